@@ -1,0 +1,1 @@
+//! The hook entries in a settings file.

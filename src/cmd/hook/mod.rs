@@ -1,0 +1,5 @@
+//! `hookguard hook`
+
+pub fn run() -> std::process::ExitCode {
+    std::process::ExitCode::SUCCESS
+}

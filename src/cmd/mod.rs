@@ -1,0 +1,99 @@
+//! The command line: one module for each command.
+
+mod audit;
+mod doctor;
+mod hook;
+mod install;
+mod log;
+mod report;
+mod restore;
+mod show;
+mod uninstall;
+
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Context;
+use clap::{CommandFactory, Parser};
+
+use crate::host::env;
+
+/// Checks that every edit Claude Code makes reached the disk and stayed there.
+#[derive(Parser)]
+#[command(name = "hookguard", version, after_help = "Example:\n  hookguard install")]
+enum Command {
+    /// Register the hook in Claude Code's settings, and test it
+    Install(install::Args),
+    /// Remove the hook from Claude Code's settings
+    Uninstall(uninstall::Args),
+    /// Check that the hook is installed, running and healthy
+    Doctor(doctor::Args),
+    /// Sum up what became of the agent's changes
+    Report(report::Args),
+    /// List the log's records
+    Log(log::Args),
+    /// Tell one call's story, with its diff
+    Show(show::Args),
+    /// Put back what a call or a revert replaced
+    Restore(restore::Args),
+    /// Measure failures and rework in past transcripts
+    Audit(audit::Args),
+    /// Print a completion script for a shell
+    #[command(
+        after_help = "Example:\n  hookguard completions bash > ~/.local/share/bash-completion/completions/hookguard"
+    )]
+    Completions { shell: clap_complete::Shell },
+    /// Serve one hook event from standard input, as Claude Code does
+    #[command(after_help = "Example:\n  hookguard hook < payload.json")]
+    Hook,
+}
+
+pub fn main() -> ExitCode {
+    // The hook never meets clap, whose exit status for a usage error would block the tool call.
+    let mut words = std::env::args_os().skip(1);
+    let is_hook = match words.next() {
+        Some(first) => first == "hook" && !words.any(|word| word == "--help" || word == "-h"),
+        None => !io::stdin().is_terminal(),
+    };
+    if is_hook {
+        return hook::run();
+    }
+    match run(Command::parse()) {
+        Ok(status) => status,
+        Err(error) if error.chain().any(is_closed_pipe) => ExitCode::SUCCESS,
+        Err(error) => {
+            let _ = writeln!(io::stderr(), "hookguard: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(command: Command) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::Install(args) => install::run(args),
+        Command::Uninstall(args) => uninstall::run(args),
+        Command::Doctor(args) => doctor::run(args),
+        Command::Report(args) => report::run(args),
+        Command::Log(args) => log::run(args),
+        Command::Show(args) => show::run(args),
+        Command::Restore(args) => restore::run(args),
+        Command::Audit(args) => audit::run(args),
+        Command::Hook => Ok(hook::run()),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "hookguard", &mut script);
+            io::stdout().write_all(&script)?;
+            Ok(ExitCode::SUCCESS)
+        }
+    }
+}
+
+fn is_closed_pipe(cause: &(dyn std::error::Error + 'static)) -> bool {
+    let kind = cause.downcast_ref::<io::Error>().map(io::Error::kind);
+    kind.or_else(|| cause.downcast_ref::<serde_json::Error>()?.io_error_kind()) == Some(io::ErrorKind::BrokenPipe)
+}
+
+fn state_dir() -> anyhow::Result<PathBuf> {
+    env::state_dir().context("neither HOME nor XDG_STATE_HOME is set, so there is no state directory")
+}

@@ -1,0 +1,105 @@
+//! Reading and replacing users' files.
+
+use std::fs::{self, Metadata};
+use std::hash::{DefaultHasher, Hash as _, Hasher};
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use super::os;
+use crate::model::file::{Content, Found, MAX_FILE, Stamp, State};
+use crate::model::hash::Hash;
+
+pub fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+}
+
+/// Reads and hashes whatever is at the path now.
+pub fn look(path: &Path) -> Found {
+    match read_with_metadata(path, MAX_FILE) {
+        Ok((bytes, metadata)) => {
+            let (mode, links) = (os::mode(&metadata), os::links(&metadata));
+            let state =
+                State { hash: Hash::of(&bytes), size: bytes.len() as u64, mode, links, stamp: stamp(&metadata) };
+            Found::File(Content { bytes, state })
+        }
+        Err(error) if is_absent(&error) => Found::Missing,
+        Err(error) => Found::Unreadable(match error.kind() {
+            ErrorKind::InvalidInput => "not a regular file",
+            ErrorKind::FileTooLarge => "larger than 64 MB",
+            ErrorKind::PermissionDenied => "no permission to read it",
+            _ => "cannot be read",
+        }),
+    }
+}
+
+/// A regular file's bytes, unless there are more than `limit`.
+pub fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    Ok(read_with_metadata(path, limit)?.0)
+}
+
+fn read_with_metadata(path: &Path, limit: u64) -> io::Result<(Vec<u8>, Metadata)> {
+    // Merely opening a device or a FIFO can have effects.
+    let metadata = fs::metadata(path)?;
+    let too_large =
+        || io::Error::new(ErrorKind::FileTooLarge, format!("larger than {}", crate::model::file::size(limit)));
+    if !metadata.is_file() {
+        return Err(io::Error::new(ErrorKind::InvalidInput, "not a regular file"));
+    } else if metadata.len() > limit {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+    os::options().read(true).open(path)?.take(limit + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limit { Err(too_large()) } else { Ok((bytes, metadata)) }
+}
+
+pub fn stamp_digest(metadata: &Metadata) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    (metadata.len(), metadata.modified().ok(), os::identity(metadata)).hash(&mut hasher);
+    hasher.finish()
+}
+
+fn stamp(metadata: &Metadata) -> Stamp {
+    let settled = os::identity(metadata).is_some_and(|(_, changed)| {
+        // A whole number of seconds suggests a file system with a coarse clock.
+        let coarse = changed.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|since| since.subsec_nanos() == 0);
+        changed.elapsed().is_ok_and(|age| age > Duration::from_millis(if coarse { 2000 } else { 10 }))
+    });
+    Stamp { digest: stamp_digest(metadata), settled }
+}
+
+/// When the file was last written, moved or otherwise changed.
+pub fn changed_at(metadata: &Metadata) -> SystemTime {
+    os::identity(metadata).map(|(_, changed)| changed).or(metadata.modified().ok()).unwrap_or(SystemTime::UNIX_EPOCH)
+}
+
+/// The path with every symlink resolved, also when its end does not exist yet.
+pub fn real_path(path: &Path) -> PathBuf {
+    let mut path = path.to_owned();
+    for _ in 0..40 {
+        let Ok(target) = fs::read_link(&path) else { break };
+        path = path.with_file_name("").join(target);
+    }
+    let resolved =
+        |known: &Path| Some(fs::canonicalize(known).ok()?.iter().chain(path.strip_prefix(known).ok()?).collect());
+    path.ancestors().find_map(resolved).unwrap_or(path.clone())
+}
+
+/// Replaces a file in one step, through a symlink if it is one. Without `mode`, it keeps the one it has.
+pub fn replace(path: &Path, bytes: &[u8], mode: Option<u32>) -> io::Result<()> {
+    let path = real_path(path);
+    let folder = path.parent().ok_or(ErrorKind::InvalidInput)?;
+    fs::create_dir_all(folder)?;
+    let mut temp = tempfile::Builder::new().prefix(".hookguard-").tempfile_in(folder)?;
+    temp.write_all(bytes)?;
+    let existing = fs::metadata(&path).ok();
+    if let Some(existing) = &existing {
+        os::copy_owner(existing, temp.as_file());
+    }
+    if let Some(mode) = mode.or(existing.as_ref().map(os::mode)) {
+        os::set_mode(temp.as_file(), mode)?;
+    }
+    temp.as_file().sync_all()?;
+    temp.persist(&path)?;
+    Ok(())
+}

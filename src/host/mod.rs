@@ -1,0 +1,6 @@
+//! The operating system: environment, volumes, and reading and replacing files.
+
+pub mod env;
+pub mod file;
+pub mod os;
+pub mod volume;

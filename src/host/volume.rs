@@ -1,0 +1,76 @@
+//! How much room a directory has, and what takes it up.
+
+use std::collections::HashMap;
+use std::fs;
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use sysinfo::{DiskRefreshKind, Disks};
+use walkdir::WalkDir;
+
+use super::file::real_path;
+use super::os::{self, Room};
+
+pub struct Volume {
+    pub mount: PathBuf,
+    pub file_system: String,
+    pub free: u64,
+}
+
+/// The nearest directory at or above the path that exists, and its room.
+pub fn measure(path: &Path) -> (&Path, Room) {
+    path.ancestors().find_map(|known| Some((known, os::room(known).ok()?))).unwrap_or((path, Room::default()))
+}
+
+/// Tries a one-byte write, and says why the directory refuses it.
+pub fn refusal(folder: &Path) -> Option<&'static str> {
+    let path = folder.join(format!(".hookguard-{}", std::process::id()));
+    let written = os::options().write(true).create_new(true).open(&path).and_then(|mut file| {
+        let written = file.write_all(b"\n");
+        drop(file);
+        let _ = fs::remove_file(&path);
+        written
+    });
+    match written.err()?.kind() {
+        ErrorKind::StorageFull => Some("no space left"),
+        ErrorKind::QuotaExceeded => Some("quota exceeded"),
+        ErrorKind::ReadOnlyFilesystem => Some("read-only file system"),
+        ErrorKind::PermissionDenied => Some("permission denied"),
+        ErrorKind::NotADirectory => Some("not a directory"),
+        _ => None,
+    }
+}
+
+/// Lists every mount, so it is for warnings and for Windows only.
+pub fn describe(path: &Path) -> Option<Volume> {
+    let wanted = if cfg!(windows) { DiskRefreshKind::nothing().with_storage() } else { DiskRefreshKind::nothing() };
+    let disks = Disks::new_with_refreshed_list_specifics(wanted).ok()?;
+    let path = if cfg!(windows) { path.to_owned() } else { real_path(path) };
+    let holders = disks.iter().filter(|disk| path.starts_with(disk.mount_point()));
+    holders.max_by_key(|disk| disk.mount_point().as_os_str().len()).map(|disk| Volume {
+        mount: disk.mount_point().to_owned(),
+        file_system: disk.file_system().to_string_lossy().into_owned(),
+        free: disk.available_space(),
+    })
+}
+
+/// The three largest entries of a folder, as far as a short search of its own volume gets.
+pub fn largest(folder: &Path) -> Vec<(PathBuf, u64)> {
+    let end = Instant::now() + Duration::from_millis(100);
+    let mut sizes: HashMap<PathBuf, u64> = HashMap::new();
+    let walk =
+        |depths: (usize, usize)| WalkDir::new(folder).min_depth(depths.0).max_depth(depths.1).same_file_system(true);
+    // The top level goes first, so that one deep tree cannot hide a large file beside it.
+    let entries =
+        walk((1, 1)).into_iter().chain(walk((2, usize::MAX))).take(20_000).take_while(|_| Instant::now() < end);
+    for entry in entries.flatten().filter(|entry| entry.file_type().is_file()) {
+        if let (Ok(metadata), Some(top)) = (entry.metadata(), entry.path().ancestors().nth(entry.depth() - 1)) {
+            *sizes.entry(top.to_owned()).or_default() += metadata.len();
+        }
+    }
+    let mut sizes: Vec<_> = sizes.into_iter().filter(|(_, size)| *size > 0).collect();
+    sizes.sort_by(|a, b| b.1.cmp(&a.1).then(a.0.cmp(&b.0)));
+    sizes.truncate(3);
+    sizes
+}

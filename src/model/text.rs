@@ -1,0 +1,77 @@
+//! A file's bytes as the text that the client edits, and the form in which they were stored.
+
+use std::borrow::Cow;
+
+use memchr::{memchr, memchr_iter, memmem};
+
+pub const BOM: &str = "\u{feff}";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Encoding {
+    #[default]
+    Utf8,
+    Utf8Bom,
+    Utf16Le,
+    /// Some bytes are not UTF-8; the text has U+FFFD in their place.
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Endings {
+    /// LF alone, or no line ending at all.
+    #[default]
+    Lf,
+    Crlf,
+    Mixed,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Text<'a> {
+    /// With LF endings and no BOM.
+    pub body: Cow<'a, str>,
+    pub encoding: Encoding,
+    pub endings: Endings,
+}
+
+impl<'a> Text<'a> {
+    pub fn decode(bytes: &'a [u8]) -> Self {
+        if let Some(wide) = bytes.strip_prefix(b"\xff\xfe") {
+            let units: Vec<u16> = wide.as_chunks().0.iter().map(|pair| u16::from_le_bytes(*pair)).collect();
+            return Self::with(String::from_utf16_lossy(&units).into(), Encoding::Utf16Le);
+        }
+        match str::from_utf8(bytes) {
+            Ok(text) => Self::of(text),
+            Err(_) => Self::with(
+                String::from_utf8_lossy(bytes.strip_prefix(BOM.as_bytes()).unwrap_or(bytes)),
+                Encoding::Other,
+            ),
+        }
+    }
+
+    pub fn of(text: &'a str) -> Self {
+        match text.strip_prefix(BOM) {
+            Some(rest) => Self::with(rest.into(), Encoding::Utf8Bom),
+            None => Self::with(text.into(), Encoding::Utf8),
+        }
+    }
+
+    fn with(text: Cow<'a, str>, encoding: Encoding) -> Self {
+        let bytes = text.as_bytes();
+        let crlf = memchr(b'\r', bytes).map_or(0, |first| memmem::find_iter(&bytes[first..], b"\r\n").count());
+        if crlf == 0 {
+            return Self { body: text, encoding, endings: Endings::Lf };
+        }
+        let endings = if crlf == memchr_iter(b'\n', bytes).count() { Endings::Crlf } else { Endings::Mixed };
+        Self { body: text.replace("\r\n", "\n").into(), encoding, endings }
+    }
+
+    /// Other text, stored the way this one was.
+    pub fn encode(&self, body: &str) -> Vec<u8> {
+        let body = if self.endings == Endings::Crlf { body.replace('\n', "\r\n") } else { body.to_owned() };
+        match self.encoding {
+            Encoding::Utf8 | Encoding::Other => body.into_bytes(),
+            Encoding::Utf8Bom => [BOM, &body].concat().into_bytes(),
+            Encoding::Utf16Le => BOM.encode_utf16().chain(body.encode_utf16()).flat_map(u16::to_le_bytes).collect(),
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! What past transcripts show.

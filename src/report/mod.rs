@@ -1,0 +1,3 @@
+//! Records in, one summary, three renderings.
+
+pub mod audit;

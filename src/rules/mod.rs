@@ -1,0 +1,3 @@
+//! Facts in, findings out.
+
+pub mod claims;

@@ -1,0 +1,32 @@
+//! What hookguard keeps: the log, copies of files, each session's state, and the user's config.
+
+pub mod config;
+pub mod copies;
+pub mod history;
+pub mod log;
+
+use std::fs::{File, OpenOptions, TryLockError};
+use std::io::{self, ErrorKind};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use crate::host::os;
+
+/// Opens a file of the state directory, making its folders on first use.
+fn create(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
+    match options.create(true).open(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            os::create_private_dirs(path.parent().ok_or(error)?)?;
+            options.open(path)
+        }
+        opened => opened,
+    }
+}
+
+/// Locks the file until it is closed. A holder that is stuck must not stall the agent, so this gives up after a moment.
+fn lock(file: &File) {
+    let start = Instant::now();
+    while matches!(file.try_lock(), Err(TryLockError::WouldBlock)) && start.elapsed() < Duration::from_millis(100) {
+        std::thread::sleep(Duration::from_micros(200));
+    }
+}

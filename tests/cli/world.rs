@@ -1,0 +1,248 @@
+//! A scratch home, temp directory and project, and a stand-in for the client that calls the hook.
+
+use std::fs;
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use serde_json::{Value, json};
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_hookguard");
+
+pub struct World {
+    _root: tempfile::TempDir,
+    pub root: PathBuf,
+    pub home: PathBuf,
+    pub project: PathBuf,
+    pub session: String,
+    pub prompt: String,
+    pub agent: Option<String>,
+    pub env: Vec<(&'static str, String)>,
+    calls: AtomicUsize,
+}
+
+#[derive(Debug, Default)]
+pub struct Ran {
+    pub status: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl Ran {
+    pub fn of(command: &mut Command, input: &[u8]) -> Self {
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let _ = child.stdin.take().unwrap().write_all(input);
+        let output = child.wait_with_output().unwrap();
+        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+        Self { status: output.status.code().unwrap_or(-1), out: text(&output.stdout), err: text(&output.stderr) }
+    }
+
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.out).unwrap_or_else(|_| panic!("no JSON in {self:?}"))
+    }
+
+    fn field(&self, pointer: &str) -> String {
+        if self.out.is_empty() {
+            String::new()
+        } else {
+            self.json().pointer(pointer).and_then(Value::as_str).unwrap_or("").into()
+        }
+    }
+
+    /// What the model hears of a hook's reply.
+    pub fn told(&self) -> String {
+        self.field("/hookSpecificOutput/additionalContext") + if self.status == 2 { &self.err } else { "" }
+    }
+
+    /// What the user sees of it.
+    pub fn shown(&self) -> String {
+        self.field("/systemMessage")
+    }
+
+    #[track_caller]
+    pub fn silent(&self) {
+        assert_eq!((self.status, &*self.out, &*self.err), (0, "", ""));
+    }
+
+    /// No alarm; receipts may be there.
+    #[track_caller]
+    pub fn calm(&self) {
+        assert!(self.status == 0 && self.shown().is_empty(), "{self:?}");
+        assert!(self.told().lines().all(|line| line.starts_with("hookguard receipt: ")), "{self:?}");
+    }
+
+    /// Both the model and the user heard this rule, with this exit status.
+    #[track_caller]
+    pub fn alarm(&self, rule: &str, status: i32) {
+        let label = format!("hookguard {rule}: ");
+        assert!(
+            self.status == status && self.told().contains(&label) && self.shown().contains(&label),
+            "wanted {rule}: {self:?}"
+        );
+    }
+}
+
+/// One tool call between its two hook events.
+pub struct Call<'a> {
+    world: &'a World,
+    pub id: String,
+    tool: String,
+    input: Value,
+}
+
+impl Call<'_> {
+    pub fn payload(&self, event: &str, more: Value) -> Value {
+        let mut payload = self.world.payload(event, more);
+        payload["tool_name"] = json!(self.tool);
+        payload["tool_input"] = self.input.clone();
+        payload["tool_use_id"] = json!(self.id);
+        payload
+    }
+
+    pub fn before(&self) -> Ran {
+        self.world.hook(&self.payload("PreToolUse", json!({})))
+    }
+
+    pub fn after(&self, response: Value) -> Ran {
+        self.world.hook(&self.payload("PostToolUse", json!({ "tool_response": response })))
+    }
+
+    pub fn failed(&self, error: &str) -> Ran {
+        self.world.hook(&self.payload("PostToolUseFailure", json!({ "error": error })))
+    }
+}
+
+impl World {
+    pub fn new() -> Self {
+        let guard = tempfile::tempdir().unwrap();
+        let root = guard.path().canonicalize().unwrap();
+        let [home, project, temp] = ["home", "project", "tmp"].map(|name| root.join(name));
+        [&home, &project, &temp].into_iter().for_each(|folder| fs::create_dir(folder).unwrap());
+        let env = [("HOME", &home), ("CLAUDE_CODE_TMPDIR", &temp)]
+            .map(|(name, path)| (name, path.display().to_string()))
+            .into();
+        let (session, prompt) = ("session-1".into(), "prompt-1".into());
+        Self { _root: guard, root, home, project, session, prompt, agent: None, env, calls: AtomicUsize::new(0) }
+    }
+
+    pub fn state(&self) -> PathBuf {
+        self.home.join(".local/state/hookguard")
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.project.join(name)
+    }
+
+    pub fn put(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, content).unwrap();
+        path
+    }
+
+    pub fn text(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// A program in the project, with nothing of the real environment.
+    pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command
+            .env_clear()
+            .env("PATH", "/usr/bin:/bin")
+            .env("TZ", "UTC")
+            .envs(self.env.clone())
+            .current_dir(&self.project);
+        command
+    }
+
+    pub fn run(&self, args: &[&str]) -> Ran {
+        Ran::of(self.command(BINARY).args(args), b"")
+    }
+
+    pub fn payload(&self, event: &str, mut fields: Value) -> Value {
+        fields["hook_event_name"] = json!(event);
+        fields["session_id"] = json!(self.session);
+        fields["prompt_id"] = json!(self.prompt);
+        fields["cwd"] = json!(self.project);
+        fields["transcript_path"] = json!(self.root.join("transcript.jsonl"));
+        if let Some(agent) = &self.agent {
+            fields["agent_id"] = json!(agent);
+        }
+        fields
+    }
+
+    pub fn hook(&self, payload: &Value) -> Ran {
+        Ran::of(self.command(BINARY).arg("hook"), payload.to_string().as_bytes())
+    }
+
+    pub fn call(&self, tool: &str, input: Value) -> Call<'_> {
+        let id = format!("toolu_{:04}", self.calls.fetch_add(1, Ordering::Relaxed) + 1);
+        Call { world: self, id, tool: tool.into(), input }
+    }
+
+    pub fn edit_call(&self, name: &str, old: &str, new: &str) -> Call<'_> {
+        self.call("Edit", json!({ "file_path": self.path(name), "old_string": old, "new_string": new }))
+    }
+
+    pub fn write_call(&self, name: &str, content: &str) -> Call<'_> {
+        self.call("Write", json!({ "file_path": self.path(name), "content": content }))
+    }
+
+    /// An Edit that lands. Returns the reply after it.
+    pub fn edit(&self, name: &str, old: &str, new: &str) -> Ran {
+        let (call, original) = (self.edit_call(name, old, new), self.text(name));
+        call.before().silent();
+        self.put(name, original.replacen(old, new, 1));
+        call.after(json!({ "originalFile": original }))
+    }
+
+    /// A Write that lands. Returns the reply after it.
+    pub fn write(&self, name: &str, content: &str) -> Ran {
+        let call = self.write_call(name, content);
+        call.before().silent();
+        self.put(name, content);
+        call.after(json!({ "content": content }))
+    }
+
+    /// A Read of the whole file.
+    pub fn read(&self, name: &str) {
+        let call = self.call("Read", json!({ "file_path": self.path(name) }));
+        let lines = fs::read(self.path(name)).unwrap().split(|byte| *byte == b'\n').count();
+        call.before().silent();
+        call.after(json!({ "type": "text", "file": { "startLine": 1, "numLines": lines, "totalLines": lines } }))
+            .silent();
+    }
+
+    /// Really runs a command between the two events. Returns the reply after it.
+    pub fn bash(&self, command: &str) -> Ran {
+        let call = self.call("Bash", json!({ "command": command }));
+        call.before().silent();
+        let ran = Ran::of(self.command("bash").args(["-c", command]), b"");
+        match ran.status {
+            0 => call.after(json!({ "stdout": ran.out + &ran.err, "stderr": "" })),
+            status => call.failed(&format!("Exit code {status}\n{}{}", ran.out, ran.err)),
+        }
+    }
+
+    pub fn stop(&self, message: &str) -> Ran {
+        self.hook(&self.payload("Stop", json!({ "last_assistant_message": message, "stop_hook_active": false })))
+    }
+
+    pub fn log_text(&self) -> String {
+        let mut files: Vec<_> =
+            fs::read_dir(self.state().join("log")).into_iter().flatten().map(|file| file.unwrap().path()).collect();
+        files.sort();
+        files.iter().map(|file| fs::read_to_string(file).unwrap()).collect()
+    }
+
+    pub fn records(&self) -> Vec<Value> {
+        self.log_text().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    /// Every verdict in the log, in order.
+    pub fn verdicts(&self) -> Vec<String> {
+        self.records().iter().filter_map(|record| record["verdict"].as_str().map(str::to_owned)).collect()
+    }
+}
