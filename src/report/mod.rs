@@ -1,3 +1,5 @@
 //! Records in, one summary, three renderings.
 
 pub mod audit;
+pub mod page;
+pub mod terminal;
