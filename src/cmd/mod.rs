@@ -7,6 +7,7 @@ mod install;
 mod log;
 mod report;
 mod restore;
+mod self_test;
 mod show;
 mod uninstall;
 

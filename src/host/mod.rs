@@ -3,4 +3,5 @@
 pub mod env;
 pub mod file;
 pub mod os;
+pub mod program;
 pub mod volume;

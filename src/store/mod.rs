@@ -4,6 +4,7 @@ pub mod config;
 pub mod copies;
 pub mod history;
 pub mod log;
+pub mod settings;
 
 use std::fs::{File, OpenOptions, TryLockError};
 use std::io::{self, ErrorKind};

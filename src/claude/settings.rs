@@ -1,1 +1,0 @@
-//! The hook entries in a settings file.
