@@ -1,1 +1,159 @@
-//! claims
+//! Which names in a closing message are claims.
+
+use hookguard::rules::claims::named;
+
+/// A message, and the files that it claims.
+const CLAIMS: &[(&str, &[&str])] = &[
+    ("I created `docs/plan.md` with the 40-line rollout plan.", &["docs/plan.md"]),
+    ("Done. I updated `src/auth.py` to check the token's expiry.", &["src/auth.py"]),
+    ("I’ve also modified **src/auth.py** and `src/db.py:12`.", &["src/auth.py", "src/db.py"]),
+    ("Created a.py, b.py, and lib/c.py.", &["a.py", "b.py", "lib/c.py"]),
+    ("✅ Successfully wrote the plan to docs/plan.md", &["docs/plan.md"]),
+    ("I have created a new file called `notes.txt` that lists the steps.", &["notes.txt"]),
+    ("I went ahead and created the migration script `db/001.sql`.", &["db/001.sql"]),
+    ("I created two files: `a.md` and `b.md`.", &["a.md", "b.md"]),
+    ("I read `a.py` and updated `b.py` to import `c.py`.", &["b.py"]),
+    ("I ran the tests, fixed the typo in README.md, and added a target to the Makefile.", &["README.md", "Makefile"]),
+    ("Added `secrets.json` to `.gitignore`.", &[".gitignore"]),
+    ("Added `parse.py` to handle the input.", &["parse.py"]),
+    ("I added error handling to `api.ts`, so it won't crash.", &["api.ts"]),
+    ("I added tests for the parser in `tests/test_parser.py`.", &["tests/test_parser.py"]),
+    ("Updated `a.py` (new flag) and `b.py`.", &["a.py", "b.py"]),
+    ("I updated `a.py`, and `b.py` is unchanged.", &["a.py"]),
+    ("I didn't touch `a.py`, but I updated `b.py`.", &["b.py"]),
+    ("I removed the unused import from `main.go`.", &["main.go"]),
+    ("I bumped the version to 1.2.0 in Cargo.toml.", &["Cargo.toml"]),
+    ("I made the changes in `src/app.ts`.", &["src/app.ts"]),
+    ("Renamed `old.py` to `new.py`.", &["new.py"]),
+    ("I created `b.md` based on `a.md`.", &["b.md"]),
+    ("I updated the docs (`README.md`).", &["README.md"]),
+    ("Updated [the guide](docs/guide.md) and [main.rs](src/main.rs#L4).", &["docs/guide.md", "main.rs"]),
+    (r"I saved it as C:\work\out\report.md.", &[r"C:\work\out\report.md"]),
+    ("I wrote ~/notes/today.md and ./run.sh.", &["~/notes/today.md", "./run.sh"]),
+    ("I created `app/(shop)/[id]/page.tsx`.", &["app/(shop)/[id]/page.tsx"]),
+    ("I created `a.md`. Would you like me to update `b.md`?", &["a.md"]),
+    ("`config.yaml` has been updated.", &["config.yaml"]),
+    ("Both `a.py` and `b.py` were modified to use the new API.", &["a.py", "b.py"]),
+    ("The file `docs/api.md` has now been created.", &["docs/api.md"]),
+    ("README.md updated.", &["README.md"]),
+    ("The results have been saved to `out/results.csv`.", &["out/results.csv"]),
+    ("Report written to report.md", &["report.md"]),
+    ("Created: `a.md`", &["a.md"]),
+    ("**Files changed:** `a.py`, `b.py`", &["a.py", "b.py"]),
+    (
+        "Files changed:\n- `a.py`: retries\n- `b.py` (deleted)\n- `c.py` — no changes\n- `d.py` → `e.py`",
+        &["a.py", "e.py"],
+    ),
+    ("## Files created\n\n1. **a.md** - reads `b.md`\n   - `c.md`\n\n## Next steps\n- `d.md`", &["a.md"]),
+    ("\u{feff}Modified files:\r\nsrc/a.rs\r\nsrc/b.rs\r\n", &["src/a.rs", "src/b.rs"]),
+    ("I updated the following files to use the new client:\n* a.js\n* b.js", &["a.js", "b.js"]),
+    ("- `a.py` — added a flag\n- `b.py` (new)\n- `c.py` — the entry point", &["a.py", "b.py"]),
+    ("| File | Change |\n|---|---|\n| `a.py` | Added retries |\n| `b.py` | Unchanged |", &["a.py"]),
+    ("### Changes made\n| File | What |\n|---|---|\n| `a.py` | Retries |", &["a.py"]),
+    ("| Action | File |\n|---|---|\n| Created | `a.py` |\n| Deleted | `b.py` |", &["a.py"]),
+    ("`docs/手順.md` を作成しました。", &["docs/手順.md"]),
+    ("docs/手順.mdを新規作成しました。", &["docs/手順.md"]),
+    ("設定ファイルconfig.tomlを更新済みです。", &["config.toml"]),
+    ("README.md に使い方を追記しました。", &["README.md"]),
+    ("結果を「out.csv」に保存しました。", &["out.csv"]),
+    ("`a.py` と `b.py` を修正し、`c.py` を追加しました。", &["a.py", "b.py", "c.py"]),
+    ("`a.md` を参考に `b.md` を作成しました。", &["b.md"]),
+    ("`a.tmp.json` を `.gitignore` に追加しました。", &[".gitignore"]),
+    ("README.md の誤字を修正しました。", &["README.md"]),
+    ("`auth.py` を修正して、期限を確認するようにしました。", &["auth.py"]),
+    ("`auth.py` を以下のように変更しました：", &["auth.py"]),
+    ("`a.md` の作成が完了しました。", &["a.md"]),
+    ("`a.md` を更新済み", &["a.md"]),
+    ("`a.md` を書き直しました。", &["a.md"]),
+    ("## 作成したファイル\n- `a.md`：手順\n- `b.md`（変更なし）", &["a.md"]),
+    ("以下のファイルを更新しました。\n\n・a.py\n・b.py", &["a.py", "b.py"]),
+    ("変更内容:\n- `a.py` にリトライを追加\n- `b.py` を削除", &["a.py"]),
+];
+
+const NO_CLAIMS: &[&str] = &[
+    "",
+    "I will create `a.md` next, and I'll update `b.md`.",
+    "I didn't change `README.md`; you could add `docs/faq.md` next.",
+    "I have not updated `a.md`. I never created `b.md`.",
+    "Should I have updated `a.md`? Updated `b.md`?",
+    "If I updated `a.md`, the build would break.",
+    "I said I created `a.md`, but that was wrong.",
+    "I made no changes to `a.md`.",
+    "I changed nothing in `a.md`.",
+    "`a.md` has not been updated. `b.md` should be updated. `c.md` needs to be created.",
+    "You updated `a.md`, and Alice created `b.md`.",
+    "`a.md` was modified by the formatter. `b.md` was created in 2019.",
+    "I updated `a.md` in the previous session.",
+    "Commit 3f2a updated `a.md`.",
+    "This PR adds retries.\n\nFiles changed:\n- `a.py`\n- Updated `b.py`",
+    "Recent commits:\n- Updated `a.py`\n- Added `b.py`",
+    "## Plan\n### New files\n- `a.py`\n- `b.py` (new)",
+    "Files to modify:\n- `a.py`",
+    "Changes:\n| File | Change |\n|---|---|\n| `a.py` | Add a field |",
+    "Files changed:\n- [ ] `a.py`",
+    "Files read:\n- `a.py`",
+    "I added these files to the ignore list:\n- `a.json`",
+    "I deleted `a.py` and removed `b.py`.",
+    "I created `probe.py` to check it. Then I deleted it.",
+    "I updated `/etc/nginx/nginx.conf` on the staging server.",
+    "I added a link to `docs/a.md`.",
+    "I added tests for `a.py`.",
+    "I added `a.py` to the commit.",
+    "I added `config.yaml` support and fixed `b.json` parsing.",
+    "I implemented the steps described in `plan.md`.",
+    "I fixed the failing test in `test_a.py`.",
+    "I updated the function that reads `a.json`.",
+    "I changed the default to `b.json`.",
+    "I updated the code to use the settings in `a.toml`.",
+    "The script creates `out.csv`. Results are saved to `b.csv`. `c.csv` is updated on each run.",
+    "I ran the old build, which generated `a.js`.",
+    "- `a.lock.json` — generated by the installer",
+    "```\nCreated a.md\n```\n> I created b.md",
+    "The tool prints \"Created a.md\".",
+    "Updated https://example.com/a.md and example.com/b.html.",
+    "Updated `src/*.py`. Updated src/*.test.js. Updated `src/{a,b}.rs`. Created `<name>.md`.",
+    "Updated the notes on Node.js and `config.load`.",
+    "Updated Node.js. Updated v1.2. Added `console.log`. Changed `process.env`. Fixed `res.json`.",
+    "Created Meeting Notes.md.",
+    "`a.md` を作成します。`b.md` を更新する予定です。",
+    "`a.md` は変更していません。`b.md` を作成しませんでした。",
+    "`a.md` を作成しましょうか？ `b.md` を更新しましたか。",
+    "`a.md` を更新してください。`b.md` を変更した場合は再起動が必要です。",
+    "`a.md` を削除しました。`b.md` を確認しました。",
+    "`a.py` のテストを追加しました。`b.md` について説明を追加しました。",
+    "`out.csv` を生成するようにしました。",
+    "`out.csv` を生成するスクリプトを修正しました。",
+    "`a.json` を読むように変更しました。",
+    "出力先を `b.json` に変更しました。",
+    "前回のコミットで `a.md` を更新しました。",
+    "変更予定のファイル:\n- `a.py`",
+    "使い方.md を作成しました。",
+];
+
+#[test]
+fn claims_are_found_in_every_form() {
+    let wrong: Vec<_> =
+        CLAIMS.iter().filter(|(message, files)| named(message) != *files).map(|(it, _)| (it, named(it))).collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn other_mentions_are_no_claims() {
+    let wrong: Vec<_> = NO_CLAIMS.iter().map(|it| (it, named(it))).filter(|(_, files)| !files.is_empty()).collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+proptest::proptest! {
+    #![proptest_config(proptest::test_runner::Config {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    })]
+
+    #[test]
+    fn every_name_comes_from_the_message(
+        message in r#"(I |created |added |to |a\.md|手順|を|に|作成しました|C:|[-`*~\[\]()|#:.,/\\"' \n。「」é’…]){0,40}"#
+    ) {
+        proptest::prop_assert!(named(&message).iter().all(|name| message.contains(name)));
+    }
+}
