@@ -2,6 +2,7 @@
 
 mod audit;
 mod doctor;
+mod filter;
 mod hook;
 mod install;
 mod log;

@@ -1,5 +1,8 @@
 //! Records in, one summary, three renderings.
 
 pub mod audit;
+pub mod changes;
 pub mod page;
+pub mod scope;
+pub mod story;
 pub mod terminal;

@@ -46,6 +46,11 @@ pub fn tiles<'a>(figures: impl IntoIterator<Item = (Tone, String, &'a str)>) -> 
     }
 }
 
+/// A sentence, with the parts between backticks as code.
+pub fn prose(text: &str) -> Markup {
+    html! { @for (index, part) in text.split('`').enumerate() { @if index % 2 == 1 { code { (part) } } @else { (part) } } }
+}
+
 impl Render for Table {
     fn render(&self) -> Markup {
         let class = |align: &Align| (*align == Align::Right).then_some("figure");

@@ -23,15 +23,19 @@ pub enum Tone {
 }
 
 impl Tone {
-    pub fn paint(self, text: impl Display) -> String {
-        let style = match self {
+    pub fn style(self) -> Style {
+        match self {
             Self::Plain => Style::new(),
             Self::Strong => Style::new().bold(),
             Self::Faint => Style::new().dimmed(),
             Self::Good => AnsiColor::Green.on_default(),
             Self::Warn => AnsiColor::Yellow.on_default(),
             Self::Bad => AnsiColor::Red.on_default(),
-        };
+        }
+    }
+
+    pub fn paint(self, text: impl Display) -> String {
+        let style = self.style();
         format!("{style}{text}{style:#}")
     }
 
@@ -142,6 +146,14 @@ pub fn number(value: u64) -> String {
 /// `1 file`, `2 files`.
 pub fn count(value: u64, noun: &str) -> String {
     format!("{} {noun}{}", number(value), if value == 1 { "" } else { "s" })
+}
+
+pub fn duration(ms: u64) -> String {
+    match ms {
+        0..1000 => format!("{ms} ms"),
+        1000..120_000 => format!("{:.1} s", ms as f64 / 1000.0),
+        _ => format!("{} min", number(ms / 60_000)),
+    }
 }
 
 /// `None` if there is nothing to take a share of.

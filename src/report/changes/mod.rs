@@ -1,0 +1,10 @@
+//! `hookguard report`: what became of the changes in the log.
+
+mod charts;
+pub mod html;
+pub mod ledger;
+mod names;
+pub mod screen;
+pub mod summary;
+mod sums;
+mod wording;

@@ -1,0 +1,230 @@
+//! From the ledger's changes to the summary's figures.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+use jiff::ZonedDateTime;
+use strum::VariantArray;
+
+use super::ledger::{Change, Ledger};
+use super::names::Name;
+use super::summary::*;
+use crate::model::path::{FileKind, shell_word};
+use crate::model::record::Verdict;
+use crate::report::story::command;
+use crate::report::terminal::share;
+
+/// The most files and faults that a summary names.
+const LISTED: usize = 100;
+const READINGS: i64 = 240;
+
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    changes: u32,
+    survived: u32,
+    faults: u32,
+}
+
+impl Tally {
+    fn of(verdict: Verdict) -> Self {
+        Self { changes: 1, survived: verdict.is_on_disk().into(), faults: verdict.is_fault().into() }
+    }
+
+    fn add(&mut self, other: Self) {
+        self.changes += other.changes;
+        self.survived += other.survived;
+        self.faults += other.faults;
+    }
+
+    fn named(self, name: impl ToString) -> Slice {
+        let Self { changes, survived, faults } = self;
+        Slice { name: name.to_string(), changes: changes.into(), survived: survived.into(), faults: faults.into() }
+    }
+}
+
+impl Ledger {
+    /// Days are those of `now`'s zone. `logs` are the `--log` arguments, which a suggested `show` must repeat.
+    pub fn summary(mut self, now: &ZonedDateTime, logs: &[String]) -> Summary {
+        let period = self.scope.period;
+        let previous_period = period.previous(now.timestamp());
+        let (mut verdicts, mut previous, mut earlier) = (Verdicts::default(), Verdicts::default(), Earlier::default());
+        let (mut tools, mut projects) = (HashMap::<Name, Tally>::default(), HashMap::<Name, Tally>::default());
+        let mut files = vec![Tally::default(); self.paths.len()];
+        let mut reasons = HashMap::<(Verdict, Name), u64>::default();
+        let mut days = BTreeMap::<_, Verdicts>::new();
+        for change in &self.changes {
+            if let (Some(verdict), true) =
+                (change.earlier, previous_period.is_some_and(|it| it.contains(change.earlier_at)))
+            {
+                previous[verdict] += 1;
+            }
+            let Some(verdict) = change.verdict else {
+                earlier.changes += u64::from(change.earlier.is_some() || !change.judged && period.is_after(change.at));
+                earlier.faults += u64::from(change.earlier.is_some_and(Verdict::is_fault));
+                continue;
+            };
+            verdicts[verdict] += 1;
+            days.entry(now.time_zone().to_datetime(change.at).date()).or_default()[verdict] += 1;
+            let tally = Tally::of(verdict);
+            tools.entry(change.tool).or_default().add(tally);
+            projects.entry(change.project).or_default().add(tally);
+            files[change.path as usize].add(tally);
+            if !verdict.is_on_disk() {
+                *reasons.entry((verdict, change.reason)).or_default() += 1;
+            }
+        }
+
+        let latency = latency(&mut self.waits);
+        let files = || {
+            let named = files.iter().zip(0..).map(|(tally, path)| (&self.paths[path], *tally));
+            named.filter(|(path, tally)| tally.changes > 0 && !path.is_empty())
+        };
+        let mut kinds = BTreeMap::<FileKind, Tally>::new();
+        files().for_each(|(path, tally)| kinds.entry(FileKind::of(path)).or_default().add(tally));
+        let split = |tallies: HashMap<Name, Tally>| {
+            by_size(tallies.into_iter().map(|(name, tally)| tally.named(&self.names[name])))
+        };
+        let top_files = |count: fn(&Tally) -> u32| {
+            let top =
+                least(files().filter(|(_, tally)| count(tally) > 0), |(path, tally)| (Reverse(count(tally)), *path));
+            top.into_iter().map(|(path, tally)| tally.named(path)).collect()
+        };
+        let pending = || self.changes.iter().filter(|change| !change.judged && period.contains(change.at));
+        let faults = self.changes.iter().enumerate().filter_map(|(position, change)| {
+            Some((position, change, change.verdict.filter(|verdict| verdict.is_fault())?))
+        });
+        let faults = least(faults, |(position, change, _)| Reverse((change.at, *position)));
+        let (requested, survived) = (verdicts.sum(|_| true), verdicts.sum(Verdict::is_on_disk));
+        Summary {
+            period,
+            previous_period,
+            session: self.scope.session.clone(),
+            project: self.scope.project.as_ref().map(|project| project.name.clone()),
+            requested,
+            survived,
+            survival_rate: share(survived, requested),
+            faults: verdicts.sum(Verdict::is_fault),
+            verdicts,
+            funnel: funnel(verdicts, previous_period.map(|_| previous)),
+            exits: Group::VARIANTS.iter().map(|group| self.exits(*group, &reasons)).collect(),
+            overridden: by_count(&self.overridden),
+            warnings: by_count(&self.warned),
+            tools: split(tools),
+            projects: split(projects),
+            kinds: by_size(kinds.into_iter().map(|(kind, tally)| tally.named(kind))),
+            most_edited: top_files(|tally| tally.changes),
+            files_with_faults: top_files(|tally| tally.faults),
+            days: days.into_iter().map(|(date, verdicts)| Day { date, verdicts }).collect(),
+            temp: Temp {
+                lowest: self.readings.iter().copied().min(),
+                warnings: self.temp_warnings,
+                readings: thinned(&self.readings),
+            },
+            latency,
+            pending: pending().count() as u64,
+            oldest_pending: pending().min_by_key(|change| change.at).map(|change| self.mention(change, logs)),
+            latest_faults: faults.into_iter().map(|(_, change, verdict)| self.fault(change, verdict, logs)).collect(),
+            notices: self.notices,
+            earlier,
+            damaged_lines: 0,
+            newer_lines: 0,
+        }
+    }
+
+    fn exits(&self, group: Group, all: &HashMap<(Verdict, Name), u64>) -> Exits {
+        let mut reasons: Vec<_> = (all.iter().filter(|((verdict, _), _)| Group::of(*verdict) == Some(group)))
+            .map(|(&(verdict, reason), &count)| Exit { verdict, reason: self.names[reason].to_owned(), count })
+            .collect();
+        reasons.sort_by(|a, b| (b.count, a.verdict, &a.reason).cmp(&(a.count, b.verdict, &b.reason)));
+        Exits { group, count: reasons.iter().map(|exit| exit.count).sum(), reasons }
+    }
+
+    fn mention(&self, change: &Change, logs: &[String]) -> Mention {
+        let call = &self.calls[change.call as usize];
+        let verb = logs.iter().fold("show".to_owned(), |verb, log| format!("{verb} --log {}", shell_word(log)));
+        Mention {
+            at: change.at,
+            id: self.names[call.id].to_owned(),
+            session: self.names[call.session].to_owned(),
+            tool: self.names[change.tool].to_owned(),
+            path: self.paths[change.path].to_owned(),
+            show: command(&verb, &self.names[call.id]),
+        }
+    }
+
+    fn fault(&self, change: &Change, verdict: Verdict, logs: &[String]) -> Fault {
+        let call = &self.calls[change.call as usize];
+        let restored = call.undo.and_then(|undo| self.restored.get(&undo)).is_some_and(|at| *at >= change.at);
+        Fault {
+            verdict,
+            reason: self.names[change.reason].to_owned(),
+            change: self.mention(change, logs),
+            restore: (call.undo.is_some() && !restored).then(|| command("restore", &self.names[call.id])),
+            restored,
+        }
+    }
+}
+
+fn funnel(current: Verdicts, previous: Option<Verdicts>) -> Vec<Stage> {
+    let reached = |verdicts: Verdicts, step| verdicts.sum(|verdict| Step::of(verdict) >= step);
+    let stage = |(index, &step): (usize, &Step)| {
+        let rate = |verdicts| share(reached(verdicts, step), reached(verdicts, Step::VARIANTS[index.checked_sub(1)?]));
+        let (rate, previous_rate) = (rate(current), previous.and_then(rate));
+        Stage {
+            stage: step,
+            count: reached(current, step),
+            rate,
+            previous_count: previous.map(|previous| reached(previous, step)),
+            previous_rate,
+            rate_change: rate.zip(previous_rate).map(|(now, then)| now - then),
+        }
+    };
+    Step::VARIANTS.iter().enumerate().map(stage).collect()
+}
+
+/// Percentiles by nearest rank.
+fn latency(waits: &mut [u32]) -> Option<Latency> {
+    let calls = waits.len();
+    let mut percentile =
+        |percent: usize| Some(*waits.select_nth_unstable((calls * percent).div_ceil(100).checked_sub(1)?).1);
+    Some(Latency { calls: calls as u64, p50_ms: percentile(50)?.into(), p95_ms: percentile(95)?.into() })
+}
+
+fn thinned(readings: &[Reading]) -> Vec<Reading> {
+    let seconds = || readings.iter().map(|reading| reading.at.as_second());
+    let (Some(first), Some(last)) = (seconds().min(), seconds().max()) else { return Vec::new() };
+    let mut lowest = BTreeMap::new();
+    for reading in readings {
+        let stretch = (reading.at.as_second() - first) * READINGS / (last - first + 1);
+        lowest.entry(stretch).and_modify(|it: &mut Reading| *it = *reading.min(it)).or_insert(*reading);
+    }
+    lowest.into_values().collect()
+}
+
+/// The first `LISTED` items by the key, in order, without holding the rest.
+fn least<T, K: Ord>(items: impl Iterator<Item = T>, key: impl Fn(&T) -> K) -> Vec<T> {
+    let mut kept = Vec::new();
+    for item in items {
+        kept.push(item);
+        if kept.len() == 10 * LISTED {
+            kept.select_nth_unstable_by_key(LISTED, &key);
+            kept.truncate(LISTED);
+        }
+    }
+    kept.sort_by_key(&key);
+    kept.truncate(LISTED);
+    kept
+}
+
+fn by_size(slices: impl Iterator<Item = Slice>) -> Vec<Slice> {
+    let mut slices: Vec<_> = slices.collect();
+    slices.sort_by(|a, b| (b.changes, &a.name).cmp(&(a.changes, &b.name)));
+    slices
+}
+
+fn by_count(rules: &BTreeMap<String, u64>) -> Vec<RuleCount> {
+    let mut rules: Vec<_> = rules.iter().map(|(rule, &count)| RuleCount { rule: rule.clone(), count }).collect();
+    rules.sort_by_key(|rule| Reverse(rule.count));
+    rules
+}

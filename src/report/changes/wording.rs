@@ -1,0 +1,194 @@
+//! The sentences and tables that the screen and the page share.
+
+use jiff::tz::TimeZone;
+
+use super::summary::{Fault, Group, RuleCount, Slice, Step, Summary};
+use crate::model::file::size;
+use crate::model::path::printable;
+use crate::model::record::Verdict;
+use crate::report::scope::local;
+use crate::report::story;
+use crate::report::terminal::Align::{self, Left, Right};
+use crate::report::terminal::{Cell, Table, Tone, count, duration, number, percent, shorten};
+
+pub const NOTHING_ADVICE: &str = "If Claude Code did change files, run `hookguard doctor`.";
+
+/// A total, and the counts that make it up, each with its reason.
+pub struct Breakdown {
+    pub name: String,
+    pub tone: Tone,
+    pub total: u64,
+    pub parts: Vec<(u64, String)>,
+}
+
+impl Breakdown {
+    fn new(name: impl ToString, tone: Tone, parts: impl Iterator<Item = (u64, String)>) -> Self {
+        let parts: Vec<_> = parts.collect();
+        let total = parts.iter().map(|(count, _)| count).sum();
+        Self { name: name.to_string(), tone: if total == 0 { Tone::Faint } else { tone }, total, parts }
+    }
+}
+
+impl Summary {
+    pub(super) fn tone(&self) -> Tone {
+        match self.faults {
+            1.. => Tone::Bad,
+            0 if self.survived == 0 || self.verdicts[Verdict::Unverified] > 0 => Tone::Warn,
+            0 => Tone::Good,
+        }
+    }
+
+    pub fn headline(&self) -> String {
+        match (self.requested, self.pending) {
+            (0, 0) => "Nothing was observed: no change was recorded in this period.".to_owned(),
+            (0, pending) => format!("Nothing was checked: {} without a verdict.", count(pending, "change")),
+            (requested, _) => format!(
+                "{} of requested changes survived ({} of {}), with {}.",
+                percent(self.survived, requested),
+                number(self.survived),
+                number(requested),
+                if self.faults == 0 { "no fault seen".to_owned() } else { count(self.faults, "fault") }
+            ),
+        }
+    }
+
+    /// The period and the filters.
+    pub(super) fn subject(&self, zone: &TimeZone) -> String {
+        let until = self.period.until.map_or("now".to_owned(), |until| local(until, zone));
+        let since = self.period.since.map_or("the start of the log".to_owned(), |since| local(since, zone));
+        let filters = [("session", &self.session), ("project", &self.project)].into_iter();
+        let filters = filters.filter_map(|(name, value)| Some(format!(", {name} {}", printable(value.as_ref()?))));
+        format!("From {since} to {until}{}.", filters.collect::<String>())
+    }
+
+    /// What the figures leave out.
+    pub(super) fn caveats(&self) -> Vec<(Tone, String)> {
+        let earlier = (self.earlier.changes > 0).then(|| {
+            let (changes, faults) =
+                (count(self.earlier.changes, "earlier change"), count(self.earlier.faults, "fault"));
+            (Tone::Faint, format!("Not counted: {changes} with {faults}; add `--since all`."))
+        });
+        let skipped = story::skipped(self.damaged_lines, self.newer_lines);
+        earlier.into_iter().chain(skipped.map(|sentence| (Tone::Warn, sentence))).collect()
+    }
+
+    pub(super) fn funnel_table(&self) -> Table {
+        let is_compared = self.funnel[0].previous_count.is_some_and(|count| count > 0);
+        let trend = if is_compared { "vs previous" } else { "" };
+        let mut table = Table::new([("stage", Left), ("changes", Right), ("rate", Right), (trend, Right), ("", Left)]);
+        let mut before = None;
+        for stage in &self.funnel {
+            let trend = match (before, stage.previous_count, stage.rate_change) {
+                _ if !is_compared => Cell::default(),
+                (None, Some(previous), _) => {
+                    let sign = if stage.count < previous { '-' } else { '+' };
+                    format!("{sign}{}", number(stage.count.abs_diff(previous))).into()
+                }
+                (_, _, Some(change)) if change.abs() < 0.0005 => Tone::Faint.cell("0.0 pts"),
+                (_, _, Some(change)) => {
+                    if change < 0.0 { Tone::Bad } else { Tone::Good }.cell(format!("{:+.1} pts", change * 100.0))
+                }
+                _ => "-".into(),
+            };
+            let rate = before.map(|before| percent(stage.count, before)).unwrap_or_default();
+            let tone = if stage.stage == Step::Survived { Tone::Good } else { Tone::Plain };
+            let bar = tone.bar(stage.count, self.requested);
+            table.row([stage.stage.to_string().into(), number(stage.count).into(), rate.into(), trend, bar]);
+            before = Some(stage.count);
+        }
+        table
+    }
+
+    /// How far the survivors were checked: `observed` had no expectation to meet.
+    pub(super) fn survivors(&self) -> String {
+        let verdicts = [Verdict::Verified, Verdict::Altered, Verdict::Observed];
+        let counts = verdicts.map(|verdict| format!("{} {verdict}", number(self.verdicts[verdict])));
+        format!("Survivors: {}.", counts.join(", "))
+    }
+
+    /// The four groups of exits, then the rules that spoke about changes that went ahead all the same.
+    pub(super) fn breakdowns(&self) -> Vec<Breakdown> {
+        let exits = self.exits.iter().map(|exits| {
+            let tone = match exits.group {
+                Group::Faults => Tone::Bad,
+                Group::Unverified => Tone::Warn,
+                _ => Tone::Plain,
+            };
+            let parts = exits.reasons.iter().map(|exit| (exit.count, because(exit.verdict, &exit.reason)));
+            Breakdown::new(exits.group, tone, parts)
+        });
+
+        let group = |name: &str, rules: &[RuleCount]| {
+            Breakdown::new(name, Tone::Plain, rules.iter().map(|it| (it.count, it.rule.clone())))
+        };
+        let warned = (!self.warnings.is_empty()).then(|| group("warned", &self.warnings));
+        exits.chain([group("overridden", &self.overridden)]).chain(warned).collect()
+    }
+
+    pub(super) fn health_table(&self, zone: &TimeZone) -> Table {
+        let mut table = Table::new([("", Left); 2]);
+        let mut row = |name: &str, tone: Tone, text: String| table.row([name.into(), tone.cell(text)]);
+        let lowest = match self.temp.lowest {
+            Some(lowest) => format!("lowest {} free, at {}", size(lowest.bytes), local(lowest.at, zone)),
+            None => "not measured".to_owned(),
+        };
+        let tone = if self.temp.warnings > 0 { Tone::Warn } else { Tone::Plain };
+        row("temp space", tone, format!("{lowest}; {}", count(self.temp.warnings, "warning")));
+        if let Some(latency) = &self.latency {
+            let (p50, p95) = (duration(latency.p50_ms), duration(latency.p95_ms));
+            row("to verdict", Tone::Plain, format!("p50 {p50}, p95 {p95} from the request"));
+        }
+        match &self.oldest_pending {
+            None => row("pending", Tone::Plain, "none".to_owned()),
+            Some(oldest) => {
+                let (pending, since) = (count(self.pending, "change"), local(oldest.at, zone));
+                row("pending", Tone::Plain, format!("{pending}, not in the funnel; the oldest since {since}"));
+                row("", Tone::Faint, oldest.show.clone());
+            }
+        }
+        let notices = [
+            (self.notices.false_claims, "false claim"),
+            (self.notices.restores, "restore"),
+            (self.notices.space_elsewhere, "other space warning"),
+        ];
+        let notices: Vec<_> = notices.iter().filter(|(n, _)| *n > 0).map(|(n, noun)| count(*n, noun)).collect();
+        if !notices.is_empty() {
+            row("also", Tone::Plain, notices.join(", "));
+        }
+        table
+    }
+
+    /// A pointer to the faults past the first `shown`.
+    pub(super) fn more_faults(&self, shown: usize) -> Option<String> {
+        let more = self.faults.checked_sub(shown as u64).filter(|more| *more > 0)?;
+        Some(format!("And {} more: `hookguard log --verdict faults` lists them.", number(more)))
+    }
+}
+
+pub fn because(verdict: Verdict, reason: &str) -> String {
+    if reason.is_empty() { verdict.to_string() } else { format!("{verdict} ({})", printable(reason)) }
+}
+
+/// What stands in for a restore command.
+pub fn no_restore(fault: &Fault) -> &'static str {
+    if fault.restored { "restored" } else { "nothing to restore" }
+}
+
+pub const SLICE_COLUMNS: [(&str, Align); 3] = [("changes", Right), ("survived", Right), ("faults", Right)];
+
+/// A name and the `SLICE_COLUMNS`, in at most `limit` rows. With `sum_rest`, the last takes all that do not fit.
+pub fn slice_rows(slices: &[Slice], limit: usize, width: usize, sum_rest: bool) -> Vec<[Cell; 4]> {
+    let row = |name: Cell, slices: &[Slice]| {
+        let sum = |figure: fn(&Slice) -> u64| slices.iter().map(figure).sum::<u64>();
+        let (changes, survived, faults) = (sum(|it| it.changes), sum(|it| it.survived), sum(|it| it.faults));
+        let tone = if faults > 0 { Tone::Bad } else { Tone::Faint };
+        [name, number(changes).into(), percent(survived, changes).into(), tone.cell(number(faults))]
+    };
+    let has_rest = sum_rest && slices.len() > limit;
+    let (named, rest) = slices.split_at(slices.len().min(limit - usize::from(has_rest)));
+    let named = named.chunks(1).map(|slice| match &*slice[0].name {
+        "" => row(Tone::Faint.cell("(unknown)"), slice),
+        name => row(shorten(name, width).into(), slice),
+    });
+    named.chain(has_rest.then(|| row(Tone::Faint.cell(count(rest.len() as u64, "other")), rest))).collect()
+}
