@@ -186,8 +186,8 @@ impl History {
                 Err(error) if !self.gathered && file::is_absent(&error) => continue,
                 found => found.with_context(|| unreadable(source))?,
             };
-            let before = files.len();
-            for entry in WalkDir::new(&source).max_depth(if self.gathered { usize::MAX } else { 1 }) {
+            let (before, depth) = (files.len(), if self.gathered { usize::MAX } else { 1 });
+            for entry in WalkDir::new(&source).follow_links(self.gathered).max_depth(depth) {
                 let entry = entry.with_context(|| unreadable(&source))?;
                 let is_named = self.gathered && entry.depth() == 0;
                 if (is_named || entry.path().extension().is_some_and(|it| it == "jsonl")) && entry.path().is_file() {

@@ -12,6 +12,7 @@ use crate::report::scope::Period;
 
 #[derive(Serialize)]
 pub struct Summary {
+    pub generated_at: Timestamp,
     pub period: Period,
     pub previous_period: Option<Period>,
     pub session: Option<String>,

@@ -97,6 +97,7 @@ impl Ledger {
         let faults = least(faults, |(position, change, _)| Reverse((change.at, *position)));
         let (requested, survived) = (verdicts.sum(|_| true), verdicts.sum(Verdict::is_on_disk));
         Summary {
+            generated_at: now.timestamp(),
             period,
             previous_period,
             session: self.scope.session.clone(),

@@ -54,7 +54,7 @@ impl Summary {
 
     /// The period and the filters.
     pub(super) fn subject(&self, zone: &TimeZone) -> String {
-        let until = self.period.until.map_or("now".to_owned(), |until| local(until, zone));
+        let until = local(self.period.until.unwrap_or(self.generated_at), zone);
         let since = self.period.since.map_or("the start of the log".to_owned(), |since| local(since, zone));
         let filters = [("session", &self.session), ("project", &self.project)].into_iter();
         let filters = filters.filter_map(|(name, value)| Some(format!(", {name} {}", printable(value.as_ref()?))));

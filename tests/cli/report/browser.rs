@@ -1,0 +1,90 @@
+//! The page, laid out by Chromium: `cargo test browser -- --ignored`. `CHROMIUM` names another binary.
+
+use std::process::Command;
+
+use super::*;
+
+/// Measures the page in a frame, since a headless window cannot be as narrow as a phone.
+const PROBE: &str = r#"<body><iframe src="report.html" style="width:WIDTHpx;border:0" onload="
+    const page = this.contentDocument, all = (selector) => [...page.querySelectorAll(selector)];
+    const box = (element) => element.getBoundingClientRect();
+    document.body.textContent = JSON.stringify({
+        text: page.body.innerText,
+        background: getComputedStyle(page.body).backgroundColor,
+        overflowing: all('html, section, .scroll').filter((it) => it.scrollWidth > it.clientWidth).length,
+        loading: all('script, link, [src], [href]').length,
+        funnel: all('#funnel .bar div').map((bar) => box(bar).width),
+        columns: all('#days .column').length,
+        space: all('#space polyline').map((line) => box(line).height),
+    }).replace(/[<>&]/g, (sign) => '\\u00' + sign.charCodeAt(0).toString(16))"></iframe>"#;
+
+fn look(world: &World, period: &[&str], width: u32, dark: bool) -> Value {
+    assert_eq!(world.run(&[&["report", "--html", "report.html"], period].concat()).status, 0);
+    let probe = world.put("probe.html", PROBE.replace("WIDTH", &width.to_string()));
+    let output = Command::new(std::env::var_os("CHROMIUM").unwrap_or("chromium".into()))
+        .env_clear()
+        .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
+        .env("HOME", &world.home)
+        .args(["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"])
+        .args(["--disable-component-update", "--disable-sync", "--allow-file-access-from-files", "--hide-scrollbars"])
+        .args(nix::unistd::geteuid().is_root().then_some("--no-sandbox"))
+        .arg(format!("--user-data-dir={}", world.root.join("profile").display()))
+        .arg(format!("--blink-settings=preferredColorScheme={}", u8::from(!dark)))
+        .args(["--dump-dom".as_ref(), probe.as_os_str()])
+        .output()
+        .expect("this test needs Chromium");
+    let dom = String::from_utf8_lossy(&output.stdout);
+    let body = dom.split_once("<body>").and_then(|(_, rest)| rest.split_once("</body>"));
+    let seen: Value =
+        body.and_then(|(json, _)| serde_json::from_str(json).ok()).unwrap_or_else(|| panic!("{output:?}"));
+    assert_eq!([&seen["overflowing"], &seen["loading"]], [0, 0], "at {width} px");
+    assert_eq!(seen["background"], if dark { "rgb(16, 19, 24)" } else { "rgb(245, 246, 248)" });
+    seen
+}
+
+const VIEWS: [(u32, bool); 4] = [(1280, false), (1280, true), (360, false), (360, true)];
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_busy_week_is_drawn_to_scale() {
+    let world = with_log(&busy_week());
+    let funnel = report(&world, &WEEK)["funnel"].clone();
+    for (width, dark) in VIEWS {
+        let seen = look(&world, &WEEK, width, dark);
+        let whole = seen["funnel"][0].as_f64().unwrap();
+        assert!(whole > f64::from(width) / 3.0, "{whole}");
+        for stage in 1..5 {
+            let share = funnel[stage]["count"].as_f64().unwrap() / funnel[0]["count"].as_f64().unwrap();
+            assert!((seen["funnel"][stage].as_f64().unwrap() - share * whole).abs() < 1.0);
+        }
+        assert!(seen["columns"] == 5 && seen["space"][0].as_f64().unwrap() > 100.0);
+        for text in ["<img src=x>\\u{1b}[2J\\n.rs", "文書/設計.md", "hookguard restore 'toolu_$(co)'"] {
+            assert!(seen["text"].as_str().unwrap().contains(text), "{text}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_year_of_long_paths_fits() {
+    let call = |n: u32| {
+        let (at, path) = (format!("{:02}-{:02}T10:00", n % 12 + 1, n / 12 % 28 + 1), format!("/{}", "long".repeat(60)));
+        let more = json!({ "project": format!("{path}{}", n % 50), "temp_free": u64::from(n) << 20 });
+        record(&at, &format!("toolu_{n:024}"), &path, Some(["verified", "lost", "blocked"][n as usize % 3]), more)
+    };
+    let world = with_log(&(0..5000).map(call).collect::<Vec<_>>());
+    for (width, dark) in VIEWS {
+        let seen = look(&world, &["--since", "all"], width, dark);
+        assert!(seen["columns"] == 91 && seen["text"].as_str().unwrap().contains("4 days to a column"));
+    }
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn no_data_draws_no_success() {
+    for (width, dark) in VIEWS {
+        let seen = look(&World::new(), &[], width, dark);
+        let text = seen["text"].as_str().unwrap();
+        assert!(text.contains("Nothing was observed") && !text.contains('%') && seen["funnel"] == json!([]));
+    }
+}
