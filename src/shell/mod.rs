@@ -1,8 +1,38 @@
 //! A command's possible targets and intent, found without running anything.
 
+mod disk;
+mod expand;
+mod flow;
+mod ledger;
+mod options;
+mod programs;
+mod redirect;
+mod script;
+mod syntax;
+mod walk;
+
 use std::path::Path;
 
+use self::disk::Disk;
+use self::ledger::Ledger;
+use self::walk::Shell;
 use crate::model::plan::Plan;
+
+const MAX_LENGTH: usize = 1 << 20;
+const MAX_TOKENS: usize = 50_000;
+const MAX_DEPTH: usize = 24;
+const MAX_TARGETS: usize = 2_000;
+/// Folder entries that may be listed to find targets, and to find files that are only shown.
+const MAX_ENTRIES: usize = 40_000;
+const MAX_ENTRIES_TO_SHOW: usize = 500;
+/// In units of about one byte copied.
+const MAX_WORK: usize = 24 << 20;
+
+const TOO_LONG: &str = "the command is too long";
+const TOO_DEEP: &str = "the command is nested too deeply";
+const TOO_MANY_FILES: &str = "the command reaches too many files";
+const TOO_MUCH_WORK: &str = "the command has too many steps";
+const BAD_SYNTAX: &str = "the command could not be parsed";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Entry {
@@ -21,6 +51,15 @@ pub trait World {
     fn list(&self, folder: &Path, most: usize) -> Vec<(String, Entry)>;
 }
 
-pub fn plan(_command: &str, _cwd: &Path, _world: &dyn World) -> Plan {
-    Plan::default()
+pub fn plan(command: &str, cwd: &Path, world: &dyn World) -> Plan {
+    let script = syntax::parse(command);
+    let follow = |entries| -> Ledger { Shell::new(Disk::new(world, cwd, entries), cwd).follow(&script) };
+    // Most globs and searches feed a program that only reads, so the first pass lists no folder.
+    let first = follow(0);
+    match (first.lacks_targets, first.lacks_shown) {
+        (true, _) => follow(MAX_ENTRIES),
+        (_, true) => follow(MAX_ENTRIES_TO_SHOW),
+        _ => first,
+    }
+    .into_plan()
 }
