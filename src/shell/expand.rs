@@ -142,7 +142,8 @@ impl Shell<'_> {
                 self.names(&[&pattern[..start], &part, &pattern[end..]].concat(), depth + 1, names);
             }
         } else {
-            let matches = if has_wildcard(pattern) { self.glob(pattern) } else { Vec::new() };
+            let matches =
+                if has_wildcard(pattern) && !pattern.contains("://") { self.glob(pattern) } else { Vec::new() };
             if matches.is_empty() { names.push(unescape(pattern)) } else { names.extend(matches) }
         }
     }

@@ -186,7 +186,7 @@ impl<'a> Shell<'a> {
     fn chain(&mut self, source: &Source, chain: &ast::AndOrList, stdin: &mut Flow) -> Flow {
         let mut output = self.pipeline(source, &chain.first, stdin);
         for link in &chain.additional {
-            let (before, (ast::AndOr::And(pipeline) | ast::AndOr::Or(pipeline))) = (output.succeeded, link);
+            let (before, ast::AndOr::And(pipeline) | ast::AndOr::Or(pipeline)) = (output.succeeded, link);
             match (link, before) {
                 (ast::AndOr::And(_), Some(false)) | (ast::AndOr::Or(_), Some(true)) => {}
                 (ast::AndOr::Or(_), None) => {

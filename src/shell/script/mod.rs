@@ -82,32 +82,30 @@ impl Shell<'_> {
             return None;
         };
         let (cwd, argv) = (self.scope.cwd.clone(), Value::list(argv.iter().map(|arg| Value::text(arg))));
-        let mut functions = HashMap::default();
+        let (names, functions, reads, events) = Default::default();
+        let tokens = &tokens[..];
+        let mut reader = Reader {
+            shell: self,
+            language,
+            tokens,
+            argv,
+            at: 0,
+            depth: 0,
+            names,
+            functions,
+            events,
+            reads,
+            changed: None,
+        };
+        reader.statements();
         // A function stands before its calls, so its body is read again once their arguments are known.
-        for last in [false, true] {
-            let (names, reads, events) = Default::default();
-            let (argv, tokens) = (argv.clone(), &tokens[..]);
-            let mut reader = Reader {
-                shell: self,
-                language,
-                tokens,
-                argv,
-                at: 0,
-                depth: 0,
-                names,
-                functions,
-                events,
-                reads,
-                changed: None,
-            };
-            reader.statements();
+        if reader.functions.values().any(|calls| !calls.is_empty()) {
             reader.shell.scope.cwd.clone_from(&cwd);
-            if last || reader.functions.values().all(Vec::is_empty) {
-                return reader.conclude(place);
-            }
-            functions = reader.functions;
+            (reader.at, reader.events, reader.reads, reader.changed) = Default::default();
+            reader.statements();
         }
-        None
+        reader.shell.scope.cwd = cwd;
+        reader.conclude(place)
     }
 }
 
