@@ -1,4 +1,9 @@
 //! All knowledge of Claude Code's formats and habits.
 
+pub mod context;
+pub mod edit;
+pub mod json;
+pub mod payload;
+pub mod reply;
 pub mod settings;
 pub mod transcript;

@@ -7,8 +7,11 @@ pub enum Change<'a> {
     /// An Edit, or the several of a MultiEdit in order.
     Replace(Vec<Replacement<'a>>),
     Write(Cow<'a, str>),
-    /// A NotebookEdit. The client re-serialises the whole file, so only its response tells the result.
-    Cell,
+    /// A NotebookEdit. The client re-serialises the whole file, so only its response has the `notebook` that results.
+    Cell {
+        source: Cow<'a, str>,
+        notebook: Option<Cow<'a, str>>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]

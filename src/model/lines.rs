@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use foldhash::{HashMap, HashMapExt};
 use memchr::{memchr, memchr_iter, memrchr};
 
 /// The number, from 1, of the line that holds this offset.
@@ -76,4 +77,79 @@ pub fn describe(numbers: impl IntoIterator<Item = usize>) -> String {
             format!("lines {list} and {more} more up to line {end}")
         }
     }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Line<'a> {
+    pub number: usize,
+    pub offset: usize,
+    pub text: &'a str,
+}
+
+/// The lines of a text, without their endings.
+pub fn split(text: &str) -> impl Iterator<Item = &str> {
+    let unended = (!text.is_empty() && !text.ends_with('\n')).then_some(text.len());
+    let mut start = 0;
+    memchr_iter(b'\n', text.as_bytes())
+        .chain(unended)
+        .map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
+}
+
+/// The lines that only one of two texts has, wherever they stand. Repeated lines count as often as they occur.
+#[derive(Debug)]
+pub struct Difference<'a> {
+    pub dropped: Vec<Line<'a>>,
+    pub added: Vec<Line<'a>>,
+}
+
+impl<'a> Difference<'a> {
+    pub fn between(old: &'a str, new: &'a str) -> Self {
+        let window = Window::between(old, new);
+        let first = window.first_line();
+        let numbered = |side: &'a str| {
+            let mut next = window.start;
+            split(side).zip(first..).map(move |(text, number)| {
+                let offset = next;
+                next += text.len() + 1;
+                Line { number, offset, text }
+            })
+        };
+        // Lines that pair up in order need no table, and in most changes that is nearly all of them.
+        let (mut dropped, mut added) = (Vec::new(), Vec::new());
+        let (mut olds, mut news) = (numbered(window.old), numbered(window.new));
+        loop {
+            match (olds.next(), news.next()) {
+                (None, None) => break,
+                (Some(old), Some(new)) if old.text == new.text => {}
+                (old, new) => {
+                    dropped.extend(old);
+                    added.extend(new);
+                }
+            }
+        }
+        if !dropped.is_empty() && !added.is_empty() {
+            let mut unmatched: HashMap<&str, usize> = HashMap::with_capacity(dropped.len());
+            dropped.iter().for_each(|line| *unmatched.entry(line.text).or_default() += 1);
+            let mut take =
+                |line: &Line<'a>| unmatched.get_mut(line.text).filter(|left| **left > 0).map(|left| *left -= 1);
+            added.retain(|line| take(line).is_none());
+            dropped.reverse();
+            dropped.retain(|line| take(line).is_some());
+            dropped.reverse();
+        }
+        Self { dropped, added }
+    }
+}
+
+/// "1 line" or "3 lines".
+pub fn plural(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The line number of each of some ascending offsets, in one pass.
+pub fn lines_at(text: &str, offsets: impl IntoIterator<Item = usize>) -> impl Iterator<Item = usize> {
+    offsets.into_iter().scan((0, 1), |(done, line), offset| {
+        *line += memchr_iter(b'\n', &text.as_bytes()[std::mem::replace(done, offset)..offset]).count();
+        Some(*line)
+    })
 }

@@ -1,0 +1,106 @@
+//! JSON as the client writes it: read lazily, with any field missing or of another type, and with lone surrogates.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
+
+/// A string in which each lone surrogate has become U+FFFD, as it does when the client writes it to a file.
+#[derive(Debug, Default)]
+pub struct Lossy<'a>(pub Cow<'a, str>);
+
+impl<'de: 'a, 'a> Deserialize<'de> for Lossy<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Bytes;
+        impl<'de> Visitor<'de> for Bytes {
+            type Value = Lossy<'de>;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a string")
+            }
+
+            fn visit_borrowed_bytes<E>(self, bytes: &'de [u8]) -> Result<Self::Value, E> {
+                Ok(Lossy(String::from_utf8_lossy(bytes)))
+            }
+
+            fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Self::Value, E> {
+                // A surrogate arrives as three invalid bytes, of which only the first is 0xED.
+                let mended = || {
+                    let mark = |invalid: &[u8]| if invalid == [0xed] { "\u{fffd}" } else { "" };
+                    bytes.utf8_chunks().flat_map(|chunk| [chunk.valid(), mark(chunk.invalid())]).collect()
+                };
+                Ok(Lossy(Cow::Owned(str::from_utf8(bytes).map_or_else(|_| mended(), str::to_owned))))
+            }
+        }
+        deserializer.deserialize_bytes(Bytes)
+    }
+}
+
+/// An object whose values are decoded only when asked for.
+#[derive(Debug, Default)]
+pub struct Object<'a>(Vec<(Lossy<'a>, &'a RawValue)>);
+
+impl<'de: 'a, 'a> Deserialize<'de> for Object<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Fields;
+        impl<'de> Visitor<'de> for Fields {
+            type Value = Object<'de>;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("an object")
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+                std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Object)
+            }
+        }
+        deserializer.deserialize_map(Fields)
+    }
+}
+
+impl<'a> Object<'a> {
+    pub fn raw(&self, key: &str) -> Option<&'a RawValue> {
+        self.0.iter().find(|(name, _)| name.0 == key).map(|(_, value)| *value)
+    }
+
+    pub fn get<T: Deserialize<'a>>(&self, key: &str) -> Option<T> {
+        serde_json::from_str(self.raw(key)?.get()).ok()
+    }
+
+    pub fn text(&self, key: &str) -> Option<Cow<'a, str>> {
+        self.get::<Lossy<'a>>(key).map(|text| text.0)
+    }
+
+    pub fn flag(&self, key: &str) -> bool {
+        self.get(key).unwrap_or(false)
+    }
+
+    /// Empty if there is none.
+    pub fn object(&self, key: &str) -> Self {
+        self.get(key).unwrap_or_default()
+    }
+}
+
+/// Every string in a value, down to a depth that the client's records stay within.
+pub fn strings<'a>(value: &'a RawValue, found: &mut dyn FnMut(&str)) {
+    let mut pending: Vec<(&'a RawValue, u8)> = vec![(value, 0)];
+    while let Some((value, depth)) = pending.pop() {
+        let inside: Vec<&RawValue> = match value.get().as_bytes().first() {
+            Some(b'"') => {
+                found(&serde_json::from_str::<Lossy<'_>>(value.get()).unwrap_or_default().0);
+                continue;
+            }
+            _ if depth == 8 => continue,
+            Some(b'[') => serde_json::from_str(value.get()).unwrap_or_default(),
+            _ => serde_json::from_str::<Object<'_>>(value.get())
+                .unwrap_or_default()
+                .0
+                .into_iter()
+                .map(|(_, value)| value)
+                .collect(),
+        };
+        pending.extend(inside.into_iter().map(|value| (value, depth + 1)));
+    }
+}
