@@ -1,0 +1,68 @@
+//! Damage where the new text meets the old.
+
+use crate::claude::edit::Step;
+use crate::model::finding::{Finding, Rule};
+use crate::model::lines::{around, line_at};
+use crate::model::path::{extension, file_name, printable};
+use crate::rules::syntax::is_word;
+
+pub fn fused_words(name: &str, step: &Step<'_>) -> Option<Finding> {
+    let touches = |at: usize| {
+        let starts_word = |c: char| is_word(c) || "$@-/".contains(c);
+        step.after[..at].ends_with(is_word) && step.after[at..].starts_with(starts_word)
+    };
+    let (hit, side) = step.hits.iter().zip(step.placed()).find_map(|(hit, placed)| {
+        let old = &step.before[hit.clone()];
+        if old.trim().is_empty() {
+            None
+        } else if old.ends_with([' ', '\t']) && touches(placed.end) {
+            Some((hit, "next"))
+        } else {
+            (old.starts_with([' ', '\t']) && !old.ends_with('\n') && touches(placed.start)).then_some((hit, "previous"))
+        }
+    })?;
+    let cause = match side {
+        "next" => {
+            "old_string ends in a blank and new_string does not (Claude Code strips blanks from the end of new_string)"
+        }
+        _ => "old_string starts with a blank and new_string does not",
+    };
+    Some(Rule::FusedWords.says(format!(
+        "two words would run together at line {} of {name}: {cause}. Leave that blank out of old_string, or extend both strings \
+         over the {side} word.",
+        line_at(step.before, hit.start)
+    )))
+}
+
+pub fn joined_lines(path: &str, step: &Step<'_>) -> Option<Finding> {
+    let (old, new) = (&*step.asked.old, step.new);
+    if old.trim().is_empty() || !new.is_empty() && old.trim() == new.trim() {
+        return None;
+    }
+    // Where only indentation is left, the next line gains it, which matters only where indentation is syntax.
+    let indents =
+        matches!(&*extension(path), "py" | "pyi" | "yaml" | "yml" | "hs" | "nim" | "pug" | "sass" | "coffee" | "mk")
+            || file_name(path) == "Makefile";
+    let joins = |at: usize| {
+        let line = around(step.after, at..at);
+        let (left, right) = (&step.after[line.start..at], &step.after[at..line.end]);
+        !right.trim().is_empty() && (!left.trim().is_empty() || indents && step.took_newline && !left.is_empty())
+    };
+    let (ends_line, starts_line) = (step.took_newline || old.ends_with('\n'), old.starts_with('\n') && !new.is_empty());
+    let (hit, _) = step
+        .hits
+        .iter()
+        .zip(step.placed())
+        .find(|(_, placed)| ends_line && joins(placed.end) || starts_line && joins(placed.start))?;
+    let advice = if step.took_newline {
+        "with an empty new_string, Claude Code also deletes the line break after the match. Start old_string at the beginning of \
+         that line, and put what should remain of the line in new_string"
+    } else {
+        "old_string starts or ends with a line break that new_string lacks. Put the line break in both strings or in neither"
+    };
+    let line = line_at(step.before, hit.start);
+    Some(
+        Rule::JoinedLines
+            .says(format!("line {line} of {} would be joined with the line after it: {advice}.", printable(path))),
+    )
+}
