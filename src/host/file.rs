@@ -2,7 +2,7 @@
 
 use std::fs::{self, Metadata};
 use std::hash::{DefaultHasher, Hash as _, Hasher};
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -102,4 +102,14 @@ pub fn replace(path: &Path, bytes: &[u8], mode: Option<u32>) -> io::Result<()> {
     temp.as_file().sync_all()?;
     temp.persist(&path)?;
     Ok(())
+}
+
+/// At most `length` bytes of a regular file as text, from its start or up to its end.
+pub fn read_part(path: &Path, length: u64, from_end: bool) -> io::Result<String> {
+    let size = fs::metadata(path).ok().filter(Metadata::is_file).ok_or(ErrorKind::InvalidInput)?.len();
+    let mut file = os::options().read(true).open(path)?;
+    file.seek(SeekFrom::Start(if from_end { size.saturating_sub(length) } else { 0 }))?;
+    let mut bytes = Vec::with_capacity(size.min(length) as usize);
+    file.take(length).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }

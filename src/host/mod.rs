@@ -4,4 +4,5 @@ pub mod env;
 pub mod file;
 pub mod os;
 pub mod program;
+pub mod tree;
 pub mod volume;

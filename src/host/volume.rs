@@ -1,7 +1,6 @@
 //! How much room a directory has, and what takes it up.
 
 use std::collections::HashMap;
-use std::fs;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -25,16 +24,11 @@ pub fn measure(path: &Path) -> (&Path, Room) {
 
 /// Tries a one-byte write, and says why the directory refuses it.
 pub fn refusal(folder: &Path) -> Option<&'static str> {
-    let path = folder.join(format!(".hookguard-{}", std::process::id()));
-    let written = os::options().write(true).create_new(true).open(&path).and_then(|mut file| {
-        let written = file.write_all(b"\n");
-        drop(file);
-        let _ = fs::remove_file(&path);
-        written
-    });
+    let written = tempfile::tempfile_in(folder).and_then(|mut file| file.write_all(b"\n"));
     match written.err()?.kind() {
         ErrorKind::StorageFull => Some("no space left"),
         ErrorKind::QuotaExceeded => Some("quota exceeded"),
+        ErrorKind::FileTooLarge => Some("file size limit"),
         ErrorKind::ReadOnlyFilesystem => Some("read-only file system"),
         ErrorKind::PermissionDenied => Some("permission denied"),
         ErrorKind::NotADirectory => Some("not a directory"),

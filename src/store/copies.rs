@@ -1,11 +1,12 @@
 //! Copies of files, each named by its hash.
 
+use std::cell::Cell;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
-use crate::host::{file, os, volume};
+use crate::host::{env, file, os, volume};
 use crate::model::file::{Content, MAX_FILE, State};
 use crate::model::hash::Hash;
 use crate::model::policy::Policy;
@@ -17,15 +18,32 @@ const PRUNING_TIME: Duration = Duration::from_millis(250);
 pub struct Copies {
     folder: PathBuf,
     tally: PathBuf,
+    pruned: PathBuf,
+    written: Cell<u64>,
 }
 
 /// Why there is no copy.
 pub type Refusal = &'static str;
 pub const UNWRITABLE: Refusal = "the state directory could not be written";
 
+/// A private file is copied only inside a project, and a folder that holds the home is none.
+pub fn respect_privacy(path: &Path, state: State, project: &Path) -> Result<(), Refusal> {
+    let is_inside = || {
+        let real = file::real_path(project);
+        let holds_home = env::home().is_some_and(|home| file::real_path(&home).starts_with(&real));
+        project.is_absolute() && real.parent().is_some() && !holds_home && file::real_path(path).starts_with(&real)
+    };
+    if !state.is_private() || is_inside() { Ok(()) } else { Err("it is a private file outside the project") }
+}
+
 impl Copies {
     pub fn new(state: &Path) -> Self {
-        Self { folder: state.join("copies"), tally: state.join("copies.tally") }
+        Self {
+            folder: state.join("copies"),
+            tally: state.join("copies.tally"),
+            pruned: state.join("copies.pruned"),
+            written: Cell::new(0),
+        }
     }
 
     fn path(&self, hash: Hash) -> PathBuf {
@@ -89,17 +107,31 @@ impl Copies {
 
     fn count(&self, stored: io::Result<()>, size: u64) -> Result<(), Refusal> {
         stored.map_err(|_| UNWRITABLE)?;
+        self.written.update(|written| written + size);
         let blocks = vec![0; size.div_ceil(BLOCK).max(1) as usize];
         let _ = super::create(&self.tally, os::options().append(true)).and_then(|mut tally| tally.write_all(&blocks));
         Ok(())
+    }
+
+    /// The bytes that this process has added.
+    pub fn written(&self) -> u64 {
+        self.written.get()
+    }
+
+    /// True at most once an hour.
+    pub fn start_hourly_pruning(&self) -> bool {
+        let age = fs::metadata(&self.pruned).and_then(|stamp| stamp.modified()).ok().and_then(|at| at.elapsed().ok());
+        let restart = |stamp: File| stamp.set_modified(SystemTime::now());
+        age.is_none_or(|age| age.as_secs() >= 3600)
+            && super::create(&self.pruned, os::options().write(true)).and_then(restart).is_ok()
     }
 
     pub fn is_over(&self, policy: &Policy) -> bool {
         fs::metadata(&self.tally).is_ok_and(|tally| tally.len() * BLOCK > policy.keep_at_most)
     }
 
-    /// Removes copies past their age, then the oldest until a tenth of the allowed size is free. Returns whether it got through.
-    pub fn prune(&self, policy: &Policy) -> bool {
+    /// Removes copies past their age, then the oldest until a tenth of the allowed size is free.
+    pub fn prune(&self, policy: &Policy) {
         let start = Instant::now();
         let described = |entry: fs::DirEntry| {
             let metadata = entry.metadata().ok()?;
@@ -113,10 +145,9 @@ impl Copies {
         let allowed = policy.keep_at_most / BLOCK;
         let goal = if blocks > allowed { allowed - allowed / 10 } else { allowed };
         for (used, size, name) in copies {
-            if blocks <= goal && !used.elapsed().is_ok_and(|age| age > policy.keep_for) {
+            let is_expired = used.elapsed().is_ok_and(|age| age > policy.keep_for);
+            if blocks <= goal && !is_expired || start.elapsed() > PRUNING_TIME + PRUNING_TIME / 2 {
                 break;
-            } else if start.elapsed() > PRUNING_TIME + PRUNING_TIME / 2 {
-                return false;
             } else if fs::remove_file(self.folder.join(name)).is_ok() {
                 blocks -= size;
             }
@@ -124,6 +155,5 @@ impl Copies {
         if let (true, Ok(tally)) = (listed_all, os::options().write(true).open(&self.tally)) {
             let _ = tally.set_len(blocks);
         }
-        listed_all
     }
 }

@@ -4,6 +4,7 @@ pub mod config;
 pub mod copies;
 pub mod history;
 pub mod log;
+pub mod session;
 pub mod settings;
 
 use std::fs::{File, OpenOptions, TryLockError};
@@ -12,6 +13,8 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use crate::host::os;
+
+pub const LOCK_WAIT: Duration = Duration::from_millis(80);
 
 /// Opens a file of the state directory, making its folders on first use.
 fn create(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
@@ -27,7 +30,7 @@ fn create(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
 /// Locks the file until it is closed. A holder that is stuck must not stall the agent, so this gives up after a moment.
 fn lock(file: &File) {
     let start = Instant::now();
-    while matches!(file.try_lock(), Err(TryLockError::WouldBlock)) && start.elapsed() < Duration::from_millis(100) {
+    while matches!(file.try_lock(), Err(TryLockError::WouldBlock)) && start.elapsed() < LOCK_WAIT {
         std::thread::sleep(Duration::from_micros(200));
     }
 }
