@@ -6,11 +6,12 @@ use std::process::ExitCode;
 
 use anyhow::{Context, anyhow};
 
+use super::doctor::setup;
 use super::self_test;
-use crate::claude::settings::{Entry, Handler, NAME, Settings};
+use crate::claude::settings::{Entry, Handler, Scope, Settings};
 use crate::host::{env, program};
 use crate::model::diff;
-use crate::store::settings::{self, Scope, show};
+use crate::store::settings::{self, show};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  hookguard install --project --dry-run")]
@@ -43,7 +44,7 @@ impl Target {
     }
 
     pub fn load(&self) -> anyhow::Result<(PathBuf, Settings)> {
-        let path = self.scope().path(&project()?)?;
+        let path = settings::path(self.scope(), &project()?)?;
         let found = settings::load(&path).map_err(|error| anyhow!("{error:#}; the file is left as it is"))?;
         Ok((path, found))
     }
@@ -94,9 +95,14 @@ pub fn run(Args { target }: Args) -> anyhow::Result<ExitCode> {
     let message = self_test::run(&handler, Path::new(&binary)).context("the self-test failed")?;
     writeln!(out, "\nSelf-test, in a scratch folder:\n  An edit that landed passed in silence.")?;
     writeln!(out, "  An edit that never reached the disk was caught:\n\n    {}\n", message.replace('\n', "\n    "))?;
-    if handler.is_portable() && program::find(Path::new(NAME)).is_none() {
-        writeln!(out, "Warning: these entries look for hookguard on PATH, and do nothing until it is there.")?;
+    let (layers, _) = settings::layers(&project()?);
+    let mut obstacles = setup::checks(&layers, &binary);
+    obstacles.retain(|check| check.fix.is_some());
+    for check in &obstacles {
+        writeln!(out, "Warning: {}\n  Fix: {}", check.detail, check.fix.as_deref().unwrap_or_default())?;
     }
-    writeln!(out, "New Claude Code sessions are guarded. `hookguard report` shows what became of their edits.")?;
+    if obstacles.is_empty() {
+        writeln!(out, "New Claude Code sessions are guarded. `hookguard report` shows what became of their edits.")?;
+    }
     Ok(ExitCode::SUCCESS)
 }

@@ -1,47 +1,59 @@
 //! Loading and saving the client's settings files, and remembering what was empty in each.
 
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
-use crate::claude::settings::{Settings, Vacancies};
+use crate::claude::settings::{Layer, Layers, Scope, Settings, Vacancies};
 use crate::host::{env, file, os};
 use crate::model::hash::Hash;
 use crate::model::path::printable;
 
 const MAX_SETTINGS: u64 = 16 << 20;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scope {
-    User,
-    Project,
-    Local,
+pub fn path(scope: Scope, project: &Path) -> anyhow::Result<PathBuf> {
+    Ok(match scope {
+        Scope::Managed if cfg!(windows) => r"C:\Program Files\ClaudeCode\managed-settings.json".into(),
+        Scope::Managed if cfg!(target_os = "macos") => {
+            "/Library/Application Support/ClaudeCode/managed-settings.json".into()
+        }
+        Scope::Managed => "/etc/claude-code/managed-settings.json".into(),
+        Scope::Local => project.join(".claude/settings.local.json"),
+        Scope::Project => project.join(".claude/settings.json"),
+        Scope::User => env::claude_dir()
+            .context("neither HOME nor CLAUDE_CONFIG_DIR is set, so there are no user settings")?
+            .join("settings.json"),
+    })
 }
 
-impl Scope {
-    /// The one that takes precedence comes first.
-    pub const ALL: [Self; 3] = [Self::Local, Self::Project, Self::User];
-
-    pub fn path(self, project: &Path) -> anyhow::Result<PathBuf> {
-        Ok(match self {
-            Self::User => env::claude_dir()
-                .context("neither HOME nor CLAUDE_CONFIG_DIR is set, so there are no user settings")?
-                .join("settings.json"),
-            Self::Project => project.join(".claude/settings.json"),
-            Self::Local => project.join(".claude/settings.local.json"),
-        })
-    }
-
-    /// What selects the scope on a command line, with a space before it.
-    pub fn flag(self) -> &'static str {
-        match self {
-            Self::User => "",
-            Self::Project => " --project",
-            Self::Local => " --local",
+/// Every settings file that applies in the project, and why the others could not be used.
+pub fn layers(project: &Path) -> (Layers, Vec<anyhow::Error>) {
+    let (mut layers, mut errors) = (Vec::<Layer>::new(), Vec::new());
+    let user = path(Scope::User, project).map(|user| file::real_path(&user)).ok();
+    for scope in [Scope::Managed, Scope::Local, Scope::Project, Scope::User] {
+        let mut paths = match path(scope, project) {
+            // In the home folder, the project's file is the user's.
+            Ok(path) if scope != Scope::User && Some(file::real_path(&path)) == user => continue,
+            Ok(path) => vec![path],
+            Err(error) => {
+                errors.push(error);
+                continue;
+            }
+        };
+        if scope == Scope::Managed {
+            let fragments = fs::read_dir(paths[0].with_extension("d")).into_iter().flatten().flatten();
+            paths.extend(fragments.map(|entry| entry.path()).filter(|path| path.extension() == Some("json".as_ref())));
+            paths[1..].sort();
+        }
+        for path in paths.into_iter().rev() {
+            match load(&path) {
+                Ok(settings) => layers.push(Layer { scope, path, settings }),
+                Err(error) => errors.push(error),
+            }
         }
     }
+    (Layers(layers), errors)
 }
 
 pub fn show(path: &Path) -> String {
@@ -86,8 +98,7 @@ pub fn remember(path: &Path, vacancies: &Vacancies) {
     let Some(note) = note_path(path) else { return };
     if *vacancies == Vacancies::default() {
         let _ = fs::remove_file(note);
-    } else if let Ok(bytes) = serde_json::to_vec(vacancies) {
-        let _ =
-            super::create(&note, os::options().write(true).truncate(true)).and_then(|mut file| file.write_all(&bytes));
+    } else if let (Ok(bytes), Some(folder)) = (serde_json::to_vec(vacancies), note.parent()) {
+        let _ = os::create_private_dirs(folder).and_then(|()| file::replace(&note, &bytes, None));
     }
 }

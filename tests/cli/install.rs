@@ -1,1 +1,348 @@
-//! install
+//! `install` and `uninstall`, and the files that ship the same entries.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::time::Duration;
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+use serde_json::{Value, json};
+
+use crate::world::{BINARY, Ran, World};
+
+const EVENTS: [&str; 5] = ["PreToolUse", "PostToolUse", "PostToolUseFailure", "Stop", "SubagentStop"];
+
+pub fn user_settings(world: &World) -> PathBuf {
+    world.home.join(".claude/settings.json")
+}
+
+pub fn put_settings(world: &World, content: impl AsRef<[u8]>) -> PathBuf {
+    world.put("../home/.claude/settings.json", content)
+}
+
+pub fn parsed(path: impl AsRef<Path>) -> Value {
+    serde_json::from_str(fs::read_to_string(path).unwrap().trim_start_matches('\u{feff}')).unwrap()
+}
+
+#[track_caller]
+pub fn succeed(world: &World, args: &[&str]) -> String {
+    let ran = world.run(args);
+    assert_eq!((ran.status, &*ran.err), (0, ""), "{ran:?}");
+    ran.out
+}
+
+/// A link to the binary in a folder of the world.
+pub fn link(world: &World, name: &str) -> PathBuf {
+    let link = world.root.join(name);
+    fs::create_dir_all(link.parent().unwrap()).unwrap();
+    symlink(BINARY, &link).unwrap();
+    link
+}
+
+fn commands(settings: &Value, event: &str) -> Vec<String> {
+    let groups = settings["hooks"][event].as_array().into_iter().flatten();
+    let handlers = groups.flat_map(|group| group["hooks"].as_array().into_iter().flatten());
+    handlers.map(|handler| handler["command"].as_str().unwrap().to_owned()).collect()
+}
+
+fn shipped(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(name)
+}
+
+#[test]
+fn install_registers_each_event_once_and_shows_a_catch() {
+    let world = World::new();
+    let out = succeed(&world, &["install"]);
+    assert!(out.contains("hookguard lost: ") && out.contains("sessions are guarded"), "{out}");
+    let first = fs::read(user_settings(&world)).unwrap();
+    for event in EVENTS {
+        assert_eq!(commands(&parsed(user_settings(&world)), event), [BINARY]);
+    }
+    assert!(succeed(&world, &["install"]).starts_with("Already registered"));
+    assert_eq!(fs::read(user_settings(&world)).unwrap(), first);
+    assert_eq!(world.log_text(), "");
+}
+
+#[test]
+fn the_self_test_ignores_the_users_switch_config_and_temp_directory() {
+    let mut world = World::new();
+    world.put("../home/.config/hookguard/config.toml", "min_free_mb = 1000000000\nignore = [\"*\"]\n");
+    world.env.push(("HOOKGUARD", "off".into()));
+    world.env.push(("TMPDIR", world.put("not-a-folder", "").display().to_string()));
+    let out = succeed(&world, &["install"]);
+    assert!(out.contains("hookguard lost: ") && out.contains("Warning: HOOKGUARD=off"), "{out}");
+    assert!(!out.contains("sessions are guarded"), "{out}");
+    assert!(fs::read_dir(&world.home).unwrap().all(|entry| entry.unwrap().file_name().as_encoded_bytes()[0] == b'.'));
+}
+
+#[test]
+fn each_scope_has_its_own_file() {
+    let mut world = World::new();
+    world.env.push(("CLAUDE_CONFIG_DIR", world.path("elsewhere").display().to_string()));
+    let scopes = [
+        (&[][..], "elsewhere/settings.json"),
+        (&["--project"], ".claude/settings.json"),
+        (&["--local"], ".claude/settings.local.json"),
+    ];
+    for (flags, name) in scopes {
+        succeed(&world, &[&["install"], flags].concat());
+        assert_eq!(commands(&parsed(world.path(name)), "Stop").len(), 1);
+        succeed(&world, &[&["uninstall"], flags].concat());
+        assert_eq!(fs::read_dir(&world.project).unwrap().count(), 0);
+    }
+    assert!(!user_settings(&world).exists());
+}
+
+#[test]
+fn the_shipped_files_hold_what_install_project_writes() {
+    let world = World::new();
+    assert!(succeed(&world, &["install", "--project"]).contains("not on PATH"));
+    for name in ["settings.example.json", "hooks/hooks.json"] {
+        assert_eq!(parsed(shipped(name)), parsed(world.path(".claude/settings.json")), "{name}");
+    }
+    assert_eq!(parsed(shipped(".claude-plugin/plugin.json"))["version"], env!("CARGO_PKG_VERSION"));
+}
+
+#[test]
+fn the_project_form_is_harmless_without_the_binary() {
+    let command = &commands(&parsed(shipped("hooks/hooks.json")), "PreToolUse")[0];
+    let world = World::new();
+    let folder = world.root.join("bin");
+    fs::create_dir(&folder).unwrap();
+    symlink("/bin/cat", folder.join("cat")).unwrap();
+    Ran::of(world.command("/bin/sh").env("PATH", folder).args(["-c", command]), &[b' '; 1 << 20]).silent();
+}
+
+#[test]
+fn a_dry_run_shows_the_diff_and_changes_nothing() {
+    let world = World::new();
+    assert!(succeed(&world, &["install", "--dry-run"]).contains("\n+    \"PreToolUse\": [\n"));
+    assert_eq!(fs::read_dir(&world.home).unwrap().count(), 0);
+    succeed(&world, &["install"]);
+    let out = succeed(&world, &["uninstall", "--dry-run", "--purge"]);
+    assert!(out.contains("\n-    \"PreToolUse\": [\n") && out.contains("Would delete"), "{out}");
+    assert!(user_settings(&world).exists() && world.state().exists());
+}
+
+#[test]
+fn the_path_is_the_one_that_the_user_ran() {
+    let world = World::new();
+    let link = link(&world, "bin/hookguard");
+    for word in ["hookguard", "../bin/hookguard"] {
+        let script = format!("PATH=../bin; {word} uninstall && {word} install");
+        assert_eq!(Ran::of(world.command("sh").args(["-c", &script]), b"").status, 0);
+        assert_eq!(commands(&parsed(user_settings(&world)), "Stop"), [link.to_str().unwrap()]);
+    }
+}
+
+#[test]
+fn any_path_works_for_a_client_that_uses_a_shell() {
+    for name in ["my tools/hookguard", "it's $HOME; `x` \"y\" \\/hookguard", "道具/hookguard", "bin/renamed"] {
+        let world = World::new();
+        let link = link(&world, name);
+        assert_eq!(Ran::of(world.command(&link).arg("install"), b"").status, 0, "{name}");
+        let command = &commands(&parsed(user_settings(&world)), "PreToolUse")[0];
+        let payload = world.write_call("a.txt", "a").payload("PreToolUse", json!({}));
+        Ran::of(world.command("sh").args(["-c", command]), payload.to_string().as_bytes()).silent();
+        assert_eq!(world.records().len(), 1, "{name}");
+        Ran::of(world.command(&link).arg("uninstall"), b"");
+        assert!(!user_settings(&world).exists(), "{name}");
+    }
+}
+
+#[test]
+fn a_symlink_its_mode_and_its_layout_are_kept() {
+    let world = World::new();
+    let target = world.put("dotfiles/settings.json", "{\r\n\t\"n\": 1.50,\r\n\t\"s\": \"\\u00e9\\/\"\r\n}\r\n");
+    fs::set_permissions(&target, Permissions::from_mode(0o640)).unwrap();
+    fs::create_dir(world.home.join(".claude")).unwrap();
+    symlink(&target, user_settings(&world)).unwrap();
+    succeed(&world, &["install"]);
+    assert!(user_settings(&world).is_symlink());
+    assert_eq!(target.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    let text = world.text("dotfiles/settings.json");
+    assert!(
+        text.starts_with(
+            "{\r\n\t\"n\": 1.50,\r\n\t\"s\": \"\\u00e9\\/\",\r\n\t\"hooks\": {\r\n\t\t\"PreToolUse\": [\r\n"
+        )
+    );
+    assert!(text.ends_with("\r\n\t\t]\r\n\t}\r\n}\r\n") && !text.replace("\r\n", "").contains('\n'), "{text:?}");
+}
+
+#[test]
+fn unusable_settings_are_left_alone_and_the_line_is_named() {
+    let rows: [(&[u8], &str); 8] = [
+        (b"{\n  \"a\": 1,\n}\n", "line 3"),
+        (b"{\n  // a comment\n}", "line 2"),
+        (b"{\n\n  \"a\": \"cut", "line 3"),
+        (b"{}\n{}", "line 2"),
+        (b"\n[]", "line 2: the settings must be an object"),
+        (b"{\n\"hooks\": []}", "line 2: `hooks` must be an object"),
+        (b"{\"hooks\": {\n\n\"Stop\": {}}}", "line 3: `Stop` must be an array"),
+        (b"{\n\"caf\xe9\": 1}", "line 2 is not UTF-8"),
+    ];
+    for (content, wanted) in rows {
+        let world = World::new();
+        let path = put_settings(&world, content);
+        for command in ["install", "uninstall"] {
+            let ran = world.run(&[command]);
+            assert!(ran.status == 1 && ran.err.contains(wanted) && ran.err.contains("settings.json"), "{ran:?}");
+            assert_eq!(fs::read(&path).unwrap(), content);
+        }
+    }
+}
+
+#[test]
+fn a_lone_surrogate_is_json_to_the_client_and_so_to_install() {
+    let world = World::new();
+    let path = put_settings(&world, r#"{"cut":"\ud83d"}"#);
+    succeed(&world, &["install"]);
+    assert!(fs::read_to_string(path).unwrap().starts_with(r#"{"cut":"\ud83d","hooks":{"PreToolUse":[{"#));
+}
+
+#[test]
+fn stale_entries_are_replaced_and_the_users_own_are_not() {
+    let world = World::new();
+    let theirs =
+        ["hookguard report --check", "./hookguard-wrapper.sh", "HOOKGUARD=off hookguard hook", "echo hookguard"];
+    let stale = ["/gone/hookguard hook", "hookguard", "'/old place/hookguard' hook", "~/.cargo/bin/hookguard hook"];
+    let group = |commands: &[&str]| json!({ "hooks": commands.iter().map(|command| json!({ "type": "command", "command": command })).collect::<Vec<_>>() });
+    let hooks =
+        json!({ "Stop": [group(&stale), group(&[&stale[..2], &theirs].concat())], "SessionEnd": [group(&stale)] });
+    let path = put_settings(&world, json!({ "hooks": hooks }).to_string());
+    assert!(succeed(&world, &["install"]).starts_with("Updated"));
+    assert_eq!(commands(&parsed(&path), "Stop"), [&theirs[..], &[BINARY]].concat());
+    succeed(&world, &["uninstall"]);
+    assert_eq!(parsed(&path), json!({ "hooks": { "Stop": [group(&theirs)] } }));
+}
+
+#[test]
+fn uninstall_keeps_what_the_user_added_since() {
+    let world = World::new();
+    succeed(&world, &["install"]);
+    let mut settings = parsed(user_settings(&world));
+    let theirs = json!({ "type": "command", "command": "prettier" });
+    settings["hooks"]["PostToolUse"][0]["hooks"].as_array_mut().unwrap().push(theirs.clone());
+    settings["model"] = json!("opus");
+    put_settings(&world, format!("{settings:#}"));
+    succeed(&world, &["uninstall"]);
+    let group = json!({ "matcher": settings["hooks"]["PostToolUse"][0]["matcher"], "hooks": [theirs] });
+    let wanted = json!({ "hooks": { "PostToolUse": [group] }, "model": "opus" });
+    assert_eq!(fs::read_to_string(user_settings(&world)).unwrap(), format!("{wanted:#}"));
+}
+
+#[test]
+fn the_earlier_bytes_return_after_the_binary_has_moved() {
+    let world = World::new();
+    let earlier = "{ \"hooks\": { \"Stop\": [ ] } }";
+    let path = put_settings(&world, earlier);
+    Ran::of(world.command(link(&world, "old/hookguard")).arg("install"), b"");
+    assert!(succeed(&world, &["install"]).starts_with("Updated"));
+    succeed(&world, &["uninstall"]);
+    assert_eq!(fs::read_to_string(path).unwrap(), earlier);
+}
+
+#[test]
+fn only_purge_removes_the_state_and_other_registrations_are_named() {
+    let world = World::new();
+    succeed(&world, &["install"]);
+    succeed(&world, &["install", "--local"]);
+    world.write("a.txt", "a\n").silent();
+    assert!(succeed(&world, &["uninstall"]).contains("`hookguard uninstall --local`"));
+    assert_eq!(world.verdicts(), ["verified"]);
+    succeed(&world, &["uninstall", "--local", "--purge"]);
+    assert!(!world.state().exists() && !world.path(".claude").exists());
+    assert!(succeed(&world, &["uninstall", "--purge"]).contains("No state"));
+}
+
+#[test]
+fn purge_does_not_follow_a_link_into_a_folder_of_other_things() {
+    let world = World::new();
+    let precious = world.put("precious.txt", "");
+    fs::create_dir_all(world.state().parent().unwrap()).unwrap();
+    symlink(&world.project, world.state()).unwrap();
+    let ran = world.run(&["uninstall", "--purge"]);
+    assert!(ran.status == 1 && ran.err.contains("is a link to") && precious.exists(), "{ran:?}");
+}
+
+fn blanks() -> impl Strategy<Value = &'static str> {
+    prop::sample::select(&["", "", " ", "\n", "\n  ", "\n\t", "\r\n    ", "\n\n ", " \r\n"][..])
+}
+
+fn brackets(open: char, items: impl Strategy<Value = Vec<String>>, close: char) -> impl Strategy<Value = String> {
+    (items, blanks(), blanks(), blanks(), blanks()).prop_map(move |(items, first, before, after, last)| {
+        format!("{open}{first}{}{last}{close}", items.join(&format!("{before},{after}")))
+    })
+}
+
+fn member(name: &'static str, value: impl Strategy<Value = String>) -> impl Strategy<Value = Option<String>> {
+    prop::option::of((blanks(), value).prop_map(move |(gap, value)| format!("\"{name}\":{gap}{value}")))
+}
+
+fn object(members: impl Strategy<Value = Vec<Option<String>>>) -> impl Strategy<Value = String> {
+    brackets('{', members.prop_map(|members| members.into_iter().flatten().collect::<Vec<_>>()).prop_shuffle(), '}')
+}
+
+fn one_of(texts: &'static [&'static str]) -> impl Strategy<Value = String> {
+    prop::sample::select(texts).prop_map(str::to_owned)
+}
+
+/// Settings of any shape and spacing that hold none of hookguard's entries; or no file.
+fn any_settings() -> impl Strategy<Value = Option<String>> {
+    let groups = || {
+        let group = one_of(&[r#"{"hooks":[{"type":"command","command":"fmt"}]}"#, r#"{ "hooks": [] }"#, "{}"]);
+        brackets('[', prop::collection::vec(group, 0..3), ']')
+    };
+    let hooks = object(
+        ["Stop", "PreToolUse", "SessionEnd"].map(|event| member(event, groups())).into_iter().collect::<Vec<_>>(),
+    );
+    let other =
+        || one_of(&["1.0e2", r#""\u00e9\/ 日本 \ud83d\ude00""#, "{ }", r#"{"hooks": {}}"#, "12345678901234567890123"]);
+    let root =
+        object(vec![member("hooks", hooks).boxed(), member("env", other()).boxed(), member("", other()).boxed()]);
+    let text = (one_of(&["", "\u{feff}"]), blanks(), prop::option::weighted(0.9, root), blanks());
+    let text = text.prop_map(|(bom, before, root, after)| format!("{bom}{before}{}{after}", root.unwrap_or_default()));
+    prop::option::weighted(0.97, text)
+}
+
+fn round_trip(earlier: &Option<String>) {
+    let world = World::new();
+    earlier.iter().for_each(|text| drop(put_settings(&world, text)));
+    succeed(&world, &["install"]);
+    for event in EVENTS {
+        assert_eq!(commands(&parsed(user_settings(&world)), event).pop().unwrap_or_default(), BINARY);
+    }
+    succeed(&world, &["uninstall"]);
+    assert_eq!(&fs::read_to_string(user_settings(&world)).ok(), earlier);
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 50, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    /// Several at once, since most of an install is the self-test's wait for the lost edit.
+    #[test]
+    fn install_then_uninstall_is_the_identity(batch in prop::collection::vec(any_settings(), 1..8)) {
+        std::thread::scope(|scope| batch.iter().for_each(|earlier| drop(scope.spawn(|| round_trip(earlier)))));
+    }
+}
+
+#[test]
+fn a_kill_at_any_moment_leaves_the_settings_whole() {
+    let mut world = World::new();
+    world.env.push(("TMPDIR", world.root.join("tmp").display().to_string()));
+    let earlier = format!("{:#}", json!({ "hooks": {}, "permissions": { "allow": vec!["Bash(ls)"; 200] } }));
+    let path = put_settings(&world, &earlier);
+    succeed(&world, &["install"]);
+    let installed = fs::read_to_string(&path).unwrap();
+    for round in 0..100 {
+        let command = if fs::read_to_string(&path).unwrap() == earlier { "install" } else { "uninstall" };
+        let mut child = world.command(BINARY).arg(command).stdout(Stdio::null()).spawn().unwrap();
+        std::thread::sleep(Duration::from_micros(round * 7919 % 15_000));
+        child.kill().and_then(|()| child.wait()).unwrap();
+        assert!([&earlier, &installed].contains(&&fs::read_to_string(&path).unwrap()));
+    }
+    succeed(&world, &["uninstall"]);
+    assert_eq!(fs::read_to_string(&path).unwrap(), earlier);
+}

@@ -5,6 +5,7 @@ mod world;
 
 mod audit;
 mod claims;
+mod doctor;
 mod install;
 mod report;
 mod shell;

@@ -14,7 +14,8 @@ pub const EVENTS: [(&str, &[&str]); 5] = [
 ];
 
 pub const NAME: &str = "hookguard";
-const PORTABLE: &str = "! command -v hookguard >/dev/null || hookguard hook";
+/// The client takes input that was left unread for an error, hence `cat`.
+const PORTABLE: &str = "command -v hookguard >/dev/null && exec hookguard hook; cat >/dev/null";
 /// In seconds. The hook ends itself within one, so this matters only if it cannot even start.
 const TIMEOUT: u32 = 10;
 
@@ -59,6 +60,10 @@ impl Handler {
         self.command == PORTABLE
     }
 
+    pub fn starts_like(&self, other: &Self) -> bool {
+        (&self.command, &self.args) == (&other.command, &other.args)
+    }
+
     /// The program, if all that the handler does is to start one as hookguard is started.
     pub fn program(&self) -> Option<String> {
         let words = match &self.args {
@@ -94,19 +99,32 @@ impl Entry {
     pub fn all(handler: &Handler) -> [Self; EVENTS.len()] {
         EVENTS.map(|(event, tools)| Self { event: event.into(), matcher: tools.join("|"), handler: handler.clone() })
     }
+
+    fn tools(&self) -> impl Iterator<Item = &str> {
+        self.matcher.split(['|', ',']).map(str::trim)
+    }
+
+    fn matches(&self, tool: &str) -> bool {
+        self.tools().any(|named| named == tool || matches!(named, "" | "*" | ".*"))
+    }
+
+    /// Whether some call would set off both.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.event == other.event
+            && self.tools().chain(other.tools()).any(|tool| self.matches(tool) && other.matches(tool))
+    }
 }
 
 /// The events, and tools of an event, that none of the entries covers.
 pub fn uncovered(entries: &[&Entry]) -> Vec<String> {
     let gap = |(event, tools): &(&str, &[&str])| {
-        let matchers = entries.iter().filter(|entry| entry.event == *event).map(|entry| entry.matcher.as_str());
-        let named: Vec<&str> = matchers.flat_map(|matcher| matcher.split(['|', ','])).map(str::trim).collect();
-        let missed: Vec<&str> = tools.iter().copied().filter(|tool| !named.contains(tool)).collect();
-        match (named.as_slice(), missed.as_slice()) {
-            ([], _) => Some((*event).to_owned()),
-            _ if named.iter().any(|name| matches!(*name, "" | "*" | ".*")) => None,
-            _ if *event == "PreToolUse" => Some(format!("{event} of every tool")),
-            (_, []) => None,
+        let present: Vec<_> = entries.iter().filter(|entry| entry.event == *event).collect();
+        let needed = if *event == "PreToolUse" { &["every tool"] } else { *tools };
+        let missed: Vec<&str> =
+            needed.iter().copied().filter(|tool| !present.iter().any(|entry| entry.matches(tool))).collect();
+        match (present.is_empty(), missed.is_empty()) {
+            (true, _) => Some((*event).to_owned()),
+            (_, true) => None,
             _ => Some(format!("{event} of {}", missed.join("|"))),
         }
     };

@@ -54,7 +54,9 @@ impl Node {
     pub fn parse(text: &str) -> anyhow::Result<Self> {
         // jsonc-parser lets through much that the client refuses.
         serde_json::from_str::<IgnoredAny>(text)?;
-        let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default())?;
+        // It refuses a lone surrogate, though, which the client may write. Hiding them all moves no offset.
+        let masked = text.replace(r"\ud", r"\u0").replace(r"\uD", r"\u0");
+        let parsed = jsonc_parser::parse_to_ast(&masked, &Default::default(), &Default::default())?;
         let root = parsed.value.ok_or_else(|| anyhow!("no value"))?;
         Ok(Self::build(text, 0, ("", root.start()), &root))
     }

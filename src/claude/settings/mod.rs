@@ -2,6 +2,7 @@
 
 mod handler;
 mod json;
+mod layers;
 
 use std::collections::BTreeMap;
 
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::handler::{Entry, Handler, NAME, uncovered};
 use self::json::{Layout, Node, is_blank};
+pub use self::layers::{Layer, Layers, Registration, Scope};
 use crate::model::lines::line_at;
 use crate::model::text::BOM;
 

@@ -7,7 +7,7 @@ mod claims;
 mod keep;
 mod recheck;
 mod safety;
-mod space;
+pub mod space;
 mod stop;
 
 use std::borrow::Cow;

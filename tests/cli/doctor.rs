@@ -1,0 +1,177 @@
+//! `doctor`
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+
+use serde_json::{Value, json};
+
+use crate::install::{link, parsed, put_settings, succeed, user_settings};
+use crate::world::{Ran, World};
+
+/// Installed through a link on PATH.
+fn installed() -> World {
+    let mut world = World::new();
+    let link = link(&world, "bin/hookguard");
+    world.env.push(("PATH", format!("{}/bin:/usr/bin:/bin", world.root.display())));
+    assert_eq!(Ran::of(world.command(link).arg("install"), b"").status, 0);
+    world
+}
+
+fn change(world: &World, change: impl FnOnce(&mut Value)) {
+    let mut settings = parsed(user_settings(world));
+    change(&mut settings);
+    put_settings(world, settings.to_string());
+}
+
+/// Each failure as "name: detail. Fix: fix".
+fn failures(world: &World) -> Vec<String> {
+    let ran = world.run(&["doctor", "--json"]);
+    let health = ran.json();
+    let failed = health["checks"].as_array().unwrap().iter().filter(|check| check["ok"] == false);
+    let line = |check: &Value| {
+        let [name, detail, fix] = ["name", "detail", "fix"].map(|field| check[field].as_str().unwrap());
+        format!("{name}: {detail}. Fix: {fix}")
+    };
+    let failed: Vec<_> = failed.map(line).collect();
+    assert_eq!((ran.status, &health["ok"]), (i32::from(!failed.is_empty()), &json!(failed.is_empty())));
+    failed
+}
+
+#[track_caller]
+fn fails_only(world: &World, name: &str, parts: &[&str]) {
+    let failed = failures(world);
+    let is_it = |line: &str| line.starts_with(&format!("{name}: ")) && parts.iter().all(|part| line.contains(part));
+    assert!(matches!(&failed[..], [line] if is_it(line)), "{failed:#?}");
+}
+
+fn script(world: &World, name: &str, body: &str) {
+    let _ = fs::remove_file(world.path(name));
+    fs::set_permissions(world.put(name, format!("#!/bin/sh\n{body}\n")), Permissions::from_mode(0o755)).unwrap();
+}
+
+#[test]
+fn a_fresh_install_is_healthy_and_the_check_is_no_run_of_the_hook() {
+    let world = installed();
+    let out = succeed(&world, &["doctor"]);
+    let names: Vec<_> = out.lines().map(|line| line.strip_prefix("ok    ").unwrap()[..10].trim()).collect();
+    assert_eq!(
+        names,
+        ["registered", "once", "binary", "enabled", "config", "state", "temp space", "last ran", "self-test"]
+    );
+    assert_eq!(world.run(&["doctor", "--json"]).json()["last_ran"], Value::Null);
+
+    world.write("a.txt", "a\n").silent();
+    assert!(world.run(&["doctor", "--json"]).json()["last_ran"].is_string());
+    assert!(succeed(&world, &["doctor"]).contains(" ago, at "));
+    assert_eq!(world.verdicts(), ["verified"]);
+}
+
+#[test]
+fn not_registered() {
+    let world = World::new();
+    let ran = world.run(&["doctor"]);
+    assert!(
+        ran.status == 1 && ran.out.starts_with("FAIL  registered") && ran.out.contains("Fix: run `hookguard install`")
+    );
+    assert_eq!(fs::read_dir(&world.home).unwrap().count(), 0);
+}
+
+#[test]
+fn a_partial_set_of_events_is_named_and_install_mends_it() {
+    let world = installed();
+    change(&world, |settings| {
+        settings["hooks"]["Stop"] = json!([]);
+        settings["hooks"]["PreToolUse"][0]["matcher"] = json!("Bash");
+        settings["hooks"]["PostToolUseFailure"][0]["matcher"] = json!("Edit|Write|MultiEdit|NotebookEdit");
+    });
+    fails_only(&world, "registered", &["PreToolUse of every tool, PostToolUseFailure of Bash, Stop"]);
+    succeed(&world, &["install"]);
+    assert_eq!(failures(&world), [""; 0]);
+}
+
+#[test]
+fn twice_counts_only_where_the_client_would_start_it_twice() {
+    let world = installed();
+    world.put(".claude/settings.local.json", fs::read(user_settings(&world)).unwrap());
+    assert_eq!(failures(&world), [""; 0]);
+    succeed(&world, &["install", "--project"]);
+    fails_only(&world, "once", &["`hookguard uninstall --project`"]);
+
+    let world = installed();
+    let another = json!({ "hooks": [{ "type": "command", "command": "hookguard hook" }] });
+    change(&world, |settings| settings["hooks"]["Stop"].as_array_mut().unwrap().push(another));
+    fails_only(&world, "once", &["more than once in", "`hookguard install`"]);
+}
+
+#[test]
+fn in_the_home_folder_the_users_file_counts_once() {
+    let mut world = installed();
+    world.project = world.home.clone();
+    assert!(!succeed(&world, &["doctor"]).lines().next().unwrap().contains(" and "));
+}
+
+#[test]
+fn a_plugin_is_a_registration_while_it_is_enabled() {
+    let world = installed();
+    change(&world, |settings| settings["enabledPlugins"] = json!({ "hookguard@market": true, "other@market": true }));
+    fails_only(&world, "once", &["claude plugin uninstall hookguard@market"]);
+    succeed(&world, &["uninstall"]);
+    assert_eq!(failures(&world), [""; 0]);
+    fs::remove_file(world.root.join("bin/hookguard")).unwrap();
+    fails_only(&world, "binary", &["not on PATH"]);
+    world.put(".claude/settings.local.json", r#"{"enabledPlugins": {"hookguard@market": false}}"#);
+    fails_only(&world, "registered", &[]);
+}
+
+#[test]
+fn a_binary_that_is_gone_or_does_nothing() {
+    let world = installed();
+    fs::remove_file(world.root.join("bin/hookguard")).unwrap();
+    fails_only(&world, "binary", &["bin/hookguard is missing", "`hookguard install`"]);
+    script(&world, "../bin/hookguard", "exit 0");
+    fails_only(&world, "self-test", &["never reached the disk was answered with exit 0"]);
+}
+
+#[test]
+fn a_program_that_a_project_names_is_not_run() {
+    let world = World::new();
+    script(&world, "tools/hookguard", &format!("touch '{}'", world.path("ran").display()));
+    let handler = json!({ "type": "command", "command": world.path("tools/hookguard") });
+    world.put(".claude/settings.json", json!({ "hooks": { "Stop": [{ "hooks": [handler] }] } }).to_string());
+    assert!(world.run(&["doctor"]).out.contains("through this binary"));
+    assert!(!world.path("ran").exists());
+}
+
+#[test]
+fn each_way_of_switching_it_off() {
+    let mut world = installed();
+    world.put(".claude/settings.json", "\u{feff}{\r\n\"disableAllHooks\": true}\r\n");
+    fails_only(&world, "enabled", &["disableAllHooks in", "project/.claude/settings.json"]);
+    world.put(".claude/settings.json", r#"{"env": {"HOOKGUARD": "off"}}"#);
+    fails_only(&world, "enabled", &["HOOKGUARD=off in", "project/.claude/settings.json"]);
+    world.put(".claude/settings.json", "");
+    world.env.push(("HOOKGUARD", "off".into()));
+    fails_only(&world, "enabled", &["unset HOOKGUARD"]);
+}
+
+#[test]
+fn broken_settings_config_state_and_temp_space() {
+    let rows = [
+        (".claude/settings.local.json", "{\n,}", "settings", "line 2"),
+        (".claude/hookguard.toml", "\nreceipts = 3\n", "config", "line 2"),
+        (".claude/hookguard.toml", "min_free_mb = 1000000000\n", "temp space", "CLAUDE_CODE_TMPDIR"),
+        ("../home/.local/state/hookguard/log", "", "state", "not a directory"),
+    ];
+    for (file, content, name, part) in rows {
+        let world = installed();
+        world.put(file, content);
+        fails_only(&world, name, &[part]);
+    }
+}
+
+#[test]
+fn the_temp_directory_that_the_settings_name_is_the_one_measured() {
+    let world = installed();
+    change(&world, |settings| settings["env"] = json!({ "CLAUDE_CODE_TMPDIR": world.project }));
+    assert!(succeed(&world, &["doctor"]).contains(&format!("free in {}/claude-", world.project.display())));
+}
