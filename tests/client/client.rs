@@ -1,0 +1,108 @@
+//! The real Claude Code, from npm, in a scratch world.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+
+use crate::model::Model;
+use crate::world::World;
+
+pub const CURRENT: &str = "2.1.358";
+/// From before handlers had `args`.
+pub const OLD: &str = "2.1.133";
+
+const PATIENCE: Duration = Duration::from_secs(120);
+
+pub struct Client<'a> {
+    program: PathBuf,
+    world: &'a World,
+}
+
+#[derive(Debug)]
+pub struct Conversation {
+    /// What the model was told after each of its turns.
+    pub told: Vec<String>,
+    /// Each message that hooks showed to the user.
+    pub shown: Vec<String>,
+    /// How each hook process ended.
+    pub statuses: Vec<i64>,
+}
+
+fn fetch(version: &str) -> PathBuf {
+    let system = if cfg!(target_os = "macos") { "darwin" } else { "linux" };
+    let processor = if cfg!(target_arch = "aarch64") { "arm64" } else { "x64" };
+    let package = format!("@anthropic-ai/claude-code-{system}-{processor}");
+    let cache = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("client-{version}"));
+    fs::create_dir_all(&cache).unwrap();
+    let lock = File::create(cache.join("lock")).unwrap();
+    lock.lock().unwrap();
+    if !cache.join("ready").exists() {
+        let mut npm = Command::new("npm");
+        npm.args(["install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix"]).arg(&cache);
+        let fetched = npm.arg(format!("{package}@{version}")).output().expect("these tests need npm");
+        assert!(fetched.status.success(), "{}", String::from_utf8_lossy(&fetched.stderr));
+        File::create(cache.join("ready")).unwrap();
+    }
+    cache.join("node_modules").join(package).join("claude")
+}
+
+impl<'a> Client<'a> {
+    pub fn new(world: &'a World, version: &str) -> Self {
+        Self { program: fetch(version), world }
+    }
+
+    /// Runs the client to a successful end. Returns its output, and what the model was told.
+    fn run(&self, args: &[&str], script: Vec<Value>) -> (String, Vec<String>) {
+        let model = Model::start(script);
+        let output = self.world.root.join("output");
+        let file = File::create(&output).unwrap();
+        let mut child = (self.world.command(&self.program).args(args))
+            .envs([("ANTHROPIC_API_KEY", "dummy"), ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")])
+            // As the proxy too, the script's server refuses whatever else the client might send.
+            .envs(["ANTHROPIC_BASE_URL", "HTTPS_PROXY"].map(|name| (name, model.url())))
+            .envs([("NO_PROXY", "127.0.0.1"), ("SHELL", "/bin/bash")])
+            .stdin(Stdio::null())
+            .stdout(file.try_clone().unwrap())
+            .stderr(file)
+            .spawn()
+            .unwrap();
+        let start = Instant::now();
+        while child.try_wait().unwrap().is_none() && start.elapsed() < PATIENCE {
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        child.kill().unwrap();
+        let (status, output) = (child.wait().unwrap(), fs::read_to_string(output).unwrap());
+        assert!(status.success(), "{args:?}: {status}\n{output}");
+        (output, model.stop())
+    }
+
+    /// Validates the checkout's plugin and installs it, from a copy that leaves the build folder behind.
+    pub fn install_plugin(&self) {
+        let market = self.world.root.join("market");
+        fs::create_dir(&market).unwrap();
+        let parts = [".claude-plugin", "hooks"].map(|part| Path::new(env!("CARGO_MANIFEST_DIR")).join(part));
+        assert!(Command::new("cp").arg("-R").args(parts).arg(&market).status().unwrap().success());
+        let market = market.to_str().unwrap();
+        self.run(&["plugin", "validate", market], Vec::new());
+        self.run(&["plugin", "marketplace", "add", market], Vec::new());
+        self.run(&["plugin", "install", "hookguard@hookguard"], Vec::new());
+    }
+
+    pub fn play(&self, script: Vec<Value>, flags: &[&str]) -> Conversation {
+        let usual =
+            "-p start --verbose --output-format stream-json --include-hook-events --allowedTools Bash,Edit,Read,Write";
+        let turns = script.len();
+        let (output, told) = self.run(&[&usual.split(' ').collect::<Vec<_>>(), flags].concat(), script);
+        assert_eq!(told.len(), turns, "{told:?}\n{output}");
+        let events: Vec<Value> = output.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
+        let of = |subtype: &'static str| events.iter().filter(move |event| event["subtype"] == subtype);
+        Conversation {
+            told,
+            shown: of("informational").map(|event| event["content"].as_str().unwrap().to_owned()).collect(),
+            statuses: of("hook_response").map(|event| event["exit_code"].as_i64().unwrap_or(-1)).collect(),
+        }
+    }
+}
