@@ -4,5 +4,6 @@ pub mod env;
 pub mod file;
 pub mod os;
 pub mod program;
+pub mod stream;
 pub mod tree;
 pub mod volume;

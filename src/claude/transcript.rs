@@ -1,1 +1,0 @@
-//! The calls in a transcript.

@@ -1,0 +1,46 @@
+//! What the guard's rules would have said of a past call.
+
+use crate::claude::edit;
+use crate::claude::transcript::{Before, Call};
+use crate::model::change::{Change, Replacement};
+use crate::model::finding::Finding;
+use crate::model::text::Text;
+use crate::rules::{guard, side_effects};
+
+pub struct Judgement {
+    pub from_excerpt: bool,
+    pub findings: Vec<Finding>,
+}
+
+/// `None` if the transcript does not hold enough to carry the call out.
+pub fn judge(call: &Call, before: &Before) -> Option<Judgement> {
+    let (findings, from_excerpt) = match (before, &call.change) {
+        (Before::Whole(text), change) => (inspect(&call.path, text, change), false),
+        (Before::Excerpt(text), Change::Replace(replacements)) => {
+            let spaced = |Replacement { old, new, all }: &Replacement<'_>| Replacement {
+                old: old.replace('\t', "  ").into(),
+                new: new.replace('\t', "  ").into(),
+                all: *all,
+            };
+            (
+                inspect(
+                    &call.path,
+                    &text.replace('\t', "  "),
+                    &Change::Replace(replacements.iter().map(spaced).collect()),
+                ),
+                true,
+            )
+        }
+        (Before::Excerpt(_), _) => return None,
+    };
+    Some(Judgement { from_excerpt, findings: findings? })
+}
+
+fn inspect(path: &str, before: &str, change: &Change<'_>) -> Option<Vec<Finding>> {
+    let before = Text::of(before);
+    let mut broken = None;
+    edit::apply(&before.body, change, |step| {
+        broken = broken.take().or_else(|| side_effects::broken_words(path, step))
+    })?;
+    Some(guard::inspect(path, &before, change).into_iter().chain(broken).collect())
+}
