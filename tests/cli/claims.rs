@@ -2,6 +2,8 @@
 
 use hookguard::rules::claims::named;
 
+use crate::world::World;
+
 /// A message, and the files that it claims.
 const CLAIMS: &[(&str, &[&str])] = &[
     ("I created `docs/plan.md` with the 40-line rollout plan.", &["docs/plan.md"]),
@@ -131,16 +133,36 @@ const NO_CLAIMS: &[&str] = &[
 ];
 
 #[test]
-fn claims_are_found_in_every_form() {
-    let wrong: Vec<_> =
-        CLAIMS.iter().filter(|(message, files)| named(message) != *files).map(|(it, _)| (it, named(it))).collect();
-    assert!(wrong.is_empty(), "{wrong:#?}");
+fn each_false_claim_is_challenged() {
+    for (message, files) in CLAIMS {
+        assert_eq!(named(message), *files, "{message}");
+        let world = World::new();
+        world.bash("true").silent();
+        let reply = world.stop(message);
+        reply.alarm("false-claim", 2);
+        for file in *files {
+            assert!(reply.told().contains(file.rsplit(['/', '\\']).next().unwrap()), "{message}: {reply:?}");
+        }
+    }
+}
+
+#[test]
+fn true_claims_pass() {
+    for (message, files) in CLAIMS.iter().filter(|(message, _)| !message.contains(['~', '\\'])) {
+        let world = World::new();
+        files.iter().for_each(|file| world.write(file, "text\n").silent());
+        assert_eq!(world.stop(message).shown(), "", "{message}");
+    }
 }
 
 #[test]
 fn other_mentions_are_no_claims() {
-    let wrong: Vec<_> = NO_CLAIMS.iter().map(|it| (it, named(it))).filter(|(_, files)| !files.is_empty()).collect();
-    assert!(wrong.is_empty(), "{wrong:#?}");
+    let world = World::new();
+    world.bash("true").silent();
+    for message in NO_CLAIMS {
+        let reply = world.stop(message);
+        assert_eq!((reply.status, &*reply.out, &*reply.err), (0, "", ""), "{message}");
+    }
 }
 
 proptest::proptest! {

@@ -66,6 +66,8 @@ pub struct Scanner {
     write: Finder<'static>,
     error: Finder<'static>,
     object: Finder<'static>,
+    result: Finder<'static>,
+    message: Finder<'static>,
     patch: Option<Finder<'static>>,
 }
 
@@ -78,6 +80,8 @@ impl Scanner {
             write: Finder::new("Write\""),
             error: Finder::new("is_error\""),
             object: Finder::new("{\""),
+            result: Finder::new("toolUseResult\""),
+            message: Finder::new("\"message\""),
             patch: with_successes.then(|| Finder::new("structuredPatch\"")),
         }
     }
@@ -108,12 +112,17 @@ impl Scanner {
     }
 
     fn matters(&self, line: &[u8]) -> bool {
+        if self.patch.as_ref().is_some_and(|patch| patch.find(line).is_some()) {
+            return true;
+        }
+        // The bulk of a long line is the result's details, which come after the message.
+        let head = self.result.find(line).map(|end| &line[..end]);
+        let line = head.filter(|head| self.message.find(head).is_some()).unwrap_or(line);
         let is_true = |at: usize| {
             let value = line[at + self.error.needle().len()..].trim_ascii_start().strip_prefix(b":");
             value.is_some_and(|value| value.trim_ascii_start().starts_with(b"true"))
         };
-        [&self.edit, &self.write].into_iter().chain(&self.patch).any(|finder| finder.find(line).is_some())
-            || self.error.find_iter(line).any(is_true)
+        self.edit.find(line).is_some() || self.write.find(line).is_some() || self.error.find_iter(line).any(is_true)
     }
 
     /// Where an object starts in a place that has no room for one: after NULs, another record or a piece of one.

@@ -1,5 +1,7 @@
 //! Which Edits of one file replace text that the agent wrote earlier. `docs/audit.md` has the definitions.
 
+use std::cell::LazyCell;
+use std::hash::BuildHasher;
 use std::iter::successors;
 
 use foldhash::HashMap;
@@ -44,14 +46,19 @@ fn find_with(history: &[Step<'_>], index: Option<&Index>) -> Vec<Rework> {
             return Rework::default();
         }
         let (since, found) = searched.entry(text).or_default();
-        let finder = Finder::new(text);
+        // Preparing to search for a long text costs more than most searches, and its end rules nearly all of them out.
+        let end = LazyCell::new(|| Finder::new(&text.as_bytes()[text.len().saturating_sub(32)..]));
+        let whole = LazyCell::new(|| Finder::new(text));
+        let is_in = |other: &str| {
+            other.len() >= text.len() && end.find(other.as_bytes()).is_some() && whole.find(other.as_bytes()).is_some()
+        };
         let mut search = |latest_first: &mut dyn Iterator<Item = usize>| {
             for earlier in latest_first.take_while(|earlier| earlier >= since).map(|earlier| &history[earlier]) {
-                if finder.find(earlier.new.as_bytes()).is_none() {
+                if !is_in(earlier.new) {
                     continue;
                 }
                 found.loose = true;
-                if finder.find(earlier.old.as_bytes()).is_none() {
+                if !is_in(earlier.old) {
                     found.strict = found.strict.max(Some(earlier.number));
                     found.of_edit |= earlier.is_edit;
                     if found.of_edit {
@@ -79,7 +86,6 @@ struct Index {
 }
 
 fn buckets(text: &[u8], count: usize) -> impl Iterator<Item = usize> {
-    use std::hash::BuildHasher;
     let hasher = foldhash::fast::FixedState::default();
     text.windows(PIECE).step_by(STRIDE).map(move |piece| hasher.hash_one(piece) as usize & (count - 1))
 }
