@@ -48,7 +48,7 @@ fn main() {
             &["report", "--since", "all", "--log", "."],
             &["log"],
             &["log", "--json"],
-            &["log", "--verdict", "lost"],
+            &["log", "--verdict", "faults"],
             &["show", &id[id.len() - 8..]],
         ];
         for words in commands {
@@ -107,7 +107,7 @@ fn generate(state: &Path, shape: Shape, records: u64) {
         let extension = ["rs", "ts", "py", "md", "json"][(file % 5) as usize];
         let (verdict, reason) = match mix(dice) % 1000 {
             _ if shape == Shape::Faults => (Verdict::Corrupt, "cut short"),
-            0..2 => (Verdict::Lost, "unchanged"),
+            0..2 => (Verdict::Lost, "file unchanged"),
             2..5 => (Verdict::Reverted, "undone"),
             5..40 => (Verdict::Failed, ""),
             40..55 => (Verdict::Abandoned, ""),

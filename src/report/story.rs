@@ -34,12 +34,12 @@ pub fn can_restore(record: &Record<'_>) -> bool {
     is_change_on_disk(record) && record.before != record.after && record.no_copy.is_empty()
 }
 
-/// Whether a missing hash in the record means a missing file, and not one that nobody looked at.
+/// Whether the record's hashes tell what happened to the file.
 fn is_change_on_disk(record: &Record<'_>) -> bool {
     match record.verdict {
         None => record.kind == Kind::Restore,
-        Some(Verdict::Blocked | Verdict::Abandoned) => false,
-        Some(Verdict::Unverified | Verdict::Failed) => record.before.is_some() && record.after.is_some(),
+        Some(Verdict::Blocked | Verdict::Abandoned | Verdict::Failed) => false,
+        Some(Verdict::Unverified) => record.before.is_some() && record.after.is_some(),
         Some(_) => true,
     }
 }
@@ -134,6 +134,9 @@ fn steps(records: &[&Record<'_>], zone: &TimeZone) -> Table {
     for record in records {
         let short = |hash: Option<Hash>| hash.map_or("no file".to_owned(), |hash| format!("{hash:.12}"));
         let hashes = match record.before {
+            None if is_change_on_disk(record) && !record.no_copy.is_empty() => {
+                format!("unknown -> {}", short(record.after))
+            }
             _ if is_change_on_disk(record) => format!("{} -> {}", short(record.before), short(record.after)),
             Some(_) => short(record.before),
             None => String::new(),
@@ -151,12 +154,10 @@ fn difference(record: &Record<'_>, load: impl Fn(Hash) -> Result<Vec<u8>, &'stat
         let why = if record.after.is_some() { "the file is as it was before" } else { "there is no file" };
         return Err(why.to_owned());
     }
-    let content = |hash: Option<Hash>| {
-        hash.map_or(Ok(Vec::new()), &load).map_err(|why| match &*record.no_copy {
-            "" => why.to_owned(),
-            refusal => format!("no copy was kept ({})", printable(refusal)),
-        })
-    };
+    if !record.no_copy.is_empty() {
+        return Err(format!("no copy was kept ({})", printable(&record.no_copy)));
+    }
+    let content = |hash: Option<Hash>| hash.map_or(Ok(Vec::new()), &load);
     let diff = diff::unified(&record.path, &content(record.before)?, &content(record.after)?);
     if diff.is_empty() {
         return Err(format!("an empty file was {}", if record.after.is_some() { "created" } else { "removed" }));

@@ -1,6 +1,7 @@
 //! `report`, `log` and `show`.
 
 mod browser;
+mod known;
 mod listing;
 mod periods;
 mod reading;

@@ -31,6 +31,8 @@ pub(super) struct Change {
     pub earlier_at: Timestamp,
     /// Whether it has a verdict at any time.
     pub judged: bool,
+    /// Whether what `verdict`'s event replaced went without a copy.
+    pub no_copy: bool,
     pub path: Name,
     pub project: Name,
     pub tool: Name,
@@ -107,6 +109,7 @@ impl Ledger {
                 earlier: None,
                 earlier_at: Timestamp::MIN,
                 judged: false,
+                no_copy: false,
                 path: self.paths.intern(&record.path),
                 project: self.names.intern(&record.project),
                 tool: self.names.intern(&record.tool),
@@ -123,7 +126,7 @@ impl Ledger {
                 false
             }
             Some(verdict) if period.contains(at) && (change.verdict.is_none() || at >= change.at) => {
-                (change.verdict, change.at) = (record.verdict, at);
+                (change.verdict, change.at, change.no_copy) = (record.verdict, at, !record.no_copy.is_empty());
                 change.reason = self.names.intern(&record.reason);
                 verdict.is_fault()
             }

@@ -209,6 +209,7 @@ pub struct Fault {
     /// Absent where it could do nothing.
     pub restore: Option<String>,
     pub restored: bool,
+    pub no_copy: bool,
 }
 
 /// Records that are no changes.

@@ -163,6 +163,7 @@ impl Ledger {
             change: self.mention(change, logs),
             restore: (call.undo.is_some() && !restored).then(|| command("restore", &self.names[call.id])),
             restored,
+            no_copy: change.no_copy,
         }
     }
 }

@@ -161,7 +161,7 @@ impl Summary {
     /// A pointer to the faults past the first `shown`.
     pub(super) fn more_faults(&self, shown: usize) -> Option<String> {
         let more = self.faults.checked_sub(shown as u64).filter(|more| *more > 0)?;
-        Some(format!("And {} more: `hookguard log --verdict faults` lists them.", number(more)))
+        Some(format!("And {} more: see `hookguard log --verdict faults`, with the same filters.", number(more)))
     }
 }
 
@@ -171,7 +171,11 @@ pub fn because(verdict: Verdict, reason: &str) -> String {
 
 /// What stands in for a restore command.
 pub fn no_restore(fault: &Fault) -> &'static str {
-    if fault.restored { "restored" } else { "nothing to restore" }
+    match fault {
+        Fault { restored: true, .. } => "already restored",
+        Fault { no_copy: true, .. } => "no copy to restore",
+        _ => "nothing to restore",
+    }
 }
 
 pub const SLICE_COLUMNS: [(&str, Align); 3] = [("changes", Right), ("survived", Right), ("faults", Right)];
