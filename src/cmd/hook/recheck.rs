@@ -68,10 +68,10 @@ impl Hook<'_> {
         is_work: bool,
     ) {
         let mut tracked = self.session.tracked(path).unwrap_or_default();
-        // The call may have started from a file whose last change was already undone.
-        if let Some(earlier) =
-            tracked.state.filter(|last| before.is_some_and(|before| before != last.hash)).and_then(|_| earlier())
-        {
+        // The call may have started from a file whose last change was already undone. If it ended where that change
+        // did, the two merely overlapped.
+        let is_elsewhere = |last: State| before != Some(last.hash) && after.map(|state| state.hash) != Some(last.hash);
+        if let Some(earlier) = tracked.state.is_some_and(is_elsewhere).then(earlier).flatten() {
             let earlier = Found::File(earlier);
             if let Some((loss, first)) = self.loss(path, &tracked, &earlier) {
                 self.report_revert(path, &tracked, (loss, first), &earlier);
