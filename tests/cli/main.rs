@@ -3,9 +3,17 @@
 
 mod world;
 
+mod aftermath;
 mod audit;
 mod claims;
+mod config;
 mod doctor;
+mod faults;
+mod guard;
 mod install;
+mod landing;
 mod report;
+mod restore;
+mod revert;
 mod shell;
+mod space;

@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use proptest::strategy::Strategy;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::{Value, json};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_hookguard");
@@ -174,7 +176,22 @@ impl World {
     }
 
     pub fn hook(&self, payload: &Value) -> Ran {
-        Ran::of(self.command(BINARY).arg("hook"), payload.to_string().as_bytes())
+        self.hook_bytes(payload.to_string().as_bytes())
+    }
+
+    pub fn hook_bytes(&self, input: &[u8]) -> Ran {
+        Ran::of(self.command(BINARY).arg("hook"), input)
+    }
+
+    /// Writes the user's config file.
+    pub fn configure(&self, text: &str) {
+        self.put("../home/.config/hookguard/config.toml", text);
+    }
+
+    /// Whether any file of the state directory has this text in it.
+    pub fn state_holds(&self, text: &str) -> bool {
+        let files = walkdir::WalkDir::new(self.state()).into_iter().flatten();
+        files.filter_map(|file| fs::read(file.path()).ok()).any(|bytes| String::from_utf8_lossy(&bytes).contains(text))
     }
 
     pub fn call(&self, tool: &str, input: Value) -> Call<'_> {
@@ -245,4 +262,25 @@ impl World {
     pub fn verdicts(&self) -> Vec<String> {
         self.records().iter().filter_map(|record| record["verdict"].as_str().map(str::to_owned)).collect()
     }
+}
+
+/// Python with three lines for each of `functions`.
+pub fn code(functions: usize) -> String {
+    (0..functions).map(|n| format!("def step_{n}(value):\n    return value + {n}\n\n")).collect()
+}
+
+/// Checks a property on the same cases in every run.
+pub fn seeded<S: Strategy>(cases: u32, strategy: S, check: impl Fn(S::Value)) {
+    let config = Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_shrink_iters: 50,
+        ..Config::default()
+    };
+    let outcome = TestRunner::new(config).run(&strategy, |value| {
+        check(value);
+        Ok(())
+    });
+    outcome.unwrap_or_else(|failure| panic!("{failure}"));
 }

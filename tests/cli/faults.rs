@@ -1,0 +1,222 @@
+//! The hook under bad input, concurrency and sudden death.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::os::unix::fs::symlink;
+use std::process::Stdio;
+use std::thread;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::world::{BINARY, Ran, World, code};
+
+#[test]
+fn unreadable_and_foreign_payloads_end_quietly() {
+    let world = World::new();
+    let good = world.write_call("a.txt", "x").payload("PreToolUse", json!({}));
+    let mut inputs: Vec<Vec<u8>> =
+        ["", "null", "[]", "{}", "\u{feff}", &good.to_string()[..90], &"[".repeat(100_000), &"{\"a\":".repeat(100_000)]
+            .map(Vec::from)
+            .into();
+    inputs.push((0..=255).cycle().take(70_000).chain([b'}']).collect());
+    inputs.push(
+        br#"{"hook_event_name":"PreToolUse","session_id":"s","tool_name":"apply_patch","tool_input":"x"}"#.into(),
+    );
+    inputs.push(br#"{"toolName":"edit","toolArgs":"{}","timestamp":1}"#.into());
+    for key in good.as_object().unwrap().keys() {
+        for wrong in [json!(null), json!(7), json!([1]), json!({ "file_path": 1, "content": [] })] {
+            for event in ["PreToolUse", "PostToolUseFailure", "Stop"] {
+                let mut payload = good.clone();
+                (payload["hook_event_name"], payload["tool_use_id"]) =
+                    (json!(event), json!(format!("id{}", inputs.len())));
+                payload[key] = wrong.clone();
+                inputs.push(payload.to_string().into());
+            }
+        }
+    }
+    inputs.iter().for_each(|input| world.hook_bytes(input).silent());
+    assert!(world.records().iter().any(|record| record["reason"] == "unreadable payload"));
+}
+
+#[test]
+fn a_bom_stray_arguments_a_bare_call_and_an_open_pipe_are_all_served() {
+    let world = World::new();
+    let payload = || {
+        format!(
+            "\u{feff}{}\r\n",
+            world.write_call(&format!("{}.txt", world.records().len()), "\0").payload("PreToolUse", json!({}))
+        )
+    };
+    for args in [&["hook"][..], &["hook", "--what"], &[]] {
+        Ran::of(world.command(BINARY).args(args), payload().as_bytes()).alarm("nul-bytes", 2);
+    }
+    for (input, status) in [(payload(), 2), ("{\"hook_event".into(), 0)] {
+        let mut child =
+            world.command(BINARY).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        let mut pipe = child.stdin.take().unwrap();
+        pipe.write_all(input.as_bytes()).unwrap();
+        assert_eq!(child.wait().unwrap().code(), Some(status));
+    }
+}
+
+#[test]
+fn a_target_that_cannot_be_checked_is_unverified_with_the_reason() {
+    let world = World::new();
+    assert!(world.command("mkfifo").arg("fifo").status().unwrap().success());
+    symlink("loop", world.path("loop")).unwrap();
+    File::create(world.path("huge")).unwrap().set_len(20 << 30).unwrap();
+    for (name, reason) in [
+        ("fifo", "not a regular file"),
+        ("/dev/zero", "not a regular file"),
+        (".", "not a regular file"),
+        ("loop", "cannot be read"),
+        ("huge", "larger than 64 MB"),
+    ] {
+        let call = world.write_call(name, "x");
+        call.before().silent();
+        call.after(json!({})).silent();
+        let last = world.records().pop().unwrap();
+        assert_eq!((&last["verdict"], &last["reason"]), (&json!("unverified"), &json!(reason)), "{name}");
+    }
+}
+
+#[test]
+fn ids_never_become_paths() {
+    let mut world = World::new();
+    (world.session, world.prompt, world.agent) = ("../../../../escaped".into(), "/../x".into(), Some("..".into()));
+    let mut call = world.write_call("a.txt", "x\n");
+    call.id = "../../../../../../escaped".into();
+    call.before().silent();
+    call.after(json!({})).alarm("lost", 2);
+    assert!(walkdir::WalkDir::new(&world.root).into_iter().all(|entry| entry.unwrap().file_name() != "escaped"));
+}
+
+#[test]
+fn a_path_stays_text_in_a_message_and_in_a_suggested_command() {
+    let world = World::new();
+    let name = "a b'$(touch x)\n\u{1b}[31m.txt";
+    world.write(name, "work\n").silent();
+    fs::remove_file(world.path(name)).unwrap();
+    let shown = world.stop("").shown();
+    assert!(!shown.contains(char::is_control), "{shown:?}");
+    let command = shown.split_once("hookguard restore").unwrap().1;
+    assert!(
+        world
+            .command("bash")
+            .args(["-c", &format!("\"$0\" restore {command}"), BINARY])
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    assert!(world.text(name) == "work\n" && !world.path("x").exists());
+}
+
+#[test]
+fn sixteen_writers_lose_nothing_and_a_torn_line_costs_only_itself() {
+    let world = World::new();
+    thread::scope(|scope| {
+        for writer in 0..16 {
+            let world = &world;
+            scope.spawn(move || (0..5).for_each(|n| world.write(&format!("{writer}-{n}.txt"), "x\n").silent()));
+        }
+    });
+    assert_eq!((world.records().len(), world.verdicts()), (160, vec!["verified".to_owned(); 80]));
+    let log = fs::read_dir(world.state().join("log")).unwrap().next().unwrap().unwrap().path();
+    let mut log = File::options().append(true).open(log).unwrap();
+    log.write_all(b"{\"v\":1,\"at\":\"20").unwrap();
+    // Nor does a lock that is never released stop a record.
+    log.lock().unwrap();
+    world.write("last.txt", "x\n").silent();
+    let report = world.run(&["report", "--json"]).json();
+    assert_eq!((&report["verdicts"]["verified"], &report["damaged_lines"]), (&json!(81), &json!(1)));
+}
+
+#[test]
+fn registered_twice_it_logs_and_speaks_once_and_a_block_still_blocks() {
+    let world = World::new();
+    let twice = |payload: Value| {
+        thread::scope(|scope| [(); 2].map(|()| scope.spawn(|| world.hook(&payload))).map(|twin| twin.join().unwrap()))
+    };
+    let speakers = |replies: &[Ran; 2]| replies.iter().filter(|reply| !reply.shown().is_empty()).count();
+    world.put("a.js", "const x = 1;\n");
+
+    let blocked = twice(world.edit_call("a.js", "const ", "let").payload("PreToolUse", json!({})));
+    assert!(
+        speakers(&blocked) == 1 && blocked.iter().all(|reply| reply.status == 2 && reply.err.contains("fused-words")),
+        "{blocked:?}"
+    );
+    let call = world.edit_call("a.js", "const ", "let");
+    twice(call.payload("PreToolUse", json!({}))).iter().for_each(Ran::silent);
+    assert_eq!(speakers(&twice(call.payload("PostToolUse", json!({ "tool_response": {} })))), 1);
+    world.write("new.txt", "x\n").silent();
+    fs::remove_file(world.path("new.txt")).unwrap();
+    assert_eq!(speakers(&twice(world.payload("Stop", json!({})))), 1);
+    assert_eq!(world.verdicts(), ["blocked", "lost", "verified", "reverted"]);
+}
+
+/// Starts the binary and kills it after a delay. True if it finished first.
+fn survives(world: &World, args: &[&str], input: &str, delay: Duration) -> bool {
+    let mut child = world
+        .command(BINARY)
+        .args(args)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
+    thread::sleep(delay);
+    child.kill().unwrap();
+    child.wait().unwrap().code().is_some()
+}
+
+#[test]
+fn a_thousand_kills_damage_nothing() {
+    let world = World::new();
+    let settings = world.home.join(".claude/settings.json");
+    fs::create_dir(settings.parent().unwrap()).unwrap();
+    fs::write(&settings, "{ \"model\": \"x\" }\n").unwrap();
+    let session = |number: u64| {
+        let (name, mut finished, mut kills) = (format!("{number}.py"), Vec::new(), 0);
+        // The delays follow how long each command takes here, so that about half of the runs are cut short.
+        let mut delays = [500_u64; 4];
+        let mut attempt = |slot: usize, args: &[&str], input: &str| {
+            let spread = (kills * 7919 + number * 31) % 100 + 50;
+            let survived = survives(&world, args, input, Duration::from_micros(delays[slot] * spread / 100));
+            delays[slot] = if survived { delays[slot] * 4 / 5 } else { delays[slot] * 11 / 10 + 20 }.min(20_000);
+            kills += u64::from(!survived);
+            (survived, kills)
+        };
+        for round in 0.. {
+            let (old, new) = (format!("# {round}\n{}", code(200)), format!("# {round}!\n{}", code(200)));
+            world.put(&name, &old);
+            let call = world.edit_call(&name, &format!("# {round}"), &format!("# {round}!"));
+            let payload = |event: &str| {
+                call.payload(event, json!({ "tool_response": { "originalFile": old } }))
+                    .to_string()
+                    .replace("session-1", &format!("s{number}"))
+            };
+            attempt(0, &["hook"], &payload("PreToolUse"));
+            world.put(&name, &new);
+            finished.extend(attempt(1, &["hook"], &payload("PostToolUse")).0.then(|| call.id.clone()));
+            attempt(2, &["restore", &call.id], "");
+            assert!([old, new].contains(&world.text(&name)));
+            let (_, kills) = attempt(3, &[if round % 2 == 0 { "install" } else { "uninstall" }], "");
+            assert_eq!(serde_json::from_slice::<Value>(&fs::read(&settings).unwrap()).unwrap()["model"], "x");
+            if kills >= 250 {
+                break;
+            }
+        }
+        finished
+    };
+    let finished = thread::scope(|scope| {
+        [0, 1, 2, 3].map(|number| scope.spawn(move || session(number))).map(|run| run.join().unwrap())
+    })
+    .concat();
+    let log = world.run(&["log", "--json", "--verdict", "verified"]).out;
+    assert!(!finished.is_empty() && finished.iter().all(|id| log.contains(id)));
+    world.write("after.txt", "x\n").silent();
+    assert_eq!(world.run(&["install"]).status, 0);
+}

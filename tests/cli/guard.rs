@@ -1,0 +1,339 @@
+//! The rules that stop a call: several forms of each fault, and its innocent look-alikes.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::world::{Ran, World, code};
+
+/// File name, content, old text, new text.
+type Edit<'a> = (&'a str, &'a str, &'a str, &'a str);
+
+#[track_caller]
+fn table(rule: &str, faults: &[Edit<'_>], innocent: &[Edit<'_>]) {
+    let ask = |(name, content, old, new): &Edit<'_>| {
+        let world = World::new();
+        world.put(name, content);
+        world.edit_call(name, old, new).before()
+    };
+    for edit in faults {
+        let reply = ask(edit);
+        assert!(
+            reply.status == 2 && reply.err.contains(&format!("hookguard {rule}: ")) && reply.err.contains("line "),
+            "{edit:?}: {reply:?}"
+        );
+    }
+    for edit in innocent {
+        assert_eq!(ask(edit).out, "", "{edit:?}");
+    }
+}
+
+#[test]
+fn fused_words() {
+    table(
+        "fused-words",
+        &[
+            ("a.js", "const total = 1;\n", "const ", "let"),
+            ("a.py", "if not ready:\n", "if not ", "if"),
+            ("a.c", "static\tint x;\n", "static\t", "extern"),
+            ("a.sh", "echo $HOME\n", "echo ", "printf"),
+            ("a.md", "hello big world\n", " big", "wide"),
+            ("a.md", "très bien été\n", " bien ", ""),
+        ],
+        &[
+            ("a.js", "const total = 1;\n", "const", "let"),
+            ("a.js", "x = 1;\n", "x = ", "y ="),
+            ("a.js", "const [a] = b;\n", "const ", "let"),
+            ("a.md", "hello big world\n", "big ", "wide "),
+            ("a.md", "hello big world\n", "big ", ""),
+            ("a.txt", "第一 章\n", "第一 ", "第二"),
+            ("a.py", "getname()\n", "get", "set"),
+        ],
+    );
+}
+
+#[test]
+fn joined_lines() {
+    table(
+        "joined-lines",
+        &[
+            ("a.py", "x = 1  # note\ny = 2\n", "  # note", ""),
+            ("a.js", "f(); // why\r\ng();\r\n", " // why", ""),
+            ("a.txt", "a\nb\nc\n", "\nb", ""),
+            ("a.txt", "a\nb\nc\n", "b\n", "x"),
+            ("a.py", "def f():\n    a()\n    b()\n", "a()", ""),
+        ],
+        &[
+            ("a.txt", "a\nb\nc\n", "b", ""),
+            ("a.txt", "a\nb\nc\n", "b\n", ""),
+            ("a.py", "x = 1  # note\n", "  # note", ""),
+            ("a.py", "x = 1  # note\n\ny = 2\n", "  # note", ""),
+            ("a.py", "f(a,\n  b)\n", "a,\n  b", "a, b"),
+            ("a.py", "f(a, b)\ng()\n", ", b", ""),
+        ],
+    );
+}
+
+#[test]
+fn curled_quotes() {
+    table(
+        "curled-quotes",
+        &[
+            ("a.js", "// the “slow” path\nlet m = 1;\n", "\"slow\" path\nlet m = 1", "\"slow\" path\nlet m = \"x\""),
+            ("a.py", "# it’s here\nx = 1\n", "it's here\nx = 1", "it's here\nx = 'a'"),
+            ("a.json", "{\"a\": \"say “hi”\"}\n", "\"say \"hi\"\"", "\"say \"yo\"\""),
+            ("a.md", "“Run”:\n```\nls\n```\n", "\"Run\":\n```\nls", "\"Run\":\n```\nls \"a\""),
+            ("a.py", "x = 1\n", "1", "“one”"),
+        ],
+        &[
+            ("a.md", "She said “hi”.\n", "said \"hi\"", "said \"hi\" and \"bye\""),
+            ("a.js", "// the “slow” path\n", "\"slow\"", "\"very\" \"slow\""),
+            ("a.js", "m = \"it’s ok\";\n", "it's ok", "it's fine, isn't it"),
+            ("a.js", "m = 'say “hi”';\n", "say \"hi\"", "say \"bye\""),
+            ("a.js", "// the “slow” path\nm = 1;\n", "“slow” path\nm = 1", "“slow” path\nm = \"x\""),
+            ("a.js", "m = 1;\n", "1", "'a “quoted” word'"),
+        ],
+    );
+}
+
+#[test]
+fn omission() {
+    let body = "first(1);\nsecond(2);\nthird(3);\n";
+    let with = |name, note| (name, body, body, note);
+    let notes = [
+        "// ... rest of the code unchanged ...\n",
+        "# (existing code)\n",
+        "/* remaining methods omitted for brevity */\n",
+        "<!-- same as before -->\n",
+        "-- other columns stay the same\n",
+        "; … previous settings …\n",
+        "{/* keep existing content */}\n",
+        "function f() { /* unchanged */ }\n",
+        "// ...\n",
+        "// Rest of the file remains unchanged\n",
+        "[... rest of file ...]\n",
+        "// 以下省略\n",
+        "# 残りは変更なし\n",
+        "// ...既存のコード...\n",
+        "（中略）\n",
+    ];
+    let innocent = [
+        "const { id, ...rest } = props;\n",
+        "// The rest of the request is parsed by the caller\nparse();\n",
+        "// Leave the input unchanged\nkeep();\n",
+        "log('// ... rest unchanged');\n",
+        "def f(): ...\n",
+        "// Loading...\nload();\n",
+        "// 引数は省略可能\nf();\n",
+        "// 省略した場合は既定値\nf();\n",
+        "return x; // unchanged\n",
+    ];
+    let mut innocent: Vec<_> = innocent.map(|text| with("a.js", text)).into();
+    innocent.push(with("a.md", "```js\n// ... rest unchanged\n```\n"));
+    innocent.push(with("a.md", "# Existing code\n"));
+    innocent.push(("a.js", body, "third(3);\n", "third(3);\n// ... rest unchanged\n"));
+    let mut faults: Vec<_> = notes.map(|note| with("a.js", note)).into();
+    faults.push(with("a.md", "*(Remaining sections unchanged)*\n"));
+    table("omission", &faults, &innocent);
+}
+
+#[test]
+fn nul_bytes_and_replacement_characters() {
+    for (rule, bad) in [("nul-bytes", "\0"), ("replacement-char", "\u{fffd}")] {
+        let (has, moved, more) = (format!("a{bad}\nb\n"), format!("c{bad}"), format!("b{bad}{bad}"));
+        let old = format!("a{bad}");
+        table(
+            rule,
+            &[("a.js", "s = '';\n", "''", bad), ("a.md", "a\n", "a", &moved), ("a.txt", &has, "b", &more)],
+            &[
+                ("a.txt", &has, "b", "c"),
+                ("a.txt", &has, &old, &moved),
+                ("a.txt", &has, &old, "a"),
+                ("a.js", "x\n", "x", "'\\0\\ufffd'"),
+            ],
+        );
+    }
+}
+
+#[test]
+fn a_lone_surrogate_would_become_a_replacement_character() {
+    let world = World::new();
+    let payload =
+        world.write_call("a.txt", "HALF").payload("PreToolUse", json!({})).to_string().replace("HALF", "\\ud83d");
+    world.hook_bytes(payload.as_bytes()).alarm("replacement-char", 2);
+}
+
+#[test]
+fn conflict_markers() {
+    let clash = "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> topic\n";
+    table(
+        "conflict-markers",
+        &[
+            ("a.py", "x\n", "x\n", clash),
+            ("a.md", "x\n", "x\n", clash),
+            ("a.py", "x\n", "x", "x\n>>>>>>> 1a2b3c4 (fix)"),
+        ],
+        &[
+            ("a.rst", "x\n", "x", "Title\n======="),
+            ("a.md", "x\n", "x", &format!("```\n{clash}```")),
+            ("a.py", clash, "a\n==", "c\n=="),
+            ("a.py", &clash.repeat(2), clash, "a\n"),
+            ("a.py", "x\n", "x", "print('<<<<<<< HEAD')\n>>>>>>>>>>>> banner"),
+        ],
+    );
+}
+
+#[test]
+fn line_numbers() {
+    table(
+        "line-numbers",
+        &[
+            ("a.py", "a\nb\n", "a\nb", "1\ta\n2\tb"),
+            ("a.py", "x\n", "x", "    41→def f():\n    42→    pass\n    43→"),
+            ("a.md", "x\n", "x", "7\t# Title\n8\t\n9\ttext"),
+            ("a.txt", "x\n", "x", "     1\tone\n     2\ttwo\n     3\tthree"),
+            ("a.go", "a\nb\n", "b", "2\tc"),
+        ],
+        &[
+            ("a.tsv", "x\n", "x", "1\tAda\n2\tBo\n3\tCy"),
+            ("a.sql", "x\n", "x", "1\tAda\t3\n2\tBo\t4\n3\tCy\t5"),
+            ("a.md", "x\n", "x", "1. one\n2. two\n3. three"),
+            ("a.md", "x\n", "x", "```\n1\ta\n2\tb\n3\tc\n```"),
+            ("a.dat2", "1\ta\nx\n", "x", "2\tb\n3\tc\n4\td"),
+        ],
+    );
+}
+
+#[test]
+fn bytes_that_are_not_utf8_stay_blocked() {
+    for bytes in [&b"limit = 1\n# \x8f\x91\x8d\xd6\n"[..], b"limit = 1\ncaf\xe9\n", b"\xfe\xff\0l\0i"] {
+        let world = World::new();
+        world.put("a.ini", bytes);
+        for _ in 0..2 {
+            world.edit_call("a.ini", "limit = 1", "limit = 2").before().alarm("encoding", 2);
+            world.write_call("a.ini", "limit = 2\n").before().alarm("encoding", 2);
+        }
+    }
+    for (bytes, old) in
+        [("x 書斎\n".as_bytes(), "x"), (b"\xff\xfex\0\n\0", "x"), (b"\xef\xbb\xbfx\n", "x"), (b"a\xff\n", "a\u{fffd}")]
+    {
+        let world = World::new();
+        world.put("a.ini", bytes);
+        world.edit_call("a.ini", old, "y").before().silent();
+    }
+}
+
+fn overwrite(prepare: impl FnOnce(&mut World)) -> Ran {
+    let mut world = World::new();
+    world.put("a.py", code(40));
+    prepare(&mut world);
+    world.write_call("a.py", "print(1)\n").before()
+}
+
+fn page(world: &World, start: usize, lines: usize) {
+    let call = world.call("Read", json!({ "file_path": world.path("a.py") }));
+    call.after(json!({ "file": { "startLine": start, "numLines": lines, "totalLines": 121 } })).silent();
+}
+
+fn transcribe(world: &World, record: serde_json::Value) {
+    fs::write(world.root.join("transcript.jsonl"), format!("\u{feff}{record}\r\n\r\n")).unwrap();
+}
+
+#[test]
+fn overwriting_what_this_agent_has_not_seen() {
+    let unseen: [fn(&mut World); 8] = [
+        |_| {},
+        |world| page(world, 1, 60),
+        |world| drop(world.bash("head -5 a.py")),
+        |world| drop(world.bash("cat a.py | wc -l")),
+        |world| {
+            world.read("a.py");
+            world.agent = Some("other".into());
+        },
+        |world| {
+            world.bash("cat a.py");
+            world.put("a.py", code(80));
+        },
+        |world| {
+            let call = world.call("Bash", json!({ "command": "cat a.py" }));
+            call.before();
+            call.after(json!({ "stdout": code(40), "persistedOutputPath": "/somewhere" }));
+        },
+        |world| transcribe(world, json!({ "type": "user", "toolUseResult": { "originalFile": code(40) } })),
+    ];
+    unseen.into_iter().for_each(|prepare| overwrite(prepare).alarm("unread-overwrite", 2));
+    let seen: [fn(&mut World); 9] = [
+        |world| world.read("a.py"),
+        |world| [1, 61].into_iter().for_each(|start| page(world, start, 60)),
+        |world| drop(world.bash("cat -n a.py")),
+        |world| drop(world.bash("cat a.py; sed -i s/value/v/g a.py").told() + &world.bash("cat a.py").told()),
+        |world| {
+            world.read("a.py");
+            world.bash("sed -i s/value/v/g a.py");
+        },
+        |world| {
+            fs::remove_file(world.path("a.py")).unwrap();
+            world.write("a.py", &code(40));
+        },
+        |world| drop(world.bash(&format!("cat > a.py <<'EOF'\n{}EOF", code(50)))),
+        |world| transcribe(world, json!({ "attachment": { "content": { "file": { "content": code(40) } } } })),
+        |world| drop(world.put("a.py", "small = True\n")),
+    ];
+    seen.into_iter().for_each(|prepare| overwrite(prepare).silent());
+}
+
+#[test]
+fn editing_another_checkout_from_a_worktree() {
+    let world = World::new();
+    for tree in ["one", "two"] {
+        world.put(&format!("main/.git/worktrees/{tree}/commondir"), "../..\n");
+        world.put(
+            &format!("main/trees/{tree}/.git"),
+            format!("gitdir: {}\n", world.path(&format!("main/.git/worktrees/{tree}")).display()),
+        );
+    }
+    world.put("elsewhere/.git/HEAD", "");
+    let write = |cwd: &str, name: &str| {
+        let mut payload = world.write_call(name, "x\n").payload("PreToolUse", json!({}));
+        payload["cwd"] = json!(world.path(cwd));
+        world.hook(&payload)
+    };
+    for (cwd, name) in [
+        ("main/trees/one", "main/src/a.rs"),
+        ("main/trees/one/src", "main/b.rs"),
+        ("main/trees/one", "main/trees/two/a.rs"),
+    ] {
+        let reply = write(cwd, name);
+        reply.alarm("wrong-worktree", 2);
+        assert!(reply.err.contains("Read ") && reply.err.contains("main/trees/one/"), "{reply:?}");
+    }
+    for (cwd, name) in [
+        ("main/trees/one", "main/trees/one/a.rs"),
+        ("main", "main/trees/one/a.rs"),
+        ("main/trees/one", "elsewhere/a.rs"),
+        ("main/trees/one", "main/.claude/plan.md"),
+    ] {
+        write(cwd, name).silent();
+    }
+}
+
+#[test]
+fn the_same_call_repeated_goes_through_and_is_logged() {
+    let world = World::new();
+    world.put("a.js", "const x = 1;\n");
+    world.edit_call("a.js", "const ", "let").before().alarm("fused-words", 2);
+    world.edit_call("a.js", "const ", "var").before().alarm("fused-words", 2);
+    world.edit("a.js", "const ", "let").silent();
+    assert_eq!(world.verdicts(), ["blocked", "blocked", "verified"]);
+    assert_eq!(world.records()[2]["overridden"], json!(["fused-words"]));
+}
+
+#[test]
+fn a_block_that_cannot_be_stored_only_warns() {
+    let world = World::new();
+    fs::write(world.home.join(".local"), "not a folder").unwrap();
+    world.put("a.js", "const x = 1;\n");
+    world.edit_call("a.js", "const ", "let").before().alarm("fused-words", 0);
+    world.put("a.ini", b"x \xe9\n");
+    world.edit_call("a.ini", "x", "y").before().alarm("encoding", 2);
+}

@@ -1,0 +1,121 @@
+//! Copies, and putting files back.
+
+use std::fs::{self, File, Permissions};
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::time::{Duration, SystemTime};
+
+use crate::world::{Ran, World};
+
+#[track_caller]
+fn refused(ran: &Ran, why: &str) {
+    assert!(ran.status == 1 && ran.err.contains(why), "{ran:?}");
+}
+
+fn copies(world: &World) -> Vec<std::path::PathBuf> {
+    fs::read_dir(world.state().join("copies")).into_iter().flatten().map(|entry| entry.unwrap().path()).collect()
+}
+
+#[test]
+fn an_id_brings_back_every_file_of_the_call_and_that_can_be_undone() {
+    let world = World::new();
+    fs::set_permissions(world.put("dir/sub/run.sh", b"\xff\0\r\n"), Permissions::from_mode(0o751)).unwrap();
+    world.put("a.txt", "one\n");
+    world.bash("rm -r dir; mv a.txt b.txt").silent();
+    let ran = world.run(&["restore", "0001"]);
+    assert_eq!(fs::read(world.path("dir/sub/run.sh")).unwrap(), b"\xff\0\r\n");
+    assert_eq!(world.path("dir/sub/run.sh").metadata().unwrap().permissions().mode() & 0o777, 0o751);
+    assert!(world.text("a.txt") == "one\n" && !world.path("b.txt").exists());
+    assert_eq!(world.run(&["restore", ran.out.split_whitespace().last().unwrap()]).status, 0);
+    assert!(world.text("b.txt") == "one\n" && !world.path("a.txt").exists() && !world.path("dir/sub/run.sh").exists());
+}
+
+#[test]
+fn a_file_that_changed_since_needs_force_and_nothing_is_lost() {
+    let world = World::new();
+    world.put("real/a.txt", "one\n");
+    symlink("real", world.path("link")).unwrap();
+    world.edit("real/a.txt", "one", "uno").silent();
+    world.put("real/a.txt", "mine\n");
+    refused(&world.run(&["restore", "link/a.txt"]), "changed since");
+    assert!(world.run(&["restore", "link/a.txt", "--dry-run"]).out.contains("-mine\n+one\n"));
+    assert_eq!(world.text("real/a.txt"), "mine\n");
+    assert_eq!(
+        (world.run(&["restore", "link/a.txt", "--force"]).status, world.text("real/a.txt")),
+        (0, "one\n".into())
+    );
+    assert_eq!((world.run(&["restore", "real/a.txt"]).status, world.text("real/a.txt")), (0, "mine\n".into()));
+}
+
+#[test]
+fn a_damaged_or_pruned_copy_is_refused() {
+    let world = World::new();
+    world.put("a.txt", "one\n");
+    world.edit("a.txt", "one", "uno").silent();
+    copies(&world).iter().for_each(|copy| fs::write(copy, "two\n").unwrap());
+    refused(&world.run(&["restore", "a.txt"]), "the copy is damaged");
+    let last_month = SystemTime::now() - Duration::from_secs(30 * 86_400);
+    copies(&world).iter().for_each(|copy| File::open(copy).unwrap().set_modified(last_month).unwrap());
+    world.stop("").silent();
+    refused(&world.run(&["restore", "a.txt"]), "no longer kept");
+    refused(&world.run(&["restore", "other.txt"]), "the log has no change");
+    assert_eq!(world.text("a.txt"), "uno\n");
+}
+
+#[test]
+fn a_private_file_is_copied_only_inside_a_project() {
+    for (project, name, is_copied) in [
+        ("project", ".env", true),
+        ("project", "../home/.netrc", false),
+        ("home", "../home/.netrc", false),
+        ("/", ".env", false),
+        ("project", "link", false),
+    ] {
+        let mut world = World::new();
+        world.env.push(("CLAUDE_PROJECT_DIR", world.root.join(project).display().to_string()));
+        symlink(world.home.join("key"), world.path("link")).unwrap();
+        fs::set_permissions(world.put(name, "secret-1\n"), Permissions::from_mode(0o600)).unwrap();
+        world.edit(name, "1", "2").silent();
+        assert_eq!(
+            (world.verdicts(), world.state_holds("secret-")),
+            (vec!["verified".to_owned()], is_copied),
+            "{project} {name}"
+        );
+        if !is_copied {
+            refused(&world.run(&["restore", name]), "private file outside the project");
+        }
+    }
+}
+
+#[test]
+fn only_files_that_changed_are_kept_and_only_for_their_owner() {
+    let world = World::new();
+    world.put("a.txt", "alpha\n");
+    world.put("b.txt", "beta\n");
+    world.bash("sed -i s/alpha/omega/ *.txt").calm();
+    assert!(world.state_holds("alpha") && world.state_holds("omega") && !world.state_holds("beta"));
+    assert!(!world.log_text().contains("alpha") && !world.log_text().contains("sed"));
+    for entry in walkdir::WalkDir::new(world.state()) {
+        let metadata = fs::metadata(entry.unwrap().path()).unwrap();
+        assert_eq!(metadata.permissions().mode() & 0o777, if metadata.is_dir() { 0o700 } else { 0o600 });
+    }
+}
+
+#[test]
+fn copies_stay_within_their_size_and_the_newest_survive() {
+    let world = World::new();
+    world.configure("copies.max_mb = 1");
+    for n in 0..8 {
+        world.write(&format!("{n}.txt"), &format!("file {n} {}\n", "x".repeat(300_000))).silent();
+        assert!(copies(&world).iter().map(|copy| copy.metadata().unwrap().len()).sum::<u64>() <= 1 << 20);
+    }
+    assert!(world.state_holds("file 7") && !world.state_holds("file 0"));
+}
+
+#[test]
+fn no_copy_takes_a_volume_below_the_threshold() {
+    let world = World::new();
+    world.configure("min_free_mb = 999999999999\nrules.space = 'off'");
+    world.put("a.txt", "one\n");
+    world.edit("a.txt", "one", "uno").silent();
+    refused(&world.run(&["restore", "a.txt"]), "low on space");
+}

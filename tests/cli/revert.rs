@@ -1,0 +1,151 @@
+//! Is it still there?
+
+use std::fs::{self, File};
+
+use serde_json::json;
+
+use crate::world::{World, code};
+
+fn edited() -> World {
+    let world = World::new();
+    world.put("a.py", code(10));
+    world.edit("a.py", "value + 3", "other * 300").silent();
+    world
+}
+
+fn committed() -> World {
+    let world = World::new();
+    world.put("a.py", code(10));
+    world.bash("git init -qb main && git config user.name t && git config user.email t@example.com && git add . && git commit -qm start").silent();
+    world.edit("a.py", "value + 3", "other * 300").silent();
+    world
+}
+
+#[test]
+fn work_undone_from_outside_is_told_once_and_can_be_restored() {
+    let undoings: [fn(&World); 5] = [
+        |world| drop(world.put("a.py", code(10))),
+        |world| drop(world.put("a.py", code(10) + "# typed into the old buffer\n")),
+        |world| drop(world.put("a.py", &world.text("a.py")[..200])),
+        |world| drop(world.put("a.py", "")),
+        |world| fs::remove_file(world.path("a.py")).unwrap(),
+    ];
+    for undo in undoings {
+        let world = edited();
+        let work = world.text("a.py");
+        undo(&world);
+        let reply = world.bash("ls");
+        reply.alarm("reverted", 0);
+        assert!(reply.shown().contains("hookguard restore ") && !reply.told().contains("restore"), "{reply:?}");
+        world.bash("ls").silent();
+        world.stop("I updated `a.py`.").silent();
+        assert_eq!(world.verdicts(), ["verified", "reverted"]);
+        assert_eq!((world.run(&["restore", "a.py"]).status, world.text("a.py")), (0, work));
+    }
+}
+
+#[test]
+fn at_a_stop_only_the_user_hears_of_it_even_if_size_and_mtime_are_the_same() {
+    let world = World::new();
+    let path = world.put("a.txt", "one\n");
+    world.edit("a.txt", "one", "uno").silent();
+    std::thread::sleep(std::time::Duration::from_millis(20));
+    world.bash("true").silent();
+    let mtime = path.metadata().unwrap().modified().unwrap();
+    File::options().write(true).open(world.put("a.txt", "one\n")).unwrap().set_modified(mtime).unwrap();
+    let reply = world.stop("Done.");
+    assert!(
+        reply.status == 0 && reply.told().is_empty() && reply.shown().contains("hookguard reverted: "),
+        "{reply:?}"
+    );
+}
+
+#[test]
+fn every_call_whose_work_went_is_reverted() {
+    let world = edited();
+    let first = world.text("a.py");
+    world.edit("a.py", "value + 5", "five").silent();
+    world.edit("a.py", "value + 6", "six").silent();
+    world.put("a.py", first);
+    world.stop("");
+    let reverted = world.records().into_iter().filter(|record| record["verdict"] == "reverted");
+    assert_eq!(reverted.map(|record| record["id"].clone()).collect::<Vec<_>>(), ["toolu_0002", "toolu_0003"]);
+}
+
+#[test]
+fn a_revert_is_noticed_when_the_next_edit_starts_from_it() {
+    let world = edited();
+    world.put("a.py", code(10));
+    world.edit("a.py", "value + 5", "five").alarm("reverted", 0);
+}
+
+#[test]
+fn other_changes_are_no_alarm() {
+    let changes: [fn(&mut World); 8] = [
+        |world| drop(world.put("a.py", world.text("a.py").replace("    ", "\t"))),
+        |world| drop(world.put("a.py", world.text("a.py").replace("other * 300", "other * 400"))),
+        |world| drop(world.put("a.py", world.text("a.py") + "more = 1\n")),
+        |world| world.edit("a.py", "other * 300", "value + 3").silent(),
+        |world| world.bash("mv a.py b.py").silent(),
+        |world| world.bash("sed -i 's/other . 300/value + 3/' a.py").calm(),
+        |world| {
+            world.stop("").silent();
+            world.put("a.py", code(10));
+        },
+        // An interrupted turn has no stop.
+        |world| {
+            world.put("a.py", code(10));
+            world.prompt = "prompt-2".into();
+        },
+    ];
+    for change in changes {
+        for runs_a_command in [true, false] {
+            let mut world = edited();
+            change(&mut world);
+            if runs_a_command {
+                world.bash("true").silent();
+            }
+            world.stop("").silent();
+        }
+    }
+}
+
+#[test]
+fn the_agents_own_discard_gets_a_receipt_with_the_way_back() {
+    for command in ["git reset -q --hard", "git checkout -- a.py", "git restore .", "git stash -q", "sh undo.sh"] {
+        let mut world = committed();
+        let work = world.text("a.py");
+        world.put("undo.sh", "git checkout -q .");
+        world.stop("").silent();
+        world.prompt = "prompt-2".into();
+        let reply = world.bash(command);
+        reply.calm();
+        assert!(
+            reply.told().contains("discarded verified changes to") && reply.told().contains("hookguard restore /"),
+            "{command}: {reply:?}"
+        );
+        world.stop("").silent();
+        assert_eq!((world.run(&["restore", "a.py"]).status, world.text("a.py")), (0, work), "{command}");
+    }
+    for command in
+        ["git stash -q && git stash pop -q", "git switch -qc topic && git commit -qam x && git switch -q main"]
+    {
+        let world = committed();
+        world.bash(command).silent();
+        world.stop("").silent();
+    }
+}
+
+#[test]
+fn a_command_in_the_background_is_judged_at_the_stop() {
+    let world = edited();
+    let work = world.text("a.py");
+    let call = world.call("Bash", json!({ "command": "sleep 1; rm a.py", "run_in_background": true }));
+    call.before().silent();
+    call.after(json!({ "backgroundTaskId": "b1" })).silent();
+    fs::remove_file(world.path("a.py")).unwrap();
+    world.bash("true").silent();
+    world.stop("").silent();
+    assert_eq!(world.verdicts(), ["verified", "observed"]);
+    assert_eq!((world.run(&["restore", "a.py"]).status, world.text("a.py")), (0, work));
+}
