@@ -6,6 +6,8 @@ use std::path::Path;
 use hookguard::model::plan::{Plan, Reach};
 use hookguard::shell::{self, Entry};
 
+use crate::world::World;
+
 const FILES: &str = "a b a.py b.py conf/app.ini conf/b.ini src/x.rs src/deep/y.rs src/deep/z.md .hidden .git/HEAD \
     node_modules/m/i.js target/debug/x.rs build/CMakeCache.txt docs/build/page.md";
 
@@ -108,6 +110,7 @@ fn redirects() {
         gen | tee a b >/dev/null ==> a:Generate b:Generate
         gen 2 > a ==> a:Generate
         cat missing > a ==> a:Generate
+        false > a; sh -c 'exit 1' > b; printf %s "$(gen)" > c ==> a:Generate b:Generate c:Generate
         gen > t && mv t a ==> a:Generate t
         gen > /dev/shm/a ==> /dev/shm/a:Generate
         gen >> a; gen | tee -a b ==> a b
@@ -309,6 +312,10 @@ fn python() {
         python3 -c "def sub(p: str, x):¶ s = open(p).read().replace(x, '')¶ open(p, 'w').write(s)¶sub('a', 'x')¶sub('b', 'y')" ==> a:Edit b:Edit
         F=b python3 -c "open(sys.argv[1], 'a'); open(os.environ['F'], 'a')" a ==> a b
         F=a; python3 <<E¶shutil.copy("$F", 'conf'); os.chdir('src'); os.rename('x.rs', 'w.rs')¶E ==> conf/a src/w.rs src/x.rs
+        python3 -c "open('t', 'w').write(open('a').read().replace('x', 'y')); os.replace('t', 'a')" ==> a:Edit t
+        python3 -c "s = open('a').read(); open('a', 'w').write(s.replace('\r\n', '\n'))" ==> a:Touch
+        python3 -c "s = open('a').read()¶if 'x' not in s: s += 'x'¶open('a', 'w').write(s)" ==> a:Touch
+        python3 -c "s = open('a').read()¶for t in [s.replace('x', 'y'), s]: open('a', 'w').write(t); subprocess.run(m)" ==> a:Touch
         python3 -c "open(pick('a.py', 'no.py'), 'w')" ==> a.py
         cat > /t.py <<'E'¶open('a', 'a')¶E¶python3 /t.py ==> /t.py a
         python3 -c "print(open('a.py').read().replace('x', 'y')); sys.stdout.write('b.py'); L.remove('a')" ==>

@@ -6,7 +6,7 @@ use crate::model::plan::Reach;
 use crate::shell::Entry;
 use crate::shell::disk::is_known_path;
 use crate::shell::expand::numbers;
-use crate::shell::flow::{Flow, OR, UNKNOWN, derive};
+use crate::shell::flow::{Flow, OR, UNKNOWN, derive, is_known};
 use crate::shell::options::Options;
 use crate::shell::syntax::unescape;
 use crate::shell::walk::Shell;
@@ -23,13 +23,15 @@ fn line(text: String) -> Flow {
     Flow::computed(text + "\n")
 }
 
+fn printed(text: String) -> Flow {
+    if is_known(&text) { Flow::literal(text) } else { Flow::computed(text) }
+}
+
 fn echo(args: &[String]) -> Flow {
     let is_flag = |arg: &&String| arg.strip_prefix('-').is_some_and(|flags| flags.chars().all(|c| "neE".contains(c)));
     let (flags, words) = args.split_at(args.iter().take_while(is_flag).count());
     let (flags, text) = (flags.concat(), words.join(" "));
-    Flow::literal(
-        if flags.contains('e') { unescape(&text) } else { text } + if flags.contains('n') { "" } else { "\n" },
-    )
+    printed(if flags.contains('e') { unescape(&text) } else { text } + if flags.contains('n') { "" } else { "\n" })
 }
 
 impl Shell<'_> {
@@ -74,8 +76,11 @@ impl Shell<'_> {
                 self.set("@", arguments.iter().skip(first().parse().unwrap_or(1)).cloned().collect());
             }
             "unset" => operands().into_iter().for_each(|name| self.set(name, Vec::new())),
-            ":" | "true" | "false" | "test" | "[" | "[[" | "set" | "shopt" | "exit" | "return" | "break"
-            | "continue" | "wait" | "umask" | "ulimit" | "type" | "hash" | "jobs" | "disown" | "let" => {}
+            // A failure with no output is what a broken generator gives, and no deliberate way to empty a file.
+            "false" => return Some(Flow::computed("")),
+            "exit" | "return" if first() != "0" => return Some(Flow::computed("")),
+            ":" | "true" | "test" | "[" | "[[" | "set" | "shopt" | "exit" | "return" | "break" | "continue"
+            | "wait" | "umask" | "ulimit" | "type" | "hash" | "jobs" | "disown" | "let" => {}
             _ => return None,
         }
         Some(Flow::default())
@@ -96,7 +101,7 @@ impl Shell<'_> {
             (_, None) => self.scalar("HOME"),
         };
         let (folder, mut output) = (self.path(&to), Flow::default());
-        let nothing_made = self.ledger.reach() == Reach::Named && self.folders.is_empty();
+        let nothing_made = self.ledger.reach() == Reach::Named && self.folders.is_empty() && self.contents.is_empty();
         output.succeeded = match self.disk.entry(&folder) {
             Some(Entry::Folder) => Some(true),
             _ if nothing_made && is_known_path(&folder) => Some(false),
@@ -144,7 +149,7 @@ impl Shell<'_> {
         }
         match options.value("v") {
             Some(name) => self.set(name, vec![text.replace(OR, " ")]),
-            None => return Flow::literal(text),
+            None => return printed(text),
         }
         Flow::default()
     }

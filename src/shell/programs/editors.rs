@@ -32,7 +32,7 @@ fn substitutions(script: &str) -> Option<Vec<(&str, &str)>> {
 }
 
 /// Whether a pattern finds only blanks, line ends or a BOM. Such a clean-up may rightly find nothing.
-fn is_tidying(pattern: &str) -> bool {
+pub fn is_tidying(pattern: &str) -> bool {
     let blanks =
         ["[:space:]", "[:blank:]", "\\s", "\\t", "\\r", "\\n", "\\h", "\\z", "\\xef\\xbb\\xbf", "\\x0d", "\\{1,\\}"];
     let rest = blanks.iter().fold(pattern.to_ascii_lowercase(), |rest, blank| rest.replace(blank, " "));

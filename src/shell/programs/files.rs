@@ -133,6 +133,7 @@ impl Shell<'_> {
         let into = options.value("t target-directory").filter(|_| call.name != "rsync");
         let alone = (call.name == "ln" && options.operands.len() == 1).then_some(".");
         let Some(to) = into.or(alone).or_else(|| options.operands.pop()) else { return };
+        self.ledger.may_undo |= !is_known(to) && !options.operands.iter().all(|from| is_known(from));
         if call.name == "rsync" || !is_known(to) {
             self.ledger.widen(Reach::Unknown);
         }

@@ -11,6 +11,7 @@ mod interpreters;
 mod wrappers;
 
 pub use self::builtins::parent;
+pub use self::editors::is_tidying;
 use super::flow::{Flow, Origin};
 use super::ledger::Place;
 use super::walk::Shell;
@@ -58,6 +59,14 @@ impl Shell<'_> {
         self.ledger.runs += 1;
         match call.name {
             "git" => self.git(call),
+            "gh" if call.args.starts_with(&["pr".into(), "checkout".into()]) => {
+                self.ledger.widen(Reach::Moves);
+                Flow::unknown()
+            }
+            "tar" | "unzip" => {
+                self.ledger.may_undo = true;
+                self.unknown(call)
+            }
             "sleep" | "wc" | "date" | "which" | "whoami" | "id" | "uname" | "hostname" | "ps" | "pgrep" | "df"
             | "du" | "stat" | "file" | "diff" | "cmp" | "comm" | "od" | "hexdump" | "strings" | "md5" | "md5sum"
             | "shasum" | "sha1sum" | "sha256sum" | "cksum" | "printenv" | "lsof" | "nproc" | "free" | "uptime"

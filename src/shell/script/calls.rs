@@ -6,7 +6,7 @@ use super::{Effect, Event, Language, Reader};
 use crate::model::path::file_name;
 use crate::shell::disk::{Found, escape, join};
 use crate::shell::flow::{UNKNOWN, is_known};
-use crate::shell::programs::parent;
+use crate::shell::programs::{is_tidying, parent};
 
 fn stem(name: &str) -> &str {
     name.rsplit_once('.')
@@ -114,6 +114,7 @@ impl<'a> Reader<'a, '_> {
             {
                 receiver.map(|text| text.replacen(old, new, 16))
             }
+            "replace" | "replaceAll" | "sub" | "gsub" if first.only().is_some_and(is_tidying) => Value::Unknown,
             "replace" | "replaceAll" | "sub" | "subn" | "gsub" | "insert" | "splice" if owner != "os" => {
                 self.note_change()
             }

@@ -68,7 +68,7 @@ impl<'a> Reader<'a, '_> {
             }
             // These drop or pick lines.
             "del" | "continue" => self.note_change(),
-            "not" if self.name(1) == "in" || self.mark(2) == "." => self.note_change(),
+            "not" if self.depth > 0 => self.note_change(),
             name if !name.is_empty() && self.mark(1) == "=" => {
                 self.at += 2;
                 self.assignment(name)

@@ -93,9 +93,9 @@ impl<'a> Lexer<'a> {
             escaped = c == '\\' && !escaped;
             ends
         });
-        self.take(end.map_or(self.rest.len(), |end| end + 2));
+        let pattern = self.take(end.map_or(self.rest.len(), |end| end + 2));
         self.take_while(in_name);
-        self.tokens.push(Token::Name("0regex"));
+        self.tokens.push(Token::Text(pattern.trim_matches('/').into()));
     }
 
     fn name(&mut self, depth: usize) {

@@ -9,12 +9,14 @@ mod value;
 
 use std::path::PathBuf;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use self::lex::Token;
 use self::value::Value;
 use super::flow::{Flow, Origin, UNKNOWN, is_known};
 use super::ledger::Place;
+use super::options::among;
+use super::redirect::Mode;
 use super::walk::Shell;
 use super::{Entry, TOO_LONG};
 use crate::model::plan::Intent;
@@ -112,8 +114,19 @@ impl Shell<'_> {
 impl Reader<'_, '_> {
     fn conclude(self, place: Place) -> Option<Flow> {
         let Self { shell, events, reads, changed, tokens, .. } = self;
+        // A script that runs a program may change a file for that run alone.
+        let runs = |name| among("subprocess system popen child_process execSync spawnSync", name);
+        let changed = changed.filter(|_| !tokens.iter().any(|token| matches!(token, Token::Name(name) if runs(name))));
+        let mut output = Flow::default();
+        output.sources.extend(reads.keys().cloned());
+        let output = output.obscured(if changed.is_some() { Origin::Edited } else { Origin::Computed });
         let mut writes = HashMap::<_, Vec<usize>>::default();
         events.iter().for_each(|event| writes.entry(&event.path).or_default().push(event.at));
+        let moved: HashSet<_> = events
+            .iter()
+            .filter(|event| matches!(event.effect, Effect::Transfer { .. }))
+            .map(|event| &event.path)
+            .collect();
         for Event { path, effect, at } in &events {
             let (name, place) = (path.to_string_lossy(), place.part(*at));
             let read = reads.get(path).copied();
@@ -130,6 +143,11 @@ impl Reader<'_, '_> {
                     continue;
                 }
                 Effect::Append | Effect::Write { literal: true } => Intent::Other,
+                // A temp file passes on how it was made.
+                _ if read.is_none() && moved.contains(path) => {
+                    shell.store(path, &output, Mode::Replace, place);
+                    continue;
+                }
                 _ if edited && alone => Intent::Edit,
                 _ if read.is_some_and(|read| read < *at) => Intent::Touch,
                 _ => Intent::Generate,
@@ -144,16 +162,13 @@ impl Reader<'_, '_> {
                 let Token::Text(text) = token else { continue };
                 if text.len() < 256 && is_known(text) && !text.contains('\n') && text.contains(['.', '/']) {
                     let path = shell.path(text);
-                    if !shell.ledger.has(&path) && shell.disk.entry(&path) == Some(Entry::File) {
+                    if !writes.contains_key(&path) && shell.disk.entry(&path) == Some(Entry::File) {
                         shell.write(&path, Intent::Other, place);
                     }
                 }
             }
         }
-        let mut output = Flow::default();
-        output.sources.extend(reads.into_keys());
-        let origin = if changed.is_some() { Origin::Edited } else { Origin::Computed };
         shell.ledger.runs += usize::from(events.is_empty());
-        Some(output.obscured(origin))
+        Some(output)
     }
 }
