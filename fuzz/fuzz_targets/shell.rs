@@ -1,0 +1,41 @@
+#![no_main]
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use hookguard::model::plan::Reach;
+use hookguard::shell::{Entry, World, plan};
+
+/// Three levels of the same few names.
+struct Tree;
+
+impl World for Tree {
+    fn variable(&self, name: &str) -> Option<String> {
+        (name == "HOME").then(|| "/home".into())
+    }
+
+    fn entry(&self, path: &Path) -> Option<Entry> {
+        match path.file_name().map(|name| name.to_str().unwrap()) {
+            Some("a" | "b" | "a.py" | "書.md") => Some(Entry::File),
+            None | Some("p" | "src" | "conf" | "target") => Some(Entry::Folder),
+            _ => None,
+        }
+    }
+
+    fn list(&self, folder: &Path, most: usize) -> Vec<(String, Entry)> {
+        let names = ["a", "a.py", "書.md", "src", "conf", "target"].into_iter();
+        let names = names.take(if folder.iter().count() > 4 { 0 } else { most });
+        names.filter_map(|name| Some((name.into(), self.entry(Path::new(name))?))).collect()
+    }
+}
+
+libfuzzer_sys::fuzz_target!(|command: &str| {
+    let plan = plan(command, Path::new("/p"), &Tree);
+    let paths: HashSet<_> = plan.targets.iter().map(|target| &target.path).collect();
+    assert!(paths.len() == plan.targets.len() && paths.len() <= 2_000);
+    for path in paths {
+        assert!(path.is_absolute() && !path.to_str().unwrap().contains('\0'), "{path:?}");
+        assert_ne!(Tree.entry(path), Some(Entry::Folder), "{path:?}");
+    }
+    assert!(plan.incomplete.is_none() || plan.reach > Reach::Named);
+});
