@@ -14,6 +14,8 @@ use serde_json::{Value, json};
 
 const DF_CHECK: &str = "df -Pk \"$HOME\" | awk 'NR == 2 && $4 < 51200 { print \"low\" }'";
 const COMMAND: &str = "cd src && cargo test --quiet 2>&1 | tail -20";
+/// The most lines that the client shows in one Read.
+const READ_PAGE: usize = 2000;
 
 #[derive(Parser)]
 struct Args {
@@ -82,7 +84,9 @@ impl<'a> Session<'a> {
     fn run(&self, argv: &[&str], payload: &str) -> Result<(Duration, std::process::Output)> {
         let mut command = Command::new(argv[0]);
         command.args(&argv[1..]).env_clear().env("HOME", self.home.path()).env("CLAUDE_CODE_TMPDIR", self.home.path());
-        command.env("PATH", std::env::var_os("PATH").unwrap_or_default()).current_dir(self.path(""));
+        command.env("PATH", std::env::var_os("PATH").unwrap_or_default());
+        // `Command::current_dir` would start the child by `fork`, whose cost pads both sides of every ratio.
+        std::env::set_current_dir(self.path(""))?;
         let start = Instant::now();
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         // A program that ignores its input may be gone already.
@@ -126,26 +130,29 @@ impl<'a> Session<'a> {
         self.hook(table, &format!("After {name}"), "PostToolUse", fields)
     }
 
-    /// A Read, an Edit, a Write and a `sed -i` of one file. Each brings content that has no copy yet.
+    /// A Read, two Edits, a Write and a `sed -i` of one file. Each brings content that has no copy yet.
     fn file_calls(&mut self, table: &mut Table, size: &str, bytes: usize) -> Result<()> {
         let (path, n) = (self.path(&format!("{bytes}.rs")), self.calls + 1);
-        let texts = [n, n + 1, n + 2, n + 3].map(|version| source(bytes, version));
+        let texts = [0, 1, 2, 3, 4].map(|version| source(bytes, n + version));
         let (path, texts) = (&path, &texts);
         let put = |version: usize| move || fs::write(path, &texts[version]);
         let line = |version: usize| format!("\"step 200\", previous) + {};", n + version);
         put(0)()?;
-        let lines = texts[0].lines().count() + 1;
-        let shown = json!({ "file": { "content": texts[0], "startLine": 1, "numLines": lines, "totalLines": lines } });
+        let page: Vec<&str> = texts[0].lines().take(READ_PAGE).collect();
+        let shown = json!({ "file": { "content": page.join("\n"), "startLine": 1, "numLines": page.len() } });
         self.call(table, &format!("a Read of {size}"), "Read", json!({ "file_path": path }), shown, || Ok(()))?;
-        let input = json!({ "file_path": path, "old_string": line(0), "new_string": line(1) });
-        self.call(table, &format!("an Edit of {size}"), "Edit", input, json!({ "originalFile": texts[0] }), put(1))?;
+        for (from, note) in [(0, " that changed behind the agent"), (1, "")] {
+            let input = json!({ "file_path": path, "old_string": line(from), "new_string": line(from + 1) });
+            let response = json!({ "originalFile": texts[from] });
+            self.call(table, &format!("an Edit of {size}{note}"), "Edit", input, response, put(from + 1))?;
+        }
         let (input, response) = (
-            json!({ "file_path": path, "content": texts[2] }),
-            json!({ "content": texts[2], "originalFile": texts[1] }),
+            json!({ "file_path": path, "content": texts[3] }),
+            json!({ "content": texts[3], "originalFile": texts[2] }),
         );
-        self.call(table, &format!("a Write of {size}"), "Write", input, response, put(2))?;
-        let input = json!({ "command": format!("sed -i 's/{}/{}/' src/{bytes}.rs", line(2), line(3)) });
-        self.call(table, &format!("a `sed -i` of {size}"), "Bash", input, json!({ "stdout": "" }), put(3))
+        self.call(table, &format!("a Write of {size}"), "Write", input, response, put(3))?;
+        let input = json!({ "command": format!("sed -i 's/{}/{}/' src/{bytes}.rs", line(3), line(4)) });
+        self.call(table, &format!("a `sed -i` of {size}"), "Bash", input, json!({ "stdout": "" }), put(4))
     }
 
     fn turn(&mut self, table: &mut Table) -> Result<()> {
