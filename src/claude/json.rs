@@ -44,23 +44,50 @@ pub struct Object<'a>(Vec<(Lossy<'a>, &'a RawValue)>);
 
 impl<'de: 'a, 'a> Deserialize<'de> for Object<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Fields;
-        impl<'de> Visitor<'de> for Fields {
-            type Value = Object<'de>;
+        Ok(deserializer.deserialize_map(Fields { inner: [] })?.0)
+    }
+}
 
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("an object")
-            }
+/// Reads an object, and apart from it the objects under some of its keys.
+struct Fields<const N: usize> {
+    inner: [&'static str; N],
+}
 
-            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-                std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Object)
+impl<'de, const N: usize> Visitor<'de> for Fields<N> {
+    type Value = (Object<'de>, [Object<'de>; N]);
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        let (mut outer, mut inner) = (Vec::new(), self.inner.map(|_| Object::default()));
+        while let Some(key) = map.next_key::<Lossy<'de>>()? {
+            match self.inner.iter().position(|name| key.0 == *name) {
+                Some(place) => inner[place] = map.next_value()?,
+                None => outer.push((key, map.next_value()?)),
             }
         }
-        deserializer.deserialize_map(Fields)
+        Ok((Object(outer), inner))
     }
 }
 
 impl<'a> Object<'a> {
+    /// An object and those under the `inner` keys, which may be large and are therefore scanned only once.
+    pub fn with_inner<const N: usize>(
+        text: &'a str,
+        inner: [&'static str; N],
+    ) -> serde_json::Result<(Self, [Self; N])> {
+        match serde_json::Deserializer::from_str(text).deserialize_map(Fields { inner }) {
+            // One of them is of another type.
+            Err(error) if !error.is_eof() => serde_json::from_str::<Self>(text).map(|outer| {
+                let inner = inner.map(|key| outer.object(key));
+                (outer, inner)
+            }),
+            parsed => parsed,
+        }
+    }
+
     pub fn raw(&self, key: &str) -> Option<&'a RawValue> {
         self.0.iter().find(|(name, _)| name.0 == key).map(|(_, value)| *value)
     }

@@ -54,14 +54,14 @@ pub enum Unusable {
 impl<'a> Payload<'a> {
     pub fn parse(bytes: &'a [u8]) -> Result<Self, Unusable> {
         let text = str::from_utf8(bytes).map_err(|_| Unusable::Foreign)?;
-        match serde_json::from_str(text.trim_start_matches(BOM)) {
-            Ok(fields) => Self::from_fields(fields).ok_or(Unusable::Foreign),
+        match Object::with_inner(text.trim_start_matches(BOM), ["tool_input", "tool_response"]) {
+            Ok((fields, [input, response])) => Self::from_fields(fields, input, response).ok_or(Unusable::Foreign),
             Err(error) if error.is_eof() => Err(Unusable::Incomplete),
             Err(_) => Err(Unusable::Foreign),
         }
     }
 
-    fn from_fields(fields: Object<'a>) -> Option<Self> {
+    fn from_fields(fields: Object<'a>, input: Object<'a>, response: Object<'a>) -> Option<Self> {
         // No real id comes near this length, and each one is written to the log.
         let name = |key: &str| fields.text(key).filter(|name| name.len() <= 256);
         let event = name("hook_event_name")?.parse().ok()?;
@@ -77,8 +77,8 @@ impl<'a> Payload<'a> {
             cwd: PathBuf::from(&*fields.text("cwd").filter(|cwd| is_path(cwd)).unwrap_or_default()),
             id,
             tool_name,
-            input: fields.object("tool_input"),
-            response: fields.object("tool_response"),
+            input,
+            response,
             fields,
         })
     }

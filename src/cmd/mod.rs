@@ -51,7 +51,8 @@ enum Command {
     Hook,
 }
 
-pub fn main() -> ExitCode {
+/// Returns the exit status.
+pub fn main() -> u8 {
     // The hook never meets clap, whose exit status for a usage error would block the tool call.
     let mut words = std::env::args_os().skip(1);
     let is_hook = match words.next() {
@@ -62,11 +63,11 @@ pub fn main() -> ExitCode {
         return hook::run();
     }
     match run(Command::parse()) {
-        Ok(status) => status,
-        Err(error) if error.chain().any(is_closed_pipe) => ExitCode::SUCCESS,
+        Ok(status) => (status != ExitCode::SUCCESS).into(),
+        Err(error) if error.chain().any(is_closed_pipe) => 0,
         Err(error) => {
             let _ = writeln!(io::stderr(), "hookguard: {error:#}");
-            ExitCode::FAILURE
+            1
         }
     }
 }
@@ -81,7 +82,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Show(args) => show::run(args),
         Command::Restore(args) => restore::run(args),
         Command::Audit(args) => audit::run(args),
-        Command::Hook => Ok(hook::run()),
+        Command::Hook => Ok(hook::run().into()),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Command::command(), "hookguard", &mut script);

@@ -1,10 +1,12 @@
 //! Reading and replacing users' files.
 
 use std::fs::{self, Metadata};
-use std::hash::{DefaultHasher, Hash as _, Hasher};
+use std::hash::BuildHasher;
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
+
+use foldhash::quality::FixedState;
 
 use super::os;
 use crate::model::file::{Content, Found, MAX_FILE, Stamp, State};
@@ -54,9 +56,21 @@ fn read_with_metadata(path: &Path, limit: u64) -> io::Result<(Vec<u8>, Metadata)
 }
 
 pub fn stamp_digest(metadata: &Metadata) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    (metadata.len(), metadata.modified().ok(), os::identity(metadata)).hash(&mut hasher);
-    hasher.finish()
+    digest(os::version(metadata))
+}
+
+/// `stamp_digest` for many paths, most of them under one folder: the kernel then walks that part only once.
+pub fn stamp_digests(folder: &Path) -> impl Fn(&str) -> Option<u64> + use<> {
+    let prefix = folder.join("").to_string_lossy().into_owned();
+    let base = os::options().read(true).open(&prefix).ok();
+    move |path| match (&base, path.strip_prefix(&prefix)) {
+        (Some(base), Some(inside)) => os::version_at(base, Path::new(inside)).map(digest),
+        _ => fs::metadata(path).ok().as_ref().map(stamp_digest),
+    }
+}
+
+fn digest(version: os::Version) -> u64 {
+    FixedState::default().hash_one(version)
 }
 
 fn stamp(metadata: &Metadata) -> Stamp {

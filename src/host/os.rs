@@ -14,6 +14,22 @@ pub struct Room {
     pub inodes: Option<u64>,
 }
 
+/// A file's size and inode, and the times of its last write and its last change.
+pub type Version = ([u64; 2], [u64; 4]);
+
+/// For a process that ends soon: freed memory is used again rather than returned, and all threads share one heap.
+pub fn hoard_memory() {
+    // SAFETY: `mallopt` only sets parameters, and refuses bad ones.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        use nix::libc::{M_ARENA_MAX, M_MMAP_THRESHOLD, M_TOP_PAD, M_TRIM_THRESHOLD, mallopt};
+        mallopt(M_ARENA_MAX, 1);
+        mallopt(M_MMAP_THRESHOLD, 32 << 20);
+        mallopt(M_TOP_PAD, 1 << 20);
+        mallopt(M_TRIM_THRESHOLD, 128 << 20);
+    }
+}
+
 #[cfg(unix)]
 mod imp {
     use std::fs::Permissions;
@@ -21,7 +37,7 @@ mod imp {
     use std::time::Duration;
 
     use nix::libc;
-    use nix::sys::signal::{SigHandler, Signal, signal};
+    use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction, signal};
 
     use super::*;
 
@@ -73,15 +89,39 @@ mod imp {
         Some((metadata.ino(), SystemTime::UNIX_EPOCH + changed))
     }
 
+    /// Size and times, by a path that is taken from `base` if it is relative.
+    #[allow(clippy::unnecessary_cast, reason = "the widths differ between platforms")]
+    pub fn version_at(base: &File, path: &Path) -> Option<Version> {
+        let it = nix::sys::stat::fstatat(base, path, nix::fcntl::AtFlags::empty()).ok()?;
+        let times = [it.st_mtime as u64, it.st_mtime_nsec as u64, it.st_ctime as u64, it.st_ctime_nsec as u64];
+        Some(([it.st_size as u64, it.st_ino as u64], times))
+    }
+
+    pub fn version(it: &Metadata) -> Version {
+        ([it.size(), it.ino()], [it.mtime(), it.mtime_nsec(), it.ctime(), it.ctime_nsec()].map(i64::cast_unsigned))
+    }
+
+    pub fn survive_closed_pipes() {
+        // SAFETY: no handler is installed.
+        let _ = unsafe { signal(Signal::SIGPIPE, SigHandler::SigIgn) };
+    }
+
     /// Turns a stack overflow or a failed allocation into exit 0, and a file size limit into a failed write.
     pub fn defuse_signals() {
         extern "C" fn leave(_: libc::c_int) {
             // SAFETY: `_exit` is async-signal-safe.
             unsafe { libc::_exit(0) }
         }
-        // SAFETY: the handler touches no state.
+        const SIZE: usize = 128 << 10;
+        static mut SPARE_STACK: [u8; SIZE] = [0; SIZE];
+        let stack = libc::stack_t { ss_sp: (&raw mut SPARE_STACK).cast(), ss_flags: 0, ss_size: SIZE };
+        let action = SigAction::new(SigHandler::Handler(leave), SaFlags::SA_ONSTACK, SigSet::empty());
+        // SAFETY: the handler touches no state, and nothing else uses its stack.
         unsafe {
-            let _ = signal(Signal::SIGABRT, SigHandler::Handler(leave));
+            libc::sigaltstack(&stack, std::ptr::null_mut());
+            for fatal in [Signal::SIGABRT, Signal::SIGSEGV, Signal::SIGBUS] {
+                let _ = sigaction(fatal, &action);
+            }
             let _ = signal(Signal::SIGXFSZ, SigHandler::SigIgn);
         }
     }
@@ -133,6 +173,15 @@ mod imp {
         None
     }
 
-    /// Windows has neither signal.
+    pub fn version_at(_: &File, _: &Path) -> Option<Version> {
+        None
+    }
+
+    pub fn version(it: &Metadata) -> Version {
+        use std::os::windows::fs::MetadataExt;
+        ([it.len(), 0], [it.last_write_time(), it.creation_time(), 0, 0])
+    }
+
+    /// Windows has none of these signals.
     pub fn defuse_signals() {}
 }

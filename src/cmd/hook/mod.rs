@@ -13,7 +13,6 @@ mod stop;
 use std::borrow::Cow;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use jiff::{Timestamp, TimestampRound, Unit};
 
@@ -29,6 +28,8 @@ use crate::store::{config, log};
 
 /// Room for a Write of the largest file that is checked.
 const MAX_PAYLOAD: usize = 160 << 20;
+/// Past this, the end of the input is awaited. Else a text full of braces would be parsed again after every read.
+const MAX_PARSED_IN_VAIN: usize = 1 << 20;
 
 struct Hook<'a> {
     payload: &'a Payload<'a>,
@@ -42,22 +43,22 @@ struct Hook<'a> {
     records: Vec<Record<'static>>,
 }
 
-pub fn run() -> ExitCode {
+/// Returns the exit status.
+pub fn run() -> u8 {
     safety::arm();
-    let (mut input, mut filled) = (vec![0; 64 << 10], 0);
+    let (mut input, mut filled, mut in_vain) = (vec![0; 64 << 10], 0, 0);
     // The pipe may never be closed, so a payload is served as soon as it is whole.
     loop {
-        match io::stdin().read(&mut input[filled..]) {
-            Ok(0) => return ExitCode::SUCCESS,
-            Ok(count) => filled += count,
+        let count = match io::stdin().read(&mut input[filled..]) {
             Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-            Err(_) => return ExitCode::SUCCESS,
-        }
-        if input[..filled].trim_ascii_end().ends_with(b"}") {
+            read => read.unwrap_or(0),
+        };
+        filled += count;
+        if count == 0 || in_vain < MAX_PARSED_IN_VAIN && input[..filled].trim_ascii_end().ends_with(b"}") {
             match Payload::parse(&input[..filled]) {
                 Ok(payload) if !env::is_switched_off() => return serve(&payload),
-                Err(Unusable::Incomplete) => {}
-                _ => return ExitCode::SUCCESS,
+                Err(Unusable::Incomplete) if count > 0 => in_vain += filled,
+                _ => return 0,
             }
         }
         if filled == input.len() && filled < MAX_PAYLOAD {
@@ -66,7 +67,7 @@ pub fn run() -> ExitCode {
     }
 }
 
-fn serve(payload: &Payload<'_>) -> ExitCode {
+fn serve(payload: &Payload<'_>) -> u8 {
     // With no home there is no state. Every operation on this path fails, which each of them is ready for.
     let state = env::state_dir().unwrap_or_else(|| PathBuf::from("\0"));
     let now = Timestamp::now();
@@ -101,7 +102,7 @@ fn serve(payload: &Payload<'_>) -> ExitCode {
     let _ = io::stderr().write_all(output.stderr.as_bytes());
     let _ = log::append(&hook.state, &hook.records);
     hook.tidy();
-    output.status.into()
+    output.status
 }
 
 impl Hook<'_> {

@@ -101,10 +101,8 @@ impl Hook<'_> {
     pub fn recheck(&mut self, cause: Cause) -> Vec<String> {
         let (watch, start) = (self.session.watch(), Instant::now());
         let (mut discarded, mut restamped, mut in_flight) = (Vec::new(), Vec::new(), None);
-        let moved = |(stamp, path): &(u64, &str)| {
-            !Path::new(path).metadata().is_ok_and(|metadata| file::stamp_digest(&metadata) == *stamp)
-        };
-        for (_, path) in watch.stamps().filter(moved) {
+        let stamp_now = file::stamp_digests(&self.project);
+        for (_, path) in watch.stamps().filter(|(stamp, path)| stamp_now(path) != Some(*stamp)) {
             // Looked at later, a change would be put down to the wrong cause. Letting the file go only costs a check.
             let Some(tracked) = self.session.tracked(path).filter(|_| start.elapsed() < TIME_TO_RECHECK) else {
                 restamped.push((path, None));

@@ -17,6 +17,7 @@ static CALL: Mutex<Option<(PathBuf, Record<'static>)>> = Mutex::new(None);
 static STATUS: AtomicU8 = AtomicU8::new(0);
 
 pub fn arm() {
+    os::hoard_memory();
     os::defuse_signals();
     panic::set_hook(Box::new(|_| give_up("internal error")));
     // A thread rather than a timer signal: no handler runs while a system call is stuck on a dead mount.
