@@ -61,6 +61,29 @@ fn a_bom_stray_arguments_a_bare_call_and_an_open_pipe_are_all_served() {
 }
 
 #[test]
+fn a_payload_that_ends_in_a_brace_at_every_read_is_served() {
+    let world = World::new();
+    world.write("a.txt", &"}".repeat(2 << 20)).silent();
+    assert_eq!(world.verdicts(), ["verified"]);
+}
+
+#[test]
+fn a_call_that_is_stuck_ends_at_the_deadline() {
+    let world = World::new();
+    // Nobody reads the reply, so writing it blocks, as a call on a dead mount would.
+    let (_reader, mut full) = std::os::unix::net::UnixStream::pair().unwrap();
+    full.set_nonblocking(true).unwrap();
+    while full.write(&[0; 4096]).is_ok() {}
+    full.set_nonblocking(false).unwrap();
+    world.configure("what = 1");
+    let mut child =
+        world.command(BINARY).stdin(Stdio::piped()).stdout(std::os::fd::OwnedFd::from(full)).spawn().unwrap();
+    let payload = world.write_call("a.txt", "x").payload("PreToolUse", json!({}));
+    child.stdin.take().unwrap().write_all(payload.to_string().as_bytes()).unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(0));
+}
+
+#[test]
 fn a_target_that_cannot_be_checked_is_unverified_with_the_reason() {
     let world = World::new();
     assert!(world.command("mkfifo").arg("fifo").status().unwrap().success());

@@ -1,0 +1,55 @@
+//! What earlier versions stored. The samples in `tests/stored` never change; a new format adds a folder.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::json;
+
+use crate::world::World;
+
+/// A world that holds the sample, with its project moved into this one.
+fn with_sample(version: &str) -> World {
+    let (world, sample) = (World::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored").join(version));
+    for folder in ["log", "copies"] {
+        fs::create_dir_all(world.state().join(folder)).unwrap();
+        for file in fs::read_dir(sample.join(folder)).unwrap().flatten() {
+            let moved =
+                fs::read_to_string(file.path()).unwrap().replace("/home/dev/shop", world.project.to_str().unwrap());
+            fs::write(world.state().join(folder).join(file.file_name()), moved).unwrap();
+        }
+    }
+    world.configure(&fs::read_to_string(sample.join("config.toml")).unwrap());
+    world
+}
+
+#[test]
+fn the_first_log_format_is_read_whole() {
+    let world = with_sample("v1");
+    let report = world.run(&["report", "--json", "--since", "all", "--until", "2027-02-01"]).json();
+    let verdicts = json!({
+        "verified": 2, "altered": 1, "observed": 1, "lost": 1, "corrupt": 1, "unchanged": 1, "reverted": 1,
+        "failed": 1, "blocked": 1, "abandoned": 1, "unverified": 1,
+    });
+    assert_eq!(report["verdicts"], verdicts);
+    let counts = ["damaged_lines", "newer_lines", "false_claims", "restores"].map(|name| report[name].as_u64());
+    assert_eq!(counts, [0, 0, 1, 1].map(Some));
+    assert_eq!(report["temp"]["warnings"], 1);
+    assert_eq!(world.run(&["log", "--json"]).out, world.log_text());
+}
+
+#[test]
+fn the_first_copies_can_be_shown_and_restored() {
+    let world = with_sample("v1");
+    assert!(world.run(&["show", "7fhM2F"]).out.contains("+    return order.total + 40"));
+    assert_eq!(world.run(&["restore", "--force", "src/tax.py"]).status, 0);
+    let whole: String = (0..6).map(|n| format!("def tax_{n}(order):\n    return order.total + {n}\n\n")).collect();
+    assert_eq!(world.text("src/tax.py"), whole);
+}
+
+#[test]
+fn the_first_config_format_still_applies() {
+    let world = with_sample("v1");
+    world.write_call("vendor/a.txt", "\0").before().silent();
+    world.put("a.py", crate::world::code(20));
+    world.write_call("a.py", "pass\n").before().alarm("unread-overwrite", 0);
+}
