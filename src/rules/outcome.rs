@@ -156,7 +156,7 @@ pub fn alarm(facts: &Facts<'_>, outcome: &Outcome, disk: &str) -> Option<Finding
 
 /// `has_copy` is `None` if the call replaced nothing.
 pub fn with_way_back(mut alarm: Finding, path: &str, has_copy: Option<bool>) -> Finding {
-    alarm.text.extend(has_copy.map(|has_copy| format!(" The earlier content was overwritten.{}", way_back(path, has_copy))));
+    alarm.text.extend(has_copy.map(|has_copy| format!(" What it held was replaced.{}", way_back(path, has_copy))));
     alarm
 }
 
