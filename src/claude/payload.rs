@@ -93,6 +93,15 @@ impl<'a> Payload<'a> {
         }
     }
 
+    /// Whether it is some other tool that may change or remove files.
+    pub fn may_write_unseen(&self) -> bool {
+        let reads = ["get", "list", "read", "search", "find", "query", "fetch", "resolve", "browser"];
+        match self.tool_name.strip_prefix("mcp__").and_then(|name| name.rsplit("__").next()) {
+            Some(action) => !reads.iter().any(|verb| action.starts_with(verb)),
+            None => matches!(&*self.tool_name, "ExitWorktree" | "PowerShell"),
+        }
+    }
+
     pub fn target(&self) -> Option<PathBuf> {
         let path =
             self.input.text("file_path").or_else(|| self.input.text("notebook_path")).filter(|path| is_path(path))?;

@@ -65,7 +65,7 @@ fn joined(lines: &[String]) -> String {
     let mut text = lines.join("\n");
     if text.len() > MOST_BYTES {
         text.truncate(text.floor_char_boundary(MOST_BYTES));
-        text.push_str(" [cut; `hookguard log` has the rest]");
+        text.push_str(" [cut; `hookguard log` lists every file]");
     }
     text
 }

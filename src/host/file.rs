@@ -99,6 +99,12 @@ pub fn real_path(path: &Path) -> PathBuf {
     path.ancestors().find_map(resolved).unwrap_or(path.clone())
 }
 
+/// The real path if it is another, and else nothing.
+pub fn behind_links(path: &str) -> String {
+    let real = real_path(Path::new(path));
+    if real == Path::new(path) { String::new() } else { real.to_string_lossy().into_owned() }
+}
+
 /// Replaces a file in one step, through a symlink if it is one. Without `mode`, it keeps the one it has.
 pub fn replace(path: &Path, bytes: &[u8], mode: Option<u32>) -> io::Result<()> {
     let path = real_path(path);

@@ -21,6 +21,7 @@ pub enum Rule {
     Lost,
     Corrupt,
     FalseClaim,
+    // The rules from here on have nothing left to stop, and only warn.
     Space,
     LineEndings,
     Bom,

@@ -4,14 +4,14 @@ use std::borrow::Cow;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use strum::{Display, EnumString, IntoStaticStr, VariantArray};
+use strum::{Display, IntoStaticStr, VariantArray};
 
 use super::hash::Hash;
 
 pub const FORMAT: u32 = 1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[derive(Display, EnumString, IntoStaticStr, VariantArray)]
+#[derive(Display, IntoStaticStr, VariantArray)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Verdict {
@@ -74,6 +74,9 @@ pub struct Record<'a> {
     pub tool: Cow<'a, str>,
     #[serde(borrow)]
     pub path: Cow<'a, str>,
+    /// Where `path` led before the change, if that was through a symlink.
+    #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
+    pub real: Cow<'a, str>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub verdict: Option<Verdict>,
     /// What this event replaced. For `reverted`, that is the work that was undone.
@@ -102,4 +105,12 @@ pub struct Record<'a> {
     /// On a call's first verdict: milliseconds since its request.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ms: Option<u64>,
+}
+
+impl Record<'_> {
+    /// Whether there is something to put back.
+    pub fn replaced_something(&self) -> bool {
+        let ran = |verdict| !matches!(verdict, Verdict::Blocked | Verdict::Abandoned | Verdict::Failed);
+        self.before != self.after && (self.kind == Kind::Restore || self.verdict.is_some_and(ran))
+    }
 }

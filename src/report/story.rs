@@ -31,7 +31,7 @@ fn event(record: &Record<'_>) -> (Tone, &'static str) {
 
 /// Whether putting back the record's `before` is possible, and would change anything.
 pub fn can_restore(record: &Record<'_>) -> bool {
-    is_change_on_disk(record) && record.before != record.after && record.no_copy.is_empty()
+    record.replaced_something() && record.no_copy.is_empty()
 }
 
 /// Whether the record's hashes tell what happened to the file.

@@ -2,6 +2,7 @@
 
 use super::command::way_back;
 use super::landing::{self, Damage, Landing};
+use super::receipt;
 use crate::claude::edit;
 use crate::model::change::Change;
 use crate::model::file::Found;
@@ -17,13 +18,18 @@ pub struct Facts<'a> {
     pub path: &'a str,
     pub tool: &'a str,
     pub change: &'a Change<'a>,
-    /// The text that the change was applied to, and the text that it should have given.
-    pub before: Option<&'a str>,
-    pub expected: Option<&'a str>,
-    pub before_hash: Option<Hash>,
     pub failed: bool,
     /// The user changed the proposal, so the call does not tell all that was written.
     pub user_modified: bool,
+    /// Whether the file was written, and another hook runs after each write.
+    pub may_be_fixed: &'a dyn Fn() -> bool,
+}
+
+/// The text that the change was applied to, and the text that it should have given.
+pub struct Texts<'a> {
+    pub before: Option<&'a str>,
+    pub expected: Option<&'a str>,
+    pub before_hash: Option<Hash>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -53,19 +59,20 @@ impl Outcome {
 
 const MISSING: &str = "file missing";
 const UNCHANGED: &str = "file unchanged";
+const UNDONE: &str = "undone by a fixer";
 
-pub fn judge(facts: &Facts<'_>, disk: &Found, text: &Text<'_>) -> Outcome {
+pub fn judge(facts: &Facts<'_>, texts: &Texts<'_>, disk: &Found, text: &Text<'_>) -> Outcome {
     let outcome = match disk {
         Found::Unreadable(why) => Outcome::of(Verdict::Unverified, why),
         Found::Missing => Outcome::of(Verdict::Lost, MISSING),
-        Found::File(content) => judge_text(facts, text, facts.before_hash == Some(content.state.hash)),
+        Found::File(content) => judge_text(facts, texts, text, texts.before_hash == Some(content.state.hash)),
     };
     match outcome.verdict {
         // A call often fails because someone else changed the file, so only a broken write is put down to it.
-        Verdict::Corrupt if facts.failed && !outcome.could_be_another_change() && disk.hash() != facts.before_hash => {
+        Verdict::Corrupt if facts.failed && !outcome.could_be_another_change() && disk.hash() != texts.before_hash => {
             outcome
         }
-        Verdict::Verified if facts.failed && disk.hash() != facts.before_hash && facts.before != facts.expected => {
+        Verdict::Verified if facts.failed && disk.hash() != texts.before_hash && texts.before != texts.expected => {
             outcome
         }
         _ if facts.failed => Outcome::of(Verdict::Failed, ""),
@@ -76,19 +83,22 @@ pub fn judge(facts: &Facts<'_>, disk: &Found, text: &Text<'_>) -> Outcome {
     }
 }
 
-fn judge_text(facts: &Facts<'_>, disk: &Text<'_>, same_bytes: bool) -> Outcome {
-    let Some(expected) = facts.expected else { return judge_blind(facts, &disk.body, same_bytes) };
+fn judge_text(facts: &Facts<'_>, texts: &Texts<'_>, disk: &Text<'_>, same_bytes: bool) -> Outcome {
+    let Some(expected) = texts.expected else { return judge_blind(facts, texts, &disk.body, same_bytes) };
     let converts =
         matches!(facts.change, Change::Write(content) if same_bytes && Text::of(content).endings != disk.endings);
-    if same_bytes && (converts || expected != disk.body) {
+    let before = texts.before.unwrap_or_default();
+    let is_undone = disk.body == before && before != expected && !before.is_empty() && (facts.may_be_fixed)();
+    if let Some(lines) = is_undone.then(|| landing::undone::by_fixer(facts.path, before, expected)).flatten() {
+        return Outcome { lines, ..Outcome::of(Verdict::Altered, UNDONE) };
+    } else if same_bytes && (converts || expected != disk.body) {
         return Outcome::of(Verdict::Lost, UNCHANGED);
     }
-    let before = facts.before.unwrap_or_default();
     match landing::compare(facts.path, before, expected, &disk.body) {
         Landing::Exact => Outcome::of(Verdict::Verified, ""),
         Landing::Altered { trimmed } => Outcome { lines: trimmed, ..Outcome::of(Verdict::Altered, "") },
         Landing::Absent => Outcome::of(Verdict::Lost, if disk.body == before { UNCHANGED } else { "change missing" }),
-        Landing::Damaged(..) if is_plain_replacement(facts, &disk.body) => Outcome::of(Verdict::Verified, ""),
+        Landing::Damaged(..) if is_plain_replacement(facts, texts, &disk.body) => Outcome::of(Verdict::Verified, ""),
         // Hooks strip notebooks of their outputs and metadata.
         Landing::Damaged(Damage::LinesMissing, _) if matches!(facts.change, Change::Cell { .. }) => {
             Outcome::of(Verdict::Altered, "")
@@ -100,14 +110,14 @@ fn judge_text(facts: &Facts<'_>, disk: &Text<'_>, same_bytes: bool) -> Outcome {
 }
 
 /// Whether the disk holds what a client with none of the known habits would write.
-fn is_plain_replacement(facts: &Facts<'_>, disk: &str) -> bool {
-    let (Change::Replace(replacements), Some(before)) = (facts.change, facts.before) else { return false };
+fn is_plain_replacement(facts: &Facts<'_>, texts: &Texts<'_>, disk: &str) -> bool {
+    let (Change::Replace(replacements), Some(before)) = (facts.change, texts.before) else { return false };
     let deletions = replacements.iter().all(|asked| asked.new.is_empty() && asked.all);
     deletions && replacements.iter().fold(before.to_owned(), |text, asked| text.replace(&*asked.old, "")) == disk
 }
 
 /// With no expectation, a loss can still be plain, but a success cannot.
-fn judge_blind(facts: &Facts<'_>, disk: &str, same_bytes: bool) -> Outcome {
+fn judge_blind(facts: &Facts<'_>, texts: &Texts<'_>, disk: &str, same_bytes: bool) -> Outcome {
     let last = match facts.change {
         Change::Replace(replacements) => replacements.last().filter(|asked| !asked.new.trim().is_empty()),
         _ => None,
@@ -125,8 +135,8 @@ fn judge_blind(facts: &Facts<'_>, disk: &str, same_bytes: bool) -> Outcome {
             Outcome { verdict: Verdict::Corrupt, reason: Damage::CutShort.into(), lines: vec![1] }
         }
         Some(asked) if disk.contains(&*asked.old) && lacks(&asked.new) => Outcome::of(Verdict::Lost, "change missing"),
-        _ if facts.before.is_some_and(|before| before == disk) => Outcome::of(Verdict::Lost, UNCHANGED),
-        _ if facts.before.is_some() => {
+        _ if texts.before.is_some_and(|before| before == disk) => Outcome::of(Verdict::Lost, UNCHANGED),
+        _ if texts.before.is_some() => {
             Outcome::of(Verdict::Unverified, "the call does not apply to the earlier content")
         }
         _ => Outcome::of(Verdict::Unverified, "the earlier content is unknown"),
@@ -134,7 +144,7 @@ fn judge_blind(facts: &Facts<'_>, disk: &str, same_bytes: bool) -> Outcome {
 }
 
 /// The alarm for a fault. It says exactly what is on disk, since a model takes exit 2 to have undone something.
-pub fn alarm(facts: &Facts<'_>, outcome: &Outcome, disk: &str) -> Option<Finding> {
+pub fn alarm(facts: &Facts<'_>, texts: &Texts<'_>, outcome: &Outcome, disk: &str) -> Option<Finding> {
     let extent = |text: &str| format!("{}, {}", plural(lines::count(text), "line"), plural(text.len(), "byte"));
     let call = format!("the {} of {}", facts.tool, printable(facts.path));
     Some(match (outcome.verdict, outcome.reason) {
@@ -148,7 +158,7 @@ pub fn alarm(facts: &Facts<'_>, outcome: &Outcome, disk: &str) -> Option<Finding
             "after {call}, the file on disk is {reason} at {}. It now has {}{}. Nothing was undone: Read it and mend it.",
             describe(outcome.lines.iter().copied()),
             extent(disk),
-            facts.expected.map_or_else(String::new, |expected| format!(", and should have {}", extent(expected))),
+            texts.expected.map_or_else(String::new, |expected| format!(", and should have {}", extent(expected))),
         )),
         _ => return None,
     })
@@ -160,13 +170,8 @@ pub fn with_way_back(mut alarm: Finding, path: &str, has_copy: Option<bool>) -> 
     alarm
 }
 
-pub fn trimmed(path: &str, outcome: &Outcome) -> Option<String> {
-    (outcome.verdict == Verdict::Altered && !outcome.lines.is_empty()).then(|| {
-        format!(
-            "{}: right after the write, another program removed part of the new text at {}, as a fixer does with an import that \
-             is not used yet. Add it again together with its first use.",
-            printable(path),
-            describe(outcome.lines.iter().copied())
-        )
-    })
+/// The receipt for what a fixer took from a change that it let through.
+pub fn fixed(path: &str, outcome: &Outcome) -> Option<String> {
+    (outcome.reason == UNDONE || outcome.verdict == Verdict::Altered && !outcome.lines.is_empty())
+        .then(|| receipt::trimmed(path, &outcome.lines))
 }

@@ -26,6 +26,19 @@ pub fn of_replace_all(path: &str, step: &Step<'_>) -> Option<String> {
     Some(text)
 }
 
+/// `lines` are those of the new text from which a fixer took something. With none, it put removed lines back.
+pub fn trimmed(path: &str, lines: &[usize]) -> String {
+    let what = match lines {
+        [] => "put back what was removed, as a formatter or a fixer does.".to_owned(),
+        _ => format!(
+            "removed part of the new text at {}, as a fixer does with an import that is not used yet. If it is needed, add it \
+             again together with its first use.",
+            describe(lines.iter().copied())
+        ),
+    };
+    format!("{}: after the write, another program {what}", printable(path))
+}
+
 /// How a text was rewritten, in the line numbers of the result.
 pub struct Rewrite {
     changed: Vec<usize>,

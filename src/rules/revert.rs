@@ -18,42 +18,68 @@ pub enum Loss {
     Removed,
 }
 
-/// How work was lost, and the index of the earliest change that went with it.
-///
-/// `befores` has what each of the agent's changes replaced, oldest first, and `last` what the file last held.
-pub fn loss(
-    path: &str,
-    befores: &[Option<Hash>],
-    last: Hash,
-    now: &Found,
-    copy: impl Fn(Hash) -> Option<Vec<u8>>,
-) -> Option<(Loss, usize)> {
-    let latest = befores.len().checked_sub(1)?;
-    let now = match now {
-        Found::Missing => return Some((Loss::Removed, 0)),
-        Found::File(content) if content.state.hash != last => content,
-        _ => return None,
-    };
-    let (last, disk) = (copy(last), Text::decode(&now.bytes).body);
-    let last = last.as_deref().map(|bytes| Text::decode(bytes).body);
-    if let Some(first) = befores.iter().rposition(|before| *before == Some(now.state.hash)) {
-        // A formatter undoes a change of layout, and a fixer an import that is not used yet.
-        let by_formatter = last.is_some_and(|last| landing::is_cosmetic(path, &last, &disk));
-        return (!by_formatter).then_some((Loss::Undone, first));
-    } else if disk.is_empty() {
-        return Some((Loss::CutShort, latest));
+/// What a change from elsewhere did to the agent's work in a file.
+#[derive(Debug, PartialEq)]
+pub enum Fate {
+    Kept,
+    /// A fixer took something from these lines of the latest change.
+    Trimmed(Vec<usize>),
+    /// With the index of the earliest change that went.
+    Lost(Loss, usize),
+}
+
+/// The agent's work in one file.
+pub struct Work<'a> {
+    pub path: &'a str,
+    /// What each of its changes replaced, oldest first.
+    pub befores: Vec<Option<Hash>>,
+    /// What the file last held.
+    pub last: Option<Hash>,
+    pub copy: &'a dyn Fn(Hash) -> Option<Vec<u8>>,
+}
+
+impl Work<'_> {
+    fn text(&self, hash: Option<Hash>) -> Option<String> {
+        Some(Text::decode(&(self.copy)(hash?)?).body.into_owned())
     }
-    let last = last?;
-    let mut ends = vec![0, latest];
-    ends.dedup();
-    ends.into_iter().find_map(|first| {
-        let before = befores[first].and_then(&copy).unwrap_or_default();
-        match landing::compare(path, &Text::decode(&before).body, &last, &disk) {
-            Landing::Absent if !is_rewritten(&Text::decode(&before).body, &last, &disk) => Some((Loss::Undone, first)),
-            Landing::Damaged(Damage::CutShort, _) => Some((Loss::CutShort, latest)),
-            _ => None,
+
+    /// `may_be_fixed` says whether a formatter or a fixer can have run.
+    pub fn fate(&self, now: &Found, may_be_fixed: impl Fn() -> bool) -> Fate {
+        let (Some(latest), Some(_)) = (self.befores.len().checked_sub(1), self.last) else { return Fate::Kept };
+        let now = match now {
+            Found::Missing => return Fate::Lost(Loss::Removed, 0),
+            Found::File(content) if Some(content.state.hash) != self.last => content,
+            _ => return Fate::Kept,
+        };
+        let (last, disk) = (self.text(self.last), Text::decode(&now.bytes).body);
+        if let Some(first) = self.befores.iter().rposition(|before| *before == Some(now.state.hash)) {
+            let fixed = last.and_then(|last| landing::undone::by_fixer(self.path, &disk, &last));
+            return fixed.filter(|_| may_be_fixed()).map_or(Fate::Lost(Loss::Undone, first), Fate::Trimmed);
+        } else if disk.is_empty() {
+            return Fate::Lost(Loss::CutShort, latest);
         }
-    })
+        let Some(last) = last else { return Fate::Kept };
+        let since = |first: usize| {
+            let before = self.text(self.befores[first]).unwrap_or_default();
+            match landing::compare(self.path, &before, &last, &disk) {
+                Landing::Absent if !is_rewritten(&before, &last, &disk) => Some(Fate::Lost(Loss::Undone, first)),
+                Landing::Damaged(Damage::CutShort, _) => Some(Fate::Lost(Loss::CutShort, latest)),
+                Landing::Altered { trimmed } if first == latest && !trimmed.is_empty() => Some(Fate::Trimmed(trimmed)),
+                _ => None,
+            }
+        };
+        since(0).or_else(|| since(Some(latest).filter(|latest| *latest > 0)?)).unwrap_or(Fate::Kept)
+    }
+
+    /// Whether a command that throws work away has taken any of this; or, if it also `edits` the file, a whole change.
+    pub fn is_discarded(&self, now: &Found, edits: bool) -> bool {
+        let Some(&first) = self.befores.first() else { return false };
+        let lacks_some = || {
+            let before = if first.is_some() { self.text(first)? } else { String::new() };
+            Some(landing::lacks_some(self.path, &before, &self.text(self.last)?, &Text::decode(now.bytes()?).body))
+        };
+        matches!(self.fate(now, || false), Fate::Lost(..)) || !edits && lacks_some().unwrap_or(true)
+    }
 }
 
 /// Whether the new text gave way to something else again, rather than to what it had replaced.
@@ -65,14 +91,22 @@ fn is_rewritten(before: &str, last: &str, disk: &str) -> bool {
 }
 
 /// The fact alone for the model, since the user may have meant it, and the fact with the way back for the user.
-pub fn reverted(path: &str, loss: Loss, has_copy: bool) -> (Finding, Finding) {
+///
+/// Once the file has been changed again, its path leads back only that far, and the way back is by the `undone` call's id.
+pub fn reverted(path: &str, loss: Loss, has_copy: bool, undone: Option<&str>) -> (Finding, Finding) {
     let what = match loss {
         Loss::Undone => "no longer has the change made in this session",
         Loss::CutShort => "has been cut short since it was changed in this session",
         Loss::Removed => "has been removed since it was changed in this session",
     };
     let fact = format!("{} {what}. No call of the agent's is known to have done that.", printable(path));
-    (Rule::Reverted.says(&fact), Rule::Reverted.says(fact + &way_back(path, has_copy)))
+    let way_back = match undone.filter(|_| has_copy) {
+        Some(id) => {
+            format!(" To put it back, in place of the change since: hookguard restore --force {}", shell_word(id))
+        }
+        None => way_back(path, has_copy),
+    };
+    (Rule::Reverted.says(&fact), Rule::Reverted.says(fact + &way_back))
 }
 
 /// The receipt for work that the agent's own command threw away.

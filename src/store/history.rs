@@ -297,6 +297,7 @@ fn owned(record: &Record<'_>) -> Record<'static> {
         project: own(&record.project),
         tool: own(&record.tool),
         path: own(&record.path),
+        real: own(&record.real),
         reason: own(&record.reason),
         no_copy: own(&record.no_copy),
         rules: record.rules.clone(),

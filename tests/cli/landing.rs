@@ -118,22 +118,6 @@ fn a_fixer_that_takes_an_unused_import_earns_a_receipt() {
 }
 
 #[test]
-fn a_formatter_in_mid_write_is_waited_for() {
-    let world = World::new();
-    world.put("a.py", "x=1\n");
-    let call = world.edit_call("a.py", "1", "2");
-    call.before().silent();
-    world.put("a.py", "");
-    std::thread::scope(|scope| {
-        scope.spawn(|| {
-            std::thread::sleep(std::time::Duration::from_millis(30));
-            world.put("a.py", "x = 2\n")
-        });
-        call.after(json!({})).silent();
-    });
-}
-
-#[test]
 fn a_change_during_the_prompt_is_what_restore_brings_back() {
     let world = World::new();
     world.put("a.txt", "one\r\ntwo\r\nold\r\n");

@@ -9,6 +9,7 @@ mod claims;
 mod config;
 mod doctor;
 mod faults;
+mod fixers;
 mod guard;
 mod install;
 mod landing;

@@ -119,3 +119,69 @@ fn no_copy_takes_a_volume_below_the_threshold() {
     world.edit("a.txt", "one", "uno").silent();
     refused(&world.run(&["restore", "a.txt"]), "low on space");
 }
+
+#[test]
+fn nothing_is_written_through_a_new_link() {
+    for (command, subject) in [
+        ("ln -sf prod.env .env", ".env"),
+        ("rm dev.env && ln -s prod.env dev.env", "dev.env"),
+        ("mv dev.env local.env && ln -s local.env dev.env", "0001"),
+        ("mv old new && ln -s new old", "0001"),
+    ] {
+        let world = World::new();
+        for name in ["dev.env", "prod.env", "old/a.txt"] {
+            world.put(name, name);
+        }
+        symlink("dev.env", world.path(".env")).unwrap();
+        world.bash(command).silent();
+        let texts = || ["dev.env", "prod.env", "old/a.txt"].map(|name| world.text(name));
+        let before = texts();
+        refused(&world.run(&["restore", "--force", subject]), "through a link");
+        assert_eq!(texts(), before, "{command}");
+    }
+}
+
+#[test]
+fn a_link_that_was_there_all_along_is_followed_and_kept() {
+    let world = World::new();
+    symlink(world.put("real.txt", "one\n"), world.path("link")).unwrap();
+    symlink("made.txt", world.path("dangling")).unwrap();
+    world.bash("echo two >> link; echo new > dangling").silent();
+    assert_eq!(world.run(&["restore", "0001"]).status, 0);
+    assert!(world.text("real.txt") == "one\n" && !world.path("made.txt").exists());
+    assert!(world.path("link").is_symlink() && world.path("dangling").is_symlink());
+}
+
+#[test]
+fn a_move_whose_source_has_no_copy_is_not_half_undone() {
+    let world = World::new();
+    fs::set_permissions(world.put("../home/key", "secret\n"), Permissions::from_mode(0o600)).unwrap();
+    world.put("gone.txt", "one\n");
+    world.bash("mv ~/key ~/key2; rm gone.txt").silent();
+    refused(&world.run(&["restore", "--force", "0001"]), "no copy");
+    assert_eq!([world.text("../home/key2"), world.text("gone.txt")], ["secret\n", "one\n"]);
+}
+
+#[test]
+fn a_folder_stands_for_the_latest_change_in_it() {
+    let world = World::new();
+    for name in ["dir/a.txt", "dir/sub/b.txt", "other.txt"] {
+        world.put(name, name);
+    }
+    world.bash("rm -r dir other.txt").silent();
+    assert_eq!(world.run(&["restore", "dir"]).status, 0);
+    assert!(world.text("dir/sub/b.txt") == "dir/sub/b.txt" && world.path("dir/a.txt").exists());
+    assert!(!world.path("other.txt").exists());
+}
+
+#[test]
+fn a_file_that_cannot_be_written_does_not_hide_the_others() {
+    let world = World::new();
+    world.put("a.txt", "one\n");
+    world.put("dir/b.txt", "two\n");
+    world.bash("rm -r dir a.txt").silent();
+    world.put("dir", "in the way");
+    let ran = world.run(&["restore", "0001"]);
+    refused(&ran, "dir/b.txt");
+    assert!(ran.out.contains("a.txt\nTo undo this") && world.text("a.txt") == "one\n", "{ran:?}");
+}

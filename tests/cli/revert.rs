@@ -76,7 +76,71 @@ fn every_call_whose_work_went_is_reverted() {
 fn a_revert_is_noticed_when_the_next_edit_starts_from_it() {
     let world = edited();
     world.put("a.py", code(10));
-    world.edit("a.py", "value + 5", "five").alarm("reverted", 0);
+    let reply = world.edit("a.py", "value + 5", "five");
+    reply.alarm("reverted", 0);
+    let shown = reply.shown();
+    let command: Vec<_> = shown.split_once(": hookguard ").unwrap().1.split(' ').collect();
+    assert_eq!((world.run(&command).status, world.text("a.py")), (0, code(10).replace("value + 3", "other * 300")));
+}
+
+#[test]
+fn bringing_back_one_file_of_a_command_leaves_its_others() {
+    let world = World::new();
+    let paths = ["a.txt", "b.txt"].map(|name| world.put(name, "one\n"));
+    world.bash("sed -i s/one/uno/ a.txt b.txt").calm();
+    fs::write(&paths[0], "one\n").unwrap();
+    world.bash("true").alarm("reverted", 0);
+    assert_eq!(world.run(&["restore", "0001"]).status, 0);
+    assert_eq!([world.text("a.txt"), world.text("b.txt")], ["uno\n"; 2]);
+}
+
+#[test]
+fn what_the_agent_does_by_other_means_is_no_revert() {
+    for tool in ["ExitWorktree", "mcp__files__move_file", "mcp__files__read_file"] {
+        let world = edited();
+        world.call(tool, json!({})).before().silent();
+        fs::remove_file(world.path("a.py")).unwrap();
+        assert_eq!(world.stop("").shown().contains("reverted"), tool.contains("read"), "{tool}");
+    }
+
+    let world = committed();
+    let call = world.call("Bash", json!({ "command": "git checkout -q other; make", "run_in_background": true }));
+    call.before().silent();
+    call.after(json!({ "backgroundTaskId": "b1" })).silent();
+    world.put("a.py", code(10));
+    world.bash("true").silent();
+
+    let world = World::new();
+    std::os::unix::fs::symlink(world.put("AGENTS.md", "one\n"), world.path("CLAUDE.md")).unwrap();
+    world.bash("echo two >> CLAUDE.md").silent();
+    world.edit("AGENTS.md", "one\ntwo", "one").silent();
+    world.stop("").silent();
+}
+
+#[test]
+fn a_discarding_command_that_leaves_the_work_gets_no_receipt() {
+    for command in [
+        "git stash -q && echo 'more = 1' >> a.py && git commit -qam more && git stash pop -q",
+        "git clean -fq && sed -i 's/other . 300/other * 400/' a.py",
+    ] {
+        let reply = committed().bash(command);
+        assert!(!reply.told().contains("discarded"), "{command}: {reply:?}");
+    }
+}
+
+#[test]
+fn a_reset_is_told_even_if_the_work_began_from_uncommitted_text() {
+    let world = committed();
+    world.bash("git commit -qam first").silent();
+    world.put("b.py", code(10));
+    world.bash("git add b.py && git commit -qm second").silent();
+    world.put("b.py", code(10) + "mine = 1\n");
+    world.edit("b.py", "mine = 1", "mine = 2").silent();
+    let told = world.bash("git reset -q --hard").told();
+    assert!(
+        told.contains("discarded verified changes to") && told.contains("b.py") && !told.contains("a.py"),
+        "{told}"
+    );
 }
 
 #[test]

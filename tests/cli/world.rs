@@ -188,6 +188,12 @@ impl World {
         self.put("../home/.config/hookguard/config.toml", text);
     }
 
+    /// Registers another hook that runs after each write, as a formatter does.
+    pub fn register_fixer(&self) {
+        let group = json!({ "matcher": "Edit|Write", "hooks": [{ "type": "command", "command": "ruff check --fix" }] });
+        self.put(".claude/settings.json", json!({ "hooks": { "PostToolUse": [group] } }).to_string());
+    }
+
     /// Whether any file of the state directory has this text in it.
     pub fn state_holds(&self, text: &str) -> bool {
         let files = walkdir::WalkDir::new(self.state()).into_iter().flatten();

@@ -84,6 +84,17 @@ impl Layers {
         found
     }
 
+    /// Whether any other hook runs after a tool, as formatters and fixers do.
+    pub fn has_other_hook_after_tools(&self) -> bool {
+        #[derive(serde::Deserialize)]
+        struct Group {
+            hooks: Vec<serde_json::Value>,
+        }
+        let groups = self.0.iter().filter_map(|layer| layer.settings.value::<Vec<Group>>(&["hooks", "PostToolUse"]));
+        let mut handlers = groups.flatten().flat_map(|group| group.hooks).map(serde_json::from_value::<Handler>);
+        handlers.any(|handler| handler.is_ok_and(|handler| !handler.is_own("")))
+    }
+
     /// The settings that stop the client from running hooks registered in that scope, each with its file.
     pub fn switches(&self, scope: Scope) -> Vec<(&'static str, &Layer)> {
         let is_managed = scope == Scope::Managed;

@@ -1,22 +1,18 @@
 //! After a file tool: read back from disk, judge, keep, and tell.
 
 use std::path::Path;
+use std::time::Instant;
 
 use super::Hook;
-use super::recheck::settle;
-use crate::claude::edit;
+use super::settle::settle;
 use crate::host::file;
 use crate::model::change::Change;
 use crate::model::file::{Content, Found, State};
-use crate::model::finding::Finding;
 use crate::model::hash::Hash;
-use crate::model::lines::{self, Difference};
 use crate::model::record::{Record, Verdict};
 use crate::model::text::Text;
-use crate::rules::guard::unread;
+use crate::rules::aftermath::{Checked, assess};
 use crate::rules::outcome::{self, Facts, Outcome};
-use crate::rules::receipt::{self, Rewrite};
-use crate::rules::side_effects;
 use crate::store::session::calls::{Call, Held};
 
 /// What the call replaced.
@@ -59,14 +55,24 @@ impl Hook<'_> {
         let was_missing = held.is_some_and(|held| held.state.is_none() && held.no_copy.is_empty());
         let bytes = state.and_then(|state| self.held_bytes(call, state.hash)).or(was_missing.then(Vec::new));
         let (mut earlier, mut disk) = (Earlier { state, bytes, held }, file::look(Path::new(path)));
-        let mut checked = self.assess(path, change, &earlier, &disk);
+        let (tool, failed, user_modified) =
+            (&*self.payload.tool_name, self.payload.failed(), self.payload.user_modified());
+        let is_rewritten = state.zip(disk.state()).is_some_and(|(was, is)| was.stamp.digest != is.stamp.digest);
+        let may_be_fixed = &|| is_rewritten && self.has_fixer();
+        let facts = Facts { path, tool, change, failed, user_modified, may_be_fixed };
+        let mut checked = assess(&facts, earlier.state, earlier.bytes.as_deref(), &disk);
         // The payload's account of the earlier text is decoded only when the copy does not explain the disk.
         if checked.outcome.verdict != Verdict::Verified || earlier.bytes.is_none() {
             earlier = self.reconcile(earlier, &disk);
-            (disk, checked) = settle(Path::new(path), disk, std::time::Instant::now(), |disk| {
-                let checked = self.assess(path, change, &earlier, disk);
-                (!checked.outcome.verdict.is_fault(), checked)
-            });
+            (disk, checked) = settle(
+                disk,
+                Instant::now(),
+                || file::look(Path::new(path)),
+                |disk| {
+                    let checked = assess(&facts, earlier.state, earlier.bytes.as_deref(), disk);
+                    (!checked.outcome.verdict.is_fault(), checked)
+                },
+            );
         }
         if checked.outcome.could_be_another_change() && self.is_contested(path, earlier.state, &disk) {
             checked = Checked {
@@ -79,10 +85,12 @@ impl Hook<'_> {
         let (before, after) = (earlier.state.map(|state| state.hash), disk.hash());
         let changed = before != after && outcome.verdict != Verdict::Failed && !matches!(disk, Found::Unreadable(_));
         let no_copy = if changed { self.keep_earlier(path, call, &earlier) } else { String::new() };
+        let real = held.map_or_else(|| file::behind_links(path), |held| held.real.clone()).into();
+        let record = Record { before, after, real, ..self.record(path) };
         if changed {
             let _ = disk.content().map(|content| self.keep(path, content));
             let earlier = || earlier.state.zip(earlier.bytes.clone()).map(|(state, bytes)| Content { bytes, state });
-            self.note_change(path, before, earlier, disk.state(), !outcome.verdict.is_fault());
+            self.note_change(&record, earlier, disk.state(), !outcome.verdict.is_fault());
         }
         self.session.see(&self.payload.agent, path, written);
         findings.extend(
@@ -95,11 +103,10 @@ impl Hook<'_> {
             verdict: Some(outcome.verdict),
             reason: outcome.reason.into(),
             before: before.filter(|_| !matches!(disk, Found::Unreadable(_))),
-            after,
             mode: earlier.state.map(|state| state.mode),
             no_copy: no_copy.into(),
             rules: self.speak(findings),
-            ..self.record(path)
+            ..record
         }
     }
 
@@ -141,69 +148,4 @@ impl Hook<'_> {
         latest == disk.hash() && latest != earlier.map(|state| state.hash)
             || self.in_flight().iter().any(|call| call.files.iter().any(|held| held.path == path))
     }
-
-    fn assess(&self, path: &str, change: &Change<'_>, earlier: &Earlier<'_>, disk: &Found) -> Checked {
-        let (mut findings, mut receipts) = (Vec::new(), Vec::new());
-        let (old, new) = (earlier.bytes.as_deref(), disk.bytes().unwrap_or_default());
-        let (before, after) = (Text::decode(old.unwrap_or_default()), Text::decode(new));
-        let expected = (old.is_some() || !matches!(change, Change::Replace(_))).then(|| {
-            edit::apply(&before.body, change, |step| {
-                findings.extend(side_effects::broken_words(path, step));
-                receipts.extend(receipt::of_replace_all(path, step));
-            })
-        });
-        let facts = Facts {
-            path,
-            tool: &self.payload.tool_name,
-            change,
-            before: old.map(|_| &*before.body),
-            expected: expected.as_ref().and_then(Option::as_deref),
-            before_hash: earlier.state.map(|state| state.hash),
-            failed: self.payload.failed(),
-            user_modified: self.payload.user_modified(),
-        };
-        let outcome = outcome::judge(&facts, disk, &after);
-        if !outcome.verdict.is_on_disk() {
-            return Checked { alarm: outcome::alarm(&facts, &outcome, &after.body), outcome, ..Checked::default() };
-        }
-        // Line numbers have to fit the file as it is, after any formatter and after a MultiEdit's last step.
-        let is_single = matches!(change, Change::Replace(replacements) if replacements.len() == 1);
-        let stale_receipt = !receipts.is_empty() && (!is_single || outcome.verdict == Verdict::Altered);
-        if stale_receipt || matches!(change, Change::Write(_)) && !before.body.is_empty() {
-            let rewrite = Rewrite::between(&before.body, &after.body);
-            receipts = rewrite.receipt(path).filter(|_| stale_receipt || rewrite.keeps_much).into_iter().collect();
-        }
-        receipts.extend(outcome::trimmed(path, &outcome));
-        if let (Some(old), true) = (old, before.body != after.body) {
-            findings.extend(side_effects::on_form(path, (old, &before), (new, &after)));
-        }
-        if let (Some(was), Some(is)) = (earlier.state, disk.state()) {
-            findings.extend(side_effects::on_inode(path, was, is));
-        }
-        let written = Difference::between(&before.body, &after.body)
-            .added
-            .iter()
-            .filter_map(|line| unread::mark(line.text))
-            .collect();
-        Checked { outcome, alarm: None, findings, receipts, written }
-    }
-
-    pub fn after_read(&mut self) {
-        let (Some(target), Some(range)) = (self.payload.target(), self.payload.lines_read()) else { return };
-        // The disk rather than the response, which cuts long lines and shows a notebook as cells.
-        let Ok(bytes) = file::read(&target, crate::model::file::MAX_FILE) else { return };
-        let text = Text::decode(&bytes).body;
-        let marks = lines::split(&text).skip(range.start).take(range.len()).filter_map(unread::mark);
-        self.session.see(&self.payload.agent, &target.to_string_lossy(), marks);
-    }
-}
-
-#[derive(Default)]
-struct Checked {
-    outcome: Outcome,
-    alarm: Option<Finding>,
-    findings: Vec<Finding>,
-    receipts: Vec<String>,
-    /// The lines that the agent now knows, having written them.
-    written: Vec<unread::Mark>,
 }

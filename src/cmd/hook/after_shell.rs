@@ -10,6 +10,7 @@ use crate::model::file::{Content, Found};
 use crate::model::finding::Finding;
 use crate::model::hash::Hash;
 use crate::model::lines::{Difference, plural};
+use crate::model::path::shell_word;
 use crate::model::plan::{Intent, Reach};
 use crate::model::record::{Record, Verdict};
 use crate::model::text::Text;
@@ -62,6 +63,7 @@ impl Hook<'_> {
         let base = Record { temp_free: pending.temp_free, ms: self.milliseconds_since(pending.at), ..self.record("") };
         let record = |held: &Held, verdict: Verdict, after: Option<Hash>| Record {
             path: held.path.clone().into(),
+            real: held.real.clone().into(),
             verdict: Some(verdict),
             before: held.state.map(|state| state.hash),
             mode: held.state.map(|state| state.mode),
@@ -71,7 +73,11 @@ impl Hook<'_> {
         for held in &pending.files {
             let stamp = Path::new(&held.path).metadata().ok().map(|metadata| file::stamp_digest(&metadata));
             let untouched = held.state.filter(|state| Some(state.stamp.digest) == stamp);
-            let now = if untouched.is_some_and(|state| state.stamp.settled) {
+            // Where a new link stands, the file that was there is gone, whatever the link leads to.
+            let real = if stamp.is_some() { file::behind_links(&held.path) } else { String::new() };
+            let now = if !real.is_empty() && real != held.real {
+                Some(Found::Missing)
+            } else if untouched.is_some_and(|state| state.stamp.settled) {
                 None
             } else {
                 Some(file::look(Path::new(&held.path)))
@@ -88,13 +94,14 @@ impl Hook<'_> {
                 }
                 Some(now) => {
                     working_steps.push(held.step);
-                    if ran.reach == Reach::Discards
-                        && self.session.tracked(&held.path).is_some_and(|tracked| !tracked.changes.is_empty())
-                    {
+                    let edits = matches!(held.intent, Intent::Edit | Intent::Touch);
+                    let is_discarded = |tracked| self.work(&held.path, &tracked, |work| work.is_discarded(&now, edits));
+                    if ran.reach == Reach::Discards && self.session.tracked(&held.path).is_some_and(is_discarded) {
                         discarded.push(held.path.clone());
                     }
                     let no_copy = self.keep_held(ran.call, held);
-                    let (findings, receipt) = self.observe(held, &now, ran, no_copy.is_empty());
+                    let record = Record { no_copy: no_copy.into(), ..record(held, Verdict::Observed, now.hash()) };
+                    let (findings, receipt) = self.observe(held, &record, &now, ran);
                     receipts.extend(receipt);
                     warned += usize::from(!findings.is_empty());
                     let rules = if warned <= MOST_TOLD {
@@ -102,17 +109,17 @@ impl Hook<'_> {
                     } else {
                         findings.iter().map(|it| it.rule.to_string()).collect()
                     };
-                    self.records.push(Record {
-                        no_copy: no_copy.into(),
-                        rules,
-                        ..record(held, Verdict::Observed, now.hash())
-                    });
+                    self.records.push(Record { rules, ..record });
                 }
             }
         }
         let untold = receipts.split_off(receipts.len().min(MOST_TOLD)).len();
         receipts.extend((untold > 0).then(|| {
-            format!("and {} changed; `hookguard show {}` lists them", plural(untold, "more file"), self.payload.id)
+            format!(
+                "and {} changed; `hookguard show {}` lists them",
+                plural(untold, "more file"),
+                shell_word(&self.payload.id)
+            )
         }));
         receipts.into_iter().for_each(|receipt| self.give_receipt(Some(receipt)));
 
@@ -140,7 +147,13 @@ impl Hook<'_> {
     }
 
     /// Keeps and tracks a file that the command changed. Returns the warnings and the receipt for it.
-    fn observe(&mut self, held: &Held, now: &Found, ran: &Ran<'_>, has_copy: bool) -> (Vec<Finding>, Option<String>) {
+    fn observe(
+        &mut self,
+        held: &Held,
+        record: &Record<'_>,
+        now: &Found,
+        ran: &Ran<'_>,
+    ) -> (Vec<Finding>, Option<String>) {
         let (path, agent) = (&*held.path, &*self.payload.agent);
         let old = held.state.and_then(|state| self.copies.peek(state.hash));
         let _ = now.content().map(|content| self.keep(path, content));
@@ -149,9 +162,9 @@ impl Hook<'_> {
             emptied.filter(|_| command::emptied_by_accident(path, held.intent, self.payload.failed(), ran.output));
         let is_work = emptied.is_none() && ran.reach < Reach::Moves && !command::is_scratch(path);
         let earlier = || held.state.zip(old.clone()).map(|(state, bytes)| Content { bytes, state });
-        self.note_change(path, held.state.map(|state| state.hash), earlier, now.state(), is_work);
+        self.note_change(record, earlier, now.state(), is_work);
         if let Some(was) = emptied {
-            return (vec![command::emptied(path, was.size, held.intent, has_copy)], None);
+            return (vec![command::emptied(path, was.size, held.intent, record.no_copy.is_empty())], None);
         }
         let Some(new) = now
             .content()

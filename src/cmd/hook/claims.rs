@@ -27,7 +27,9 @@ impl Hook<'_> {
     /// A subagent that is sent back loses its report, so the facts wait for its parent.
     pub fn subagent_stop(&mut self) {
         let agent = &*self.payload.agent;
-        self.close_leftovers(Some(agent).filter(|agent| !agent.is_empty()));
+        if !agent.is_empty() {
+            self.close_leftovers(agent);
+        }
         if let Some(finding) = challenge::of_report(&self.unfounded_claims(&format!("report {agent}")).0) {
             self.session.leave_note(agent, &finding.to_string());
         }

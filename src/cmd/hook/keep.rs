@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::Hook;
+use crate::host::file;
 use crate::model::file::{Content, Found};
 use crate::model::hash::Hash;
 use crate::model::plan::Intent;
@@ -21,7 +22,8 @@ impl Hook<'_> {
             if call.stage(content) { Ok(()) } else { Err(UNWRITABLE) }
         };
         let no_copy = found.content().and_then(|content| stage(content).err()).unwrap_or_default();
-        Held { path: path.to_owned(), state: found.state(), no_copy: no_copy.to_owned(), intent, step }
+        let (real, no_copy) = (file::behind_links(path), no_copy.to_owned());
+        Held { path: path.to_owned(), real, state: found.state(), no_copy, intent, step }
     }
 
     /// The content that was put aside, not yet checked against its hash.

@@ -1,12 +1,16 @@
 //! `hookguard hook`: decode the payload, observe the disk, decide, record, reply.
 
 mod after_file;
+mod after_read;
 mod after_shell;
 mod before;
+mod before_file;
+mod before_shell;
 mod claims;
 mod keep;
 mod recheck;
 mod safety;
+mod settle;
 pub mod space;
 mod stop;
 

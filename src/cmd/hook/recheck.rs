@@ -4,20 +4,19 @@ use std::path::Path;
 use std::time::{Duration, Instant, SystemTime};
 
 use super::Hook;
+use super::settle::settle;
 use crate::host::file;
 use crate::model::file::{Content, Found, State};
 use crate::model::finding::{Level, Rule};
-use crate::model::hash::Hash;
 use crate::model::plan::Reach;
 use crate::model::record::{Record, Verdict};
-use crate::model::text::Text;
-use crate::rules::landing::is_cosmetic;
-use crate::rules::revert::{self, Loss};
+use crate::rules::receipt;
+use crate::rules::revert::{self, Fate, Loss, Work};
 use crate::store::session::Turn;
 use crate::store::session::calls::Pending;
 use crate::store::session::files::{Landed, Tracked};
+use crate::store::settings;
 
-const SETTLING: Duration = Duration::from_millis(200);
 const TIME_TO_RECHECK: Duration = Duration::from_millis(450);
 
 /// What has happened since the files were last looked at.
@@ -31,25 +30,6 @@ pub enum Cause {
     Outside,
 }
 
-/// Judges a file, and reads it again for a moment while the result is bad: its writer may be in mid-write.
-pub fn settle<T>(
-    path: &Path,
-    mut found: Found,
-    start: Instant,
-    mut judge: impl FnMut(&Found) -> (bool, T),
-) -> (Found, T) {
-    let (mut is_good, mut result) = judge(&found);
-    while !is_good && start.elapsed() < SETTLING {
-        std::thread::sleep(Duration::from_millis(10));
-        let again = file::look(path);
-        if again.hash() != found.hash() {
-            (is_good, result) = judge(&again);
-        }
-        found = again;
-    }
-    (found, result)
-}
-
 impl Hook<'_> {
     /// The calls that may be changing files right now: other agents', and commands in the background.
     pub fn in_flight(&self) -> Vec<Pending> {
@@ -58,49 +38,63 @@ impl Hook<'_> {
         pending
     }
 
+    /// Whether the settings have a hook that could be a formatter or a fixer.
+    pub fn has_fixer(&self) -> bool {
+        settings::layers(&self.project).0.has_other_hook_after_tools()
+    }
+
     /// Follows a change that this call made. Unless it `is_work`, the file has nothing left to lose.
     pub fn note_change(
         &mut self,
-        path: &str,
-        before: Option<Hash>,
+        record: &Record<'_>,
         earlier: impl Fn() -> Option<Content>,
         after: Option<State>,
         is_work: bool,
     ) {
+        let (path, before) = (&*record.path, record.before);
         let mut tracked = self.session.tracked(path).unwrap_or_default();
         // The call may have started from a file whose last change was already undone. If it ended where that change
         // did, the two merely overlapped.
-        let is_elsewhere = |last: State| before != Some(last.hash) && after.map(|state| state.hash) != Some(last.hash);
+        let is_elsewhere = |last: State| before != Some(last.hash) && record.after != Some(last.hash);
         if let Some(earlier) = tracked.state.is_some_and(is_elsewhere).then(earlier).flatten() {
             let earlier = Found::File(earlier);
-            if let Some((loss, first)) = self.loss(path, &tracked, &earlier) {
-                self.report_revert(path, &tracked, (loss, first), &earlier);
-                tracked.changes.truncate(first);
+            match self.work(path, &tracked, |work| work.fate(&earlier, || self.has_fixer())) {
+                Fate::Kept => {}
+                Fate::Trimmed(lines) => self.give_receipt(Some(receipt::trimmed(path, &lines))),
+                Fate::Lost(loss, first) => {
+                    if !self.session.unwatched_tool().is_set() {
+                        self.report_revert(path, &tracked, (loss, first), &earlier, true);
+                    }
+                    tracked.changes.truncate(first);
+                }
             }
         }
         if is_work && after.is_some() {
-            let text = |text: &str| text.to_owned();
-            tracked.changes.push(Landed {
-                id: text(&self.payload.id),
-                tool: text(&self.payload.tool_name),
-                agent: text(&self.payload.agent),
-                before,
-            });
+            let (id, tool, agent) = (record.id.to_string(), record.tool.to_string(), record.agent.to_string());
+            tracked.changes.push(Landed { id, tool, agent, before });
         } else {
             tracked.changes.clear();
         }
-        self.session.track(path, Tracked { state: after, ..tracked });
+        self.session.track(path, Tracked { state: after, real: record.real.to_string(), ..tracked });
     }
 
-    fn loss(&self, path: &str, tracked: &Tracked, now: &Found) -> Option<(Loss, usize)> {
-        let befores: Vec<_> = tracked.changes.iter().map(|change| change.before).collect();
-        revert::loss(path, &befores, tracked.state?.hash, now, |hash| self.copies.load(hash).ok())
+    pub fn work<T>(&self, path: &str, tracked: &Tracked, ask: impl FnOnce(&Work<'_>) -> T) -> T {
+        let befores = tracked.changes.iter().map(|change| change.before).collect();
+        let last = tracked.state.map(|state| state.hash);
+        ask(&Work { path, befores, last, copy: &|hash| self.copies.load(hash).ok() })
     }
 
     /// Returns the files in which the agent's own command threw verified work away.
     pub fn recheck(&mut self, cause: Cause) -> Vec<String> {
         let (watch, start) = (self.session.watch(), Instant::now());
         let (mut discarded, mut restamped, mut in_flight) = (Vec::new(), Vec::new(), None);
+        // What such a tool did is no more a revert than a switch of branches is.
+        let cause = match (self.session.unwatched_tool().clear(), cause) {
+            (true, Cause::Outside | Cause::Command(Reach::Named | Reach::Unknown, _)) => {
+                Cause::Command(Reach::Moves, None)
+            }
+            _ => cause,
+        };
         let stamp_now = file::stamp_digests(&self.project);
         for (_, path) in watch.stamps().filter(|(stamp, path)| stamp_now(path) != Some(*stamp)) {
             // Looked at later, a change would be put down to the wrong cause. Letting the file go only costs a check.
@@ -114,8 +108,9 @@ impl Hook<'_> {
                 continue;
             }
             let busy = |call: &Pending| {
-                let may_reach = call.reach > Some(Reach::Named) && !self.session.call(&call.id).is_detached();
-                may_reach || call.files.iter().any(|held| held.path == path)
+                // A server may run in the background all day, and must not blind the check.
+                let harmless = if self.session.call(&call.id).is_detached() { Reach::Unknown } else { Reach::Named };
+                call.reach > Some(harmless) || call.files.iter().any(|held| held.path == path)
             };
             if cause == Cause::BetweenTurns || !in_flight.get_or_insert_with(|| self.in_flight()).iter().any(busy) {
                 discarded.extend(self.explain(path, tracked, now, cause, start).then(|| path.to_owned()));
@@ -138,39 +133,48 @@ impl Hook<'_> {
             Cause::Command(Reach::Unknown, began) if changed_at() < began => Cause::Outside,
             cause => cause,
         };
-        let (now, loss) = settle(Path::new(path), now, start, |now| {
-            let loss = self.loss(path, &tracked, now);
-            (loss.is_none() || cause != Cause::Outside, loss)
-        });
-        let has_work = !tracked.changes.is_empty();
+        let (now, fate) = settle(
+            now,
+            start,
+            || file::look(Path::new(path)),
+            |now| {
+                let fate =
+                    self.work(path, &tracked, |work| work.fate(now, || cause != Cause::Outside || self.has_fixer()));
+                (cause != Cause::Outside || !matches!(fate, Fate::Lost(..)), fate)
+            },
+        );
         let discards = match cause {
-            Cause::Command(Reach::Discards, _) => {
-                has_work && (loss.is_some() || !self.is_reformatted(path, &tracked, &now))
-            }
-            Cause::Command(Reach::Unknown, _) => loss.is_some(),
+            Cause::Command(Reach::Discards, _) => self.work(path, &tracked, |work| work.is_discarded(&now, false)),
+            Cause::Command(Reach::Unknown, _) => matches!(fate, Fate::Lost(..)),
             _ => false,
         };
-        if discards {
-            let record = Record {
-                verdict: Some(Verdict::Observed),
-                reason: "discarded verified work".into(),
-                ..self.replaced(path, &tracked, &now)
-            };
-            self.records.push(record);
-        } else if let (Cause::Outside, Some(loss)) = (cause, loss) {
-            self.report_revert(path, &tracked, loss, &now);
+        match (fate, cause) {
+            _ if discards => {
+                let (verdict, reason) = (Some(Verdict::Observed), "discarded verified work".into());
+                self.records.push(Record { verdict, reason, ..self.replaced(path, &tracked, &now) });
+                tracked.changes.clear();
+            }
+            (Fate::Lost(..), Cause::Command(Reach::Moves, _)) => tracked.changes.clear(),
+            (Fate::Lost(loss, first), cause) => {
+                if cause == Cause::Outside {
+                    self.report_revert(path, &tracked, (loss, first), &now, false);
+                }
+                tracked.changes.truncate(first);
+            }
+            (Fate::Trimmed(lines), Cause::Outside) => self.give_receipt(Some(receipt::trimmed(path, &lines))),
+            (Fate::Trimmed(_) | Fate::Kept, _) => {}
         }
-        let is_other_content = discards || matches!(cause, Cause::Command(Reach::Moves, _)) && loss.is_some();
-        tracked.changes.truncate(if is_other_content { 0 } else { loss.map_or(usize::MAX, |(_, first)| first) });
         let _ = now.content().map(|content| self.keep(path, content));
         self.session.track(path, Tracked { state: now.state(), ..tracked });
         discards
     }
 
-    fn is_reformatted(&self, path: &str, tracked: &Tracked, now: &Found) -> bool {
-        let last = tracked.state.and_then(|state| self.copies.peek(state.hash));
-        last.zip(now.bytes())
-            .is_some_and(|(last, now)| is_cosmetic(path, &Text::decode(&last).body, &Text::decode(now).body))
+    /// Whether the agent itself left the file like this, under another of its names.
+    fn is_own_doing_by_link(&self, path: &str, now: &Found) -> bool {
+        let (watch, real) = (self.session.watch(), file::real_path(Path::new(path)));
+        let is_alias = |other: &&str| *other != path && file::real_path(Path::new(other)) == real;
+        let mut aliases = watch.paths().filter(is_alias).filter_map(|other| self.session.tracked(other));
+        aliases.any(|alias| alias.state.map(|state| state.hash) == now.hash())
     }
 
     /// A record that what the file last held has given way to `now`.
@@ -180,14 +184,23 @@ impl Hook<'_> {
             before: tracked.state.map(|state| state.hash),
             mode: tracked.state.map(|state| state.mode),
             after: now.hash(),
+            real: tracked.real.clone().into(),
             no_copy: if has_copy { "" } else { "it was private, too large or too old to keep" }.into(),
             ..self.record(path)
         }
     }
 
-    fn report_revert(&mut self, path: &str, tracked: &Tracked, (loss, first): (Loss, usize), now: &Found) {
+    fn report_revert(
+        &mut self,
+        path: &str,
+        tracked: &Tracked,
+        (loss, first): (Loss, usize),
+        now: &Found,
+        changed_again: bool,
+    ) {
         let undone = &tracked.changes[first..];
-        if self.session.once(&["reverted", path, undone.last().map_or("", |change| &change.id)]) == Turn::Later {
+        let id = undone.last().map_or("", |change| &change.id);
+        if self.is_own_doing_by_link(path, now) || self.session.once(&["reverted", path, id]) == Turn::Later {
             return;
         }
         let mut record = Record {
@@ -196,7 +209,7 @@ impl Hook<'_> {
             ..self.replaced(path, tracked, now)
         };
         if self.policy.level(Rule::Reverted) != Level::Off {
-            let (told, shown) = revert::reverted(path, loss, record.no_copy.is_empty());
+            let (told, shown) = revert::reverted(path, loss, record.no_copy.is_empty(), changed_again.then_some(id));
             self.reply.told.push(told.to_string());
             self.reply.shown.push(shown.to_string());
             record.rules.push(Rule::Reverted.to_string());

@@ -20,7 +20,7 @@ const LARGE_FILE: u64 = 256 << 10;
 
 impl Hook<'_> {
     pub fn stop(&mut self) {
-        self.close_leftovers(Some(""));
+        self.close_leftovers("");
         // With no call in this turn, nobody looked at the files when it began.
         self.recheck(if self.session.is_in_turn(&self.payload.prompt) { Cause::Outside } else { Cause::BetweenTurns });
         self.check_closing_message();
@@ -34,9 +34,9 @@ impl Hook<'_> {
     }
 
     /// Closes the pending calls of an agent that has stopped.
-    pub fn close_leftovers(&mut self, agent: Option<&str>) {
+    pub fn close_leftovers(&mut self, agent: &str) {
         let mut pending = self.session.pending();
-        pending.retain(|call| Some(&*call.agent) == agent);
+        pending.retain(|call| call.agent == agent);
         let records: Vec<_> = pending.iter().flat_map(|call| self.close_unanswered(&self.session, call)).collect();
         self.records.extend(records);
     }
@@ -73,11 +73,12 @@ impl Hook<'_> {
                 before,
                 after: now.hash(),
                 mode,
+                real: held.real.clone().into(),
                 no_copy,
                 reason: reason.into(),
                 ..record(&held.path, verdict)
             });
-            session.track(&held.path, Tracked { state: now.state(), changes: Vec::new() });
+            session.track(&held.path, Tracked { state: now.state(), ..Tracked::default() });
         }
         if let Some(held) = pending.files.first().filter(|_| records.is_empty() && !is_detached) {
             let hash = held.state.map(|state| state.hash);

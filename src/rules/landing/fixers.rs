@@ -4,6 +4,10 @@ use crate::model::lines::{self, Line};
 use crate::model::path::FileKind;
 use crate::rules::syntax::{is_word, split_comment};
 
+/// What fixers trade for newer syntax, as `Optional[int]` for `int | None`.
+pub const OLD_SYNTAX: [&str; 11] =
+    ["Optional", "Union", "typing", "format", "function", "return", "self", "object", "timezone", "concat", "new"];
+
 /// Splits some lines of a text into those that a fixer may touch and the others.
 pub fn partition<'a>(kind: FileKind, text: &'a str, lines: Vec<Line<'a>>) -> (Vec<Line<'a>>, Vec<Line<'a>>) {
     let lists = if kind == FileKind::Code && !lines.is_empty() { import_lists(text) } else { Vec::new() };
@@ -13,7 +17,7 @@ pub fn partition<'a>(kind: FileKind, text: &'a str, lines: Vec<Line<'a>>) -> (Ve
     })
 }
 
-fn is_import(line: &str) -> bool {
+pub fn is_import(line: &str) -> bool {
     let line = line.trim();
     ["import ", "import(", "import{", "use ", "pub use ", "using ", "#include", "require ", "extern crate "]
         .iter()
@@ -35,15 +39,36 @@ fn import_lists(text: &str) -> Vec<usize> {
     continued.map(|(_, number)| number).collect()
 }
 
+fn is_directive(comment: &str) -> bool {
+    ["eslint-", "noqa", "@ts-", "type: ignore", "pylint:", "coding:", "+build", "nolint"]
+        .iter()
+        .any(|word| comment.contains(word))
+}
+
+/// The line without what linters call needless: a directive, an exception's name, an `f` before a plain string.
+pub fn without_lint(line: &str) -> String {
+    let (code, comment) = split_comment(line);
+    let line = if comment.is_some_and(is_directive) { code } else { line };
+    match line.rsplit_once(" as ").filter(|_| line.trim_start().starts_with("except ")) {
+        Some((clause, _)) => format!("{clause}:"),
+        None if line.contains('{') => line.to_owned(),
+        None => line.replace("f\"", "\"").replace("f'", "'"),
+    }
+}
+
+pub fn mentions(text: &str, name: &str) -> bool {
+    let is_whole =
+        |(at, _): (usize, &str)| !text[..at].ends_with(is_word) && !text[at + name.len()..].starts_with(is_word);
+    text.match_indices(name).any(is_whole)
+}
+
 fn is_dispensable(line: &str) -> bool {
     let (code, comment) = split_comment(line);
     match code.trim_matches(|c: char| !c.is_alphanumeric()) {
-        "" => comment.is_some_and(|comment| {
-            ["eslint-", "noqa", "@ts-", "type: ignore", "pylint:", "coding:", "+build", "nolint"]
-                .iter()
-                .any(|word| comment.contains(word))
-        }),
-        code => matches!(code, "pass" | "else" | "return" | "return None" | "use strict" | "debugger"),
+        "" => comment.is_some_and(is_directive),
+        code => {
+            matches!(code, "pass" | "else" | "return" | "return None" | "use strict" | "debugger" | "if TYPE_CHECKING")
+        }
     }
 }
 
@@ -53,7 +78,5 @@ pub fn declares_unused(line: &str, text: &str) -> bool {
     let mut words = target.split_whitespace().skip_while(|word| matches!(*word, "let" | "const" | "var" | "mut"));
     let name = words.next().unwrap_or_default().trim_end_matches(':');
     let is_local = line.starts_with([' ', '\t']) || !line.starts_with(name);
-    let mentions =
-        |(at, _): (usize, &str)| !text[..at].ends_with(is_word) && !text[at + name.len()..].starts_with(is_word);
-    is_local && !name.is_empty() && name.chars().all(is_word) && !text.match_indices(name).any(mentions)
+    is_local && !name.is_empty() && name.chars().all(is_word) && !mentions(text, name)
 }

@@ -2,6 +2,7 @@
 
 mod fixers;
 mod tokens;
+pub mod undone;
 
 use self::tokens::Bag;
 use crate::claude::edit::without_habits;
@@ -61,7 +62,12 @@ fn damage_to_bytes(before: &str, expected: &str, disk: &str, window: Window<'_>)
         let unended = expected.ends_with('\n') && !tail.ends_with('\n');
         stale || unended || tail.len() >= 16 && tail.trim().is_empty() || tail == expected
     };
-    if expected.strip_prefix(disk).is_some_and(|tail| !tail.trim().is_empty()) {
+    // A fixer may take the last line.
+    let is_needless = |tail: &str| {
+        let is_whole_line = (disk.ends_with('\n') || tail.starts_with('\n')) && !tail.trim().contains('\n');
+        is_whole_line && (tail.trim() == "pass" || fixers::is_import(tail) && !before.contains(tail.trim()))
+    };
+    if expected.strip_prefix(disk).is_some_and(|tail| !tail.trim().is_empty() && !is_needless(tail)) {
         Some(Damage::CutShort)
     } else if gains(|text| text.bytes().filter(|byte| *byte == 0).count())
         || disk.strip_prefix(expected).is_some_and(is_padding)
@@ -98,11 +104,15 @@ impl<'a> Sides<'a> {
     }
 }
 
-/// Whether two texts differ only as a formatter or an import fixer would make them.
-pub fn is_cosmetic(path: &str, old: &str, new: &str) -> bool {
-    let kind = FileKind::of(path);
-    let sides = Sides::between(kind, old, new);
-    sides.net(kind).size() == 0
+/// Whether the disk lacks some of the change from `before` to `last`, however little.
+pub fn lacks_some(path: &str, before: &str, last: &str, disk: &str) -> bool {
+    let (change, drift) = (Difference::between(before, last), Difference::between(last, disk));
+    let said = |lines: &[Line<'_>]| -> foldhash::HashSet<u64> {
+        lines.iter().filter_map(|line| tokens::signature(FileKind::of(path), line.text)).collect()
+    };
+    let (left, came) = (said(&drift.dropped), said(&drift.added));
+    said(&change.added).iter().any(|line| left.contains(line) && !came.contains(line))
+        || said(&change.dropped).iter().any(|line| came.contains(line) && !left.contains(line))
 }
 
 fn compare_content(kind: FileKind, before: &str, expected: &str, disk: &str) -> Landing {
@@ -124,6 +134,7 @@ fn compare_content(kind: FileKind, before: &str, expected: &str, disk: &str) -> 
     let mut pool = Bag::new(kind);
     pool.add(&drift.added, 1);
     pool.add(&drift.fixable_added, 1);
+    let vanished = asked.vanished(&drifted, &pool);
     let gone =
         drift.dropped.iter().find(|line| matches!(pool.take_words(line.text), (found, missing) if missing > found));
     let mut trimmed: Vec<usize> = drift
@@ -138,13 +149,17 @@ fn compare_content(kind: FileKind, before: &str, expected: &str, disk: &str) -> 
         change.dropped.iter().filter_map(|line| tokens::signature(kind, line.text)).collect();
     let back =
         drift.added.iter().find(|line| tokens::signature(kind, line.text).is_some_and(|line| removed.contains(&line)));
-    if asked.size() > 0 && new_missing + old_back == asked.size() && !before.is_empty() {
+    let is_modernised = kind == FileKind::Code
+        && back.is_none()
+        && drifted.gained() > 0
+        && asked.loses_only(&drifted, &fixers::OLD_SYNTAX);
+    if !is_modernised && asked.size() > 0 && new_missing + old_back == asked.size() && !before.is_empty() {
         Landing::Absent
     } else if let Some(line) = back.filter(|_| new_missing + old_back > 0) {
         Landing::Damaged(Damage::Partial, line.number)
     } else if let Some(line) = gone {
         Landing::Damaged(if is_new(line) { Damage::Partial } else { Damage::LinesMissing }, line.number)
-    } else if new_missing * 2 > asked.gained() {
+    } else if !is_modernised && vanished * 2 > asked.gained() {
         Landing::Damaged(Damage::Partial, first)
     } else if kind != FileKind::Documents
         && balance(&drift.dropped, &drift.fixable_dropped) != balance(&drift.added, &drift.fixable_added)

@@ -16,23 +16,48 @@ struct Token {
     is_word: bool,
 }
 
-fn tokens(kind: FileKind, text: &str) -> impl Iterator<Item = Token> {
+impl Token {
+    /// Without case, which formatters change in SQL and in hex digits.
+    fn of(piece: &str) -> Self {
+        let id = piece.bytes().fold(0, |id: u64, byte| {
+            (id.rotate_left(5) ^ u64::from(byte.to_ascii_lowercase())).wrapping_mul(0x517c_c1b7_2722_0a95)
+        });
+        Self { id, is_word: piece.starts_with(|c: char| c.is_alphanumeric() || c == '_') }
+    }
+}
+
+pub fn pieces(kind: FileKind, text: &str) -> impl Iterator<Item = &str> {
     let layout = if kind == FileKind::Documents { "\"'`,;(){}\\*_-+|:#=<>" } else { "\"'`,;(){}\\" };
     let mut rest = text;
     std::iter::from_fn(move || {
         rest = rest
             .trim_start_matches(|c: char| c.is_whitespace() || !c.is_alphanumeric() && layout.contains(straight(c)));
-        let first = rest.chars().next()?;
-        let end = if is_word(first) { rest.find(|c| !is_word(c)).unwrap_or(rest.len()) } else { first.len_utf8() };
-        let token;
-        (token, rest) = rest.split_at(end);
-        // Fixers swap these keywords, and formatters change the case of SQL and of hex digits.
-        let token = if matches!(token, "var" | "const") { "let" } else { token.trim_end_matches('_') };
-        let id = token.bytes().fold(0, |id: u64, byte| {
-            (id.rotate_left(5) ^ u64::from(byte.to_ascii_lowercase())).wrapping_mul(0x517c_c1b7_2722_0a95)
-        });
-        Some(Token { id, is_word: first.is_alphanumeric() || first == '_' })
+        let piece;
+        (piece, rest) = decimal(rest).or_else(|| {
+            let first = rest.chars().next()?;
+            let word = is_word(first).then(|| rest.find(|c| !is_word(c)).unwrap_or(rest.len()));
+            Some(rest.split_at(word.unwrap_or(first.len_utf8())))
+        })?;
+        // Fixers swap these keywords.
+        Some(if matches!(piece, "var" | "const") { "let" } else { piece.trim_end_matches('_') })
     })
+}
+
+/// Splits off a number at the start, without the zeros that formatters add and remove around a decimal point.
+fn decimal(text: &str) -> Option<(&str, &str)> {
+    let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
+    let whole = digits(text);
+    let fraction = text[whole..].strip_prefix('.').map_or(0, digits);
+    if fraction == 0 {
+        return (whole > 0).then(|| text.split_at(whole));
+    }
+    let (number, rest) = text.split_at(whole + 1 + fraction);
+    let short = number.trim_matches('0').trim_end_matches('.');
+    Some((if short.is_empty() { "0" } else { short }, rest))
+}
+
+fn tokens(kind: FileKind, text: &str) -> impl Iterator<Item = Token> {
+    pieces(kind, text).map(Token::of)
 }
 
 /// The same for two lines that differ only in layout. `None` for a line that is all layout.
@@ -72,6 +97,22 @@ impl Bag {
             let against = -other.counts.get(token).unwrap_or(&0);
             (gains + count.min(against).max(0), losses + (-count).min(-against).max(0))
         })
+    }
+
+    /// How many of this bag's gains the other loses, and `rest` does not have at all.
+    pub fn vanished(&self, other: &Self, rest: &Self) -> i64 {
+        self.lost_in(other).filter(|(token, _)| !rest.counts.contains_key(token)).map(|(_, count)| count).sum()
+    }
+
+    /// Whether the other loses some words of this bag's gains, and only such as are in the list.
+    pub fn loses_only(&self, other: &Self, words: &[&str]) -> bool {
+        let mut lost = self.lost_in(other).filter(|(token, _)| token.is_word).peekable();
+        lost.peek().is_some() && lost.all(|(token, _)| words.iter().any(|word| Token::of(word) == token))
+    }
+
+    fn lost_in(&self, other: &Self) -> impl Iterator<Item = (Token, i64)> {
+        let lost = |(token, count): (&Token, &i64)| (*token, (*count).min(-other.counts.get(token).unwrap_or(&0)));
+        self.counts.iter().map(lost).filter(|(_, count)| *count > 0)
     }
 
     /// Takes a line's words out. Returns how many were there and how many were not.

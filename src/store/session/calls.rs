@@ -40,6 +40,8 @@ pub struct Pending {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Held {
     pub path: String,
+    /// Where the path led, if through a symlink.
+    pub real: String,
     /// `None` if it did not exist.
     pub state: Option<State>,
     pub no_copy: String,

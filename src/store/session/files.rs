@@ -25,6 +25,8 @@ const RETIRED: u64 = 1;
 pub struct Tracked {
     /// The file when last seen; `None` if it was gone.
     pub state: Option<State>,
+    /// Where its path led, if through a symlink.
+    pub real: String,
     /// The agent's changes that it still held, oldest first.
     pub changes: Vec<Landed>,
 }

@@ -116,6 +116,11 @@ impl Session {
         Flag(self.folder.join(format!("low-{place}-{}", if agent.is_empty() { "".into() } else { name(agent) })))
     }
 
+    /// Marks that a tool whose effects on files are unknown has run since the last recheck.
+    pub fn unwatched_tool(&self) -> Flag {
+        Flag(self.folder.join("unwatched"))
+    }
+
     /// Leaves a text about a subagent for its parent.
     pub fn leave_note(&self, agent: &str, text: &str) {
         let path = self.folder.join("notes").join(&*name(agent));
@@ -148,7 +153,8 @@ impl Flag {
         first_to_create(&self.0);
     }
 
-    pub fn clear(&self) {
-        let _ = fs::remove_file(&self.0);
+    /// True if it was set.
+    pub fn clear(&self) -> bool {
+        fs::remove_file(&self.0).is_ok()
     }
 }

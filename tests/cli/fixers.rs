@@ -1,0 +1,108 @@
+//! Telling a formatter's or a fixer's work from a loss.
+
+use serde_json::json;
+
+use crate::world::{Ran, World};
+
+/// A file's name and text, and an Edit's old and new string.
+type Edit = [&'static str; 4];
+
+/// Plays an Edit after which the file is rewritten as `disk`: before the read-back, or else before the next command.
+fn play([name, before, old, new]: Edit, disk: &str, has_fixer: bool, is_late: bool) -> Ran {
+    let world = World::new();
+    if has_fixer {
+        world.register_fixer();
+    }
+    world.put(name, before);
+    let rewrite = || std::fs::rename(world.put("temp", disk), world.path(name)).unwrap();
+    if is_late {
+        world.edit(name, old, new).silent();
+        rewrite();
+        return world.bash("true");
+    }
+    let call = world.edit_call(name, old, new);
+    call.before().silent();
+    rewrite();
+    call.after(json!({ "originalFile": before }))
+}
+
+#[test]
+fn what_a_fixer_takes_back_whole_is_a_receipt_if_there_is_one_and_else_an_alarm() {
+    let edits: [Edit; 7] = [
+        ["a.py", "import os\n\nprint(os)\n", "os\n\n", "os\nimport sys\n\n"],
+        ["a.py", "from os import path\n\nprint(path)\n", "import path", "import path, sep"],
+        ["a.py", "print(\"hello\")\n", "\"hello", "f\"hello"],
+        ["a.py", "try:\n    x()\nexcept OSError:\n    pass\n", "OSError", "OSError as error"],
+        ["a.py", "if a:\n    b()\n", "    b", "  b"],
+        ["a.js", "const a = \"x\";\n", "\"x\"", "'x'"],
+        ["a.js", "const a = 1;\n", "const a", "let a"],
+    ];
+    for edit in edits {
+        for (is_late, rule, status) in [(false, "lost", 2), (true, "reverted", 0)] {
+            let reply = play(edit, edit[1], true, is_late);
+            reply.calm();
+            assert!(reply.told().contains("removed part of the new text at line"), "{edit:?}: {reply:?}");
+            play(edit, edit[1], false, is_late).alarm(rule, status);
+        }
+    }
+}
+
+#[test]
+fn what_no_fixer_would_take_back_is_an_alarm() {
+    let edits: [Edit; 8] = [
+        ["a.py", "if a:\n    b()\nc()\n", "c()", "    c()"],
+        ["a.py", "a()\nb()\n", "a()\nb()", "b()\na()"],
+        ["a.py", "f(a, b)\n", "a, b", "b, a"],
+        ["a.py", "userid = 1\n", "userid", "userId"],
+        ["a.py", "print(\"{x}\")\n", "\"{x", "f\"{x"],
+        ["a.py", "import os\nprint(os, sys)\n", "import os\n", "import os\nimport sys\n"],
+        ["a.ts", "import a from \"./old\";\n", "old", "new"],
+        ["a.toml", "port = 8080\n", "8080", "9090"],
+    ];
+    for edit in edits {
+        play(edit, edit[1], true, false).alarm("lost", 2);
+        play(edit, edit[1], true, true).alarm("reverted", 0);
+    }
+}
+
+#[test]
+fn a_file_that_was_never_written_is_lost_whatever_hooks_there_are() {
+    let world = World::new();
+    world.register_fixer();
+    world.put("a.py", "import os\n");
+    let call = world.edit_call("a.py", "os", "os\nimport sys");
+    call.before().silent();
+    call.after(json!({})).alarm("lost", 2);
+}
+
+#[test]
+fn what_fixers_rewrite_is_no_alarm() {
+    let rows: [(Edit, &str); 7] = [
+        (["a.py", "def f(a: int):\n    g(a)\n", "int", "Optional[int]"], "def f(a: int | None):\n    g(a)\n"),
+        (["a.py", "x = a\n", "= a", "= \"{}\".format(a)"], "x = f\"{a}\"\n"),
+        (["a.py", "class A:\n    pass\n", "A:", "A:\n    \"Doc.\""], "class A:\n    \"Doc.\"\n"),
+        (["a.py", "if TYPE_CHECKING:\n    from m import A\nx: \"A\" = 1\n", ": \"A\"", ""], "x = 1\n"),
+        (["a.js", "f({ a });\n", "{ a }", "{ a, b: b }"], "f({ a, b });\n"),
+        (
+            ["a.css", "color: red;\nmargin: 0.50em 1.0em .5s;\n", "red", "blue"],
+            "color: blue;\nmargin: 0.5em 1em 0.5s;\n",
+        ),
+        (["a.rs", "#[derive(A)]\nstruct S;\n", "struct", "#[derive(B)]\nstruct"], "#[derive(A, B)]\nstruct S;\n"),
+    ];
+    for (edit, disk) in rows {
+        for is_late in [false, true] {
+            play(edit, disk, false, is_late).calm();
+        }
+    }
+}
+
+#[test]
+fn a_late_fixer_is_told_of_at_the_next_edit() {
+    let world = World::new();
+    world.put("a.py", "import os\n\nprint(os.name)\n");
+    world.edit("a.py", "os\n\nprint(os.name)", "os\nimport sys\n\nprint(os.sep)").silent();
+    world.put("a.py", "import os\n\nprint(os.sep)\n");
+    let reply = world.edit("a.py", "os.sep", "os.sep, sys.argv");
+    reply.calm();
+    assert!(reply.told().contains("removed part of the new text at line 2"), "{reply:?}");
+}
