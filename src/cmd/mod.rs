@@ -9,7 +9,9 @@ mod log;
 mod report;
 mod restore;
 mod self_test;
+mod setup;
 mod show;
+mod target;
 mod uninstall;
 
 use std::io::{self, IsTerminal, Write};
@@ -19,7 +21,8 @@ use std::process::ExitCode;
 use anyhow::Context;
 use clap::{CommandFactory, Parser};
 
-use crate::host::env;
+use crate::host::{env, program};
+use crate::store;
 
 /// Checks that every edit Claude Code makes reached the disk and stayed there.
 #[derive(Parser)]
@@ -99,4 +102,16 @@ fn is_closed_pipe(cause: &(dyn std::error::Error + 'static)) -> bool {
 
 fn state_dir() -> anyhow::Result<PathBuf> {
     env::state_dir().context("neither HOME nor XDG_STATE_HOME is set, so there is no state directory")
+}
+
+fn project() -> anyhow::Result<PathBuf> {
+    Ok(env::project(&std::env::current_dir().context("cannot find the current directory")?))
+}
+
+/// This binary's path, as settings name it.
+fn binary() -> anyhow::Result<String> {
+    let path = program::invoked().context("cannot find hookguard's own path")?;
+    path.to_str()
+        .map(str::to_owned)
+        .with_context(|| format!("{} is not UTF-8, so no settings can name it", store::show(&path)))
 }

@@ -1,16 +1,14 @@
 //! `hookguard uninstall`
 
-use std::fs;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 
-use super::doctor::setup;
-use super::install::{self, Target};
-use crate::claude::settings::{NAME, Vacancies};
-use crate::host::file;
-use crate::store::settings::{self, show};
+use super::setup;
+use super::target::{Target, diff};
+use crate::claude::settings::Vacancies;
+use crate::store::{settings, show, state};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  hookguard uninstall --purge")]
@@ -23,18 +21,18 @@ pub struct Args {
 }
 
 pub fn run(Args { target, purge }: Args) -> anyhow::Result<ExitCode> {
-    let binary = install::binary()?;
+    let binary = super::binary()?;
     let (path, before) = target.load()?;
     let vacancies = settings::recall(&path);
     let after = before.without(&binary, &vacancies)?;
     let said = if after.bytes() == before.bytes() {
         format!("Not registered in {}\n", show(&path))
     } else if target.dry_run {
-        install::diff(&path, &before, &after)
+        diff(&path, &before, &after)
     } else {
-        settings::save(&path, target.scope(), &after, &vacancies)?;
+        let note = target.save(&path, &after, &vacancies)?;
         settings::remember(&path, &Vacancies::default());
-        format!("Removed from {}\n", show(&path))
+        format!("Removed from {}\n{note}", show(&path))
     };
     // A closed pipe must not stop the work halfway.
     let purged = if purge { delete_state(target.dry_run) } else { Ok(String::new()) };
@@ -42,7 +40,7 @@ pub fn run(Args { target, purge }: Args) -> anyhow::Result<ExitCode> {
     let mut out = io::stdout();
     write!(out, "{said}")?;
     write!(out, "{}", purged?)?;
-    let (layers, _) = settings::layers(&install::project()?);
+    let (layers, _) = settings::layers(&super::project()?);
     for other in layers.registrations(&binary).iter().filter(|other| other.plugin.is_some() || other.layer.path != path)
     {
         writeln!(out, "Still registered {}. To remove that too, {}.", setup::place(other), setup::removal(other))?;
@@ -52,19 +50,15 @@ pub fn run(Args { target, purge }: Args) -> anyhow::Result<ExitCode> {
 
 /// Returns a line that says what was done.
 fn delete_state(dry_run: bool) -> anyhow::Result<String> {
-    let state = super::state_dir()?;
-    if !state.exists() {
-        return Ok(format!("No state in {}\n", show(&state)));
-    }
-    // A link may lead to a folder that holds other things too.
-    let real = file::real_path(&state);
-    ensure!(real.ends_with(NAME), "{} is a link to {}; delete the state there yourself", show(&state), show(&real));
-    if dry_run {
-        return Ok(format!("Would delete {}\n", show(&state)));
-    }
-    fs::remove_dir_all(&real).with_context(|| format!("cannot delete {}", show(&state)))?;
-    if state.is_symlink() {
-        fs::remove_file(&state)?;
-    }
-    Ok(format!("Deleted {}\n", show(&state)))
+    let folder = super::state_dir()?;
+    let name = show(&folder);
+    Ok(if !folder.exists() {
+        format!("No state in {name}\n")
+    } else if dry_run {
+        format!("Would delete the state in {name}\n")
+    } else if state::purge(&folder).with_context(|| format!("cannot delete the state in {name}"))? {
+        format!("Deleted {name}\n")
+    } else {
+        format!("Deleted the state in {name}, and kept the other files there\n")
+    })
 }

@@ -6,6 +6,7 @@ pub mod history;
 pub mod log;
 pub mod session;
 pub mod settings;
+pub mod state;
 
 use std::fs::{File, OpenOptions, TryLockError};
 use std::io::{self, ErrorKind};
@@ -13,8 +14,14 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use crate::host::os;
+use crate::model::path::printable;
 
 pub const LOCK_WAIT: Duration = Duration::from_millis(80);
+
+/// A path as a message gives it.
+pub fn show(path: &Path) -> String {
+    printable(&path.to_string_lossy()).into_owned()
+}
 
 /// Opens a file of the state directory, making its folders on first use.
 fn create(path: &Path, options: &mut OpenOptions) -> io::Result<File> {

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
+use super::show;
 use crate::claude::settings::{Layer, Layers, Scope, Settings, Vacancies};
 use crate::host::{env, file, os};
 use crate::model::hash::Hash;
-use crate::model::path::printable;
 
 const MAX_SETTINGS: u64 = 16 << 20;
 
@@ -54,10 +54,6 @@ pub fn layers(project: &Path) -> (Layers, Vec<anyhow::Error>) {
         }
     }
     (Layers(layers), errors)
-}
-
-pub fn show(path: &Path) -> String {
-    printable(&path.to_string_lossy()).into_owned()
 }
 
 pub fn load(path: &Path) -> anyhow::Result<Settings> {

@@ -1,12 +1,14 @@
 //! `doctor`
 
 use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::process::CommandExt;
 
+use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use crate::install::{link, parsed, put_settings, succeed, user_settings};
-use crate::world::{Ran, World};
+use crate::world::{BINARY, Ran, World};
 
 /// Installed through a link on PATH.
 fn installed() -> World {
@@ -161,6 +163,9 @@ fn broken_settings_config_state_and_temp_space() {
         (".claude/hookguard.toml", "\nreceipts = 3\n", "config", "line 2"),
         (".claude/hookguard.toml", "min_free_mb = 1000000000\n", "temp space", "CLAUDE_CODE_TMPDIR"),
         ("../home/.local/state/hookguard/log", "", "state", "not a directory"),
+        ("../home/.local/state/hookguard/copies", "", "state", "copies does not take a write (not a directory)"),
+        ("../home/.local/state/hookguard/copies.tally/a", "", "state", "tally does not take a write (not a regular"),
+        ("../home/.claude/settings.json", "{\"hooks\": {\n,}}", "settings", "line 2"),
     ];
     for (file, content, name, part) in rows {
         let world = installed();
@@ -174,4 +179,85 @@ fn the_temp_directory_that_the_settings_name_is_the_one_measured() {
     let world = installed();
     change(&world, |settings| settings["env"] = json!({ "CLAUDE_CODE_TMPDIR": world.project }));
     assert!(succeed(&world, &["doctor"]).contains(&format!("free in {}/claude-", world.project.display())));
+}
+
+#[test]
+fn a_log_that_is_closed_to_the_user() {
+    let world = World::new();
+    world.write("a.txt", "a\n").silent();
+    let log = fs::read_dir(world.state().join("log")).unwrap().next().unwrap().unwrap().path();
+    fs::set_permissions(&log, Permissions::from_mode(0o444)).unwrap();
+    let mut doctor = world.command(BINARY);
+    // Root ignores permission bits, so the world and a copy of the binary go to another user.
+    if log.metadata().unwrap().uid() == 0 {
+        assert!(world.command("cp").args([BINARY, "."]).status().unwrap().success());
+        assert!(world.command("chown").args(["-R", "65534", ".."]).status().unwrap().success());
+        doctor = world.command(world.path("hookguard"));
+        doctor.uid(65534);
+    }
+    let out = Ran::of(doctor.arg("doctor"), b"").out;
+    assert!(out.contains(&format!("{} does not take a write (permission denied)", log.display())), "{out}");
+}
+
+#[test]
+fn last_ran_follows_the_calls_within_a_turn() {
+    let world = installed();
+    world.write("a.txt", "a\n").silent();
+    let age = ["-exec", "touch", "-t", "202001010000", "{}", "+"];
+    assert!(world.command("find").arg(world.state()).args(age).status().unwrap().success());
+    let last_ran =
+        || world.run(&["doctor", "--json"]).json()["last_ran"].as_str().unwrap().parse::<Timestamp>().unwrap();
+    assert_eq!(last_ran().to_string(), "2020-01-01T00:00:00Z");
+    world.write("b.txt", "b\n").silent();
+    assert!(Timestamp::now().duration_since(last_ran()).as_secs() < 60);
+}
+
+#[test]
+fn an_entry_that_cannot_do_its_work_is_named_and_install_mends_it() {
+    let world = installed();
+    let rows = [
+        (json!({ "async": true }), "`async` on"),
+        (json!({ "asyncRewake": true }), "`asyncRewake` on"),
+        (json!({ "if": "Edit(*.rs)" }), "`if` on"),
+        (json!({ "command": "HOOKGUARD=off hookguard hook", "args": null }), "HOOKGUARD=off on"),
+    ];
+    for (fields, named) in rows {
+        change(&world, |settings| {
+            let handler = settings["hooks"]["PreToolUse"][0]["hooks"][0].as_object_mut().unwrap();
+            handler.extend(fields.as_object().unwrap().clone());
+        });
+        fails_only(&world, "enabled", &[named, "`hookguard install`"]);
+        assert!(succeed(&world, &["install"]).starts_with("Updated"));
+        assert_eq!(failures(&world), [""; 0]);
+    }
+    change(&world, |settings| settings["hooks"]["Stop"][0]["hooks"][0]["async"] = json!(false));
+    assert_eq!(failures(&world), [""; 0]);
+}
+
+#[test]
+fn a_matcher_may_be_a_regular_expression() {
+    let world = installed();
+    let set =
+        |text: &str| change(&world, |settings| settings["hooks"]["PostToolUseFailure"][0]["matcher"] = json!(text));
+    set("^(Edit|Write|Bash)$");
+    fails_only(&world, "registered", &["not for PostToolUseFailure of MultiEdit|NotebookEdit."]);
+    set("^(.*Edit|Write|Bash)$");
+    assert!(!succeed(&world, &["doctor"]).contains("not checked"));
+    set("^(?!Read)");
+    assert!(succeed(&world, &["doctor"]).contains("the matcher `^(?!Read)` is not checked"));
+}
+
+#[test]
+fn a_command_may_set_variables_and_the_self_test_does_not_take_them() {
+    let world = installed();
+    for lead in ["", "env "] {
+        let command = format!("{lead}A=1 XDG_STATE_HOME={} {BINARY} hook", world.path("real").display());
+        change(&world, |settings| {
+            for groups in settings["hooks"].as_object_mut().unwrap().values_mut() {
+                groups[0]["hooks"][0] = json!({ "type": "command", "command": command });
+            }
+        });
+        assert_eq!(failures(&world), [""; 0]);
+        assert!(!world.path("real").exists());
+    }
 }

@@ -205,9 +205,14 @@ fn a_lone_surrogate_is_json_to_the_client_and_so_to_install() {
 #[test]
 fn stale_entries_are_replaced_and_the_users_own_are_not() {
     let world = World::new();
-    let theirs =
-        ["hookguard report --check", "./hookguard-wrapper.sh", "HOOKGUARD=off hookguard hook", "echo hookguard"];
-    let stale = ["/gone/hookguard hook", "hookguard", "'/old place/hookguard' hook", "~/.cargo/bin/hookguard hook"];
+    let theirs = ["hookguard report --check", "./hookguard-wrapper.sh", "nice hookguard hook", "echo hookguard"];
+    let stale = [
+        "/gone/hookguard hook",
+        "hookguard",
+        "A=1 hookguard hook",
+        "'/old place/hookguard' hook",
+        "~/.cargo/bin/hookguard hook",
+    ];
     let group = |commands: &[&str]| json!({ "hooks": commands.iter().map(|command| json!({ "type": "command", "command": command })).collect::<Vec<_>>() });
     let hooks =
         json!({ "Stop": [group(&stale), group(&[&stale[..2], &theirs].concat())], "SessionEnd": [group(&stale)] });
@@ -258,13 +263,50 @@ fn only_purge_removes_the_state_and_other_registrations_are_named() {
 }
 
 #[test]
-fn purge_does_not_follow_a_link_into_a_folder_of_other_things() {
+fn purge_takes_only_its_own_from_a_shared_folder() {
+    for (name, others) in [("hookguard", &["config.toml"][..]), ("shared", &["log/app.jsonl", "notes/a"]), ("own", &[])]
+    {
+        let world = World::new();
+        let folder = world.path(name);
+        fs::create_dir_all(&folder).unwrap();
+        others.iter().for_each(|other| drop(world.put(&format!("{name}/{other}"), "")));
+        fs::create_dir_all(world.state().parent().unwrap()).unwrap();
+        symlink(&folder, world.state()).unwrap();
+        succeed(&world, &["install"]);
+        succeed(&world, &["install", "--local"]);
+        world.write("a.txt", "a\n").silent();
+        world.stop("Done.").silent();
+        let out = succeed(&world, &["uninstall", "--purge"]);
+        let left = walkdir::WalkDir::new(&folder).sort_by_file_name().into_iter().flatten();
+        let left: Vec<_> = left.map(|entry| entry.into_path()).filter(|path| path.is_file()).collect();
+        assert_eq!(left, others.iter().map(|other| folder.join(other)).collect::<Vec<_>>());
+        let kept = [out.contains("kept the other files"), folder.exists(), world.state().is_symlink()];
+        assert_eq!(kept, [!others.is_empty(); 3], "{out}");
+    }
+}
+
+#[test]
+fn purge_keeps_a_config_in_the_same_folder() {
+    let mut world = World::new();
+    world.env.push(("XDG_STATE_HOME", world.home.join(".config").display().to_string()));
+    world.configure("receipts = true\n");
+    world.write("a.txt", "a\n").silent();
+    succeed(&world, &["uninstall", "--purge"]);
+    let left = fs::read_dir(world.home.join(".config/hookguard")).unwrap().map(|entry| entry.unwrap().file_name());
+    assert_eq!(left.collect::<Vec<_>>(), ["config.toml"]);
+}
+
+#[test]
+fn a_split_hard_link_is_mentioned() {
     let world = World::new();
-    let precious = world.put("precious.txt", "");
-    fs::create_dir_all(world.state().parent().unwrap()).unwrap();
-    symlink(&world.project, world.state()).unwrap();
-    let ran = world.run(&["uninstall", "--purge"]);
-    assert!(ran.status == 1 && ran.err.contains("is a link to") && precious.exists(), "{ran:?}");
+    let path = put_settings(&world, "{}");
+    for command in ["install", "uninstall"] {
+        let before = fs::read_to_string(&path).unwrap();
+        fs::hard_link(&path, world.path(command)).unwrap();
+        assert!(succeed(&world, &[command]).lines().nth(1).unwrap().starts_with("That split a hard link"));
+        assert_eq!(world.text(command), before);
+    }
+    assert!(!succeed(&world, &["install"]).contains("hard link"));
 }
 
 fn blanks() -> impl Strategy<Value = &'static str> {

@@ -3,6 +3,7 @@
 mod handler;
 mod json;
 mod layers;
+mod matcher;
 
 use std::collections::BTreeMap;
 
@@ -13,6 +14,7 @@ use serde::{Deserialize, Serialize};
 pub use self::handler::{Entry, Handler, NAME, uncovered};
 use self::json::{Layout, Node, is_blank};
 pub use self::layers::{Layer, Layers, Registration, Scope};
+use self::matcher::Matcher;
 use crate::model::lines::line_at;
 use crate::model::text::BOM;
 
@@ -46,8 +48,7 @@ impl Settings {
     pub fn parse(bytes: Option<&[u8]>) -> anyhow::Result<Self> {
         let text = bytes.map(|bytes| {
             str::from_utf8(bytes).map_err(|error| {
-                let line = memchr::memchr_iter(b'\n', &bytes[..error.valid_up_to()]).count() + 1;
-                anyhow!("line {line} is not UTF-8")
+                anyhow!("line {} is not UTF-8", line_at(&String::from_utf8_lossy(bytes), error.valid_up_to()))
             })
         });
         Self::of(text.transpose()?.map(str::to_owned))
@@ -103,7 +104,7 @@ impl Settings {
         let mut entries = Vec::new();
         for event in self.root.get("hooks").map(Node::items).unwrap_or_default() {
             for group in event.items() {
-                let matcher: String = group.get("matcher").and_then(Node::read).unwrap_or_default();
+                let matcher = Matcher(group.get("matcher").and_then(Node::read).unwrap_or_default());
                 let handlers = group.get("hooks").map(Node::items).unwrap_or_default();
                 let entry = |handler| Entry { event: event.name.clone(), matcher: matcher.clone(), handler };
                 entries.extend(handlers.iter().filter_map(|node| own(node, binary)).map(entry));
@@ -125,7 +126,7 @@ impl Settings {
             vacancies.brackets.insert(empty.name.clone(), empty.padding.clone());
         }
         for Entry { event, matcher, handler } in &Entry::all(handler) {
-            let group = Group { matcher, hooks: [handler] };
+            let group = Group { matcher: &matcher.0, hooks: [handler] };
             match root.get_mut("hooks") {
                 None => root.push("hooks", &BTreeMap::from([(event, [group])]), &layout)?,
                 Some(hooks) => match hooks.get_mut(event) {

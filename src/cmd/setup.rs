@@ -1,12 +1,34 @@
-//! Whether the client would start the hook: the checks that `install` shares.
+//! Whether the client would start the hook: the checks that `doctor` and `install` share.
 
 use std::path::{Path, PathBuf};
 
-use super::Check;
+use serde::Serialize;
+
 use crate::claude::settings::{Entry, Handler, Layer, Layers, Registration, Scope, uncovered};
 use crate::host::{env, program};
 use crate::model::path::{printable, shell_word};
-use crate::store::settings::show;
+use crate::store::show;
+
+pub const REGISTERED: &str = "registered";
+
+#[derive(PartialEq, Serialize)]
+pub struct Check {
+    pub name: &'static str,
+    pub ok: bool,
+    pub detail: String,
+    /// Every failure has one.
+    pub fix: Option<String>,
+}
+
+impl Check {
+    pub fn ok(name: &'static str, detail: impl Into<String>) -> Self {
+        Self { name, ok: true, detail: detail.into(), fix: None }
+    }
+
+    pub fn fail(name: &'static str, detail: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { name, ok: false, detail: detail.into(), fix: Some(fix.into()) }
+    }
+}
 
 pub fn checks(layers: &Layers, binary: &str) -> Vec<Check> {
     let found = layers.registrations(binary);
@@ -49,12 +71,14 @@ fn entries<'a>(found: &'a [Registration<'_>]) -> Vec<&'a Entry> {
 }
 
 fn registered(found: &[Registration<'_>]) -> Check {
-    let name = "registered";
+    let name = REGISTERED;
     let Some(first) = found.first() else {
         return Check::fail(name, "not registered in any settings, nor as a plugin", "run `hookguard install`");
     };
+    let unread = entries(found).into_iter().find(|entry| !entry.matcher.is_understood());
+    let caveat = unread.map(|entry| format!("; the matcher `{}` is not checked", printable(&entry.matcher.0)));
     match uncovered(&entries(found)).as_slice() {
-        [] => Check::ok(name, places(found)),
+        [] => Check::ok(name, places(found) + &caveat.unwrap_or_default()),
         gaps => {
             let detail = format!("registered {}, but not for {}", places(found), gaps.join(", "));
             Check::fail(name, detail, edit(first.layer, "install"))
@@ -87,7 +111,7 @@ pub fn locate(handler: &Handler) -> Option<PathBuf> {
         ["$CLAUDE_PROJECT_DIR/", "${CLAUDE_PROJECT_DIR}/"].iter().find_map(|root| word.strip_prefix(root));
     match (from_home.filter(|_| handler.args.is_none()), from_project) {
         (Some(rest), _) => program::find(&env::home()?.join(rest)),
-        (_, Some(rest)) => program::find(&crate::cmd::install::project().ok()?.join(rest)),
+        (_, Some(rest)) => program::find(&super::project().ok()?.join(rest)),
         _ => program::find(Path::new(&word)),
     }
 }
@@ -121,6 +145,13 @@ fn enabled(layers: &Layers, found: &[Registration<'_>]) -> Vec<Check> {
     };
     let scope = found.first().map_or(Scope::User, |first| first.layer.scope);
     let mut checks: Vec<_> = layers.switches(scope).into_iter().map(|(key, layer)| unset(key, layer)).collect();
+    for registration in found {
+        let hindrances = registration.entries.iter().filter_map(|entry| entry.handler.hindrance());
+        checks.extend(hindrances.map(|(what, effect)| {
+            let detail = format!("{what} on hookguard's entry {} {effect}", place(registration));
+            Check::fail(name, detail, edit(registration.layer, "install"))
+        }));
+    }
     match layers.variable("HOOKGUARD") {
         Some((value, layer)) if value.eq_ignore_ascii_case("off") => checks.push(unset("HOOKGUARD=off", layer)),
         None if env::is_switched_off() => checks.push(Check::fail(

@@ -1,7 +1,5 @@
 //! `hookguard doctor`
 
-pub mod setup;
-
 use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
@@ -11,16 +9,15 @@ use jiff::tz::TimeZone;
 use serde::Serialize;
 
 use super::hook::space::{self, Reading};
-use super::{install, self_test};
+use super::self_test;
+use super::setup::{self, Check};
 use crate::claude::settings::{Handler, Layers, Registration};
-use crate::host::{env, file, os, volume};
+use crate::host::{env, file, os};
 use crate::model::file::size;
 use crate::report::scope::local;
 use crate::report::terminal::{Tone, count};
 use crate::rules::space::{Low, Place};
-use crate::store::session::Session;
-use crate::store::settings::{self, show};
-use crate::store::{config, log};
+use crate::store::{config, settings, show, state};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  hookguard doctor")]
@@ -28,25 +25,6 @@ pub struct Args {
     /// Print the checks as JSON
     #[arg(long)]
     json: bool,
-}
-
-#[derive(PartialEq, Serialize)]
-pub struct Check {
-    name: &'static str,
-    ok: bool,
-    pub detail: String,
-    /// Every failure has one.
-    pub fix: Option<String>,
-}
-
-impl Check {
-    fn ok(name: &'static str, detail: impl Into<String>) -> Self {
-        Self { name, ok: true, detail: detail.into(), fix: None }
-    }
-
-    fn fail(name: &'static str, detail: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { name, ok: false, detail: detail.into(), fix: Some(fix.into()) }
-    }
 }
 
 #[derive(Serialize)]
@@ -57,17 +35,19 @@ struct Health {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let (project, binary) = (install::project()?, install::binary()?);
+    let (project, binary) = (super::project()?, super::binary()?);
     let (layers, unusable) = settings::layers(&project);
     let (policy, problems) = config::load(&project);
-    let last_ran = env::state_dir().and_then(|state| last_ran(&state));
+    let last_ran = env::state_dir().and_then(|folder| state::last_activity(&folder)?.try_into().ok());
 
     let mut checks: Vec<_> =
         unusable.iter().map(|error| Check::fail("settings", format!("{error:#}"), "correct that first")).collect();
-    checks.extend(setup::checks(&layers, &binary));
+    // What seems to be missing may be in the file that could not be read.
+    let is_certain = |check: &Check| check.ok || check.name != setup::REGISTERED || unusable.is_empty();
+    checks.extend(setup::checks(&layers, &binary).into_iter().filter(is_certain));
     checks.extend(problems.iter().map(|problem| Check::fail("config", problem, "correct the file, or remove it")));
     checks.extend(problems.is_empty().then(|| Check::ok("config", "valid")));
-    checks.extend([state(), temp_space(&layers, policy.min_free), activity(last_ran), trial(&layers, &binary)]);
+    checks.extend([writable(), temp_space(&layers, policy.min_free), activity(last_ran), trial(&layers, &binary)]);
 
     let health = Health { ok: checks.iter().all(|check| check.ok), last_ran, checks };
     let text = if args.json { serde_json::to_string_pretty(&health)? + "\n" } else { render(&health.checks) };
@@ -78,20 +58,14 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
 }
 
-fn state() -> Check {
+fn writable() -> Check {
     let name = "state";
-    let fix = "make it writable, or point XDG_STATE_HOME to a folder that is";
-    let state = match super::state_dir() {
-        Ok(state) => state,
-        Err(error) => return Check::fail(name, error.to_string(), "set HOME"),
-    };
-    for folder in [state.clone(), log::folder(&state), state.join("sessions")] {
-        let known = folder.ancestors().find(|known| known.symlink_metadata().is_ok()).unwrap_or(&folder);
-        if let Some(why) = if known.is_dir() { volume::refusal(known) } else { Some("not a directory") } {
-            return Check::fail(name, format!("{} does not take a write ({why})", show(known)), fix);
-        }
+    let fix = "make it writable, move it away, or point XDG_STATE_HOME to another folder";
+    match super::state_dir().map(|folder| (state::refusal(&folder), folder)) {
+        Ok((None, folder)) => Check::ok(name, format!("{} is writable", show(&folder))),
+        Ok((Some((path, why)), _)) => Check::fail(name, format!("{} does not take a write ({why})", show(&path)), fix),
+        Err(error) => Check::fail(name, error.to_string(), "set HOME"),
     }
-    Check::ok(name, format!("{} is writable", show(&state)))
 }
 
 fn temp_space(layers: &Layers, min_free: u64) -> Check {
@@ -102,11 +76,6 @@ fn temp_space(layers: &Layers, min_free: u64) -> Check {
         Some(low) => Check::fail(name, low.briefly(), low.remedy()),
         None => Check::ok(name, format!("{} free in {}", free.map_or("an unknown amount".into(), size), show(&temp))),
     }
-}
-
-/// The log would not do: `restore` writes to it too, and a turn without an edit does not.
-fn last_ran(state: &Path) -> Option<Timestamp> {
-    Timestamp::now().checked_sub(Session::all(state).map(|(_, idle)| idle).min()?).ok()
 }
 
 fn activity(last_ran: Option<Timestamp>) -> Check {
@@ -138,7 +107,8 @@ fn trial(layers: &Layers, binary: &str) -> Check {
     for registration in layers.registrations(binary) {
         let mut registered: Vec<_> = registration.entries.iter().map(|entry| entry.handler.clone()).collect();
         registered.dedup();
-        handlers.extend(registered.into_iter().filter(|handler| is_trusted(&registration, handler)));
+        registered.retain(|handler| is_trusted(&registration, handler));
+        handlers.extend(registered.into_iter().filter_map(without_variables));
     }
     let through = if handlers.is_empty() { "this binary" } else { "the registered command" };
     handlers.extend(handlers.is_empty().then(|| Handler::at(binary)));
@@ -146,6 +116,11 @@ fn trial(layers: &Layers, binary: &str) -> Check {
         Ok(()) => Check::ok(name, format!("through {through}, a good edit passed and a lost one was caught")),
         Err(error) => Check::fail(name, format!("{error:#}"), "build hookguard again, then run `hookguard install`"),
     }
+}
+
+/// A command's own variables would win over those that keep the test away from the real log and config.
+fn without_variables(handler: Handler) -> Option<Handler> {
+    if handler.variables().is_empty() { Some(handler) } else { setup::locate(&handler)?.to_str().map(Handler::at) }
 }
 
 fn render(checks: &[Check]) -> String {

@@ -1,0 +1,57 @@
+//! Which tools a group of handlers is for.
+
+/// Empty or `*` for all tools; else a list of names; else, with any other character, an unanchored regular expression.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Matcher(pub String);
+
+impl Matcher {
+    /// `None` for an expression with more than names, groups, alternatives, anchors, `.*` and `.+`.
+    pub fn matches(&self, tool: &str) -> Option<bool> {
+        let has_only = |text: &str, signs: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || signs.contains(c));
+        let text = self.0.as_str();
+        if matches!(text, "" | "*") {
+            return Some(true);
+        } else if has_only(text, "_- ,|") {
+            return Some(text.split(['|', ',']).any(|name| name.trim() == tool));
+        }
+        // That much of an expression is a glob, once the anchors are taken as characters around the name.
+        let text = text.replace("(?:", "(");
+        has_only(&text.replace(".*", "").replace(".+", ""), "_- |()^$").then(|| {
+            let signs = [(".*", "*"), (".+", "?*"), ("(", "{"), (")", "}"), ("|", ",")];
+            let glob = signs.iter().fold(text.clone(), |glob, (sign, meaning)| glob.replace(sign, meaning));
+            fast_glob::glob_match(format!("*{{{glob}}}*"), format!("^{tool}$"))
+        })
+    }
+
+    pub fn is_understood(&self) -> bool {
+        self.matches("").is_some()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_list_is_exact_and_an_expression_is_unanchored() {
+        let rows = [
+            ("*", Some("Edit MultiEdit Bash")),
+            ("Edit, Bash", Some("Edit Bash")),
+            ("(Edit)", Some("Edit MultiEdit")),
+            ("^(Edit|Write|Bash)$", Some("Edit Bash")),
+            ("^(?:Multi|)Edit$", Some("Edit MultiEdit")),
+            ("^Edit$|^Ba", Some("Edit Bash")),
+            ("Multi.*|mcp__.+", Some("MultiEdit")),
+            (".*", Some("Edit MultiEdit Bash")),
+            ("^.+$", Some("Edit MultiEdit Bash")),
+            ("(Edit", Some("")),
+            ("^(?!Read)", None),
+        ];
+        for (text, wanted) in rows {
+            let matcher = Matcher(text.into());
+            let tools = ["Edit", "MultiEdit", "Bash"].into_iter().filter(|tool| matcher.matches(tool) == Some(true));
+            let found = matcher.is_understood().then(|| tools.collect::<Vec<_>>().join(" "));
+            assert_eq!(found.as_deref(), wanted, "{text}");
+        }
+    }
+}
