@@ -1,8 +1,8 @@
 //! `hookguard audit`
 
-use std::fs;
+use std::fs::File;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
@@ -10,13 +10,15 @@ use foldhash::HashSet;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rayon::prelude::*;
 
+use super::output::Output;
 use crate::claude::transcript::{Lines, Scanner};
 use crate::host::env;
-use crate::host::stream::{self, Source};
-use crate::model::path::printable;
+use crate::host::jsonl::{self, Source, Unreadable};
+use crate::host::stream::{Blocks, Limits};
 use crate::report::audit::session::{Id, Session, Tally};
 use crate::report::audit::summary::Summary;
 use crate::report::audit::view;
+use crate::store::show;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:
@@ -29,18 +31,16 @@ pub struct Args {
     /// Also tell what the guard's rules would have said
     #[arg(long)]
     rules: bool,
-    /// Print all figures as JSON
-    #[arg(long)]
-    json: bool,
-    /// Write one self-contained page
-    #[arg(long, value_name = "FILE")]
-    html: Option<PathBuf>,
+    #[command(flatten)]
+    output: Output,
 }
 
-type Unreadable = Vec<(PathBuf, io::Error)>;
+/// A block stays in a core's cache while it is searched several times.
+const LIMITS: Limits = Limits { block: 128 << 10, line: 64 << 20 };
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (sources, mut unreadable) = find(args.paths)?;
+    args.output.protect(sources.iter().map(|source| &source.path))?;
     let mut sessions = Vec::new();
     for (source, session) in sources.iter().zip(measure(&sources, args.rules)?) {
         match session {
@@ -49,30 +49,19 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         }
     }
     for (path, error) in &unreadable {
-        let _ = writeln!(io::stderr(), "hookguard: cannot read {}: {error}", name(path));
+        let _ = writeln!(io::stderr(), "hookguard: cannot read {}: {error}", show(path));
     }
     ensure!(!sessions.is_empty() || unreadable.is_empty(), "no transcript could be read");
     let summary = Summary::of(&sessions, unreadable.len() as u64, args.rules);
     let is_foreign = summary.lines > 0 && summary.damaged_lines == summary.lines && summary.edits + summary.writes == 0;
     ensure!(!is_foreign, "no line is a JSON object; a transcript has one on each line, in UTF-8");
 
-    if let Some(path) = &args.html {
-        fs::write(path, view::page(&summary)).with_context(|| format!("cannot write {}", name(path)))?;
-    }
-    match &args.html {
-        _ if args.json => writeln!(io::stdout(), "{}", serde_json::to_string_pretty(&summary)?),
-        Some(path) => writeln!(io::stdout(), "{}\nWrote {}", view::headline(&summary), name(path)),
-        None => anstream::stdout().write_all(view::screen(&summary).as_bytes()),
-    }?;
+    args.output.write(&summary, view::headline, view::screen, view::page)?;
     Ok(ExitCode::SUCCESS)
 }
 
-fn name(path: &Path) -> String {
-    printable(&path.to_string_lossy()).into_owned()
-}
-
 /// Each transcript once, sorted by path.
-fn find(mut roots: Vec<PathBuf>) -> anyhow::Result<(Vec<Source>, Unreadable)> {
+fn find(mut roots: Vec<PathBuf>) -> anyhow::Result<(Vec<Source>, Vec<Unreadable>)> {
     if roots.is_empty() {
         let folder =
             env::claude_dir().context("neither HOME nor CLAUDE_CONFIG_DIR is set; name the transcripts' folder")?;
@@ -81,7 +70,7 @@ fn find(mut roots: Vec<PathBuf>) -> anyhow::Result<(Vec<Source>, Unreadable)> {
     }
     let (mut sources, mut unreadable) = (Vec::new(), Vec::new());
     for root in &roots {
-        for found in stream::find(root).with_context(|| format!("cannot read {}", name(root)))? {
+        for found in jsonl::find(root, usize::MAX).with_context(|| format!("cannot read {}", show(root)))? {
             found.map_or_else(|error| unreadable.push(error), |source| sources.push(source));
         }
     }
@@ -99,11 +88,12 @@ fn measure(sources: &[Source], with_rules: bool) -> anyhow::Result<Vec<io::Resul
     let scanner = Scanner::new(with_rules);
     let read = |buffer: &mut Vec<u8>, source: &Source, counted: &HashSet<Id>| {
         let (mut tally, mut lines) = (Tally::new(counted), Lines::default());
-        let too_long = stream::blocks(&source.path, buffer, |block| {
-            scanner.scan(block, &mut lines, &mut |entry| tally.add(entry));
+        let mut blocks = Blocks::new(File::open(&source.path)?, LIMITS, false);
+        while let Some(block) = blocks.next(buffer)? {
             progress.inc(block.len() as u64);
-        })?;
-        Ok(tally.finish(Lines { damaged: lines.damaged + too_long, ..lines }))
+            scanner.scan(&buffer[block], &mut lines, &mut |entry| tally.add(entry));
+        }
+        Ok(tally.finish(Lines { damaged: lines.damaged + blocks.too_long, ..lines }))
     };
 
     let none = HashSet::default();

@@ -23,7 +23,7 @@ impl Logs {
     }
 
     pub fn history(&self) -> Result<History> {
-        Ok(if self.are_gathered() { History::gathered(&self.sources) } else { History::local(&super::state_dir()?) })
+        if self.are_gathered() { History::checked(&self.sources) } else { Ok(History::local(&super::state_dir()?)) }
     }
 
     /// As they would be given from any folder.
@@ -74,10 +74,11 @@ impl Filter {
             let [from, to] = [since, until].map(|at| local(at, now.time_zone()));
             ensure!(since < until, "--since ({from}) must be earlier than --until ({to})");
         }
-        let session = match &self.session {
-            Some(part) => Some(history.session_id(part)?.unwrap_or_else(|| part.clone())),
-            None => None,
-        };
+        if let Some(since) = since {
+            let from = local(since, now.time_zone());
+            ensure!(since <= now.timestamp(), "the period would start in the future ({from}); give an earlier --since");
+        }
+        let session = self.session.as_deref().map(|part| history.session_id(part)).transpose()?;
         let project = self.project.as_deref().map(|project| place(project, true)).transpose()?;
         Ok(Scope { period: Period { since, until }, session, project })
     }

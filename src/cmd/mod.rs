@@ -6,6 +6,7 @@ mod filter;
 mod hook;
 mod install;
 mod log;
+mod output;
 mod report;
 mod restore;
 mod self_test;

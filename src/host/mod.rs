@@ -2,6 +2,7 @@
 
 pub mod env;
 pub mod file;
+pub mod jsonl;
 pub mod os;
 pub mod program;
 pub mod stream;

@@ -1,72 +1,75 @@
-//! Finding files of JSON lines, and reading them a block at a time.
+//! Reading a file in blocks of whole lines.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, ErrorKind, Read};
-use std::path::{Path, PathBuf};
+use std::ops::Range;
 
 use memchr::{memchr, memrchr};
-use walkdir::WalkDir;
 
-/// Small enough to stay in a core's cache while it is searched several times.
-const BLOCK: usize = 128 << 10;
-const MAX_LINE: usize = 64 << 20;
-
-pub struct Source {
-    pub path: PathBuf,
-    pub size: u64,
+#[derive(Clone, Copy)]
+pub struct Limits {
+    /// Bytes read at a time.
+    pub block: usize,
+    /// A longer line is passed over without being held in memory.
+    pub line: usize,
 }
 
-/// The file itself, or every `.jsonl` file under a folder. An error stands for a part that could not be listed.
-pub fn find(root: &Path) -> io::Result<impl Iterator<Item = Result<Source, (PathBuf, io::Error)>>> {
-    fs::metadata(root)?;
-    // A pipe has no real path.
-    let root = fs::canonicalize(root).unwrap_or_else(|_| root.to_owned());
-    Ok(WalkDir::new(root).into_iter().filter_map(|entry| match entry {
-        Ok(entry) => {
-            let is_named = entry.depth() == 0 && !entry.file_type().is_dir();
-            let has_ending = entry.path().extension().is_some_and(|ending| ending.eq_ignore_ascii_case("jsonl"));
-            match (is_named || has_ending).then(|| fs::metadata(entry.path()))? {
-                Ok(found) => {
-                    (is_named || found.is_file()).then(|| Ok(Source { path: entry.into_path(), size: found.len() }))
-                }
-                Err(error) => Some(Err((entry.into_path(), error))),
-            }
-        }
-        Err(error) => Some(Err((error.path()?.to_owned(), error.into_io_error()?))),
-    }))
+pub struct Blocks {
+    file: File,
+    limits: Limits,
+    /// The start of the line that the last read ended in.
+    tail: Vec<u8>,
+    is_growing: bool,
+    read: u64,
+    /// The lines that were passed over.
+    pub too_long: u64,
 }
 
-/// Visits a file in blocks of whole lines, through a buffer that can serve again.
-/// Returns the number of lines that were too long to hold, and were passed over.
-pub fn blocks(path: &Path, buffer: &mut Vec<u8>, mut visit: impl FnMut(&[u8])) -> io::Result<u64> {
-    let mut file = File::open(path)?;
-    let (mut held, mut too_long, mut is_passing) = (0, 0, false);
-    loop {
-        if buffer.len() < held + BLOCK {
-            buffer.resize(held + BLOCK, 0);
-        }
-        let end = match file.read(&mut buffer[held..held + BLOCK]) {
-            Ok(0) => break,
-            Ok(count) => held + count,
-            Err(error) if error.kind() == ErrorKind::Interrupted => continue,
-            Err(error) => return Err(error),
-        };
-        held = match memrchr(b'\n', &buffer[held..end]).map(|at| held + at + 1) {
-            Some(cut) => {
-                let start = if is_passing { memchr(b'\n', buffer).unwrap_or(0) } else { 0 };
-                visit(&buffer[start..cut]);
-                buffer.copy_within(cut..end, 0);
-                is_passing = false;
-                end - cut
-            }
-            None if is_passing || end > MAX_LINE => {
-                too_long += u64::from(!is_passing);
-                is_passing = true;
-                0
-            }
-            None => end,
-        };
+impl Blocks {
+    /// In a file that `is_growing`, a last line without its newline is left out: its writer may be at work.
+    pub fn new(file: File, limits: Limits, is_growing: bool) -> Self {
+        Self { file, limits, tail: Vec::new(), is_growing, read: 0, too_long: 0 }
     }
-    visit(&buffer[..held]);
-    Ok(too_long)
+
+    /// The bytes that were given out or passed over.
+    pub fn consumed(&self) -> u64 {
+        self.read - self.tail.len() as u64
+    }
+
+    /// Reads the next lines into a buffer that can serve again, and says where in it they are.
+    pub fn next(&mut self, buffer: &mut Vec<u8>) -> io::Result<Option<Range<usize>>> {
+        let (mut held, mut is_passing) = (self.tail.len(), false);
+        buffer.resize(buffer.len().max(held), 0);
+        buffer[..held].copy_from_slice(&self.tail);
+        self.tail.clear();
+        loop {
+            if buffer.len() < held + self.limits.block {
+                buffer.resize(held + self.limits.block, 0);
+            }
+            let end = match self.file.read(&mut buffer[held..held + self.limits.block]) {
+                Ok(0) if self.is_growing => {
+                    self.tail.extend_from_slice(&buffer[..held]);
+                    return Ok(None);
+                }
+                Ok(0) => return Ok((held > 0).then_some(0..held)),
+                Ok(count) => held + count,
+                Err(error) if error.kind() == ErrorKind::Interrupted => continue,
+                Err(error) => return Err(error),
+            };
+            self.read += (end - held) as u64;
+            held = match memrchr(b'\n', &buffer[held..end]).map(|at| held + at + 1) {
+                Some(cut) => {
+                    self.tail.extend_from_slice(&buffer[cut..end]);
+                    let start = if is_passing { memchr(b'\n', buffer).unwrap_or(0) } else { 0 };
+                    return Ok(Some(start..cut));
+                }
+                None if is_passing || end > self.limits.line => {
+                    self.too_long += u64::from(!is_passing);
+                    is_passing = true;
+                    0
+                }
+                None => end,
+            };
+        }
+    }
 }

@@ -242,3 +242,49 @@ fn the_page_keeps_paths_as_text_and_quotes_no_file() {
     assert!(page.contains("/&lt;script&gt;/a.rs") && page.contains("fused-words"));
     assert!(!page.contains("<script") && !page.contains("SECRET"));
 }
+
+#[test]
+fn the_page_replaces_no_transcript() {
+    let (world, text) = (World::new(), lines(&history()));
+    let names = ["a.jsonl", "b.jsonl", "c.txt"];
+    names.iter().for_each(|name| drop(world.put(name, &text)));
+    std::os::unix::fs::symlink("a.jsonl", world.path("link.html")).unwrap();
+    std::fs::hard_link(world.path("b.jsonl"), world.path("hard.html")).unwrap();
+    for args in [["a.jsonl", "b.jsonl"], ["./c.txt", "c.txt"], ["link.html", "b.jsonl"], ["hard.html", "."]] {
+        let ran = world.run(&[&["audit", "--html"], &args[..]].concat());
+        assert!(ran.status == 1 && ran.err.contains("is an input or a .jsonl file"), "{ran:?}");
+        assert!(names.iter().all(|name| world.text(name) == text), "{args:?}");
+    }
+}
+
+#[test]
+fn a_block_of_another_shape_costs_no_call_beside_it() {
+    let odd = [
+        r#"{"type":"tool_use","id":"x","name":"Bash","input":"ls"}"#,
+        r#"{"type":"tool_use","id":"x","name":"Bash","input":"\ud83d"}"#,
+        r#"{"type":"tool_use","id":null,"name":7,"input":[]}"#,
+        r#"{"type":"tool_result","is_error":"no","content":{}}"#,
+        r#""text""#,
+    ];
+    let nested: Vec<_> = history().into_iter().map(|record| json!({ "data": { "message": record } })).collect();
+    let expected = audit_of(lines(&history()));
+    for (block, records) in odd.iter().flat_map(|block| [(block, history()), (block, nested.clone())]) {
+        let text = lines(&records).replace("\"content\":[", &format!("\"content\":[{block},"));
+        assert_eq!(audit_of(text), expected, "{block}");
+    }
+    let figures = audit_of(lines(&[call("1", "Edit", json!("{\"file_path\":"))]));
+    assert_eq!([&figures["edits"], &figures["damaged_lines"]], [1, 0]);
+}
+
+#[test]
+fn links_are_followed_and_each_transcript_counts_once() {
+    let world = World::new();
+    world.put("elsewhere/a.jsonl", lines(&history()));
+    world.put("all/p/b.jsonl", lines(&[edit("x", "/a", "a", "b")]));
+    let links = [("../elsewhere", "linked"), ("p", "again"), ("p/b.jsonl", "c.jsonl"), (".", "loop"), ("gone", "dead")];
+    for (target, name) in links {
+        std::os::unix::fs::symlink(target, world.path("all").join(name)).unwrap();
+    }
+    let figures = world.run(&["audit", "--json", "all"]).json();
+    assert_eq!([&figures["transcripts"], &figures["edits"], &figures["unreadable"]], [2, 8, 0]);
+}

@@ -10,9 +10,9 @@ use std::borrow::Cow;
 
 use memchr::memchr_iter;
 use memchr::memmem::Finder;
-use serde::de::IgnoredAny;
 use serde_json::Deserializer;
 
+use super::json::Object;
 use crate::model::change::Change;
 use crate::model::text::BOM;
 pub use failure::Failure;
@@ -144,10 +144,11 @@ impl Scanner {
                 record.entries(self.patch.is_some(), visit);
                 Some(records.byte_offset())
             }
-            // A record of some other shape holds no call, and is no damage.
-            Err(error) if error.is_data() => {
-                let mut values = Deserializer::from_slice(bytes).into_iter::<IgnoredAny>();
-                values.next()?.ok().map(|_| values.byte_offset())
+            // A field of another type is no damage, and must not cost the calls beside it.
+            Err(error) if !error.is_eof() => {
+                let mut objects = Deserializer::from_slice(bytes).into_iter::<Object<'_>>();
+                Record::salvage(&objects.next()?.ok()?, 0).entries(self.patch.is_some(), visit);
+                Some(objects.byte_offset())
             }
             Err(_) => None,
         }

@@ -13,6 +13,8 @@ use crate::model::change::{Change, Replacement};
 
 /// No file that a model edits has this many lines.
 const MOST_LINES: usize = 1 << 20;
+/// Far more than subagents nest, and far less than the stack holds.
+const MOST_NESTED: u8 = 16;
 
 #[derive(Deserialize)]
 pub struct Record<'a> {
@@ -92,7 +94,30 @@ impl Content<'_> {
     }
 }
 
-impl Record<'_> {
+impl<'a> Record<'a> {
+    /// The slow way to read one, in which a field of another type counts as missing.
+    pub fn salvage(record: &Object<'a>, depth: u8) -> Self {
+        let block = |raw: &'a RawValue| {
+            let block: Object<'a> = serde_json::from_str(raw.get()).ok()?;
+            Some(Block {
+                kind: block.get("type")?,
+                id: block.get("id").or_else(|| block.get("tool_use_id")).unwrap_or_default(),
+                name: block.get("name").unwrap_or_default(),
+                input: block.get("input"),
+                is_error: block.get("is_error"),
+                content: block.get("content"),
+                text: None,
+            })
+        };
+        let blocks: Vec<&RawValue> = record.object("message").get("content").unwrap_or_default();
+        let nested = record.object("data").get("message").filter(|_| depth < MOST_NESTED);
+        Self {
+            message: Some(Message { content: Some(Content::Blocks(blocks.into_iter().filter_map(block).collect())) }),
+            data: Some(Progress { message: nested.map(|nested| Box::new(Self::salvage(&nested, depth + 1))) }),
+            result: record.raw("toolUseResult"),
+        }
+    }
+
     pub fn entries(self, with_successes: bool, visit: &mut impl FnMut(Entry<'_>)) {
         if let Some(nested) = self.data.and_then(|data| data.message) {
             nested.entries(with_successes, visit);

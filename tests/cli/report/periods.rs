@@ -65,7 +65,6 @@ fn sessions_and_projects_are_matched_whole() {
     let cases = [
         (["--session", "s-1"], "a"),
         (["--session", "7f3"], "c"),
-        (["--session", "other"], ""),
         (["--project", "."], "a"),
         (["--project", &format!("{here}/")], "a"),
         (["--project", "project2"], "b"),

@@ -94,3 +94,30 @@ fn a_log_of_many_blocks_is_read_whole_and_in_order() {
     assert_eq!(report["most_edited"][0], json!({ "name": "/0", "changes": 5, "survived": 0, "faults": 5 }));
     assert!(world.run(&["show", "c1"]).out.starts_with("Edit c1\n"));
 }
+
+#[test]
+fn links_are_followed_and_only_a_dead_link_to_a_log_is_an_error() {
+    let world = World::new();
+    write_log(&world.path("elsewhere"), &[judged("03-03T10:00", "a", "lost")]);
+    fs::create_dir(world.path("all")).unwrap();
+    let link = |target, name| std::os::unix::fs::symlink(target, world.path("all").join(name)).unwrap();
+    link("../elsewhere", "linked");
+    link(".", "loop");
+    link("gone", "dead");
+    assert_eq!(verdicts(&report(&world, &["--since", "all", "--log", "all"])), "lost 1");
+    link("gone", "dead.jsonl");
+    let ran = world.run(&["report", "--log", "all"]);
+    assert!(ran.status == 1 && ran.err.contains("all/dead.jsonl"), "{ran:?}");
+}
+
+#[test]
+fn the_page_replaces_no_log() {
+    let world = with_log(&busy_week());
+    let (log, before) = (world.state().join("log/2026-03.jsonl"), world.log_text());
+    world.put("saved.txt", &before);
+    for args in [&[log.to_str().unwrap()][..], &["saved.txt", "--log", "saved.txt"]] {
+        let ran = world.run(&[&["report", "--html"], args].concat());
+        assert!(ran.status == 1 && ran.err.contains("is an input or a .jsonl file"), "{ran:?}");
+        assert!(world.log_text() == before && world.text("saved.txt") == before);
+    }
+}

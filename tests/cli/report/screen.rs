@@ -62,11 +62,22 @@ fn a_closed_pipe_is_no_error_and_hides_no_fault() {
 fn bad_arguments_name_their_cause() {
     let world = with_log(&busy_week());
     fs::create_dir(world.path("empty")).unwrap();
+    world.put("other/a.jsonl", "{\"type\":\"user\"}\n");
+    world.put("newer/a.jsonl", "{\"v\":7}\n");
+    write_log(&world.path("good"), &busy_week());
     let cases = [
         (&["report", "--since", "03/02/2026"][..], "--since `03/02/2026` is not a time"),
         (&["log", "--since", "1d", "--until", "2d"], "must be earlier than --until"),
         (&["report", "--log", "nowhere"], "cannot read the log at nowhere"),
         (&["report", "--log", "empty"], "holds no log"),
+        (&["report", "--check", "--log", "good", "--log", "other"], "other holds no log: no line in it"),
+        (&["report", "--check", "--log", "newer"], "newer format; upgrade"),
+        (&["report", "--check", "--since", "2999-01-01"], "would start in the future (2999-01-01 00:00)"),
+        (&["report", "--check", "--until", "2999-01-01"], "would start in the future"),
+        (
+            &["report", "--check", "--session", "other"],
+            "no session in the log has an id that starts or ends with `other`",
+        ),
         (&["report", "--html", "nowhere/r.html"], "cannot write nowhere/r.html"),
         (&["log", "--verdict", "lots"], "possible values: verified"),
         (&["show", "zzz"], "no call in the log"),

@@ -1,0 +1,53 @@
+//! Whole ids from the start or end of one.
+
+use std::collections::BTreeSet;
+use std::ops::ControlFlow;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::{Cursor, History};
+use crate::model::path::printable;
+use crate::model::record::Record;
+
+impl History {
+    /// In log order, the records of the call whose id is `part`, or else starts or ends with it. Never empty.
+    pub fn call(&self, part: &str) -> Result<Vec<Record<'static>>> {
+        let id = self.call_id(part)?.with_context(|| {
+            format!("no call in the log has an id that starts or ends with `{}`; see `hookguard log`", printable(part))
+        })?;
+        self.select(&id, |record| record.id == id)
+    }
+
+    /// The whole id for a prefix or suffix, if there is one. Several are an error.
+    pub fn call_id(&self, part: &str) -> Result<Option<String>> {
+        self.complete(part, "call", |record| &record.id)
+    }
+
+    /// The same for a session, of which there must be one.
+    pub fn session_id(&self, part: &str) -> Result<String> {
+        self.complete(part, "session", |record| &record.session)?
+            .with_context(|| format!("no session in the log has an id that starts or ends with `{}`", printable(part)))
+    }
+
+    fn complete(&self, part: &str, noun: &str, field: for<'r> fn(&'r Record<'_>) -> &'r str) -> Result<Option<String>> {
+        const LISTED: usize = 5;
+        ensure!(!part.is_empty(), "the {noun} id is empty");
+        let mut found = BTreeSet::new();
+        self.scan(part, &mut Cursor::default(), |record, _| {
+            let id = field(record);
+            if id == part {
+                found = [id.to_owned()].into();
+                return Ok(ControlFlow::Break(()));
+            } else if found.len() <= LISTED && (id.starts_with(part) || id.ends_with(part)) && !found.contains(id) {
+                found.insert(id.to_owned());
+            }
+            Ok(ControlFlow::Continue(()))
+        })?;
+        if found.len() > 1 {
+            let listed = found.iter().take(LISTED).map(|id| printable(id)).collect::<Vec<_>>().join(", ");
+            let more = if found.len() > LISTED { " and more" } else { "" };
+            bail!("`{}` fits several {noun}s ({listed}{more}); give more of the id", printable(part));
+        }
+        Ok(found.pop_first())
+    }
+}

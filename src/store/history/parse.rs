@@ -1,0 +1,60 @@
+//! A block of the log's lines as records.
+
+use std::borrow::Cow;
+
+use memchr::{memchr, memmem, memrchr};
+use serde::Deserialize;
+
+use crate::model::record::{FORMAT, Record};
+use crate::model::text::BOM;
+
+/// Lines that gave no record.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Skipped {
+    pub damaged: u64,
+    /// In a later format than this version reads.
+    pub newer: u64,
+}
+
+/// Each record whose line holds the needle, with that line.
+pub fn records<'a>(block: &'a [u8], needle: &memmem::Finder<'_>) -> (Vec<(Record<'a>, &'a str)>, Skipped) {
+    #[derive(Deserialize)]
+    struct Version {
+        v: u64,
+    }
+    let is_newer = |line| serde_json::from_str(line).is_ok_and(|Version { v }| v > FORMAT.into());
+    let (mut records, mut skipped, mut rest) = (Vec::new(), Skipped::default(), block);
+    while let Some(hit) = needle.find(rest).filter(|_| !rest.is_empty()) {
+        let start = memrchr(b'\n', &rest[..hit]).map_or(0, |end| end + 1);
+        let end = memchr(b'\n', &rest[hit..]).map_or(rest.len(), |end| hit + end + 1);
+        let line = str::from_utf8(&rest[start..end]).map(|line| line.trim_start_matches(BOM).trim_ascii());
+        rest = &rest[end..];
+        match line {
+            Ok("") => {}
+            Ok(line) => match serde_json::from_str::<Record<'_>>(line) {
+                Ok(record) if record.v <= FORMAT => records.push((record, line)),
+                _ if is_newer(line) => skipped.newer += 1,
+                _ => skipped.damaged += 1,
+            },
+            Err(_) => skipped.damaged += 1,
+        }
+    }
+    (records, skipped)
+}
+
+pub fn owned(record: &Record<'_>) -> Record<'static> {
+    let own = |text: &str| Cow::Owned(text.to_owned());
+    Record {
+        id: own(&record.id),
+        session: own(&record.session),
+        agent: own(&record.agent),
+        project: own(&record.project),
+        tool: own(&record.tool),
+        path: own(&record.path),
+        reason: own(&record.reason),
+        no_copy: own(&record.no_copy),
+        rules: record.rules.clone(),
+        overridden: record.overridden.clone(),
+        ..*record
+    }
+}
