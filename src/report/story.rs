@@ -57,7 +57,8 @@ pub fn skipped(damaged: u64, newer: u64) -> impl Iterator<Item = String> {
     damaged.into_iter().chain(newer)
 }
 
-/// One record on one line. Its columns have fixed widths, since the lines are printed as they come.
+/// One record on one line. Its columns have fixed widths, since the lines are printed as they come:
+/// those of the client's ids, and of `restore` among the tools.
 pub struct Line<'a>(pub &'a Record<'a>, pub &'a TimeZone);
 
 impl fmt::Display for Line<'_> {
@@ -65,7 +66,7 @@ impl fmt::Display for Line<'_> {
         let Self(record, zone) = self;
         let ((tone, event), at) = (event(record), zone.to_datetime(record.at));
         let (style, id, tool) = (tone.style(), printable(&record.id), printable(&record.tool));
-        write!(f, "{} {:.0}  {style}{event:10}{style:#}  {id}  {tool:5}", at.date(), at.time())?;
+        write!(f, "{} {:.0}  {style}{event:10}{style:#}  {id:30}  {tool:7}", at.date(), at.time())?;
         if !record.path.is_empty() {
             write!(f, "  {}", printable(&record.path))?;
         }

@@ -5,13 +5,13 @@ use maud::{Markup, html};
 
 use super::charts;
 use super::summary::{Fault, Slice, Summary};
-use super::wording::{Breakdown, NOTHING_ADVICE, SLICE_COLUMNS, because, no_restore, slice_rows};
+use super::wording::{Breakdown, NOTHING_ADVICE, because, no_restore};
 use crate::model::file::size;
 use crate::model::path::printable;
 use crate::report::page::{document, prose, section, tiles, wide_section};
 use crate::report::scope::local;
 use crate::report::terminal::Align::{Left, Right};
-use crate::report::terminal::{Table, Tone, number, percent};
+use crate::report::terminal::{Cell, Table, Tone, count, number, percent};
 
 const ROWS: usize = 10;
 /// Further faults are folded away.
@@ -78,9 +78,24 @@ fn groups(groups: Vec<Breakdown>) -> Table {
     table
 }
 
+/// With `sum_rest`, the last row takes all that do not fit.
 fn slices(title: &str, slices: &[Slice], sum_rest: bool) -> Markup {
-    let mut table = Table::new([(title, Left)].into_iter().chain(SLICE_COLUMNS));
-    slice_rows(slices, ROWS, usize::MAX, sum_rest).into_iter().for_each(|row| table.row(row));
+    let mut table = Table::new([(title, Left), ("changes", Right), ("survived", Right), ("faults", Right)]);
+    let mut row = |name: Cell, slices: &[Slice]| {
+        let sum = |figure: fn(&Slice) -> u64| slices.iter().map(figure).sum::<u64>();
+        let (changes, survived, faults) = (sum(|it| it.changes), sum(|it| it.survived), sum(|it| it.faults));
+        let tone = if faults > 0 { Tone::Bad } else { Tone::Faint };
+        table.row([name, number(changes).into(), percent(survived, changes).into(), tone.cell(number(faults))]);
+    };
+    let has_rest = sum_rest && slices.len() > ROWS;
+    let (named, rest) = slices.split_at(slices.len().min(ROWS - usize::from(has_rest)));
+    for slice in named.chunks(1) {
+        let name = &slice[0].name;
+        row(if name.is_empty() { Tone::Faint.cell("(unknown)") } else { name.into() }, slice);
+    }
+    if has_rest {
+        row(Tone::Faint.cell(count(rest.len() as u64, "other")), rest);
+    }
     html! { @if table.is_empty() { p.faint { "None." } } @else { (table) } }
 }
 

@@ -76,7 +76,7 @@ impl Ledger {
     }
 
     pub fn add(&mut self, record: &Record<'_>) {
-        // A restore belongs to no session, yet mends a fault of one.
+        // Ahead of the filter: a restore that is logged under one session may mend another's fault.
         if record.kind == Kind::Restore {
             let latest = self.restored.entry(self.undo(&record.path, record.after)).or_insert(record.at);
             *latest = record.at.max(*latest);

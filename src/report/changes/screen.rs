@@ -3,18 +3,22 @@
 use jiff::tz::TimeZone;
 use unicode_width::UnicodeWidthStr;
 
-use super::summary::Summary;
-use super::wording::{Breakdown, NOTHING_ADVICE, SLICE_COLUMNS, because, no_restore, slice_rows};
+use super::summary::{Slice, Summary};
+use super::wording::{Breakdown, NOTHING_ADVICE, because, no_restore};
 use crate::model::path::printable;
 use crate::report::scope::local;
 use crate::report::terminal::Align::{Left, Right};
-use crate::report::terminal::{Table, Tone, number};
+use crate::report::terminal::{Table, Tone, count, number, shorten};
 
+/// Titles stand in a margin, since a line for each would not leave the report on one screen.
+const MARGIN: usize = 6;
 /// With these, tables fit in 80 columns.
-const NAME_WIDTH: usize = 42;
-const REASONS_WIDTH: usize = 56;
+const NAME_WIDTH: usize = 40;
+const REASONS_WIDTH: usize = 52;
+const SLICES_WIDTH: usize = 62;
 const REASONS: usize = 5;
-const FAULTS: usize = 5;
+const SLICES: usize = 3;
+const FAULTS: usize = 4;
 
 pub fn render(summary: &Summary, zone: &TimeZone) -> String {
     let mut lines =
@@ -24,15 +28,18 @@ pub fn render(summary: &Summary, zone: &TimeZone) -> String {
         lines.push(NOTHING_ADVICE.to_owned());
     }
     let mut text = lines.join("\n") + "\n";
-    let mut section = |title: &str, body: String| text += &format!("\n{}\n{body}", Tone::Strong.paint(title));
+    let mut section = |title: &str, body: String| {
+        let body = body.trim_end().replace('\n', &format!("\n{:MARGIN$}", ""));
+        text += &format!("\n{}{body}\n", Tone::Strong.paint(format_args!("{title:MARGIN$}")));
+    };
     if summary.requested > 0 {
         section("Funnel", format!("{}  {}\n", summary.funnel_table(), Tone::Faint.paint(summary.survivors())));
-        section("Exits and rules", exits(summary).to_string());
+        section("Exits", exits(summary).to_string());
         section("Where", splits(summary).to_string());
     }
     section("Health", summary.health_table(zone).to_string());
     if summary.faults > 0 {
-        section("Latest faults", faults(summary, zone));
+        section("Faults", faults(summary, zone));
     }
     text
 }
@@ -42,14 +49,8 @@ fn exits(summary: &Summary) -> Table {
     for Breakdown { name, tone, total, parts } in summary.breakdowns() {
         let rest: u64 = parts.iter().skip(REASONS).map(|(count, _)| count).sum();
         let parts = parts.into_iter().take(REASONS).chain((rest > 0).then(|| (rest, "for other reasons".to_owned())));
-        let mut lines: Vec<String> = Vec::new();
-        for part in parts.map(|(count, reason)| format!("{} {reason}", number(count))) {
-            match lines.last_mut() {
-                Some(line) if line.width() + part.width() + 2 <= REASONS_WIDTH => *line += &format!(", {part}"),
-                _ => lines.push(part),
-            }
-        }
-        let mut lines = lines.into_iter();
+        let mut lines =
+            wrap(parts.map(|(count, reason)| format!("{} {reason}", number(count))), REASONS_WIDTH).into_iter();
         table.row([tone.cell(name), tone.cell(number(total)), lines.next().unwrap_or_default().into()]);
         lines.for_each(|line| table.row(["", "", &line]));
     }
@@ -57,32 +58,61 @@ fn exits(summary: &Summary) -> Table {
 }
 
 fn splits(summary: &Summary) -> Table {
-    let mut table = Table::new([("by", Left), ("", Left)].into_iter().chain(SLICE_COLUMNS));
+    let files = summary.most_edited.iter().take(SLICES).map(|file| format!("{} {}", name(file), number(file.changes)));
     let splits = [
-        ("tool", slice_rows(&summary.tools, 4, NAME_WIDTH, true)),
-        ("project", slice_rows(&summary.projects, 4, NAME_WIDTH, true)),
-        ("kind", slice_rows(&summary.kinds, 3, NAME_WIDTH, true)),
-        ("file", slice_rows(&summary.most_edited, 3, NAME_WIDTH, false)),
+        ("tool", shares(&summary.tools)),
+        ("project", shares(&summary.projects)),
+        ("kind", shares(&summary.kinds)),
+        ("file", files.collect()),
     ];
-    for (title, rows) in splits {
-        let mut title = Some(Tone::Faint.cell(title));
-        rows.into_iter().for_each(|row| table.row([title.take().unwrap_or_default()].into_iter().chain(row)));
+    let mut table = Table::new([("", Left); 2]);
+    for (title, parts) in splits {
+        let mut title = Some(title);
+        wrap(parts, SLICES_WIDTH).iter().for_each(|line| table.row([title.take().unwrap_or_default(), line]));
     }
     table
+}
+
+fn name(slice: &Slice) -> String {
+    if slice.name.is_empty() { "(unknown)".to_owned() } else { shorten(&slice.name, NAME_WIDTH) }
+}
+
+/// The changes and faults of the largest slices, and of the rest as one.
+fn shares(slices: &[Slice]) -> Vec<String> {
+    let share = |name: String, slices: &[Slice]| {
+        let changes = number(slices.iter().map(|slice| slice.changes).sum());
+        match slices.iter().map(|slice| slice.faults).sum() {
+            0 => format!("{name} {changes}"),
+            faults => format!("{name} {changes} ({})", count(faults, "fault")),
+        }
+    };
+    let (named, rest) = slices.split_at(if slices.len() > SLICES + 1 { SLICES } else { slices.len() });
+    let named = named.chunks(1).map(|slice| share(name(&slice[0]), slice));
+    named.chain((!rest.is_empty()).then(|| share("others".to_owned(), rest))).collect()
+}
+
+/// A list with commas, broken only between its parts.
+fn wrap(parts: impl IntoIterator<Item = String>, width: usize) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for part in parts {
+        match lines.last_mut() {
+            Some(line) if line.width() + part.width() + 2 <= width => *line += &format!(", {part}"),
+            _ => lines.push(part),
+        }
+    }
+    lines
 }
 
 fn faults(summary: &Summary, zone: &TimeZone) -> String {
     let mut text = String::new();
     for fault in summary.latest_faults.iter().take(FAULTS) {
         let (at, what) = (local(fault.change.at, zone), Tone::Bad.paint(because(fault.verdict, &fault.reason)));
-
-        text += &format!("  {at}  {what}  {}\n", printable(&fault.change.path));
-        text += &match &fault.restore {
-            Some(restore) => format!("    {}\n    {restore}\n", fault.change.show),
-            None => {
-                format!("    {}  {}\n", fault.change.show, Tone::Faint.paint(format_args!("# {}", no_restore(fault))))
-            }
+        // Behind a comment sign, so that pasting the whole line restores nothing.
+        let remedy = match &fault.restore {
+            Some(restore) => format!("{} {restore}", Tone::Faint.paint("# or:")),
+            None => Tone::Faint.paint(format_args!("# {}", no_restore(fault))),
         };
+        text += &format!("  {at}  {what}  {}\n    {}  {remedy}\n", printable(&fault.change.path), fault.change.show);
     }
     text + &summary.more_faults(FAULTS).map(|more| format!("  {more}\n")).unwrap_or_default()
 }

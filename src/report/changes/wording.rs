@@ -2,14 +2,14 @@
 
 use jiff::tz::TimeZone;
 
-use super::summary::{Fault, Group, RuleCount, Slice, Step, Summary};
+use super::summary::{Fault, Group, RuleCount, Step, Summary};
 use crate::model::file::size;
 use crate::model::path::printable;
 use crate::model::record::Verdict;
 use crate::report::scope::local;
 use crate::report::story;
-use crate::report::terminal::Align::{self, Left, Right};
-use crate::report::terminal::{Cell, Table, Tone, count, duration, number, percent, shorten};
+use crate::report::terminal::Align::{Left, Right};
+use crate::report::terminal::{Cell, Table, Tone, count, duration, number, percent};
 
 pub const NOTHING_ADVICE: &str = "If Claude Code did change files, run `hookguard doctor`.";
 
@@ -142,7 +142,7 @@ impl Summary {
             None => row("pending", Tone::Plain, "none".to_owned()),
             Some(oldest) => {
                 let (pending, since) = (count(self.pending, "change"), local(oldest.at, zone));
-                row("pending", Tone::Plain, format!("{pending}, not in the funnel; the oldest since {since}"));
+                row("pending", Tone::Plain, format!("{pending}, not counted; oldest since {since}"));
                 row("", Tone::Faint, oldest.show.clone());
             }
         }
@@ -176,23 +176,4 @@ pub fn no_restore(fault: &Fault) -> &'static str {
         Fault { no_copy: true, .. } => "no copy to restore",
         _ => "nothing to restore",
     }
-}
-
-pub const SLICE_COLUMNS: [(&str, Align); 3] = [("changes", Right), ("survived", Right), ("faults", Right)];
-
-/// A name and the `SLICE_COLUMNS`, in at most `limit` rows. With `sum_rest`, the last takes all that do not fit.
-pub fn slice_rows(slices: &[Slice], limit: usize, width: usize, sum_rest: bool) -> Vec<[Cell; 4]> {
-    let row = |name: Cell, slices: &[Slice]| {
-        let sum = |figure: fn(&Slice) -> u64| slices.iter().map(figure).sum::<u64>();
-        let (changes, survived, faults) = (sum(|it| it.changes), sum(|it| it.survived), sum(|it| it.faults));
-        let tone = if faults > 0 { Tone::Bad } else { Tone::Faint };
-        [name, number(changes).into(), percent(survived, changes).into(), tone.cell(number(faults))]
-    };
-    let has_rest = sum_rest && slices.len() > limit;
-    let (named, rest) = slices.split_at(slices.len().min(limit - usize::from(has_rest)));
-    let named = named.chunks(1).map(|slice| match &*slice[0].name {
-        "" => row(Tone::Faint.cell("(unknown)"), slice),
-        name => row(shorten(name, width).into(), slice),
-    });
-    named.chain(has_rest.then(|| row(Tone::Faint.cell(count(rest.len() as u64, "other")), rest))).collect()
 }

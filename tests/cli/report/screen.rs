@@ -7,7 +7,9 @@ use crate::world::BINARY;
 
 #[test]
 fn a_busy_week() {
-    insta::assert_snapshot!(with_log(&busy_week()).run(&[&["report"], &WEEK[..]].concat()).out);
+    let screen = with_log(&busy_week()).run(&[&["report"], &WEEK[..]].concat()).out;
+    assert!(screen.lines().count() <= 40, "{screen}");
+    insta::assert_snapshot!(screen);
 }
 
 #[test]
@@ -24,6 +26,18 @@ fn nothing_observed_is_not_success() {
 #[test]
 fn the_listing_of_a_day() {
     insta::assert_snapshot!(with_log(&busy_week()).run(&["log", "--since", "2026-03-06"]).out);
+}
+
+#[test]
+fn a_restore_lines_up_with_the_calls() {
+    let restore = json!({ "kind": "restore", "tool": "restore" });
+    let world = with_log(&[
+        judged("03-03T10:00", "toolu_01cEp9hGVz9DozcAp3ZEbppm", "lost"),
+        record("03-03T10:01", "restore-1772532060000000", "/dev/shop/a.rs", None, restore),
+    ]);
+    let listing = world.run(&["log"]).out;
+    let columns = listing.lines().map(|line| (line[65..72].trim_end(), &line[74..]));
+    assert_eq!(columns.collect::<Vec<_>>(), [("Edit", "/dev/shop/a.rs"), ("restore", "/dev/shop/a.rs")]);
 }
 
 #[test]
