@@ -94,6 +94,11 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     text.chars().map(|c| if is_unprintable(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
 }
 
+/// A path as a message gives it.
+pub fn show(path: &Path) -> String {
+    printable(&path.to_string_lossy()).into_owned()
+}
+
 /// The text as one printable word of a shell command.
 pub fn shell_word(text: &str) -> Cow<'_, str> {
     if let (false, Ok(word)) = (text.contains(is_unprintable), shlex::try_quote(text)) {

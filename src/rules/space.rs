@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::model::file::size;
 use crate::model::finding::{Finding, Rule};
-use crate::model::path::printable;
+use crate::model::path::{printable, show};
 
 /// A command needs a few files for its output, and the client more for its own.
 const MIN_INODES: u64 = 32;
@@ -47,10 +47,6 @@ pub struct Low<'a> {
     pub shortage: Shortage,
 }
 
-fn shown(path: &Path) -> String {
-    printable(&path.to_string_lossy()).into_owned()
-}
-
 impl Low<'_> {
     /// The fact, in one line.
     pub fn briefly(&self) -> String {
@@ -61,7 +57,7 @@ impl Low<'_> {
             Shortage::Refused(why) => format!("does not take a write ({why}), though {free} is free"),
         };
         let place = if self.place == Place::Temp { "Claude Code's temp directory" } else { "the target's folder" };
-        format!("{place} {} {state}.", shown(self.folder))
+        format!("{place} {} {state}.", show(self.folder))
     }
 
     pub fn remedy(&self) -> &'static str {
@@ -79,11 +75,11 @@ impl Low<'_> {
             text += " When it is full, commands run but their output is lost.";
         }
         if let Some((mount, file_system)) = volume {
-            text += &format!(" Volume: {} ({}).", shown(&mount), printable(&file_system));
+            text += &format!(" Volume: {} ({}).", show(&mount), printable(&file_system));
         }
         if !largest.is_empty() {
             let entries: Vec<_> =
-                largest.iter().map(|(path, bytes)| format!("{} ({})", shown(path), size(*bytes))).collect();
+                largest.iter().map(|(path, bytes)| format!("{} ({})", show(path), size(*bytes))).collect();
             text += &format!(" Largest there: {}.", entries.join(", "));
         }
         Rule::Space.says(format!("{text} {}", self.remedy()))
@@ -94,6 +90,6 @@ pub fn not_full(folder: &Path, free: Option<u64>) -> Finding {
     let free = free.map_or_else(String::new, |free| format!("has {} free and ", size(free)));
     Rule::Space.says(format!(
         "the temp directory is not full: measured just now, {} {free}takes a write. Run the command again.",
-        shown(folder)
+        show(folder)
     ))
 }

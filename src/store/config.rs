@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::host::{env, file};
-use crate::model::path::printable;
+use crate::model::path::show;
 use crate::model::policy::{Owner, Policy};
 use crate::model::text::Text;
 
@@ -27,7 +27,7 @@ pub fn load(project: &Path) -> (Policy, Vec<String>) {
             Err(error) => format!("cannot be read: {error}."),
         };
         if !problem.is_empty() {
-            problems.push(format!("{} {problem}", printable(&path.to_string_lossy())));
+            problems.push(format!("{} {problem}", show(&path)));
         }
     }
     (policy, problems)

@@ -3,6 +3,7 @@
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
+use jiff::Timestamp;
 use jiff::tz::Offset;
 
 use crate::host::os;
@@ -10,6 +11,12 @@ use crate::model::record::Record;
 
 pub fn folder(state: &Path) -> PathBuf {
     state.join("log")
+}
+
+/// The file for records of that time.
+pub fn month(state: &Path, at: Timestamp) -> PathBuf {
+    let date = Offset::UTC.to_datetime(at);
+    folder(state).join(format!("{:04}-{:02}.jsonl", date.year(), date.month()))
 }
 
 /// Adds the records to the first one's month, in one write.
@@ -21,9 +28,7 @@ pub fn append(state: &Path, records: &[Record<'_>]) -> io::Result<()> {
         serde_json::to_writer(&mut lines, record)?;
         lines.push(b'\n');
     }
-    let date = Offset::UTC.to_datetime(first.at);
-    let path = folder(state).join(format!("{:04}-{:02}.jsonl", date.year(), date.month()));
-    let mut file = super::create(&path, os::options().read(true).append(true))?;
+    let mut file = super::create(&month(state, first.at), os::options().read(true).append(true))?;
     super::lock(&file);
     // After a torn line, start a new one, or the damage would take this record with it.
     let mut last = [b'\n'];

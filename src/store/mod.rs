@@ -6,6 +6,7 @@ pub mod history;
 pub mod log;
 pub mod session;
 pub mod settings;
+pub mod state;
 
 use std::fs::{File, OpenOptions, TryLockError};
 use std::io::{self, ErrorKind};

@@ -13,7 +13,7 @@ use jiff::Timestamp;
 use crate::host::file;
 use crate::model::diff;
 use crate::model::file::Found;
-use crate::model::path::printable;
+use crate::model::path::{printable, show};
 use crate::model::policy::Policy;
 use crate::model::record::{FORMAT, Kind, Record};
 use crate::store::copies::{self, Copies};
@@ -110,7 +110,7 @@ fn check_place(record: &Record<'_>, now: &Found) -> Result<()> {
     ensure!(
         real == path || real == Path::new(&*record.real),
         "it now leads through a link to {}, which is another file; remove the link first",
-        printable(&real.to_string_lossy())
+        show(&real)
     );
     match now {
         Found::Unreadable(why) if !path.is_file() => bail!("{why}"),

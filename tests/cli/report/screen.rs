@@ -7,7 +7,9 @@ use crate::world::BINARY;
 
 #[test]
 fn a_busy_week() {
-    insta::assert_snapshot!(with_log(&busy_week()).run(&[&["report"], &WEEK[..]].concat()).out);
+    let screen = with_log(&busy_week()).run(&[&["report"], &WEEK[..]].concat()).out;
+    assert!(screen.lines().count() <= 40, "{screen}");
+    insta::assert_snapshot!(screen);
 }
 
 #[test]
@@ -24,6 +26,18 @@ fn nothing_observed_is_not_success() {
 #[test]
 fn the_listing_of_a_day() {
     insta::assert_snapshot!(with_log(&busy_week()).run(&["log", "--since", "2026-03-06"]).out);
+}
+
+#[test]
+fn a_restore_lines_up_with_the_calls() {
+    let restore = json!({ "kind": "restore", "tool": "restore" });
+    let world = with_log(&[
+        judged("03-03T10:00", "toolu_01cEp9hGVz9DozcAp3ZEbppm", "lost"),
+        record("03-03T10:01", "restore-1772532060000000", "/dev/shop/a.rs", None, restore),
+    ]);
+    let listing = world.run(&["log"]).out;
+    let columns = listing.lines().map(|line| (line[65..72].trim_end(), &line[74..]));
+    assert_eq!(columns.collect::<Vec<_>>(), [("Edit", "/dev/shop/a.rs"), ("restore", "/dev/shop/a.rs")]);
 }
 
 #[test]
@@ -62,11 +76,22 @@ fn a_closed_pipe_is_no_error_and_hides_no_fault() {
 fn bad_arguments_name_their_cause() {
     let world = with_log(&busy_week());
     fs::create_dir(world.path("empty")).unwrap();
+    world.put("other/a.jsonl", "{\"type\":\"user\"}\n");
+    world.put("newer/a.jsonl", "{\"v\":7}\n");
+    write_log(&world.path("good"), &busy_week());
     let cases = [
         (&["report", "--since", "03/02/2026"][..], "--since `03/02/2026` is not a time"),
         (&["log", "--since", "1d", "--until", "2d"], "must be earlier than --until"),
         (&["report", "--log", "nowhere"], "cannot read the log at nowhere"),
         (&["report", "--log", "empty"], "holds no log"),
+        (&["report", "--check", "--log", "good", "--log", "other"], "other holds no log: no line in it"),
+        (&["report", "--check", "--log", "newer"], "newer format; upgrade"),
+        (&["report", "--check", "--since", "2999-01-01"], "would start in the future (2999-01-01 00:00)"),
+        (&["report", "--check", "--until", "2999-01-01"], "would start in the future"),
+        (
+            &["report", "--check", "--session", "other"],
+            "no session in the log has an id that starts or ends with `other`",
+        ),
         (&["report", "--html", "nowhere/r.html"], "cannot write nowhere/r.html"),
         (&["log", "--verdict", "lots"], "possible values: verified"),
         (&["show", "zzz"], "no call in the log"),
