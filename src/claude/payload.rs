@@ -117,6 +117,10 @@ impl<'a> Payload<'a> {
             "Write" => Change::Write(self.response.text("content").or_else(|| self.input.text("content"))?),
             _ => Change::Cell {
                 source: self.input.text("new_source").unwrap_or_default(),
+                replaces: self
+                    .input
+                    .text("cell_id")
+                    .filter(|_| self.input.text("edit_mode").is_none_or(|mode| mode == "replace")),
                 notebook: self.response.text("updated_file"),
             },
         })

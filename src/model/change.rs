@@ -10,6 +10,8 @@ pub enum Change<'a> {
     /// A NotebookEdit. The client re-serialises the whole file, so only its response has the `notebook` that results.
     Cell {
         source: Cow<'a, str>,
+        /// The id of the cell whose source gives way. `None` when a cell is inserted or deleted.
+        replaces: Option<Cow<'a, str>>,
         notebook: Option<Cow<'a, str>>,
     },
 }

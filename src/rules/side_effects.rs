@@ -68,27 +68,39 @@ pub fn on_inode(path: &str, before: State, after: State) -> Vec<Finding> {
     findings
 }
 
-/// A `replace_all` of a word that also hit the inside of other words.
+/// A `replace_all` of a word or number that also hit the inside of others.
 pub fn broken_words(path: &str, step: &Step<'_>) -> Option<Finding> {
-    let (old, new) = (&step.before[step.hits.first()?.clone()], step.new);
-    let respells =
-        old.len() >= 5 && old.chars().next() == new.chars().next() && old.chars().last() == new.chars().last();
+    let [first, _, ..] = step.hits else { return None };
+    let (old, new) = (&step.before[first.clone()], step.new);
+    // A year inside a longer number is a date's.
+    let is_year = old.len() == 4 && old.parse().is_ok_and(|year: u16| (1970..2100).contains(&year));
+    if is_year || respells(old, new) {
+        return None;
+    }
+    // `initRepo` to `initTestRepo` leaves the word in `initRepository` whole.
+    let starts_part = |c: char| c.is_uppercase() || !c.is_alphanumeric();
+    let keeps_head = old.find(starts_part).is_some_and(|at| at > 0 && new.starts_with(&old[..at]));
+    let keeps_tail = old.rfind(starts_part).is_some_and(|at| at > 0 && new.ends_with(&old[at..]));
+    let has_parts = old.contains(char::is_lowercase);
     let breaks = |hit: &std::ops::Range<usize>| {
         let (left, right) = (&step.before[..hit.start], &step.before[hit.end..]);
-        let prefix = || left.rsplit(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
-        let suffix = || right.split(|c: char| !c.is_lowercase()).next().unwrap_or_default();
-        let inflects = || {
-            new.ends_with(char::is_alphabetic)
-                && matches!(suffix(), "s" | "es" | "d" | "ed" | "ing" | "r" | "er" | "ers" | "able")
+        let has_prefix =
+            |prefix: &&str| left.strip_suffix(prefix).is_some_and(|rest| !rest.ends_with(char::is_alphabetic));
+        let has_suffix =
+            |suffix: &&str| right.strip_prefix(suffix).is_some_and(|rest| !rest.starts_with(char::is_lowercase));
+        // A short word is too easily found by chance in one that only seems derived from it.
+        let (prefixes, suffixes): (&[&str], &[&str]) = match old.len() {
+            ..=3 => (&[], &["s"]),
+            _ => (&["re", "un", "pre", "sub", "non"], &["s", "es", "d", "ed", "ing", "r", "er", "ers", "able"]),
         };
-        is_mid_word(step.before, hit.start)
-            && !(old.len() > 3 && matches!(prefix(), "re" | "un" | "pre" | "sub" | "non"))
-            || is_mid_word(step.before, hit.end) && !(inflects() && (old.len() > 3 || suffix() == "s"))
+        let inflects = || new.ends_with(char::is_alphabetic) && suffixes.iter().any(has_suffix);
+        is_mid_word(step.before, hit.start) && !(has_parts && keeps_head || prefixes.iter().any(has_prefix))
+            || is_mid_word(step.before, hit.end) && !(has_parts && keeps_tail || inflects())
     };
     let broken: Vec<usize> =
         step.hits.iter().zip(step.placed()).filter(|(hit, _)| breaks(hit)).map(|(_, placed)| placed.start).collect();
     // If no hit is a word, parts of words were the point.
-    if broken.is_empty() || broken.len() == step.hits.len() || respells {
+    if broken.is_empty() || broken.len() == step.hits.len() {
         return None;
     }
     Some(Rule::BrokenWords.says(format!(
@@ -98,12 +110,32 @@ pub fn broken_words(path: &str, step: &Step<'_>) -> Option<Finding> {
     )))
 }
 
-/// Between two letters, and not where camelCase or an escape such as `\n` starts a new word.
+/// Another spelling of the same word, which is as right inside longer words: `colour` to `color`, or a typo mended.
+fn respells(old: &str, new: &str) -> bool {
+    let (old, new) = (old.to_lowercase(), new.to_lowercase());
+    let (a, b) = (old.as_bytes(), new.as_bytes());
+    let head = a.iter().zip(b).take_while(|(x, y)| x == y).count();
+    let tail = a[head..].iter().rev().zip(b[head..].iter().rev()).take_while(|(x, y)| x == y).count();
+    let is_vowel = |letter: &u8| b"aeiouy".contains(letter);
+    let slips = match (&a[head..a.len() - tail], &b[head..b.len() - tail]) {
+        ([], []) => true,
+        ([letter], []) | ([], [letter]) => {
+            letter.is_ascii_alphabetic() && (tail > 0 || a[..head].ends_with(&[*letter]))
+        }
+        ([x], [y]) => is_vowel(x) && is_vowel(y) || b"scz".contains(x) && b"scz".contains(y),
+        ([w, x], [y, z]) => w == z && x == y && w.is_ascii_alphabetic(),
+        _ => false,
+    };
+    slips && old.len() >= 5 && head > 0
+}
+
+/// Between two digits or two letters, and not where camelCase or an escape such as `\n` starts a new word.
 fn is_mid_word(text: &str, at: usize) -> bool {
     let (mut left, mut right) = (text[..at].chars().rev(), text[at..].chars());
     let (Some(previous), Some(next)) = (left.next(), right.next()) else { return false };
     let then_lower = right.next().is_some_and(char::is_lowercase);
     !matches!(left.next(), Some('\\' | '%'))
         && (next.is_lowercase() && (previous.is_lowercase() || previous.is_uppercase())
-            || next.is_uppercase() && previous.is_uppercase() && !then_lower)
+            || next.is_uppercase() && previous.is_uppercase() && !then_lower
+            || next.is_ascii_digit() && previous.is_ascii_digit())
 }

@@ -1,14 +1,93 @@
 //! Just enough syntax, for any language, to tell code from comments and prose.
 
 use crate::model::lines;
+use crate::model::path::{extension, file_name};
 
-const COMMENTS: [&str; 13] = ["<!--", "{/*", "/*", "(*", "{-", "{#", "<%#", "<#", "//", "--", "#", ";", "%"];
+const COMMENTS: [&str; 17] =
+    ["<!--", "{/*", "/*", "(*", "{-", "{#", "{{!", "{{/*", "@*", "<%--", "<%#", "<#", "//", "--", "#", ";", "%"];
+
+/// The families of languages in which some character means what it does not elsewhere.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Dialect {
+    Basic,
+    /// A line is words parted by blanks: shells, build files, Lisp and the like.
+    Commands,
+    Fortran,
+    Python,
+    Restructured,
+    Vim,
+    Yaml,
+    /// Has strings in backticks that span lines.
+    Backticks,
+    Other,
+}
+
+impl Dialect {
+    pub fn of(path: &str) -> Self {
+        let name = file_name(path).to_ascii_lowercase();
+        let stem = name.trim_start_matches(['.', '_']).split('.').next().unwrap_or_default();
+        match (stem, &*extension(path)) {
+            (_, "vb" | "vbs" | "vba" | "bas" | "frm" | "puml") => Self::Basic,
+            (_, "f" | "f90" | "f95" | "f03" | "f08") => Self::Fortran,
+            (_, "py" | "pyi" | "ipynb") => Self::Python,
+            (_, "rst") => Self::Restructured,
+            ("vimrc" | "gvimrc" | "ideavimrc", _) | (_, "vim") => Self::Vim,
+            (_, "yaml" | "yml") => Self::Yaml,
+            (_, "go" | "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts") => Self::Backticks,
+            (
+                "dockerfile" | "containerfile" | "makefile" | "gnumakefile" | "justfile" | "procfile" | "caddyfile",
+                _,
+            )
+            | ("bashrc" | "bash_profile" | "bash_aliases" | "zshrc" | "zshenv" | "zprofile" | "envrc", _)
+            | ("crontab" | "codeowners" | "gitattributes" | "htaccess" | "cmakelists", _)
+            | ("profile", "profile")
+            | (_, "sh" | "bash" | "zsh" | "ksh" | "fish" | "bats" | "ps1" | "bat" | "cmd" | "tcl" | "dockerfile")
+            | (_, "mk" | "cmake" | "conf" | "service" | "lisp" | "el" | "clj" | "cljs" | "scm" | "rkt") => {
+                Self::Commands
+            }
+            _ => Self::Other,
+        }
+    }
+
+    /// As [`split_comment`], with the marks that would be code in another language.
+    pub fn split_comment(self, line: &str) -> (&str, Option<&str>) {
+        let mark = match self {
+            Self::Basic => "'",
+            Self::Fortran => "!",
+            Self::Restructured => ".. ",
+            Self::Vim => "\"",
+            _ => return split_comment(line),
+        };
+        line.trim_start().strip_prefix(mark).map_or_else(|| split_comment(line), |text| ("", Some(text)))
+    }
+
+    /// Whether a blank beside punctuation carries meaning in this text.
+    pub fn splits_at_blanks(self, text: &str) -> bool {
+        let is_shell = |first: &str| first.starts_with("#!") && first.split(' ').any(|word| word.ends_with("sh"));
+        matches!(self, Self::Commands | Self::Vim | Self::Yaml) || lines::split(text).next().is_some_and(is_shell)
+    }
+
+    /// Whether `...` is valid on a line of its own.
+    pub fn has_ellipsis(self) -> bool {
+        matches!(self, Self::Python | Self::Yaml)
+    }
+
+    /// Whether the text ends inside a string that spans lines.
+    pub fn ends_in_string(self, text: &str) -> bool {
+        let is_open = |quote: &str| text.matches(quote).count() % 2 == 1;
+        match self {
+            Self::Backticks => is_open("`"),
+            _ => is_open("\"\"\"") || is_open("'''") || text.rfind("r#\"") > text.rfind("\"#"),
+        }
+    }
+}
 
 /// Splits a line into its code and the text of its comment.
 pub fn split_comment(line: &str) -> (&str, Option<&str>) {
     let indent = line.len() - line.trim_start().len();
-    if let Some(text) =
-        ["* ", "' ", "! ", "REM ", "rem ", ":: ", "\"\"\""].iter().find_map(|mark| line[indent..].strip_prefix(mark))
+    if let Some(text) = ["* ", "' ", "! ", "REM ", "rem ", "@REM ", "@rem ", ":: ", "\"\"\""]
+        .iter()
+        .find_map(|mark| line[indent..].strip_prefix(mark))
     {
         return ("", Some(text));
     }

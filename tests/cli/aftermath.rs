@@ -95,6 +95,11 @@ fn broken_words() {
         ("ID\nWIDTH\n", "ID", "KEY"),
         ("cat\nconcat\n", "cat", "dog"),
         ("port\nimport\n", "port", "socket"),
+        ("state\nstatement\n", "state", "stage"),
+        ("point\nappointment\n", "point", "pivot"),
+        ("count\naccount\n", "count", "client"),
+        ("userId\nuserIdle\n", "userId", "userKey"),
+        ("10\n2010\n", "10", "20"),
     ] {
         let reply = replace_all(text, old, new);
         reply.alarm("broken-words", 0);
@@ -107,6 +112,13 @@ fn broken_words() {
         ("load reload loading", "load", "fetch"),
         ("URL URLParser baseURL", "URL", "URI"),
         ("colour colourful", "colour", "color"),
+        ("center centerline", "center", "centre"),
+        ("organise organisers", "organise", "organize"),
+        ("seperate seperately", "seperate", "separate"),
+        ("enviroment enviromental", "enviroment", "environment"),
+        ("initRepo initRepository", "initRepo", "initTestRepo"),
+        ("2025 20250101", "2025", "2026"),
+        ("10 10px", "10", "20"),
         ("name \\nname", "name", "title"),
         ("私室 私室内", "私室", "書斎"),
     ];

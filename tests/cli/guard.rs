@@ -7,25 +7,23 @@ use serde_json::json;
 use crate::world::{Ran, World, code};
 
 /// File name, content, old text, new text.
-type Edit<'a> = (&'a str, &'a str, &'a str, &'a str);
+pub type Edit<'a> = (&'a str, &'a str, &'a str, &'a str);
 
 #[track_caller]
-fn table(rule: &str, faults: &[Edit<'_>], innocent: &[Edit<'_>]) {
+pub fn table(rule: &str, faults: &[Edit<'_>], innocent: &[Edit<'_>]) {
     let ask = |(name, content, old, new): &Edit<'_>| {
         let world = World::new();
         world.put(name, content);
         world.edit_call(name, old, new).before()
     };
-    for edit in faults {
+    let blocks = |edit: &&Edit<'_>| {
         let reply = ask(edit);
-        assert!(
-            reply.status == 2 && reply.err.contains(&format!("hookguard {rule}: ")) && reply.err.contains("line "),
-            "{edit:?}: {reply:?}"
-        );
-    }
-    for edit in innocent {
-        assert_eq!(ask(edit).out, "", "{edit:?}");
-    }
+        reply.status == 2 && reply.err.contains(&format!("hookguard {rule}: ")) && reply.err.contains("line ")
+    };
+    let missed: Vec<_> = faults.iter().filter(|edit| !blocks(edit)).map(|edit| (edit.0, edit.3)).collect();
+    let alarms: Vec<_> =
+        innocent.iter().filter(|edit| !ask(edit).out.is_empty()).map(|edit| (edit.0, edit.3)).collect();
+    assert!(missed.is_empty() && alarms.is_empty(), "missed: {missed:?}\nfalse alarms: {alarms:?}");
 }
 
 #[test]
@@ -39,6 +37,25 @@ fn fused_words() {
             ("a.sh", "echo $HOME\n", "echo ", "printf"),
             ("a.md", "hello big world\n", " big", "wide"),
             ("a.md", "très bien été\n", " bien ", ""),
+            ("Dockerfile", "ADD . /app\n", "ADD ", "COPY"),
+            ("Dockerfile.dev", "COPY src /app\n", "COPY src ", "COPY ."),
+            ("a.yml", "name: foo\n", "name: ", "title:"),
+            ("a.yml", "name: 書斎\n", "name: ", "title:"),
+            ("a.yml", "name:\n  foo\n", "name:\n  ", "name:"),
+            ("a.sh", "python ./run.py\n", "python ", "python3"),
+            ("a.sh", "echo \"hi\"\n", "echo ", "printf"),
+            ("a.sh", "[ -f a ]\n", "-f a ", "-d \"b\""),
+            ("a.sh", "ls -l .\n", " -l ", ""),
+            ("a.sh", "ls -l\n", " -l", "-a"),
+            ("run", "#!/usr/bin/env bash\nsource ~/.env\n", "source ", "."),
+            ("Makefile", "a:\n\trm *.o\n", "rm ", "rm -f"),
+            ("a.md", "# 題名\n", "# ", "##"),
+            ("a.md", "* item\n", "* ", "-"),
+            ("a.txt", "Stop. Go on.\n", "Stop. ", "Wait."),
+            ("a.json", "{\"go\": \"node ./a.js\"}\n", "node ", "bun"),
+            ("a.js", "log(\"Error: \" + e);\n", "Error: ", "Failed:"),
+            ("a.c", "int  x;\n", "  ", ""),
+            ("a.c", "int\tx;\n", "int\t", "int"),
         ],
         &[
             ("a.js", "const total = 1;\n", "const", "let"),
@@ -48,6 +65,23 @@ fn fused_words() {
             ("a.md", "hello big world\n", "big ", ""),
             ("a.txt", "第一 章\n", "第一 ", "第二"),
             ("a.py", "getname()\n", "get", "set"),
+            ("a.py", "x = get value\n", "get ", "get_"),
+            ("a.py", "x = get value\n", " value", "_value"),
+            ("a.py", "x = a - b\n", " - ", "-"),
+            ("a.js", "f(\"a\", [b]);\n", "\"a\", ", "\"c\","),
+            ("a.md", "the web site\n", "web ", "web"),
+            ("a.md", "a well known fact\n", "well ", "little-"),
+            ("a.md", "これは API を使う\n", "API ", "SDK"),
+            ("a.md", "Hello , you\n", "Hello ", "Hi"),
+            ("a.md", "It ends .\n", "ends ", "stops"),
+            ("a.md", "a \"big world\"\n", "big ", ""),
+            ("a.sh", "X = 1\n", "X = ", "Y="),
+            ("a.sh", "run --name x\n", "--name ", "--title="),
+            ("a.sh", "cd app\n", "cd ", "cd src/"),
+            ("a.sh", "if a ; then\n", "if a ", "if b"),
+            ("a.sh", "echo a  \nls\n", "a  ", "b"),
+            ("a.sh", "echo a b\n", "a ", "c \\\n"),
+            ("a.yml", "a: [ b]\n", "[ ", "["),
         ],
     );
 }
@@ -97,47 +131,6 @@ fn curled_quotes() {
 }
 
 #[test]
-fn omission() {
-    let body = "first(1);\nsecond(2);\nthird(3);\n";
-    let with = |name, note| (name, body, body, note);
-    let notes = [
-        "// ... rest of the code unchanged ...\n",
-        "# (existing code)\n",
-        "/* remaining methods omitted for brevity */\n",
-        "<!-- same as before -->\n",
-        "-- other columns stay the same\n",
-        "; … previous settings …\n",
-        "{/* keep existing content */}\n",
-        "function f() { /* unchanged */ }\n",
-        "// ...\n",
-        "// Rest of the file remains unchanged\n",
-        "[... rest of file ...]\n",
-        "// 以下省略\n",
-        "# 残りは変更なし\n",
-        "// ...既存のコード...\n",
-        "（中略）\n",
-    ];
-    let innocent = [
-        "const { id, ...rest } = props;\n",
-        "// The rest of the request is parsed by the caller\nparse();\n",
-        "// Leave the input unchanged\nkeep();\n",
-        "log('// ... rest unchanged');\n",
-        "def f(): ...\n",
-        "// Loading...\nload();\n",
-        "// 引数は省略可能\nf();\n",
-        "// 省略した場合は既定値\nf();\n",
-        "return x; // unchanged\n",
-    ];
-    let mut innocent: Vec<_> = innocent.map(|text| with("a.js", text)).into();
-    innocent.push(with("a.md", "```js\n// ... rest unchanged\n```\n"));
-    innocent.push(with("a.md", "# Existing code\n"));
-    innocent.push(("a.js", body, "third(3);\n", "third(3);\n// ... rest unchanged\n"));
-    let mut faults: Vec<_> = notes.map(|note| with("a.js", note)).into();
-    faults.push(with("a.md", "*(Remaining sections unchanged)*\n"));
-    table("omission", &faults, &innocent);
-}
-
-#[test]
 fn nul_bytes_and_replacement_characters() {
     for (rule, bad) in [("nul-bytes", "\0"), ("replacement-char", "\u{fffd}")] {
         let (has, moved, more) = (format!("a{bad}\nb\n"), format!("c{bad}"), format!("b{bad}{bad}"));
@@ -171,6 +164,7 @@ fn conflict_markers() {
         &[
             ("a.py", "x\n", "x\n", clash),
             ("a.md", "x\n", "x\n", clash),
+            ("a.py", "\"\"\"Doc.\"\"\"\nx\n", "x\n", clash),
             ("a.py", "x\n", "x", "x\n>>>>>>> 1a2b3c4 (fix)"),
         ],
         &[
@@ -179,6 +173,9 @@ fn conflict_markers() {
             ("a.py", clash, "a\n==", "c\n=="),
             ("a.py", &clash.repeat(2), clash, "a\n"),
             ("a.py", "x\n", "x", "print('<<<<<<< HEAD')\n>>>>>>>>>>>> banner"),
+            ("a.py", "x\n", "x", &format!("SAMPLE = \"\"\"\n{clash}\"\"\"")),
+            ("a.go", "x\n", "x", &format!("const sample = `\n{clash}`")),
+            ("a.rs", "x\n", "x", &format!("let sample = r#\"\n{clash}\"#;")),
         ],
     );
 }
@@ -193,6 +190,9 @@ fn line_numbers() {
             ("a.md", "x\n", "x", "7\t# Title\n8\t\n9\ttext"),
             ("a.txt", "x\n", "x", "     1\tone\n     2\ttwo\n     3\tthree"),
             ("a.go", "a\nb\n", "b", "2\tc"),
+            ("a.py", "x\n", "x", "41\tdef f():\n42\t    return 1\n43\t"),
+            ("a.sql", "x\n", "x", "1\tSELECT a\n2\tFROM b"),
+            ("a.go", "x\n", "x", "8\tfunc f() {\n9\t\tg()\n10\t}"),
         ],
         &[
             ("a.tsv", "x\n", "x", "1\tAda\n2\tBo\n3\tCy"),
@@ -200,6 +200,11 @@ fn line_numbers() {
             ("a.md", "x\n", "x", "1. one\n2. two\n3. three"),
             ("a.md", "x\n", "x", "```\n1\ta\n2\tb\n3\tc\n```"),
             ("a.dat2", "1\ta\nx\n", "x", "2\tb\n3\tc\n4\td"),
+            ("seed.sql", "", "", "COPY t (id, name) FROM stdin;\n1\tapple\n2\tpear\n3\tfig\n\\.\n"),
+            ("a.py", "", "", "DATA = \"\"\"\n1\tapple (red)\n2\tpear\n3\tfig\n\"\"\"\n"),
+            ("a.yml", "", "", "rows: |\n  1\tapple\n  2\tpear\n  3\tfig\n"),
+            ("a.md", "", "", "1→2 ok\n2→3 ok\n3→4 fails\n"),
+            ("a.tsv", "Ada\nBo\n", "Ada\nBo", "1\tAda\n2\tBo"),
         ],
     );
 }
@@ -241,9 +246,10 @@ fn transcribe(world: &World, record: serde_json::Value) {
 
 #[test]
 fn overwriting_what_this_agent_has_not_seen() {
-    let unseen: [fn(&mut World); 8] = [
+    let unseen: [fn(&mut World); 9] = [
         |_| {},
         |world| page(world, 1, 60),
+        |world| drop(world.bash("cat a.py | grep -n def")),
         |world| drop(world.bash("head -5 a.py")),
         |world| drop(world.bash("cat a.py | wc -l")),
         |world| {
@@ -262,10 +268,19 @@ fn overwriting_what_this_agent_has_not_seen() {
         |world| transcribe(world, json!({ "type": "user", "toolUseResult": { "originalFile": code(40) } })),
     ];
     unseen.into_iter().for_each(|prepare| overwrite(prepare).alarm("unread-overwrite", 2));
-    let seen: [fn(&mut World); 9] = [
+    let seen: [fn(&mut World); 12] = [
         |world| world.read("a.py"),
         |world| [1, 61].into_iter().for_each(|start| page(world, start, 60)),
         |world| drop(world.bash("cat -n a.py")),
+        |world| drop(world.bash("cat a.py | grep -n ''")),
+        |world| drop(world.bash("cat a.py | grep -n -A2 def")),
+        |world| {
+            let output: String = code(40).lines().zip(1..).map(|(line, n)| format!("a.py:{n}:{line}\n")).collect();
+            transcribe(
+                world,
+                json!({ "type": "user", "message": { "content": [{ "type": "tool_result", "content": output }] } }),
+            );
+        },
         |world| drop(world.bash("cat a.py; sed -i s/value/v/g a.py").told() + &world.bash("cat a.py").told()),
         |world| {
             world.read("a.py");

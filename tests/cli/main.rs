@@ -13,6 +13,7 @@ mod guard;
 mod install;
 mod landing;
 mod layers;
+mod omission;
 mod report;
 mod restore;
 mod revert;

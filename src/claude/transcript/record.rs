@@ -131,7 +131,7 @@ fn call(block: &Block<'_>) -> Option<Call> {
             Change::Replace(input.get::<Vec<Object<'_>>>("edits").iter().flatten().map(replacement).collect())
         }
         Tool::Write => Change::Write(text(input, "content")),
-        Tool::NotebookEdit => Change::Cell { source: text(input, "new_source"), notebook: None },
+        Tool::NotebookEdit => Change::Cell { source: text(input, "new_source"), replaces: None, notebook: None },
     };
     let path = input.text("file_path").or_else(|| input.text("notebook_path")).unwrap_or_default().into_owned();
     Some(Call { tool, path, change })

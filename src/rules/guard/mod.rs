@@ -1,14 +1,17 @@
 //! Harm that a change would do even if it landed exactly as sent.
 
+mod cell;
 mod debris;
+mod fused;
+mod joined;
 mod omission;
 mod quotes;
-mod seams;
 pub mod unread;
 
 use std::borrow::Cow;
 use std::path::Path;
 
+use self::cell::Cell;
 use crate::claude::edit;
 use crate::model::change::Change;
 use crate::model::finding::{Finding, Rule};
@@ -31,16 +34,22 @@ pub fn inspect(path: &str, before: &Text<'_>, change: &Change<'_>) -> Vec<Findin
     let (name, kind) = (printable(path), FileKind::of(path));
     let mut findings = Vec::new();
     let after = edit::apply(&before.body, change, |step| {
-        findings.extend(seams::fused_words(&name, step));
-        findings.extend(seams::joined_lines(path, step));
+        findings.extend(fused::fused_words(path, step));
+        findings.extend(joined::joined_lines(path, step));
         findings.extend(quotes::curled_by_client(&name, kind, step));
     });
     let mends = matches!(change, Change::Replace(_)) && after.as_ref().is_some_and(|after| !after.contains('\u{fffd}'));
     if before.encoding == Encoding::Other && !mends {
         return vec![encoding(path, &before.body)];
     }
+    let cell = match change {
+        Change::Cell { replaces: Some(id), .. } => Cell::find(&before.body, id),
+        _ => None,
+    };
+    let kind = if cell.as_ref().is_some_and(Cell::is_prose) { FileKind::Documents } else { kind };
+    let old_source = cell.map(Cell::into_source).unwrap_or_default();
     let (name, before, after) = match (change, &after) {
-        (Change::Cell { source, .. }, _) => (format!("the new cell of {name}").into(), "", &**source),
+        (Change::Cell { source, .. }, _) => (format!("the new cell of {name}").into(), &*old_source, &**source),
         (_, Some(after)) => (name, &*before.body, &**after),
         (_, None) => return findings,
     };

@@ -21,7 +21,18 @@ pub fn mark(line: &str) -> Option<Mark> {
 
 /// The marks of text that was shown, perhaps with line numbers.
 pub fn marks_shown(text: &str) -> impl Iterator<Item = Mark> {
-    lines::split(text).flat_map(|line| [Some(line), numbered(line).map(|(_, rest)| rest)]).flatten().filter_map(mark)
+    lines::split(text).flat_map(|line| [Some(line), unlabelled(line)]).flatten().filter_map(mark)
+}
+
+/// The line without what Read, `cat -n` or grep put before it: a number, perhaps after a file's name.
+fn unlabelled(line: &str) -> Option<&str> {
+    fn after_number(text: &str) -> Option<&str> {
+        let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
+        // grep puts a dash after the number of a context line.
+        rest.strip_prefix([':', '-']).filter(|_| rest.len() < text.len())
+    }
+    let after_name = || after_number(line.split_once(':')?.1);
+    numbered(line).map(|(_, rest)| rest).or_else(|| after_number(line.trim_start())).or_else(after_name)
 }
 
 /// The lines that an overwrite would lose and that are not yet known to have been seen.

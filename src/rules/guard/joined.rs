@@ -1,38 +1,9 @@
-//! Damage where the new text meets the old.
+//! A lost line break at either end of the new text.
 
 use crate::claude::edit::Step;
 use crate::model::finding::{Finding, Rule};
 use crate::model::lines::{around, line_at};
 use crate::model::path::{extension, file_name, printable};
-use crate::rules::syntax::is_word;
-
-pub fn fused_words(name: &str, step: &Step<'_>) -> Option<Finding> {
-    let touches = |at: usize| {
-        let starts_word = |c: char| is_word(c) || "$@-/".contains(c);
-        step.after[..at].ends_with(is_word) && step.after[at..].starts_with(starts_word)
-    };
-    let (hit, side) = step.hits.iter().zip(step.placed()).find_map(|(hit, placed)| {
-        let old = &step.before[hit.clone()];
-        if old.trim().is_empty() {
-            None
-        } else if old.ends_with([' ', '\t']) && touches(placed.end) {
-            Some((hit, "next"))
-        } else {
-            (old.starts_with([' ', '\t']) && !old.ends_with('\n') && touches(placed.start)).then_some((hit, "previous"))
-        }
-    })?;
-    let cause = match side {
-        "next" => {
-            "old_string ends in a blank and new_string does not (Claude Code strips blanks from the end of new_string)"
-        }
-        _ => "old_string starts with a blank and new_string does not",
-    };
-    Some(Rule::FusedWords.says(format!(
-        "two words would run together at line {} of {name}: {cause}. Leave that blank out of old_string, or extend both strings \
-         over the {side} word.",
-        line_at(step.before, hit.start)
-    )))
-}
 
 pub fn joined_lines(path: &str, step: &Step<'_>) -> Option<Finding> {
     let (old, new) = (&*step.asked.old, step.new);
