@@ -13,6 +13,8 @@ pub enum Dialect {
     /// A line is words parted by blanks: shells, build files, Lisp and the like.
     Commands,
     Fortran,
+    /// Mostly text, with code only inside tags.
+    Markup,
     Python,
     Restructured,
     Vim,
@@ -29,6 +31,7 @@ impl Dialect {
         match (stem, &*extension(path)) {
             (_, "vb" | "vbs" | "vba" | "bas" | "frm" | "puml") => Self::Basic,
             (_, "f" | "f90" | "f95" | "f03" | "f08") => Self::Fortran,
+            (_, "html" | "htm" | "xhtml" | "xml" | "svg") => Self::Markup,
             (_, "py" | "pyi" | "ipynb") => Self::Python,
             (_, "rst") => Self::Restructured,
             ("vimrc" | "gvimrc" | "ideavimrc", _) | (_, "vim") => Self::Vim,

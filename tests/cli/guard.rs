@@ -96,6 +96,7 @@ fn joined_lines() {
             ("a.txt", "a\nb\nc\n", "\nb", ""),
             ("a.txt", "a\nb\nc\n", "b\n", "x"),
             ("a.py", "def f():\n    a()\n    b()\n", "a()", ""),
+            ("a.py", "a = 1\nb = 2\n", "\nb = 2", "b = 3"),
         ],
         &[
             ("a.txt", "a\nb\nc\n", "b", ""),
@@ -104,6 +105,7 @@ fn joined_lines() {
             ("a.py", "x = 1  # note\n\ny = 2\n", "  # note", ""),
             ("a.py", "f(a,\n  b)\n", "a,\n  b", "a, b"),
             ("a.py", "f(a, b)\ng()\n", ", b", ""),
+            ("a.js", "p\n  .then(a)\n", "\n  .then(a)", ".then(b)"),
         ],
     );
 }
@@ -118,6 +120,11 @@ fn curled_quotes() {
             ("a.json", "{\"a\": \"say “hi”\"}\n", "\"say \"hi\"\"", "\"say \"yo\"\""),
             ("a.md", "“Run”:\n```\nls\n```\n", "\"Run\":\n```\nls", "\"Run\":\n```\nls \"a\""),
             ("a.py", "x = 1\n", "1", "“one”"),
+            ("a.py", "x = 1\n", "1", "”one”"),
+            ("a.py", "f(1, 2)\n", "2", "“two”"),
+            ("a.js", "/* Doc. */\nx\n", "x", "import x from “y”;"),
+            ("a.json", "{\n  1\n}\n", "1", "“name”: “x”"),
+            ("a.html", "x\n", "x", "<a href=“x”>y</a>"),
         ],
         &[
             ("a.md", "She said “hi”.\n", "said \"hi\"", "said \"hi\" and \"bye\""),
@@ -126,6 +133,12 @@ fn curled_quotes() {
             ("a.js", "m = 'say “hi”';\n", "say \"hi\"", "say \"bye\""),
             ("a.js", "// the “slow” path\nm = 1;\n", "“slow” path\nm = 1", "“slow” path\nm = \"x\""),
             ("a.js", "m = 1;\n", "1", "'a “quoted” word'"),
+            ("a.py", "x\n", "x", "\"\"\"Doc.\n\nmode = “slow” means later\n\"\"\""),
+            ("a.ts", "x\n", "x", "const help = `\n  mode = “slow”\n`;"),
+            ("a.c", "x\n", "x", "/*\n  call f(“x”) first\n*/"),
+            ("a.vb", "x\n", "x", "'mode = “slow”"),
+            ("a.html", "x\n", "x", "<p>\n  E = “energy”\n</p>"),
+            ("a.yml", "x\n", "x", "help: |\n  Set mode = “slow” here"),
         ],
     );
 }
@@ -169,6 +182,7 @@ fn conflict_markers() {
         ],
         &[
             ("a.rst", "x\n", "x", "Title\n======="),
+            ("a.rst", "x\n", "x", "Options\n>>>>>>>"),
             ("a.md", "x\n", "x", &format!("```\n{clash}```")),
             ("a.py", clash, "a\n==", "c\n=="),
             ("a.py", &clash.repeat(2), clash, "a\n"),

@@ -37,18 +37,20 @@ pub fn replacement_char(proposal: &Proposal<'_>) -> Option<Finding> {
 }
 
 pub fn conflict_markers(proposal: &Proposal<'_>) -> Option<Finding> {
-    // A row of equals signs alone also underlines headings, and SEARCH and REPLACE belong to a prompt format.
-    let is_marker = |text: &str| {
-        let label = text.strip_prefix("<<<<<<<").or_else(|| text.strip_prefix(">>>>>>>"));
-        label
-            .is_some_and(|label| label.is_empty() || label.starts_with(' ') && !matches!(label, " SEARCH" | " REPLACE"))
+    // A row of equals signs alone also underlines headings, as a row of any mark does in reStructuredText.
+    // SEARCH and REPLACE belong to a prompt format.
+    let dialect = Dialect::of(proposal.path);
+    let is_marker = |text: &str| match text.strip_prefix("<<<<<<<").or_else(|| text.strip_prefix(">>>>>>>")) {
+        None | Some(" SEARCH" | " REPLACE") => false,
+        Some("") => dialect != Dialect::Restructured,
+        Some(label) => label.starts_with(' '),
     };
     proposal.brings_in(|text| is_marker(text).into())?;
     let mut fences = Fences::new(proposal.after);
     let mut markers = proposal.difference.added.iter().filter(|line| is_marker(line.text));
     let line = markers.find(|line| !(proposal.kind == FileKind::Documents && fences.hold(line.offset)))?;
     // A conflict inside a string is a test's sample.
-    if proposal.kind == FileKind::Code && Dialect::of(proposal.path).ends_in_string(&proposal.after[..line.offset]) {
+    if proposal.kind == FileKind::Code && dialect.ends_in_string(&proposal.after[..line.offset]) {
         return None;
     }
     Some(Rule::ConflictMarkers.says(format!(

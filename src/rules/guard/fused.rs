@@ -7,6 +7,8 @@ use crate::model::path::{FileKind, printable};
 use crate::rules::syntax::{Dialect, is_word};
 
 const BLANKS: [char; 2] = [' ', '\t'];
+/// Every hit loses the same blank, so the first ones speak for the rest.
+const MOST_HITS: usize = 1000;
 
 pub fn fused_words(path: &str, step: &Step<'_>) -> Option<Finding> {
     let (old, new) = (&step.before[step.hits.first()?.clone()], step.new);
@@ -22,7 +24,7 @@ pub fn fused_words(path: &str, step: &Step<'_>) -> Option<Finding> {
     let by_blanks = prose || Dialect::of(path).splits_at_blanks(step.before);
     // Deleting a word with one of its blanks leaves what was before the word, which needed none.
     let had_a_gap = !new.is_empty() || old.starts_with(BLANKS);
-    let (hit, side) = step.hits.iter().zip(step.placed()).find_map(|(hit, placed)| {
+    let (hit, side) = step.hits.iter().zip(step.placed()).take(MOST_HITS).find_map(|(hit, placed)| {
         let (left, right) = step.after.split_at(placed.end);
         let needs_blank = || had_a_gap && touch(left, right, prose) && (by_blanks || is_in_string(left));
         if loses_last && (words_touch(left, right) || needs_blank()) {

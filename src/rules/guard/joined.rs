@@ -19,7 +19,9 @@ pub fn joined_lines(path: &str, step: &Step<'_>) -> Option<Finding> {
         let (left, right) = (&step.after[line.start..at], &step.after[at..line.end]);
         !right.trim().is_empty() && (!left.trim().is_empty() || indents && step.took_newline && !left.is_empty())
     };
-    let (ends_line, starts_line) = (step.took_newline || old.ends_with('\n'), old.starts_with('\n') && !new.is_empty());
+    let ends_line = step.took_newline || old.ends_with('\n');
+    // A chained call or a closing bracket is pulled up on purpose.
+    let starts_line = old.starts_with('\n') && !new.is_empty() && !new.starts_with(['.', ',', ')', ']']);
     let (hit, _) = step
         .hits
         .iter()

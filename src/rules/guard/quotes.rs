@@ -7,7 +7,7 @@ use crate::claude::edit::{Step, straight};
 use crate::model::finding::{Finding, Rule};
 use crate::model::lines::{around, line_at};
 use crate::model::path::FileKind;
-use crate::rules::syntax::{Fences, split_comment};
+use crate::rules::syntax::{Dialect, Fences, split_comment};
 
 const CURLY: [char; 4] = ['‘', '’', '“', '”'];
 
@@ -39,16 +39,28 @@ pub fn curled_by_client(name: &str, kind: FileKind, step: &Step<'_>) -> Option<F
     )))
 }
 
-/// A curly quote that opens a value or an argument, outside any string or comment.
+/// Whether the line's first curly quote opens a value, an argument or a key, outside any string or comment.
+fn opens_value(line: &str, dialect: Dialect) -> bool {
+    let Some((left, right)) = line.find(['“', '”', '‘']).map(|at| line.split_at(at)) else { return false };
+    if !left.is_ascii() || left.contains(['"', '\'', '`', '/']) || dialect.split_comment(left).1.is_some() {
+        return false;
+    }
+    let calls = left.rsplit_once('(').is_some_and(|(callee, arguments)| {
+        callee.ends_with(|c: char| c.is_ascii_alphanumeric())
+            && (arguments.is_empty() || arguments.ends_with(", ") && !arguments.contains(')'))
+    });
+    let imports = left.starts_with("import ") && (left == "import " || left.ends_with(" from "));
+    let is_key = left.trim().is_empty() && right.contains("”: “");
+    match dialect {
+        // A value needs no quotes here, so curly ones are part of its text.
+        Dialect::Yaml => false,
+        Dialect::Markup => left.ends_with('=') && left.rfind('<') > left.rfind('>'),
+        _ => calls || imports || is_key || left.trim_end().ends_with('='),
+    }
+}
+
+/// Curly quotes that the call itself sends where code needs straight ones.
 pub fn curled_as_sent(proposal: &Proposal<'_>) -> Option<Finding> {
-    let opens_value = |text: &str| {
-        let Some(left) = text.find(['“', '‘']).map(|at| &text[..at]) else { return false };
-        let calls = left.strip_suffix('(').is_some_and(|callee| callee.ends_with(|c: char| c.is_ascii_alphanumeric()));
-        (calls || left.trim_end().ends_with('='))
-            && left.is_ascii()
-            && !left.contains(['"', '\'', '`', '/'])
-            && split_comment(left).1.is_none()
-    };
     let straightened = |text: &str| {
         let wanted: String = text.chars().map(straight).collect();
         proposal.difference.dropped.iter().any(|line| line.text == wanted)
@@ -57,13 +69,19 @@ pub fn curled_as_sent(proposal: &Proposal<'_>) -> Option<Finding> {
     if proposal.kind == FileKind::Documents || dropped.iter().any(|line| line.text.contains(CURLY)) {
         return None;
     }
+    let dialect = Dialect::of(proposal.path);
     let curly = added.iter().filter(|line| !line.text.is_ascii() && line.text.contains(CURLY)).take(100);
     let line = curly.into_iter().find(|line| {
-        opens_value(line.text)
+        opens_value(line.text, dialect)
             || !line.text.contains(['"', '\'', '`', '>'])
                 && split_comment(line.text).0.contains('“')
                 && straightened(line.text)
     })?;
+    let earlier = &proposal.after[..line.offset];
+    let in_comment = earlier.rfind("/*\n").max(earlier.rfind("/* ")).max(earlier.rfind("/**")) > earlier.rfind("*/");
+    if in_comment || dialect.ends_in_string(earlier) {
+        return None;
+    }
     Some(Rule::CurledQuotes.says(format!(
         "line {} of {} would have curly quotes where code needs straight ones. Send the same text with \" and '.",
         line.number, proposal.name
