@@ -14,6 +14,7 @@ mod guard;
 mod install;
 mod landing;
 mod layers;
+mod omission;
 mod report;
 mod restore;
 mod revert;
