@@ -1,8 +1,10 @@
 //! Globs and searches over the surroundings, within a budget.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::flow::{UNKNOWN, UNLISTED, derive, is_known};
+use super::flow::{UNKNOWN, UNLISTED};
+use super::paths::{is_known_path, join, locate};
+use super::pattern::{Pattern, has_wildcard, unescape};
 use super::{Entry, World};
 use crate::model::path::{is_skipped_folder, resolve};
 
@@ -10,7 +12,6 @@ use crate::model::path::{is_skipped_folder, resolve};
 const FOLDER_COST: usize = 8;
 const MAX_LOOKS: usize = 20_000;
 const MAX_NAMES: usize = 10_000;
-const MAX_PATH: usize = 4096;
 
 /// Files beside or inside a `build` folder that show it to be output.
 const BUILD_SIGNS: [&str; 10] = [
@@ -44,82 +45,6 @@ pub struct Found<'a> {
     pub name: &'a str,
     pub entry: Entry,
     pub depth: usize,
-}
-
-/// The path that a word names. One with unknown parts keeps them, and still serves as a key.
-pub fn locate(cwd: &Path, word: &str) -> PathBuf {
-    let bytes = word.as_bytes();
-    if cfg!(windows) && matches!(bytes, [b'/', drive, b'/', ..] if drive.is_ascii_alphabetic()) {
-        return resolve(cwd, format!("{}:{}", &word[1..2], &word[2..]));
-    }
-    if word.len() > MAX_PATH || cwd.as_os_str().len() > MAX_PATH {
-        return Path::new("/").join(derive(word, |_| UNKNOWN.into()));
-    }
-    if is_known(word) && is_known_path(cwd) { resolve(cwd, word) } else { cwd.join(word) }
-}
-
-pub fn is_known_path(path: &Path) -> bool {
-    is_known(&path.to_string_lossy())
-}
-
-pub fn join(folder: &str, name: &str) -> String {
-    if folder.is_empty() || folder.ends_with('/') { format!("{folder}{name}") } else { format!("{folder}/{name}") }
-}
-
-pub fn has_wildcard(pattern: &str) -> bool {
-    let mut chars = pattern.chars();
-    while let Some(c) = chars.next() {
-        match c {
-            '\\' => drop(chars.next()),
-            '*' | '?' => return true,
-            '[' if chars.clone().take(64).any(|c| c == ']') => return true,
-            _ => {}
-        }
-    }
-    false
-}
-
-/// Text as a pattern that matches only itself.
-pub fn escape(text: &str) -> String {
-    let mut pattern = String::with_capacity(text.len());
-    for c in text.chars() {
-        if matches!(c, '\\' | '*' | '?' | '[' | ']' | '{' | '}' | ',') {
-            pattern.push('\\');
-        }
-        pattern.push(c);
-    }
-    pattern
-}
-
-pub fn unescape(pattern: &str) -> String {
-    let mut chars = pattern.chars();
-    std::iter::from_fn(|| chars.next().map(|c| if c == '\\' { chars.next().unwrap_or(c) } else { c })).collect()
-}
-
-/// A shell pattern: braces, slashes and a leading `!` are ordinary.
-pub struct Pattern(Vec<u8>);
-
-impl Pattern {
-    pub fn new(pattern: &str) -> Self {
-        let pattern = &pattern[..pattern.floor_char_boundary(256)];
-        Self(Self::plain(pattern))
-    }
-
-    /// Swaps the bytes that only fast-glob finds special for ones that UTF-8 never has.
-    fn plain(text: &str) -> Vec<u8> {
-        let swap = |(at, byte)| match byte {
-            b'/' => 0xff,
-            b'{' => 0xfe,
-            b'}' => 0xfd,
-            b'!' if at == 0 => 0xfc,
-            _ => byte,
-        };
-        text.bytes().enumerate().map(swap).collect()
-    }
-
-    pub fn matches(&self, text: &str) -> bool {
-        fast_glob::glob_match(&self.0, Self::plain(text))
-    }
 }
 
 impl<'a> Disk<'a> {

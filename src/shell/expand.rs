@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use super::disk::{Pattern, escape, has_wildcard, unescape};
 use super::flow::{Flow, OR, UNKNOWN, UNLISTED, derive};
+use super::pattern::{Pattern, brace_group, escape, has_wildcard, trim, unescape};
+use super::state::{Shell, Source};
 use super::syntax::{Lists, Parameter, Piece, Word};
-use super::walk::{Shell, Source};
 use super::{MAX_DEPTH, MAX_TARGETS};
 
 /// The longest value that is trimmed by a pattern or searched for braces.
@@ -39,59 +39,6 @@ impl Fields {
             }
         }
     }
-}
-
-/// The alternatives of the first brace group, with where it starts and ends.
-fn brace_group(pattern: &str) -> Option<(usize, Vec<String>, usize)> {
-    let (mut open, mut bytes) = (Vec::<Vec<usize>>::new(), pattern.bytes().enumerate());
-    while let Some((at, byte)) = bytes.next() {
-        match byte {
-            b'\\' => drop(bytes.next()),
-            b'{' => open.push(vec![at]),
-            b',' => open.last_mut().into_iter().for_each(|marks| marks.push(at)),
-            b'}' => {
-                let Some(mut marks) = open.pop() else { continue };
-                marks.push(at);
-                let parts: Vec<_> = marks.windows(2).map(|pair| pattern[pair[0] + 1..pair[1]].to_owned()).collect();
-                if let Some(parts) = if let [only] = &parts[..] { sequence(only) } else { Some(parts) } {
-                    return Some((marks[0], parts, at + 1));
-                }
-            }
-            _ => {}
-        }
-    }
-    None
-}
-
-fn sequence(range: &str) -> Option<Vec<String>> {
-    let (from, to) = range.split_once("..")?;
-    match (from.parse::<u32>(), to.parse::<u32>(), from.as_bytes(), to.as_bytes()) {
-        (Ok(first), Ok(last), ..) => {
-            let width = if from.starts_with('0') { from.len().min(16) } else { 0 };
-            Some(numbers(first.min(last), first.max(last), width))
-        }
-        (.., &[first], &[last]) => Some((first..=last).map(|letter| char::from(letter).into()).collect()),
-        _ => None,
-    }
-}
-
-pub fn numbers(first: u32, last: u32, width: usize) -> Vec<String> {
-    let mut numbers: Vec<_> = (first..=last).take(MAX_TARGETS).map(|number| format!("{number:0width$}")).collect();
-    if last.saturating_sub(first) as usize >= MAX_TARGETS {
-        numbers.push(UNLISTED.into());
-    }
-    numbers
-}
-
-/// `${value%pattern}` and its three relatives.
-fn trim(value: &str, operator: &str, pattern: &Pattern) -> String {
-    let mut cuts: Vec<_> = (0..=value.len()).filter(|at| value.is_char_boundary(*at)).collect();
-    if matches!(operator, "%" | "##") {
-        cuts.reverse();
-    }
-    let halves = cuts.into_iter().map(|at| value.split_at(at));
-    let mut halves = halves.map(|(head, tail)| if operator.starts_with('%') { (tail, head) } else { (head, tail) });
-    halves.find(|(cut, _)| pattern.matches(cut)).map_or(value, |(_, kept)| kept).into()
 }
 
 impl Shell<'_> {

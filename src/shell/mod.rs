@@ -5,9 +5,12 @@ mod expand;
 mod flow;
 mod ledger;
 mod options;
+mod paths;
+mod pattern;
 mod programs;
 mod redirect;
 mod script;
+mod state;
 mod syntax;
 mod walk;
 
@@ -15,7 +18,7 @@ use std::path::Path;
 
 use self::disk::Disk;
 use self::ledger::Ledger;
-use self::walk::Shell;
+use self::state::Shell;
 use crate::model::plan::Plan;
 
 const MAX_LENGTH: usize = 1 << 20;

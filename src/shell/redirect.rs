@@ -7,8 +7,8 @@ use brush_parser::ast::{self, IoFileRedirectKind as Kind, IoFileRedirectTarget a
 use super::Entry;
 use super::flow::{Flow, Origin, UNKNOWN};
 use super::ledger::{Place, is_special};
+use super::state::{Shell, Source};
 use super::syntax::Piece;
-use super::walk::{Shell, Source};
 use crate::model::plan::Intent;
 
 #[derive(Clone, Copy, PartialEq)]

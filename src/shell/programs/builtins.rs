@@ -4,20 +4,12 @@ use super::Call;
 use crate::model::path::file_name;
 use crate::model::plan::Reach;
 use crate::shell::Entry;
-use crate::shell::disk::is_known_path;
-use crate::shell::expand::numbers;
 use crate::shell::flow::{Flow, OR, UNKNOWN, derive, is_known};
 use crate::shell::options::Options;
+use crate::shell::paths::{is_known_path, parent};
+use crate::shell::pattern::numbers;
+use crate::shell::state::Shell;
 use crate::shell::syntax::unescape;
-use crate::shell::walk::Shell;
-
-pub fn parent(path: &str) -> &str {
-    match path.trim_end_matches('/').rsplit_once('/') {
-        Some(("", _)) => "/",
-        Some((parent, _)) => parent,
-        None => ".",
-    }
-}
 
 fn line(text: String) -> Flow {
     Flow::computed(text + "\n")

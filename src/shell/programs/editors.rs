@@ -7,7 +7,7 @@ use crate::shell::Entry;
 use crate::shell::flow::{Flow, Origin, is_known};
 use crate::shell::options::Options;
 use crate::shell::redirect::Mode;
-use crate::shell::walk::Shell;
+use crate::shell::state::Shell;
 
 /// The pattern and replacement of each `s` command, and the pattern of each `/.../d`, or None if there is any other.
 fn substitutions(script: &str) -> Option<Vec<(&str, &str)>> {

@@ -6,12 +6,12 @@ use super::Call;
 use crate::model::path::file_name;
 use crate::model::plan::{Intent, Reach};
 use crate::shell::Entry;
-use crate::shell::disk::{is_known_path, join, locate};
 use crate::shell::flow::{Flow, Origin, UNKNOWN, is_known, is_unlisted};
 use crate::shell::ledger::Place;
 use crate::shell::options::Options;
+use crate::shell::paths::{is_known_path, join, locate};
 use crate::shell::redirect::Mode;
-use crate::shell::walk::Shell;
+use crate::shell::state::Shell;
 
 /// The files that a unified diff names, without their first `strip` components.
 fn patched(diff: &str, strip: usize) -> impl Iterator<Item = &str> {

@@ -4,11 +4,13 @@ use super::Call;
 use crate::model::path::file_name;
 use crate::model::plan::Reach;
 use crate::shell::Entry;
-use crate::shell::disk::{Found, Pattern, escape, join};
+use crate::shell::disk::Found;
 use crate::shell::flow::{Flow, Origin, is_known};
 use crate::shell::options::Options;
+use crate::shell::paths::join;
+use crate::shell::pattern::{Pattern, escape};
 use crate::shell::redirect::Mode;
-use crate::shell::walk::Shell;
+use crate::shell::state::Shell;
 
 /// Of a list of candidates, any may be left. Other text cannot be told.
 fn selected(mut input: Flow, origin: Origin) -> Flow {

@@ -1,13 +1,14 @@
 //! find and fd. A test that needs more than a name and a type may go either way.
 
 use super::Call;
-use super::builtins::parent;
 use crate::model::path::file_name;
 use crate::model::plan::Reach;
-use crate::shell::disk::{Found, Pattern, capped, is_known_path, join};
+use crate::shell::disk::{Found, capped};
 use crate::shell::flow::{Flow, UNKNOWN, is_known};
 use crate::shell::options::{Options, among};
-use crate::shell::walk::Shell;
+use crate::shell::paths::{is_known_path, join, parent};
+use crate::shell::pattern::Pattern;
+use crate::shell::state::Shell;
 use crate::shell::{Entry, MAX_DEPTH, MAX_WORK};
 
 const MAX_ARGUMENTS: usize = 400;

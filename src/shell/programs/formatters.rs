@@ -6,7 +6,7 @@ use crate::shell::Entry;
 use crate::shell::flow::{Flow, is_unlisted};
 use crate::shell::options::among;
 use crate::shell::redirect::Mode;
-use crate::shell::walk::Shell;
+use crate::shell::state::Shell;
 
 /// The arguments of which one makes the program write in place. An empty list means that it always does.
 fn writes_with(program: &str) -> Option<&'static str> {

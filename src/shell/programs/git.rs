@@ -3,10 +3,11 @@
 use super::Call;
 use crate::model::plan::{Intent, Reach};
 use crate::shell::Entry;
-use crate::shell::disk::{Found, Pattern, has_wildcard};
+use crate::shell::disk::Found;
 use crate::shell::flow::{Flow, UNKNOWN, is_known};
 use crate::shell::options::{Options, among};
-use crate::shell::walk::Shell;
+use crate::shell::pattern::{Pattern, has_wildcard};
+use crate::shell::state::Shell;
 
 const LEAVE_FILES_ALONE: &str = "status diff log add commit show branch tag remote fetch push rev-parse rev-list blame \
     ls-files ls-tree ls-remote cat-file describe shortlog reflog merge-base show-ref for-each-ref symbolic-ref \

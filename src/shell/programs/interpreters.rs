@@ -6,7 +6,7 @@ use crate::model::plan::Reach;
 use crate::shell::flow::{Flow, UNKNOWN};
 use crate::shell::options::Options;
 use crate::shell::script::Language;
-use crate::shell::walk::Shell;
+use crate::shell::state::Shell;
 
 impl Shell<'_> {
     /// Runs a file that the command itself wrote.

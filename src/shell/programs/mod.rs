@@ -10,11 +10,10 @@ mod git;
 mod interpreters;
 mod wrappers;
 
-pub use self::builtins::parent;
 pub use self::editors::is_tidying;
 use super::flow::{Flow, Origin};
 use super::ledger::Place;
-use super::walk::Shell;
+use super::state::Shell;
 use crate::model::path::file_name;
 use crate::model::plan::Reach;
 

@@ -4,8 +4,8 @@ use super::Call;
 use crate::model::plan::Reach;
 use crate::shell::flow::{Flow, OR};
 use crate::shell::options::Options;
+use crate::shell::state::Shell;
 use crate::shell::syntax::is_name;
-use crate::shell::walk::Shell;
 
 const UV_VALUED: &str = "p python with with-requirements from project directory package extra group env-file";
 

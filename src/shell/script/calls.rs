@@ -1,12 +1,14 @@
 //! The library calls that build paths, read files and write them.
 
-use super::eval::{Arguments, join_paths};
-use super::value::Value;
+use super::expressions::Arguments;
+use super::value::{Value, join_paths};
 use super::{Effect, Event, Language, Reader};
 use crate::model::path::file_name;
-use crate::shell::disk::{Found, escape, join};
+use crate::shell::disk::Found;
 use crate::shell::flow::{UNKNOWN, is_known};
-use crate::shell::programs::{is_tidying, parent};
+use crate::shell::paths::{join, parent};
+use crate::shell::pattern::escape;
+use crate::shell::programs::is_tidying;
 
 fn stem(name: &str) -> &str {
     name.rsplit_once('.')

@@ -1,25 +1,25 @@
 //! The files that an inline Python, JavaScript, Perl or Ruby script writes.
 //!
 //! One forgiving pass over the tokens follows strings through names, joins and loops into the calls that write.
+//! It reads as much as the four languages agree on, and passes over the rest.
 
 mod calls;
-mod eval;
+mod conclude;
+mod expressions;
 mod lex;
+mod statements;
 mod value;
 
 use std::path::PathBuf;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use self::lex::Token;
 use self::value::Value;
-use super::flow::{Flow, Origin, UNKNOWN, is_known};
+use super::TOO_LONG;
+use super::flow::Flow;
 use super::ledger::Place;
-use super::options::among;
-use super::redirect::Mode;
-use super::walk::Shell;
-use super::{Entry, TOO_LONG};
-use crate::model::plan::Intent;
+use super::state::Shell;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Language {
@@ -73,7 +73,7 @@ const WRITING: [&str; 17] = [
 ];
 
 impl Shell<'_> {
-    /// None if the script writes nothing.
+    /// None if the script cannot write, or is too long to follow.
     pub fn inline_script(&mut self, language: Language, code: &str, argv: &[String], place: Place) -> Option<Flow> {
         let may_write = WRITING.iter().any(|word| code.contains(word));
         if !may_write || !self.spend(4 * code.len()) {
@@ -107,68 +107,53 @@ impl Shell<'_> {
             reader.statements();
         }
         reader.shell.scope.cwd = cwd;
-        reader.conclude(place)
+        Some(reader.conclude(place))
     }
 }
 
-impl Reader<'_, '_> {
-    fn conclude(self, place: Place) -> Option<Flow> {
-        let Self { shell, events, reads, changed, tokens, .. } = self;
-        // A script that runs a program may change a file for that run alone.
-        let runs = |name| among("subprocess system popen child_process execSync spawnSync", name);
-        let changed = changed.filter(|_| !tokens.iter().any(|token| matches!(token, Token::Name(name) if runs(name))));
-        let mut output = Flow::default();
-        output.sources.extend(reads.keys().cloned());
-        let output = output.obscured(if changed.is_some() { Origin::Edited } else { Origin::Computed });
-        let mut writes = HashMap::<_, Vec<usize>>::default();
-        events.iter().for_each(|event| writes.entry(&event.path).or_default().push(event.at));
-        let moved: HashSet<_> = events
-            .iter()
-            .filter(|event| matches!(event.effect, Effect::Transfer { .. }))
-            .map(|event| &event.path)
-            .collect();
-        for Event { path, effect, at } in &events {
-            let (name, place) = (path.to_string_lossy(), place.part(*at));
-            let read = reads.get(path).copied();
-            let edited = read.is_some() && changed >= read;
-            let alone = writes[path].first() == writes[path].last();
-            let intent = match effect {
-                Effect::Remove => {
-                    shell.remove(&name, true, place);
-                    continue;
-                }
-                Effect::Transfer { to, moves } => {
-                    let to = shell.destination(&name, to);
-                    shell.transfer(&name, &to, *moves, place);
-                    continue;
-                }
-                Effect::Append | Effect::Write { literal: true } => Intent::Other,
-                // A temp file passes on how it was made.
-                _ if read.is_none() && moved.contains(path) => {
-                    shell.store(path, &output, Mode::Replace, place);
-                    continue;
-                }
-                _ if edited && alone => Intent::Edit,
-                _ if read.is_some_and(|read| read < *at) => Intent::Touch,
-                _ => Intent::Generate,
-            };
-            if !name.contains('\n') && shell.disk.entry(path) != Some(Entry::Folder) {
-                shell.write(path, intent, place);
-            }
-        }
-        // Where a path could not be followed, any file that the script names may be the one.
-        if writes.keys().any(|path| path.to_string_lossy().contains(UNKNOWN)) {
-            for token in tokens {
-                let Token::Text(text) = token else { continue };
-                if text.len() < 256 && is_known(text) && !text.contains('\n') && text.contains(['.', '/']) {
-                    let path = shell.path(text);
-                    if !writes.contains_key(&path) && shell.disk.entry(&path) == Some(Entry::File) {
-                        shell.write(&path, Intent::Other, place);
-                    }
-                }
-            }
-        }
-        shell.ledger.runs += usize::from(events.is_empty());
-        Some(output)
+impl<'a> Reader<'a, '_> {
+    fn mark(&self, ahead: usize) -> &'a str {
+        if let Some(Token::Mark(mark)) = self.tokens.get(self.at + ahead) { mark } else { "" }
+    }
+
+    fn mark_before(&self, back: usize) -> &'a str {
+        if let Some(Token::Mark(mark)) = self.tokens.get(self.at.wrapping_sub(back)) { mark } else { "" }
+    }
+
+    fn name(&self, ahead: usize) -> &'a str {
+        self.name_at(self.at + ahead)
+    }
+
+    fn name_before(&self, back: usize) -> &'a str {
+        self.name_at(self.at.wrapping_sub(back))
+    }
+
+    fn name_at(&self, at: usize) -> &'a str {
+        if let Some(Token::Name(name)) = self.tokens.get(at) { name } else { "" }
+    }
+
+    fn eat(&mut self, mark: &str) -> bool {
+        let found = self.mark(0) == mark;
+        self.at += usize::from(found);
+        found
+    }
+
+    fn is_done(&mut self) -> bool {
+        !self.shell.spend(32) || self.at >= self.tokens.len()
+    }
+
+    /// Unknown once the work is spent.
+    fn charged(&mut self, value: Value) -> Value {
+        if self.shell.spend(4 * value.weight()) { value } else { Value::Unknown }
+    }
+
+    fn lookup(&mut self, name: &str) -> Value {
+        let value = self.names.get(name).cloned().unwrap_or_default();
+        self.charged(value)
+    }
+
+    fn note_change(&mut self) -> Value {
+        self.changed = Some(self.at);
+        Value::Unknown
     }
 }

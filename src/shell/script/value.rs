@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use crate::shell::MAX_TARGETS;
 use crate::shell::flow::{UNKNOWN, UNLISTED, derive};
+use crate::shell::paths::join;
 
 /// Longer text is no path.
 const MAX_TEXT: usize = 1024;
@@ -117,4 +118,8 @@ impl Value {
             _ => self.element(),
         }
     }
+}
+
+pub fn join_paths(left: &Value, right: &Value) -> Value {
+    left.cross(right, |left, right| if right.starts_with('/') { right.into() } else { join(left, right) })
 }

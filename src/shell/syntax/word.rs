@@ -1,6 +1,7 @@
 //! One word: its quoting and its expansions.
 
-use super::{BAD_SYNTAX, Lists, Scanned, Scanner};
+use super::{Lists, Scanned, Scanner};
+use crate::shell::BAD_SYNTAX;
 
 #[derive(Default)]
 pub struct Word(pub Vec<Piece>);

@@ -1,10 +1,9 @@
-//! Statements and expressions, as far as the four languages agree on them. What is not understood is passed over.
+//! The values of literals, operators, subscripts and argument lists.
 
 use super::lex::{TEMPLATE, Token};
-use super::value::Value;
+use super::value::{Value, join_paths};
 use super::{Language, Reader};
 use crate::shell::MAX_DEPTH;
-use crate::shell::disk::join;
 use crate::shell::flow::UNKNOWN;
 
 #[derive(Default)]
@@ -25,187 +24,8 @@ impl Arguments<'_> {
     }
 }
 
-pub fn join_paths(left: &Value, right: &Value) -> Value {
-    left.cross(right, |left, right| if right.starts_with('/') { right.into() } else { join(left, right) })
-}
-
 impl<'a> Reader<'a, '_> {
-    fn mark(&self, ahead: usize) -> &'a str {
-        if let Some(Token::Mark(mark)) = self.tokens.get(self.at + ahead) { mark } else { "" }
-    }
-
-    fn name(&self, ahead: usize) -> &'a str {
-        self.name_at(self.at + ahead)
-    }
-
-    fn eat(&mut self, mark: &str) -> bool {
-        let found = self.mark(0) == mark;
-        self.at += usize::from(found);
-        found
-    }
-
-    fn is_done(&mut self) -> bool {
-        !self.shell.spend(32) || self.at >= self.tokens.len()
-    }
-
-    pub fn statements(&mut self) {
-        while !self.is_done() {
-            self.statement();
-        }
-    }
-
-    /// Passes at least one token.
-    fn statement(&mut self) -> Value {
-        let start = self.at;
-        let value = match self.name(0) {
-            "for" | "foreach" => self.for_loop(),
-            "def" | "function" if self.mark(2) == "(" => {
-                self.at += 2;
-                self.define(self.name_before(1))
-            }
-            "const" | "let" | "var" | "my" | "our" | "return" | "await" | "with" | "if" | "elif" | "while" | "new" => {
-                Value::Unknown
-            }
-            // These drop or pick lines.
-            "del" | "continue" => self.note_change(),
-            "not" if self.depth > 0 => self.note_change(),
-            name if !name.is_empty() && self.mark(1) == "=" => {
-                self.at += 2;
-                self.assignment(name)
-            }
-            name if !name.is_empty() && self.mark(1) == "+=" => {
-                self.at += 2;
-                let (old, added) = (self.lookup(name), self.expression());
-                let sum = self.add(&old, &added);
-                self.names.insert(name, sum);
-                Value::Unknown
-            }
-            _ => self.unpacking().unwrap_or_else(|| self.expression()),
-        };
-        self.at = self.at.max(start + 1);
-        value
-    }
-
-    fn name_before(&self, back: usize) -> &'a str {
-        self.name_at(self.at.wrapping_sub(back))
-    }
-
-    pub fn note_change(&mut self) -> Value {
-        self.changed = Some(self.at);
-        Value::Unknown
-    }
-
-    fn assignment(&mut self, name: &'a str) -> Value {
-        self.at += usize::from(self.name(0) == "async");
-        let start = self.at;
-        let parameters = self.parameters();
-        let is_function = self.mark(0) == "=>" || parameters.first() == Some(&"function");
-        self.at = start + usize::from(self.name_at(start) == "function");
-        if is_function {
-            return self.define(name);
-        }
-        let value = self.expression();
-        self.names.insert(name, value.clone());
-        value
-    }
-
-    fn name_at(&self, at: usize) -> &'a str {
-        if let Some(Token::Name(name)) = self.tokens.get(at) { name } else { "" }
-    }
-
-    /// `a, b = x, y`.
-    fn unpacking(&mut self) -> Option<Value> {
-        let count = (0..8).take_while(|at| !self.name(2 * at).is_empty() && self.mark(2 * at + 1) == ",").count() + 1;
-        if self.depth > 0 || count == 1 || self.mark(2 * count - 1) != "=" {
-            return None;
-        }
-        let names: Vec<_> = (0..count).map(|at| self.name(2 * at)).collect();
-        self.at += 2 * count;
-        let mut values = vec![self.expression()];
-        while self.eat(",") {
-            values.push(self.expression());
-        }
-        self.bind(&names, &if let [only] = &values[..] { only.clone() } else { Value::list(values) });
-        Some(Value::Unknown)
-    }
-
-    /// Passes a short list of names, however it is bracketed.
-    fn parameters(&mut self) -> Vec<&'a str> {
-        let mut names = Vec::new();
-        for _ in 0..32 {
-            match (self.name(0), self.mark(0)) {
-                ("in" | "of", _) => break,
-                ("const" | "let" | "var" | "my" | "async" | "await", _) | (_, "(" | "[" | "]" | ",") => {}
-                (_, ")") => {
-                    self.at += 1;
-                    if self.mark(0) == "," { continue } else { break }
-                }
-                ("", _) => break,
-                (name, _) => names.push(name),
-            }
-            self.at += 1;
-        }
-        names
-    }
-
-    fn bind(&mut self, names: &[&'a str], value: &Value) {
-        for (at, name) in names.iter().enumerate() {
-            self.names.insert(name, if names.len() == 1 { value.clone() } else { value.at(at) });
-        }
-    }
-
-    fn define(&mut self, function: &'a str) -> Value {
-        let calls = std::mem::take(self.functions.entry(function).or_default());
-        self.shell.spend(8 * calls.iter().map(Value::weight).sum::<usize>());
-        let arguments = Value::either(&calls);
-        let enclosed = self.eat("(");
-        for position in 0..16 {
-            self.names.insert(self.name(0), arguments.at(position));
-            // A type or a default may follow the name.
-            while enclosed && !matches!(self.mark(0), "," | ")") && !self.is_done() {
-                self.at += 1;
-            }
-            if !self.eat(",") {
-                break;
-            }
-        }
-        self.at += 1;
-        Value::Unknown
-    }
-
-    fn for_loop(&mut self) -> Value {
-        self.at += 1;
-        let enclosed = self.mark(0) == "(" && self.language == Language::JavaScript;
-        let names = if self.language == Language::Perl {
-            self.at += usize::from(self.name(0) == "my");
-            let name = self.name(0);
-            self.at += usize::from(!name.is_empty());
-            vec![if name.is_empty() { "_" } else { name }]
-        } else {
-            let names = self.parameters();
-            if !matches!(self.name(0), "in" | "of") {
-                return Value::Unknown;
-            }
-            self.at += 1;
-            names
-        };
-        let mut items = vec![self.expression()];
-        while self.language == Language::Python && self.eat(",") {
-            items.push(self.expression());
-        }
-        let element = match &items[..] {
-            [text @ Value::Text(_)] if self.language == Language::Perl => text.clone(),
-            [only] => only.element(),
-            _ => Value::either(&items),
-        };
-        self.bind(&names, &element);
-        if enclosed {
-            self.eat(")");
-        }
-        element
-    }
-
-    fn add(&mut self, left: &Value, right: &Value) -> Value {
+    pub fn add(&mut self, left: &Value, right: &Value) -> Value {
         let sum = match (left, right) {
             (Value::List(_) | Value::Many(_), _) => Value::either(&[left.element(), right.element()]).many(),
             (Value::Unknown, Value::Unknown) => Value::Unknown,
@@ -214,12 +34,7 @@ impl<'a> Reader<'a, '_> {
         self.charged(sum)
     }
 
-    /// Unknown once the work is spent.
-    pub fn charged(&mut self, value: Value) -> Value {
-        if self.shell.spend(4 * value.weight()) { value } else { Value::Unknown }
-    }
-
-    fn expression(&mut self) -> Value {
+    pub fn expression(&mut self) -> Value {
         if self.depth > 2 * MAX_DEPTH || self.is_done() {
             return Value::Unknown;
         }
@@ -280,10 +95,6 @@ impl<'a> Reader<'a, '_> {
         self.suffixes(value, owner)
     }
 
-    fn mark_before(&self, back: usize) -> &'a str {
-        if let Some(Token::Mark(mark)) = self.tokens.get(self.at.wrapping_sub(back)) { mark } else { "" }
-    }
-
     /// A dictionary is a list of pairs.
     fn collection(&mut self) -> Value {
         let Arguments { values, keyed, .. } = self.arguments();
@@ -319,11 +130,6 @@ impl<'a> Reader<'a, '_> {
             }
             value = self.charged(value);
         }
-    }
-
-    pub fn lookup(&mut self, name: &str) -> Value {
-        let value = self.names.get(name).cloned().unwrap_or_default();
-        self.charged(value)
     }
 
     /// A name, an attribute, or a call of either.
