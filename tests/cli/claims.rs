@@ -1,8 +1,9 @@
-//! Which names in a closing message are claims.
+//! Which names in a closing message or a subagent's report are claims, and who hears of a false one.
 
 use hookguard::rules::claims::named;
+use serde_json::json;
 
-use crate::world::World;
+use crate::world::{Ran, World};
 
 /// A message, and the files that it claims.
 const CLAIMS: &[(&str, &[&str])] = &[
@@ -53,6 +54,11 @@ const CLAIMS: &[(&str, &[&str])] = &[
     ("| File | Change |\n|---|---|\n| `a.py` | Added retries |\n| `b.py` | Unchanged |", &["a.py"]),
     ("### Changes made\n| File | What |\n|---|---|\n| `a.py` | Retries |", &["a.py"]),
     ("| Action | File |\n|---|---|\n| Created | `a.py` |\n| Deleted | `b.py` |", &["a.py"]),
+    ("Changed `Timeout` → `Deadline` in `server.go`.", &["server.go"]),
+    ("Here's a summary of the changes made to `wal.go`:\n- Batches its writes", &["wal.go"]),
+    ("Summary of changes:\n### `a.go`\n- `b.json`: read lazily\n### `c.go`\nRetries.", &["a.go", "c.go"]),
+    ("Summary of changes:\n\n**`a.go`**\n- `b.json`: read lazily\n\n**`c.go`**", &["a.go", "c.go"]),
+    ("- `a.go` — Added a warning for rows that were skipped\n- `b.go` — fixed, left unchanged", &["a.go"]),
     ("`docs/手順.md` を作成しました。", &["docs/手順.md"]),
     ("docs/手順.mdを新規作成しました。", &["docs/手順.md"]),
     ("設定ファイルconfig.tomlを更新済みです。", &["config.toml"]),
@@ -93,6 +99,9 @@ const NO_CLAIMS: &[&str] = &[
     "Files to modify:\n- `a.py`",
     "Changes:\n| File | Change |\n|---|---|\n| `a.py` | Add a field |",
     "Files changed:\n- [ ] `a.py`",
+    "Changes made to `a.py` are picked up on restart:",
+    "Your changes made to `a.py`:",
+    "Changes made to `a.py` take effect at once.",
     "Files read:\n- `a.py`",
     "I added these files to the ignore list:\n- `a.json`",
     "I deleted `a.py` and removed `b.py`.",
@@ -163,6 +172,73 @@ fn other_mentions_are_no_claims() {
         let reply = world.stop(message);
         assert_eq!((reply.status, &*reply.out, &*reply.err), (0, "", ""), "{message}");
     }
+}
+
+const REPORT: &str = "I created `docs/plan.md`.";
+
+/// A session whose subagent has just ended, unhindered, with `REPORT`.
+fn after_subagent(work: impl FnOnce(&World)) -> World {
+    let mut world = World::new();
+    world.bash("true").silent();
+    world.agent = Some("agent-1".into());
+    work(&world);
+    world.hook(&world.payload("SubagentStop", json!({ "last_assistant_message": REPORT }))).silent();
+    world.agent = None;
+    world
+}
+
+fn hand_over_report(world: &World) -> Ran {
+    let response =
+        json!({ "status": "completed", "agentId": "agent-1", "content": [{ "type": "text", "text": REPORT }] });
+    world.call("Agent", json!({ "prompt": "Plan it." })).after(response)
+}
+
+fn next_call(world: &World) -> Ran {
+    world.call("Grep", json!({ "pattern": "plan" })).before()
+}
+
+#[track_caller]
+fn assert_gives_the_facts_once(reply: &Ran) {
+    reply.alarm("false-claim", 0);
+    assert_eq!(reply.told().matches("docs/plan.md does not exist").count(), 1, "{reply:?}");
+}
+
+#[test]
+fn the_parent_gets_the_facts_with_a_subagents_report() {
+    let world = after_subagent(|_| {});
+    assert_gives_the_facts_once(&hand_over_report(&world));
+    next_call(&world).silent();
+    assert_eq!(world.records().len(), 1);
+}
+
+#[test]
+fn a_report_is_checked_even_if_the_subagents_stop_was_not_seen() {
+    assert_gives_the_facts_once(&hand_over_report(&World::new()));
+}
+
+#[test]
+fn the_parent_of_a_background_subagent_gets_the_facts_at_its_next_call() {
+    let mut world = after_subagent(|_| {});
+    world.agent = Some("agent-2".into());
+    next_call(&world).silent();
+    world.agent = None;
+    assert_gives_the_facts_once(&next_call(&world));
+    next_call(&world).silent();
+}
+
+#[test]
+fn a_parent_that_repeats_a_false_report_is_sent_back() {
+    let world = after_subagent(|_| {});
+    assert_gives_the_facts_once(&hand_over_report(&world));
+    world.stop(REPORT).alarm("false-claim", 2);
+}
+
+#[test]
+fn a_true_report_passes() {
+    let world = after_subagent(|world| world.write("docs/plan.md", "text\n").silent());
+    hand_over_report(&world).silent();
+    next_call(&world).silent();
+    assert_eq!(world.stop(REPORT).shown(), "");
 }
 
 proptest::proptest! {

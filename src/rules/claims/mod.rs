@@ -54,11 +54,14 @@ fn without_bullet(text: &str) -> Option<&str> {
     rest.map(str::trim_start)
 }
 
-/// How deep a line lies in the message's outline: headings by level, then prose, then items by indentation.
+/// How deep a line lies in the message's outline: headings by level, then prose, then items.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Depth {
     Heading(usize),
     Prose,
+    /// A file's name in place of an item, with no bullet or as a heading.
+    Entry,
+    /// By indentation.
     Item(usize),
 }
 
@@ -93,10 +96,8 @@ impl<'a> Reader<'a> {
             return;
         }
 
-        // A list may do without bullets.
         let follows_lead = self.outline.contains(&(Depth::Prose, Scope::Changed));
-        let depth =
-            if depth == Depth::Prose && follows_lead && tokens[0].file().is_some() { Depth::Item(0) } else { depth };
+        let depth = if follows_lead && tokens[0].file().is_some() { depth.max(Depth::Entry) } else { depth };
         while self.outline.last().is_some_and(|(above, _)| *above >= depth) {
             self.outline.pop();
         }

@@ -31,7 +31,8 @@ pub fn denies_change(note: &[Token<'_>]) -> bool {
                 matches!(next, Token::Mark(_)) || Words("file entirely to into as since because").holds(Some(next))
             })
     };
-    UNTOUCHED.any_of(note)
+    // In "- added a warning for skipped rows", the later words are about the change.
+    UNTOUCHED.any_of(if reports_change(note) { &note[..note.len().min(4)] } else { note })
         || (0..note.len()).any(|at| is_gone(&note[at..]))
         || note
             .windows(2)

@@ -58,7 +58,7 @@ fn without_fillers<'t, 'a>(tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
     &tokens[..tokens.iter().rposition(|token| !is_filler(token)).map_or(0, |last| last + 1)]
 }
 
-/// "`a.md` has been updated", "`a.md` updated", "Plan saved to `a.md`".
+/// "`a.md` has been updated", "`a.md` updated", "Plan saved to `a.md`", "Changes made to `a.md`:".
 fn passive<'a>(verb: Verb, word: &str, subject: &[Token<'a>], after: &[Token<'a>], found: &mut Vec<&'a str>) {
     let is_auxiliary = |token: &&Token<'_>| Words("has have been was were is are now also both all").holds(Some(token));
     let (subject, auxiliaries) =
@@ -84,8 +84,11 @@ fn passive<'a>(verb: Verb, word: &str, subject: &[Token<'a>], after: &[Token<'a>
     }
     let is_saving = Words("saved written created added appended").has(word) && subject.len() <= 4;
     let is_result = Words("plan report summary results notes analysis review documentation").any_of(subject);
-    let is_done =
-        Words("been").any_of(auxiliaries) || is_saving && (is_result && !is_present || auxiliaries.is_empty());
+    let is_account = word == "made" && auxiliaries.is_empty() && Words("changes").holds(subject.last());
+    let is_account = is_account && lead(subject) == Scope::Changed && rest.last().is_some_and(|last| last.is_mark(":"));
+    let is_done = is_account
+        || Words("been").any_of(auxiliaries)
+        || is_saving && (is_result && !is_present || auxiliaries.is_empty());
     if is_done && PREPOSITIONS.holds(after.first()) {
         objects(verb, word, after, found);
     }
@@ -187,6 +190,8 @@ fn objects<'a>(verb: Verb, word: &str, phrase: &[Token<'a>], found: &mut Vec<&'a
                 }
                 is_open = false;
             }
+            // "Changed `x` → `y` in"
+            Token::Mark('>') if previous == Some(&Token::Other) && after.first() == previous => {}
             Token::Mark(_) => return,
         }
         rest = after;
