@@ -59,10 +59,12 @@ pub fn plan(command: &str, cwd: &Path, world: &dyn World) -> Plan {
     let follow = |entries| -> Ledger { Shell::new(Disk::new(world, cwd, entries), cwd).follow(&script) };
     // Most globs and searches feed a program that only reads, so the first pass lists no folder.
     let first = follow(0);
-    match (first.lacks_targets, first.lacks_shown) {
+    let ledger = match (first.lacks_targets, first.lacks_shown) {
         (true, _) => follow(MAX_ENTRIES),
         (_, true) => follow(MAX_ENTRIES_TO_SHOW),
         _ => first,
-    }
-    .into_plan()
+    };
+    let mut plan = ledger.into_plan();
+    plan.targets.retain(|target| world.entry(&target.path) != Some(Entry::Folder));
+    plan
 }

@@ -9,7 +9,7 @@ use crate::shell::redirect::Mode;
 use crate::shell::state::Shell;
 
 /// The arguments of which one makes the program write in place. An empty list means that it always does.
-fn writes_with(program: &str) -> Option<&'static str> {
+pub fn writes_with(program: &str) -> Option<&'static str> {
     Some(match program {
         "black" | "isort" | "rustfmt" | "dos2unix" | "unix2dos" | "pyupgrade" | "mdformat" | "stylua" | "nixfmt"
         | "swiftformat" | "ktfmt" => "",

@@ -68,6 +68,13 @@ impl Shell<'_> {
                 self.copy_or_move(call);
                 Reach::Named
             }
+            "merge-file" => {
+                let options = parse("L marker-size");
+                if !options.has("p stdout object-id") {
+                    self.edit(call, options.operands.get(..1).unwrap_or_default(), Intent::Touch);
+                }
+                Reach::Named
+            }
             "apply" => {
                 let options = parse("p directory");
                 if options.has("check stat numstat summary cached") && !options.has("apply") {

@@ -1,6 +1,8 @@
 //! Programs that run another program.
 
 use super::Call;
+use super::formatters::writes_with;
+use crate::model::path::extension;
 use crate::model::plan::Reach;
 use crate::shell::flow::{Flow, OR};
 use crate::shell::options::Options;
@@ -31,6 +33,7 @@ impl Shell<'_> {
             ("uv" | "poetry" | "pipenv" | "pdm" | "hatch" | "pipx" | "rye" | "pixi", "run") => (1, UV_VALUED, true),
             ("conda" | "mamba" | "micromamba", "run") => (1, "n p name prefix", true),
             ("npm" | "pnpm" | "yarn" | "bundle" | "mise", "exec" | "dlx") | ("bun", "x") => (1, "p package", true),
+            ("yarn" | "pnpm", tool) if writes_with(tool).is_some() => (0, "", true),
             _ => return None,
         };
         if installs {
@@ -50,6 +53,9 @@ impl Shell<'_> {
             {
                 shell.set(name, vec![value.into()]);
                 command = &command[1..];
+            }
+            if name == "uv" && command.first().is_some_and(|script| script == "-" || extension(script) == "py") {
+                return shell.program(Call { name: "python", args: command, stdin, place });
             }
             shell.run(command, stdin, place)
         };

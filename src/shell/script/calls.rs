@@ -161,7 +161,8 @@ impl<'a> Reader<'a, '_> {
         match name.strip_suffix("Sync").unwrap_or(name) {
             "open" if self.language == Language::Perl => self.perl_open(&second, arguments.values.get(2), at),
             "open" => {
-                let (path, mode) = path.map_or((&first, &second), |path| (path, &first));
+                let file = arguments.named("file");
+                let (path, mode) = path.map_or((file.as_ref().unwrap_or(&first), &second), |path| (path, &first));
                 self.open(path, arguments.named("mode").as_ref().unwrap_or(mode).only().unwrap_or("r"), at);
             }
             "read_text" | "read_bytes" | "slurp" => self.read(receiver.unwrap_or(&first), at),
@@ -176,9 +177,16 @@ impl<'a> Reader<'a, '_> {
             "write" | "binwrite" if module && receiver.is_some() && owner != "os" => {
                 self.note(&first, || write(&second), at)
             }
-            "appendFile" => self.note(&first, || Effect::Append, at),
-            "truncate" if module => self.note(&first, || Effect::Append, at),
-            "touch" => self.note(method.unwrap_or(&first), || Effect::Append, at),
+            "write" if owner == "nbformat" => self.note(&second, || write(&first), at),
+            // Libraries give these names many meanings, so the file is only a candidate.
+            "save" | "savefig" | "to_csv" | "to_excel" | "to_json" | "to_markdown" | "to_parquet"
+                if first.texts().iter().all(|name| name.contains('.')) =>
+            {
+                self.note(&first, || Effect::Other, at)
+            }
+            "appendFile" => self.note(&first, || Effect::Other, at),
+            "truncate" if module => self.note(&first, || Effect::Other, at),
+            "touch" => self.note(method.unwrap_or(&first), || Effect::Other, at),
             "unlink" | "rmtree" | "rm" | "rm_f" | "rm_r" | "rm_rf" | "remove" | "delete"
                 if module || name == "unlink" || name.ends_with("Sync") =>
             {
@@ -209,7 +217,7 @@ impl<'a> Reader<'a, '_> {
             self.read(path, at);
         }
         if mode.starts_with('a') && mode.len() <= 4 {
-            self.note(path, || Effect::Append, at);
+            self.note(path, || Effect::Other, at);
         } else if mode.len() <= 4 && mode.contains(['w', 'x', '+']) {
             self.note(path, || Effect::Write { literal: false }, at);
         }

@@ -42,7 +42,7 @@ impl Reader<'_, '_> {
                     shell.transfer(&name, &to, *moves, place);
                     continue;
                 }
-                Effect::Append | Effect::Write { literal: true } => Intent::Other,
+                Effect::Other | Effect::Write { literal: true } => Intent::Other,
                 // A temp file passes on how it was made.
                 _ if read.is_none() && moved.contains(path) => {
                     shell.store(path, &output, Mode::Replace, place);
@@ -52,7 +52,7 @@ impl Reader<'_, '_> {
                 _ if read.is_some_and(|read| read < *at) => Intent::Touch,
                 _ => Intent::Generate,
             };
-            if !name.contains('\n') && shell.disk.entry(path) != Some(Entry::Folder) {
+            if !name.contains('\n') {
                 shell.write(path, intent, place);
             }
         }

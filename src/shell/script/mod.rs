@@ -34,7 +34,8 @@ enum Effect {
     Write {
         literal: bool,
     },
-    Append,
+    /// It is added to, or changed in a way that tells nothing of the intent.
+    Other,
     Remove,
     Transfer {
         to: String,
@@ -67,9 +68,9 @@ struct Reader<'a, 'b> {
 }
 
 /// Every call that writes has one of these in its name, so a script with none needs no closer look.
-const WRITING: [&str; 17] = [
+const WRITING: [&str; 19] = [
     "open", "rite", "append", "remove", "unlink", "rm", "rename", "replace", "move", "copy", "cp", "mv", "input",
-    "delete", "truncate", "touch", "spew",
+    "delete", "truncate", "touch", "spew", "save", ".to_",
 ];
 
 impl Shell<'_> {

@@ -29,6 +29,10 @@ impl<'a> Reader<'a, '_> {
                 self.at += 2;
                 self.assignment(name)
             }
+            name if self.declares_type() => {
+                self.at += 4;
+                self.assignment(name)
+            }
             name if !name.is_empty() && self.mark(1) == "+=" => {
                 self.at += 2;
                 let (old, added) = (self.lookup(name), self.expression());
@@ -40,6 +44,15 @@ impl<'a> Reader<'a, '_> {
         };
         self.at = self.at.max(start + 1);
         value
+    }
+
+    /// Tells `p: Path = x` from `if ok: p = x` and `else: p = x`.
+    fn declares_type(&self) -> bool {
+        (self.mark(1), self.mark(3)) == (":", "=")
+            && (self.at == 0
+                || matches!(self.mark_before(1), "\n" | ";")
+                || matches!(self.name_before(1), "const" | "let"))
+            && !matches!(self.name(0), "" | "else" | "try" | "except" | "finally")
     }
 
     fn assignment(&mut self, name: &'a str) -> Value {

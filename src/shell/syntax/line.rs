@@ -83,7 +83,7 @@ impl Line {
             }
             (Some(Open::Pattern | Open::Test), _) => return Ok(false),
             _ if !self.fresh => return Ok(false),
-            (_, "time") => return Ok(true),
+            (_, "time" | "-p") => return Ok(true),
             (_, "[[") => {
                 self.open.push(Open::Test);
                 return Ok(false);

@@ -68,6 +68,7 @@ fn edits_in_place() {
         cp a t; sed s/x/y/ t > a ==> a:Edit t
         cp a a.bak && sed -i s/x/y/ a && make ==> a.bak a:Edit
         sed -i s/x/y/ a; echo next; sed -i s/z/w/ a ==> a:Edit
+        sed -i/ s/x/y/ conf; sed -n 'w src' a ==>
         sed -i d a; sed -i '1,$d' b ==> a b
         sed -n 1p a; perl -ne print a; awk '$1 > 2' a; echo sed -i s/x/y/ a ==>
         "#,
@@ -96,6 +97,8 @@ fn edits_that_may_rightly_change_nothing() {
         sort -o a a; jq . b > t && mv t b ==> a:Generate b:Generate t
         black a.py; npx prettier --write 'b' src/*.rs; gofmt -l a; ruff format --check b.py ==> a.py:Touch b:Touch src/x.rs:Touch
         sed -i s/x/y/ a.py && python -m black a.py ==> a.py:Touch
+        yarn prettier --write a; pnpm eslint --fix b; yarn add a.py ==> a:Touch b:Touch
+        git merge-file -L ours a a.py b.py; git merge-file -p b a.py b.py ==> a:Touch
         patch -p1 <<'E'¶--- a/src/x.rs¶+++ b/src/x.rs¶E ==> src/x.rs:Touch
         git apply <<'E'¶--- /dev/null¶+++ b/new¶E ==> new:Touch
         "#,
@@ -157,6 +160,7 @@ fn folders_variables_and_control_flow() {
         for ((i=0; i<3; i++)); do rm a; done; until x; do rm b; done ==> a b
         x=$(case a in a) rm a;; esac) &&¶ rm \¶ b ==> a b
         git commit -m "$(cat <<'EOF'¶1) don't rm a¶EOF¶)" && rm b ==> b
+        time -p rm a; time (rm b) ==> a b
         echo `rm a` $'\'' ==> a
         sudo -u x env -C conf A=1 timeout -s KILL 5 nice rm app.ini ==> conf/app.ini
         bash -euo pipefail -c 'cd conf; rm "$1"' _ app.ini; rm a ==> a conf/app.ini

@@ -28,6 +28,12 @@ fn python() {
         python3 -c "s = open('a').read(); open('a', 'w').write(s.replace('\r\n', '\n'))" ==> a:Touch
         python3 -c "s = open('a').read()¶if 'x' not in s: s += 'x'¶open('a', 'w').write(s)" ==> a:Touch
         python3 -c "s = open('a').read()¶for t in [s.replace('x', 'y'), s]: open('a', 'w').write(t); subprocess.run(m)" ==> a:Touch
+        python3 -c "p: Path = Path('a'); p.write_text(p.read_text().replace('x', 'y'))" ==> a:Edit
+        python3 -c "p = 'b'¶if new: p = 'a'¶open(p, 'a')¶try: q = 'b'¶open(q, 'a')" ==> a b
+        python3 -c "open(file='a', mode='a')" ==> a
+        python3 -c "df.to_csv('c.csv'); df.to_json(); wb.save('d.xlsx'); user.save(); nbformat.write(nb, 'e')" ==> c.csv d.xlsx e:Generate
+        uv run --with x - <<'E'¶open('a', 'a')¶E ==> a
+        cat > t.py <<'E'¶#!/usr/bin/env -S uv run¶open('a', 'a')¶E¶uv run t.py ==> a t.py
         python3 -c "open(pick('a.py', 'no.py'), 'w')" ==> a.py
         cat > /t.py <<'E'¶open('a', 'a')¶E¶python3 /t.py ==> /t.py a
         python3 -c "print(open('a.py').read().replace('x', 'y')); sys.stdout.write('b.py'); L.remove('a')" ==>
@@ -44,6 +50,7 @@ fn javascript_perl_and_ruby() {
         node <<'E'¶const d = 'conf'¶for (const n of ['x', 'y']) { require('fs').appendFileSync(`${d}/${n}`, '') }¶E ==> conf/x conf/y
         node -e "['a', 'b'].forEach((f, i) => { const p = path.join('src', f); fs.writeFileSync(p, make()) })" ==> src/a:Generate src/b:Generate
         node -e "const drop = (p) => { fs.unlinkSync(p) }; drop('a'); function go(q) { fs.rmSync(q) } go('b')" ==> a b
+        tsx -e "const p: string = 'a'; fs.rmSync(p)" ==> a
         bun -e "await Bun.write('a', (await Bun.file('a').text()).replaceAll('x', 'y'))" ==> a:Edit
         node -e "process.stdout.write(fs.readFileSync('a.py')); seen.delete('a') // fs.rmSync('b')" ==>
         perl -e 'my $p = "a"; open(my $f, "<", $p); $s = <$f>; $s =~ s/x/y/; open $f, ">", $p or die' ==> a:Edit
