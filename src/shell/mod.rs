@@ -5,9 +5,12 @@ mod expand;
 mod flow;
 mod ledger;
 mod options;
+mod paths;
+mod pattern;
 mod programs;
 mod redirect;
 mod script;
+mod state;
 mod syntax;
 mod walk;
 
@@ -15,7 +18,7 @@ use std::path::Path;
 
 use self::disk::Disk;
 use self::ledger::Ledger;
-use self::walk::Shell;
+use self::state::Shell;
 use crate::model::plan::Plan;
 
 const MAX_LENGTH: usize = 1 << 20;
@@ -56,10 +59,12 @@ pub fn plan(command: &str, cwd: &Path, world: &dyn World) -> Plan {
     let follow = |entries| -> Ledger { Shell::new(Disk::new(world, cwd, entries), cwd).follow(&script) };
     // Most globs and searches feed a program that only reads, so the first pass lists no folder.
     let first = follow(0);
-    match (first.lacks_targets, first.lacks_shown) {
+    let ledger = match (first.lacks_targets, first.lacks_shown) {
         (true, _) => follow(MAX_ENTRIES),
         (_, true) => follow(MAX_ENTRIES_TO_SHOW),
         _ => first,
-    }
-    .into_plan()
+    };
+    let mut plan = ledger.into_plan();
+    plan.targets.retain(|target| world.entry(&target.path) != Some(Entry::Folder));
+    plan
 }

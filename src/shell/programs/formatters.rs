@@ -6,10 +6,10 @@ use crate::shell::Entry;
 use crate::shell::flow::{Flow, is_unlisted};
 use crate::shell::options::among;
 use crate::shell::redirect::Mode;
-use crate::shell::walk::Shell;
+use crate::shell::state::Shell;
 
 /// The arguments of which one makes the program write in place. An empty list means that it always does.
-fn writes_with(program: &str) -> Option<&'static str> {
+pub fn writes_with(program: &str) -> Option<&'static str> {
     Some(match program {
         "black" | "isort" | "rustfmt" | "dos2unix" | "unix2dos" | "pyupgrade" | "mdformat" | "stylua" | "nixfmt"
         | "swiftformat" | "ktfmt" => "",
