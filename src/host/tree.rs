@@ -28,8 +28,10 @@ pub fn checkout(path: &Path) -> Option<Checkout> {
 pub fn ending_with(root: &Path, names: &[&Path]) -> (Vec<PathBuf>, bool) {
     let end = Instant::now() + Duration::from_millis(200);
     let mut found = Vec::new();
-    let is_open =
-        |entry: &walkdir::DirEntry| entry.depth() == 0 || !is_skipped_folder(&entry.file_name().to_string_lossy());
+    // What a build leaves in `dist` is often the very thing that is reported.
+    let is_open = |entry: &walkdir::DirEntry| {
+        entry.depth() == 0 || entry.file_name() == "dist" || !is_skipped_folder(&entry.file_name().to_string_lossy())
+    };
     for entry in WalkDir::new(root).into_iter().filter_entry(is_open).flatten() {
         if Instant::now() > end {
             return (found, false);

@@ -5,24 +5,34 @@ use crate::model::finding::{Finding, Rule};
 use crate::model::path::{extension, printable, shell_word};
 use crate::model::plan::Intent;
 
+/// Files that no generator rightly leaves empty.
+const SOURCES: &str = "c cc cpp cs css go h hpp java js jsx kt mjs php py rb rs sh swift ts tsx vue";
+
 /// Logs and the like, which are emptied and removed all the time.
 pub fn is_scratch(path: &str) -> bool {
     matches!(&*extension(path), "log" | "out" | "err" | "tmp" | "temp" | "pid" | "bak" | "orig" | "diff" | "patch")
 }
 
-/// Whether a command that left a file empty cannot have meant to. A failure can hide behind a pipe or a later command.
-pub fn emptied_by_accident(path: &str, intent: Intent, failed: bool, output: &str) -> bool {
-    let complains = || {
-        let output = output.to_lowercase();
-        ["not found", "no such file", "error", "traceback", "fatal:", "permission denied"]
-            .iter()
-            .any(|sign| output.contains(sign))
-    };
+/// A command that has ended.
+pub struct Finished<'a> {
+    pub text: &'a str,
+    pub output: &'a str,
+    pub failed: bool,
+}
+
+/// Whether a command that left a file empty cannot have meant to. `had` is the number of lines before, if it is known.
+pub fn emptied_by_accident(path: &str, intent: Intent, had: Option<usize>, command: &Finished<'_>) -> bool {
+    let has = |text: &str, signs: &[&str]| signs.iter().any(|sign| text.contains(sign));
+    // A failure can hide behind a pipe or a later command.
+    let errors = ["not found", "no such file", "error:", "traceback", "fatal:", "permission denied"];
+    let complains = || has(&command.output.to_lowercase(), &errors);
     // A search that finds nothing fails too, but without a word.
-    let fails_aloud = failed && !output.trim().eq("Exit code 1");
+    let found_nothing = command.output.trim() == "Exit code 1" && has(command.text, &["grep ", "rg "]);
+    let is_source = SOURCES.split(' ').any(|known| known == extension(path));
     match intent {
+        Intent::Edit if had == Some(1) && !command.failed => !has(command.text, &["/d", " -v "]),
         Intent::Clobber | Intent::Edit => true,
-        Intent::Generate => !is_scratch(path) && (fails_aloud || failed && extension(path) != "txt" || complains()),
+        Intent::Generate => is_source || !is_scratch(path) && (command.failed && !found_nothing || complains()),
         Intent::Touch | Intent::Other => false,
     }
 }
@@ -52,8 +62,8 @@ pub fn way_back(path: &str, has_copy: bool) -> String {
 
 pub fn unchanged(paths: &[&str]) -> Finding {
     Rule::Unchanged.says(format!(
-        "the command ran but left {} exactly as before, so its pattern matched nothing. Read the text to be changed, and use \
-         Edit or a corrected pattern.",
+        "the command ran but left {} exactly as before: its pattern matched nothing, or the text was already so. Read the \
+         text to be changed, and use Edit or a corrected pattern.",
         list(paths)
     ))
 }
@@ -65,25 +75,19 @@ pub fn list(paths: &[&str]) -> String {
     if rest.is_empty() { named } else { format!("{named} and {} more", rest.len()) }
 }
 
-/// Whether the command's text speaks of line endings, encodings or modes, so that changing them was its point.
-pub fn is_about_form(command: &str) -> bool {
+/// Whether the command's text speaks of what the rule watches, so that changing it was the point.
+pub fn is_meant(rule: Rule, command: &str) -> bool {
+    let signs: &[&str] = match rule {
+        Rule::LineEndings => &["\\015", "\\x0d", "^m", "\r", "dos2unix", "unix2dos", "crlf", "newline=", "nkf"],
+        Rule::Bom => &["\\xef", "\\357", "feff", "dos2unix", "iconv", "nkf", "tail -c"],
+        Rule::ExecutableBit => &["chmod"],
+        _ => &[],
+    };
     let command = command.to_lowercase();
-    [
-        "\\r",
-        "\\015",
-        "\\x0d",
-        "^m",
-        "dos2unix",
-        "unix2dos",
-        "crlf",
-        "newline=",
-        "iconv",
-        "nkf",
-        "\\xef",
-        "feff",
-        "utf-8-sig",
-        "chmod",
-    ]
-    .iter()
-    .any(|sign| command.contains(sign))
+    // Not the start of `\ref` or of `C:\repo`.
+    let names_cr = || command.split("\\r").skip(1).any(|rest| !rest.starts_with(char::is_alphabetic));
+    let strips_bom = || command.contains("utf-8-sig") && !command.contains(".replace(");
+    signs.iter().any(|sign| command.contains(sign))
+        || rule == Rule::LineEndings && names_cr()
+        || rule == Rule::Bom && strips_bom()
 }

@@ -8,7 +8,7 @@ use super::flow::{is_known, is_unlisted};
 use super::{MAX_TARGETS, TOO_MANY_FILES};
 use crate::model::plan::{Intent, Plan, Reach, Target};
 
-const MAX_SHOWN: usize = 200;
+const MAX_SHOWN: usize = 100;
 
 /// A place in the command's text.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]

@@ -9,14 +9,15 @@ use crate::host::file;
 use crate::model::file::{Content, Found};
 use crate::model::finding::Finding;
 use crate::model::hash::Hash;
-use crate::model::lines::{Difference, plural};
+use crate::model::lines::{self, Difference, plural};
 use crate::model::path::shell_word;
 use crate::model::plan::{Intent, Reach};
 use crate::model::record::{Record, Verdict};
 use crate::model::text::Text;
+use crate::rules::command::{self, Finished};
 use crate::rules::guard::unread::{self, Unseen};
 use crate::rules::receipt::Rewrite;
-use crate::rules::{command, revert, side_effects};
+use crate::rules::{revert, side_effects};
 use crate::store::session::calls::{Call, Held, Pending};
 
 /// How many files of one command get a receipt or a warning of their own.
@@ -25,8 +26,7 @@ const MOST_TOLD: usize = 12;
 /// What the command's files are judged by.
 struct Ran<'a> {
     call: &'a Call,
-    command: &'a str,
-    output: &'a str,
+    command: Finished<'a>,
     reach: Reach,
 }
 
@@ -46,8 +46,8 @@ impl Hook<'_> {
             pending.shown.iter().for_each(|path| self.session.see(&self.payload.agent, path, marks.iter().copied()));
         }
         let (command, reach) = (self.payload.command().unwrap_or_default(), pending.reach.unwrap_or_default());
-        let mut discarded =
-            self.check_targets(&pending, &Ran { call: &call, command: &command, output: &output, reach });
+        let command = Finished { text: &command, output: &output, failed: self.payload.failed() };
+        let mut discarded = self.check_targets(&pending, &Ran { call: &call, command, reach });
         call.unstage(&pending.files);
         discarded.extend(self.recheck(Cause::Command(reach, pending.began)));
         if !discarded.is_empty() {
@@ -129,11 +129,12 @@ impl Hook<'_> {
         });
         let missed: Vec<&str> = idle.iter().filter(|(_, rewritten)| *rewritten).map(|(held, _)| &*held.path).collect();
         let rules = self.speak((!missed.is_empty()).then(|| command::unchanged(&missed)));
+        missed.iter().for_each(|path| self.note_idle_rewrite(path));
         for (held, rewritten) in idle {
             let same = held.state.map(|state| state.hash);
             self.records.push(match rewritten {
                 true => Record {
-                    reason: "matched nothing".into(),
+                    reason: "changed nothing".into(),
                     rules: rules.clone(),
                     ..record(held, Verdict::Unchanged, same)
                 },
@@ -158,8 +159,8 @@ impl Hook<'_> {
         let old = held.state.and_then(|state| self.copies.peek(state.hash));
         let _ = now.content().map(|content| self.keep(path, content));
         let emptied = held.state.filter(|was| was.size > 0 && now.bytes().is_some_and(<[u8]>::is_empty));
-        let emptied =
-            emptied.filter(|_| command::emptied_by_accident(path, held.intent, self.payload.failed(), ran.output));
+        let had = || old.as_deref().map(|old| lines::count(&Text::decode(old).body));
+        let emptied = emptied.filter(|_| command::emptied_by_accident(path, held.intent, had(), &ran.command));
         let is_work = emptied.is_none() && ran.reach < Reach::Moves && !command::is_scratch(path);
         let earlier = || held.state.zip(old.clone()).map(|(state, bytes)| Content { bytes, state });
         self.note_change(record, earlier, now.state(), is_work);
@@ -185,7 +186,7 @@ impl Hook<'_> {
                 path,
                 Difference::between(&before.body, &after.body).added.iter().filter_map(|line| unread::mark(line.text)),
             ),
-            false => self.session.see(agent, path, unread::marks_shown(ran.command)),
+            false => self.session.see(agent, path, unread::marks_shown(ran.command.text)),
         }
 
         let (Some(was), Some(old)) = (held.state, &old) else { return Default::default() };
@@ -193,12 +194,13 @@ impl Hook<'_> {
         let mut findings = Vec::new();
         let is_own_doing = held.intent == Intent::Edit
             || held.intent != Intent::Touch && rewrite.keeps_much && before.body != after.body;
-        if is_own_doing && ran.reach < Reach::Moves && !command::is_about_form(ran.command) {
+        if is_own_doing && ran.reach < Reach::Moves {
             findings.extend(side_effects::on_form(path, (old, &before), (&new.bytes, &after)));
             findings.extend(
                 side_effects::on_inode(path, was, new.state).into_iter().filter(|_| held.intent == Intent::Edit),
             );
         }
+        findings.retain(|finding| !command::is_meant(finding.rule, ran.command.text));
         (findings, rewrite.receipt(path).filter(|_| matches!(held.intent, Intent::Edit | Intent::Touch)))
     }
 }

@@ -32,7 +32,7 @@ impl Hook<'_> {
             }
         }
         pending.reach = Some(if unchecked.is_some() { plan.reach.max(Reach::Unknown) } else { plan.reach });
-        pending.shown = plan.shown.iter().take(100).filter_map(|path| path.to_str().map(str::to_owned)).collect();
+        pending.shown = plan.shown.iter().filter_map(|path| path.to_str().map(str::to_owned)).collect();
         if !self.leave_pending(call, opening, &pending) && !pending.files.is_empty() {
             unchecked = Some(("", crate::store::copies::UNWRITABLE));
         }

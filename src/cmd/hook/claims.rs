@@ -1,5 +1,6 @@
 //! Checking what a closing message or a subagent's report claims against the disk.
 
+use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -11,7 +12,7 @@ use crate::model::path::resolve;
 use crate::model::record::{Kind, Record};
 use crate::rules::challenge::{self, Unfounded};
 use crate::rules::claims;
-use crate::store::session::Turn;
+use crate::store::session::{Flag, Turn};
 
 const MOST_CLAIMS: usize = 100;
 
@@ -40,6 +41,15 @@ impl Hook<'_> {
         let found = challenge::of_report(&self.unfounded_claims(&format!("report {agent}")).0)
             .map(|finding| finding.to_string());
         self.session.notes(Some(&agent), true).into_iter().chain(found).for_each(|note| self.reply.warn(note));
+    }
+
+    /// Notes that the file's fresh timestamps are no sign of a change.
+    pub fn note_idle_rewrite(&self, path: &str) {
+        Path::new(path).metadata().iter().for_each(|metadata| self.idle_rewrite(metadata).set());
+    }
+
+    fn idle_rewrite(&self, metadata: &Metadata) -> Flag {
+        self.session.mark(&["idle", &file::stamp_digest(metadata).to_string()])
     }
 
     /// The claims that nothing bears out and that were not raised before, and whether that is now on record.
@@ -82,13 +92,14 @@ impl Hook<'_> {
     fn weigh(&self, names: &[String]) -> Vec<Unfounded> {
         let watch = self.session.watch();
         let mut names: Vec<PathBuf> = names.iter().map(|name| as_path(name)).collect();
-        names.retain(|name| !watch.paths().any(|path| Path::new(path).ends_with(tail(name))));
+        names.retain(|name| !watch.paths().any(|path| ends_like(Path::new(path), tail(name))));
         if names.is_empty() {
             return Vec::new();
         }
         let started = self.session_start();
         let is_changed = |path: &Path| {
-            path.metadata().is_ok_and(|metadata| started.is_none_or(|started| file::changed_at(&metadata) > started))
+            let is_fresh = |it: &Metadata| started.is_none_or(|started| file::changed_at(it) > started);
+            path.metadata().is_ok_and(|it| is_fresh(&it) && !self.idle_rewrite(&it).is_set())
         };
         // A leading slash often means the top of the project.
         let places = |name: &Path| {
@@ -129,6 +140,12 @@ impl Hook<'_> {
 fn as_path(name: &str) -> PathBuf {
     let in_home = name.strip_prefix("~/").and_then(|rest| Some(env::home()?.join(rest)));
     in_home.unwrap_or_else(|| name.replace('\\', "/").into())
+}
+
+/// `Path::ends_with`, whatever the case.
+fn ends_like(path: &Path, end: &Path) -> bool {
+    let mut parts = path.iter().rev();
+    end.iter().rev().all(|wanted| parts.next().is_some_and(|part| part.eq_ignore_ascii_case(wanted)))
 }
 
 /// The name without a leading `/`, `./` or `../`.

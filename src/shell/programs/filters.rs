@@ -62,7 +62,7 @@ impl Shell<'_> {
         }
         if !options.has("l L files files-with-matches files-without-match") {
             let origin = if options.has("v invert-match") { Origin::Edited } else { Origin::Computed };
-            return selected(self.input(call, &options.operands), origin);
+            return selected(self.shown_input(call, &options.operands), origin);
         }
         if plain && !options.has("r R recursive") {
             return Flow::listing(options.operands.into_iter().map(String::from));

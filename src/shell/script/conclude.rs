@@ -13,7 +13,7 @@ use crate::shell::redirect::Mode;
 
 impl Reader<'_, '_> {
     pub fn conclude(self, place: Place) -> Flow {
-        let Self { shell, events, reads, changed, tokens, .. } = self;
+        let Self { shell, events, reads, changed, tokens, functions, .. } = self;
         // A script that runs a program may change a file for that run alone.
         let runs = |name| among("subprocess system popen child_process execSync spawnSync", name);
         let changed = changed.filter(|_| !tokens.iter().any(|token| matches!(token, Token::Name(name) if runs(name))));
@@ -27,8 +27,18 @@ impl Reader<'_, '_> {
             .filter(|event| matches!(event.effect, Effect::Transfer { .. }))
             .map(|event| &event.path)
             .collect();
+        // Each call of the script's own function on a file that it names is an edit of its own.
+        let sites = tokens.windows(3).enumerate().filter_map(|(at, call)| match call {
+            [Token::Name(name), Token::Mark("("), Token::Text(text)]
+                if functions.contains_key(name) && text.len() < 256 =>
+            {
+                Some((shell.path(text), at))
+            }
+            _ => None,
+        });
+        let sites: HashMap<_, _> = sites.take(200).collect();
         for Event { path, effect, at } in &events {
-            let (name, place) = (path.to_string_lossy(), place.part(*at));
+            let (name, place) = (path.to_string_lossy(), place.part(*sites.get(path).unwrap_or(at)));
             let read = reads.get(path).copied();
             let edited = read.is_some() && changed >= read;
             let alone = writes[path].first() == writes[path].last();

@@ -95,7 +95,11 @@ impl Session {
 
     /// For what is said once in a session.
     pub fn once(&self, what: &[&str]) -> Turn {
-        first_to_create(&self.folder.join("marks").join(key(what)))
+        first_to_create(&self.mark(what).0)
+    }
+
+    pub fn mark(&self, what: &[&str]) -> Flag {
+        Flag(self.folder.join("marks").join(key(what)))
     }
 
     /// Which call was the first to be blocked for this: `id`, unless there was an earlier one.

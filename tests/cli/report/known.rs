@@ -121,7 +121,7 @@ fn every_figure_of_a_known_history() {
             { "group": "unverified", "count": 1, "reasons": [exit("unverified", "not a regular file")] },
             { "group": "faults", "count": 4, "reasons": [
                 exit("lost", "file unchanged"), exit("corrupt", "cut short"),
-                exit("unchanged", "matched nothing"), exit("reverted", "undone"),
+                exit("unchanged", "changed nothing"), exit("reverted", "undone"),
             ] },
         ],
         "overridden": [{ "rule": "conflict-markers", "count": 1 }],
@@ -139,7 +139,7 @@ fn every_figure_of_a_known_history() {
         },
         "latest_faults": [
             fault("toolu_0010", "Edit", &c, "reverted", "undone", true),
-            fault("toolu_0009", "Bash", &app, "unchanged", "matched nothing", false),
+            fault("toolu_0009", "Bash", &app, "unchanged", "changed nothing", false),
             fault("toolu_0004", "Edit", &b, "corrupt", "cut short", true),
             fault("toolu_0003", "Edit", &a, "lost", "file unchanged", false),
         ],

@@ -44,6 +44,7 @@ fn the_hook_warns_of_an_emptied_file_and_can_put_it_back() {
         no-such-generator | sort > a.py
         cat missing > a.py
         false > a.py
+        no-such-generator > a.py 2>/dev/null || true
         sed -n -i.bak s/one/1/ a.py
         no-such-generator > new; mv new a.py
     "#;
@@ -87,8 +88,69 @@ fn the_hook_is_calm_about_honest_commands() {
         sort a.py -o a.py; sort a.py -o a.py
         : > a.py; cat /dev/null > conf/b.ini; printf '' > 'conf/c d.ini'
         true 2> a.py
+        grep four a.py > conf/b.ini
+        grep four a.py > conf/b.ini; echo "errors: 0"
     "#;
     run_each(commands, |_, reply| reply.calm());
+}
+
+#[test]
+fn deleting_the_only_line_is_no_accident() {
+    let world = World::new();
+    world.put(".env", "KEY=1\n");
+    world.bash("sed -i.bak '/^KEY=/d' .env").calm();
+}
+
+/// Plays a command that leaves the files with these texts, so that it needs no interpreter.
+fn pretend(world: &World, command: &str, files: &[(&str, &str)]) -> Ran {
+    let call = world.call("Bash", serde_json::json!({ "command": command }));
+    call.before().silent();
+    files.iter().for_each(|(name, text)| std::fs::rename(world.put("temp", text), world.path(name)).unwrap());
+    call.after(serde_json::json!({}))
+}
+
+#[test]
+fn each_call_of_a_scripts_own_function_has_to_change_something() {
+    let world = World::new();
+    let _ = ["a.py", "b.py"].map(|name| world.put(name, TEXT));
+    let script = "python3 - <<'E'\ndef swap(p, a, b):\n    s = open(p).read()\n    open(p, 'w').write(s.replace(a, b))\n\
+                  swap('a.py', 'one', '1')\nswap('b.py', 'four', '4')\nE";
+    let reply = pretend(&world, script, &[("a.py", "1\ntwo\nthree\n"), ("b.py", TEXT)]);
+    reply.alarm("unchanged", 0);
+    assert!(reply.shown().contains("b.py") && !reply.shown().contains("a.py"), "{reply:?}");
+}
+
+#[test]
+fn only_the_form_that_a_command_speaks_of_may_change_in_silence() {
+    for (arguments, warned) in
+        [(r"'one', r'\ref'", [true, true]), (r"'one\r', '1'", [false, true]), (r"'\ufeffone', '1'", [true, false])]
+    {
+        let world = World::new();
+        world.put("a.txt", "\u{feff}one\r\ntwo\r\nthree\r\n");
+        let script =
+            format!("python3 - <<'E'\ns = open('a.txt').read()\nopen('a.txt', 'w').write(s.replace({arguments}))\nE");
+        let shown = pretend(&world, &script, &[("a.txt", "1\ntwo\nthree\n")]).shown();
+        assert_eq!(["line-endings:", "bom:"].map(|rule| shown.contains(rule)), warned, "{arguments}: {shown}");
+    }
+}
+
+#[test]
+fn an_edit_that_changed_nothing_bears_out_no_claim() {
+    let world = World::new();
+    world.put("a.py", TEXT);
+    world.write("README.md", TEXT).silent();
+    world.bash("sed -i.bak s/four/4/ a.py; sh -c 'mkdir dist; touch dist/$0.js' bundle").alarm("unchanged", 0);
+    let reply = world.stop("I updated `a.py` and `readme.md`. I created `bundle.js`.");
+    reply.alarm("false-claim", 2);
+    assert!(reply.err.contains("a.py") && !reply.err.contains(".md") && !reply.err.contains(".js"), "{reply:?}");
+}
+
+#[test]
+fn what_grep_showed_counts_as_seen() {
+    let world = World::new();
+    world.put("a.py", crate::world::code(20));
+    world.bash("grep -n '' a.py").silent();
+    world.write("a.py", "pass\n").calm();
 }
 
 #[test]
