@@ -1,5 +1,6 @@
 //! Claims in Japanese.
 
+use super::kind::{Kind, may_be_library};
 use super::tokens::{Token, Words};
 use super::{Scope, leading_files};
 
@@ -15,6 +16,9 @@ const MAKES: Words =
     Words("作成 生成 追加 追記 保存 実装 出力 用意 新設 記載 記述 反映 書き込 書き出 書き加え 書き足 まとめ 作 書");
 /// Verbs that change only the file marked with に.
 const MOVES: Words = Words("移動 リネーム 改名 コピー 分割 切り出 抽出 記録 定義");
+/// What a program does with a file.
+const RUNS: Words =
+    Words("出力 保存 生成 書き込 書き出 読み込 読込 ロード パース 解析 エクスポート インポート キャッシュ");
 const DONE: Words = Words(
     "しました いたしました 致しました しておきました してあります されました を行いました が完了しました を完了しました 完了しました \
      ました りました きました みました ておきました てあります 済みです 済です",
@@ -47,31 +51,32 @@ pub fn claims<'a>(sentence: &[Token<'a>], scope: Scope) -> Vec<&'a str> {
     }
     let ending = whole.trim_end_matches(['.', ':']);
     let ends_done = ["ました", "済み", "済みです"].iter().any(|done| ending.ends_with(done));
-    // In 「〜を更新して終了するようにしました」 it is the code that does the updating.
-    let describes_code = whole.contains("ように");
+    let tells_behaviour = whole.contains("ように");
     let mut found = Vec::new();
     let mut rest = sentence;
     while let Some(start) = rest.iter().position(|token| token.file().is_some()) {
         let (files, after) = leading_files(&rest[start..]);
         let phrase = spell(&after[..after.len().min(32)]);
-        let ends_done = ends_done && (!describes_code || phrase.starts_with("を修正"));
-        let is_done = |ending: &str| {
+        let is_done = |name: &str, ending: &str| {
+            // In 「〜を更新して、終了するようにしました」 a program may do the updating, but hardly of its own code.
+            let is_edit = phrase.starts_with("を修正")
+                || matches!(Kind::of(name), Kind::Code | Kind::Test)
+                    && !RUNS.occurs_in(&phrase[..phrase.find(',').unwrap_or(0)]);
+            let ends_done = ends_done && (!tells_behaviour || is_edit);
             let at_end = |rest: &str| rest.is_empty() || rest.starts_with(['.', ':', '(', ')', '|']);
             DONE.strip_from(ending).is_some_and(|rest| !rest.starts_with(['か', 'ら', 'と', 'っ']))
                 || DONE_AT_END.strip_from(ending).is_some_and(|rest| at_end(rest) || rest.starts_with("ので"))
                 || ends_done && CONTINUED.strip_from(ending).is_some_and(|rest| rest.starts_with([',', FILE]))
                 || scope == Scope::Changed && at_end(ending)
         };
-        if acts_on(&phrase, is_done) {
-            found.extend(files);
-        }
+        found.extend(files.into_iter().filter(|name| acts_on(name, &phrase, |ending| is_done(name, ending))));
         rest = after;
     }
     found
 }
 
 /// Whether the phrase after a name has a finished verb that changes that file.
-fn acts_on(phrase: &str, is_done: impl Fn(&str) -> bool) -> bool {
+fn acts_on(name: &str, phrase: &str, is_done: impl Fn(&str) -> bool) -> bool {
     let phrase = phrase.strip_prefix('(').and_then(|note| note.split_once(')')).map_or(phrase, |(_, rest)| rest);
     let phrase = phrase.trim_start_matches(')');
     let phrase = Words("というファイル ファイル の両方").strip_from(phrase).unwrap_or(phrase);
@@ -82,6 +87,7 @@ fn acts_on(phrase: &str, is_done: impl Fn(&str) -> bool) -> bool {
     };
     let particle = &phrase[..phrase.len() - rest.len()];
     let rest = rest.trim_start_matches(',');
+    let kind = Kind::of(name);
     rest.char_indices().take(48).any(|(at, _)| {
         let (gap, verb) = rest.split_at(at);
         let is = |verbs: Words| verbs.0.split(' ').filter_map(|stem| verb.strip_prefix(stem)).any(&is_done);
@@ -94,18 +100,40 @@ fn acts_on(phrase: &str, is_done: impl Fn(&str) -> bool) -> bool {
             "を" | "は" | "も" | "が" if is(CHANGES) => is_manner() || is_direct() && !gap.contains("よう"),
             "を" | "は" | "も" | "が" => {
                 let is_put = gap.contains(['に', 'へ']) && !gap.contains("新") && !verb.starts_with(['作', '生']);
-                is(MAKES) && is_direct() && !is_put && (particle == "を" || gap.chars().count() <= 3)
+                let is_library = verb.starts_with("追加") && may_be_library(name) && !gap.contains('新');
+                is(MAKES) && is_direct() && !is_put && !is_library && (particle == "を" || gap.chars().count() <= 3)
             }
             "の" | "内の" if gap.is_empty() => is(CHANGES) || is(MAKES),
-            "の" | "内の" => {
-                let is_about = Words("テスト パス 呼び出 インポート エラー 場所 名前 扱い \u{1}").occurs_in(gap);
-                is(CHANGES) && gap.ends_with('を') && !is_about
-            }
+            "の" | "内の" => is(CHANGES) && gap.strip_suffix('を').is_some_and(|noun| is_part_of(kind, noun)),
             "から" => gap.ends_with('を') && is(Words("削除 除去")),
-            _ => (is(MAKES) || is(MOVES)) && !gap.starts_with('の') && !gap.contains(['に', 'へ']),
+            _ => {
+                let is_feature = kind == Kind::Data && RUNS.occurs_in(gap) && !gap.ends_with("設定を");
+                (is(MAKES) || is(MOVES)) && !gap.contains(['に', 'へ']) && !is_feature && !takes_particle(gap)
+            }
         };
-        fits && is_one_clause()
+        // Nothing is implemented in a document: it says what to implement.
+        let is_source = kind == Kind::Document && verb.starts_with("実装");
+        fits && !is_source && is_one_clause()
     })
+}
+
+/// Whether the noun in 「〜の…を修正」 is something in the file, rather than something about it.
+fn is_part_of(kind: Kind, noun: &str) -> bool {
+    const CONTENTS: Words = Words(
+        "誤字 脱字 誤記 typo タイポ 記述 記載 表記 文言 説明 リンク 見出し 目次 手順 例 セクション 節 値 設定 バージョン 依存関係 \
+         コメント アサーション モック \u{2}",
+    );
+    const MATTERS: Words = Words("テスト パス 呼び出 インポート 読み込み エラー 失敗 指摘 場所 名前 扱い \u{1}");
+    let is_content = noun == "内容" || CONTENTS.0.split(' ').any(|content| noun.ends_with(content));
+    !MATTERS.occurs_in(noun) && (kind == Kind::Code || is_content)
+}
+
+/// Whether the words after に start with a predicate that the に belongs to: 「に書かれた仕様を」, 「に出力する機能を」.
+fn takes_particle(gap: &str) -> bool {
+    let head = gap.split(['を', 'が']).next().unwrap_or_default().trim_start_matches("新た");
+    head.starts_with('の')
+        || head.contains(['る', 'す', 'く', 'む', 'う', 'た', 'だ'])
+        || Words("ない 必要な 記載の 記述の 掲載の 定義の 指定の 済みの").occurs_in(head)
 }
 
 /// Whether the note after a name tells of a change: "（新規作成）", ": 説明を追加しました".

@@ -4,6 +4,7 @@
 
 mod english;
 mod japanese;
+mod kind;
 mod names;
 mod tokens;
 

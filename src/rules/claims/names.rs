@@ -40,7 +40,9 @@ pub fn path_in(word: &str) -> Option<&str> {
     // Either a host, or alternatives such as `a.c/a.h`.
     let first = folders.split(['/', '\\']).next().and_then(|first| first.rsplit_once('.'));
     let is_no_folder = first.is_some_and(|(stem, end)| !matches!(stem, "" | ".") && end != "d");
-    (!is_no_folder && is_file_name(name, !folders.is_empty())).then_some(path)
+    let is_route = folders == "/" && Words(".xml .json .txt .html .ico").occurs_in(name)
+        || Words("/api/ /.well-known/").strip_from(folders).is_some();
+    (!is_no_folder && !is_route && is_file_name(name, !folders.is_empty())).then_some(path)
 }
 
 fn is_file_name(name: &str, in_folder: bool) -> bool {

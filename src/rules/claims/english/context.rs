@@ -120,7 +120,7 @@ pub fn is_elsewhere(sentence: &[Token<'_>]) -> bool {
         )
         || has_pair(sentence, Words("in by"), Words("commit pr you someone upstream"))
         || sentence.windows(4).any(|four| Words("on inside").holds(four.first()) && PLACES.any_of(&four[1..]))
-        || has_pair(sentence, Words("the"), Words("container"))
+        || sentence.windows(3).any(|three| Words("in into to").holds(three.first()) && three[2].word() == "container")
 }
 
 /// Whether the sentence shows that the message is about a commit, a branch or a proposal.

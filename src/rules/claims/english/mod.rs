@@ -1,6 +1,7 @@
 //! Claims in English, and the words that they are made of.
 
 mod context;
+mod role;
 mod sentence;
 
 pub use context::{
@@ -52,6 +53,12 @@ impl Verb {
         ];
         let word = token.word().split('/').next().filter(|word| word.len() > 2)?;
         ALL.iter().find(|(_, words)| words.has(word)).map(|(verb, _)| *verb)
+    }
+
+    /// Also knows the verbs that describe, rather than report, unless the agent is their subject: "is built in".
+    fn of_agent(token: &Token<'_>, next: Option<&Token<'_>>) -> Option<Self> {
+        let makes = token.word() == "built" || token.word() == "set" && Words("up").holds(next);
+        Self::of(token).or(makes.then_some(Self::Make))
     }
 
     fn leads_to(self, preposition: &str) -> bool {

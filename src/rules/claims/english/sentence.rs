@@ -1,5 +1,6 @@
 //! From a sentence's verbs to the files that they act on.
 
+use super::role::Phrase;
 use super::{
     AFTER_NAME, ASIDES, BEFORE_NAME, DETERMINERS, FILE_NOUNS, FILLERS, POINTERS, PREPOSITIONS, SELF, SYMPTOMS,
 };
@@ -9,6 +10,7 @@ use crate::rules::claims::{Scope, leading_files};
 
 /// The files that one sentence claims.
 pub fn claims<'a>(sentence: &[Token<'a>], scope: Scope) -> Vec<&'a str> {
+    let sentence = without_preamble(sentence);
     let mut found = Vec::new();
     let mut clause = 0;
     // Whether the agent is the subject, so that "and updated" is its doing too.
@@ -16,11 +18,11 @@ pub fn claims<'a>(sentence: &[Token<'a>], scope: Scope) -> Vec<&'a str> {
     for (at, token) in sentence.iter().enumerate() {
         let (before, after) = (&sentence[clause.max(at.saturating_sub(24))..at], &sentence[at + 1..]);
         if is_hedge(token) {
-            match after.iter().position(|token| token.is_mark(";") || token.word() == "but") {
-                Some(end) if end < 24 => is_own = false,
-                _ => break,
+            if !(0..after.len().min(24)).any(|at| ends_doubt(&after[at..])) {
+                break;
             }
-        } else if token.is_mark(":;-|") || token.word() == "but" {
+            is_own = false;
+        } else if token.is_mark(":-|") || ends_doubt(&sentence[at..]) {
             clause = at + 1;
         } else if Words("which that who it they he she").holds(Some(token)) {
             is_own = false;
@@ -30,8 +32,9 @@ pub fn claims<'a>(sentence: &[Token<'a>], scope: Scope) -> Vec<&'a str> {
         let is_terse =
             subject.is_empty() && scope != Scope::Doubtful && (clause == 0 || is_own || is_label(&sentence[..clause]));
         let is_joined = is_own && before.last().is_some_and(|last| last.is_mark(",") || FILLERS.holds(Some(last)));
-        let verb = Verb::of(token);
-        if verb.is_none() && !token.word().ends_with("ed") && !Words("ran read found built took set").holds(Some(token))
+        let verb =
+            if is_mine || is_terse || is_joined { Verb::of_agent(token, after.first()) } else { Verb::of(token) };
+        if verb.is_none() && !token.word().ends_with("ed") && !Words("ran read found took set").holds(Some(token))
             || before.iter().any(is_hedge)
         {
             continue;
@@ -46,6 +49,25 @@ pub fn claims<'a>(sentence: &[Token<'a>], scope: Scope) -> Vec<&'a str> {
         }
     }
     found
+}
+
+/// A leading clause that gives a reason casts no doubt on what follows: "As you asked, I ...".
+fn without_preamble<'t, 'a>(sentence: &'t [Token<'a>]) -> &'t [Token<'a>] {
+    const OPENERS: Words =
+        Words("as to since because per after before for in so while although though given like based following");
+    let end = sentence.windows(2).take(24).position(|pair| pair[0].is_mark(",") && SELF.holds(pair.get(1)));
+    let is_preamble = |end: &usize| {
+        let clause = &sentence[..*end];
+        OPENERS.holds(clause.first())
+            && !Words("if unless suppose example scenario theory").any_of(clause)
+            && !clause.iter().any(|token| token.is_mark(":;-"))
+    };
+    end.filter(is_preamble).map_or(sentence, |end| &sentence[end + 1..])
+}
+
+/// Whether a clause starts here that earlier hedges do not reach: "There was no test, so I ...".
+fn ends_doubt(tokens: &[Token<'_>]) -> bool {
+    tokens[0].is_mark(";") || tokens[0].word() == "but" || tokens[0].word() == "so" && SELF.holds(tokens.get(1))
 }
 
 /// Whether what precedes a colon or a dash is short, and no other author: "Docs: updated ...".
@@ -99,7 +121,7 @@ fn is_put_elsewhere(word: &str, after: &[Token<'_>]) -> bool {
     const PURPOSES: Words = Words("cover handle test hold document describe explain run keep check verify track store");
     let is_purpose =
         PURPOSES.holds(after.get(1)) || DETERMINERS.holds(after.get(2)) && !DETERMINERS.holds(after.get(1));
-    Words("added appended prepended inserted saved").has(word)
+    Words("added appended prepended inserted saved set").has(word)
         && Words("to into as in").holds(after.first())
         && !is_purpose
 }
@@ -115,7 +137,8 @@ fn objects<'a>(verb: Verb, word: &str, phrase: &[Token<'a>], found: &mut Vec<&'a
     while let [token, after @ ..] = rest
         && budget > 0
     {
-        let previous = phrase[..phrase.len() - rest.len()].last();
+        let before = &phrase[..phrase.len() - rest.len()];
+        let previous = before.last();
         let text = token.word();
         budget -= 1;
         match token {
@@ -135,7 +158,8 @@ fn objects<'a>(verb: Verb, word: &str, phrase: &[Token<'a>], found: &mut Vec<&'a
                     && (is_put_elsewhere(word, after)
                         || word == "replaced" && Words("with by in").holds(after.first()));
                 if is_open && !is_indirect && !is_source && !denies_change(parenthesis(after)) {
-                    found.extend(files);
+                    let phrase = Phrase { verb, word, before, after, is_place };
+                    found.extend(files.into_iter().filter(|name| !phrase.only_mentions(name)));
                     match &after[parenthesis(after).len()..] {
                         [joint, more @ ..] if joint.is_mark(",") || joint.word() == "and" => (rest, budget) = (more, 4),
                         _ => return,
