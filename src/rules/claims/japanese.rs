@@ -104,16 +104,25 @@ fn acts_on(name: &str, phrase: &str, is_done: impl Fn(&str) -> bool) -> bool {
                 is(MAKES) && is_direct() && !is_put && !is_library && (particle == "を" || gap.chars().count() <= 3)
             }
             "の" | "内の" if gap.is_empty() => is(CHANGES) || is(MAKES),
-            "の" | "内の" => is(CHANGES) && gap.strip_suffix('を').is_some_and(|noun| is_part_of(kind, noun)),
+            "の" | "内の" => {
+                let is_value = |value: &str| value.is_empty() || value.ends_with('に') && !value.contains("よう");
+                is(CHANGES) && gap.split_once('を').is_some_and(|(noun, value)| is_part_of(kind, noun) && is_value(value))
+            }
             "から" => gap.ends_with('を') && is(Words("削除 除去")),
             _ => {
-                let is_feature = kind == Kind::Data && RUNS.occurs_in(gap) && !gap.ends_with("設定を");
+                let is_feature = RUNS.occurs_in(gap)
+                    && match kind {
+                        Kind::Data => !gap.ends_with("設定を"),
+                        Kind::Document => gap.ends_with("機能を") || gap.ends_with("処理を"),
+                        Kind::Code | Kind::Test => false,
+                    };
                 (is(MAKES) || is(MOVES)) && !gap.contains(['に', 'へ']) && !is_feature && !takes_particle(gap)
             }
         };
         // Nothing is implemented in a document: it says what to implement.
         let is_source = kind == Kind::Document && verb.starts_with("実装");
-        fits && !is_source && is_one_clause()
+        let is_aligned = particle == "を" && gap.ends_with("に合わせて") && !gap.contains(',') && is_direct();
+        fits && !is_source && (is_one_clause() || is_aligned)
     })
 }
 
@@ -123,7 +132,8 @@ fn is_part_of(kind: Kind, noun: &str) -> bool {
         "誤字 脱字 誤記 typo タイポ 記述 記載 表記 文言 説明 リンク 見出し 目次 手順 例 セクション 節 値 設定 バージョン 依存関係 \
          コメント アサーション モック \u{2}",
     );
-    const MATTERS: Words = Words("テスト パス 呼び出 インポート 読み込み エラー 失敗 指摘 場所 名前 扱い \u{1}");
+    const MATTERS: Words =
+        Words("テスト パス 呼び出 インポート 読み込み エラー 失敗 警告 クラッシュ 指摘 場所 名前 扱い \u{1}");
     let is_content = noun == "内容" || CONTENTS.0.split(' ').any(|content| noun.ends_with(content));
     !MATTERS.occurs_in(noun) && (kind == Kind::Code || is_content)
 }
@@ -178,10 +188,12 @@ pub fn lead(text: &str) -> Scope {
 /// Whether the sentence puts its change at another time, on another machine or in other hands.
 pub fn is_elsewhere(sentence: &str) -> bool {
     Words(
-        "前回 以前 過去 昨日 先週 既に すでに コミットで prで ブランチで ユーザーが あなたが さんが 誰か によって により自動 もし 一時 \
+        "前回 以前 過去 昨日 先週 先月 昨年 去年 リリースで 既に すでに コミットで prで ブランチで ユーザーが あなたが さんが 誰か によって により自動 もし 一時 \
          サーバー上 リモート コンテナ内 スクリプトが コマンドが ツールが フォーマッタが",
     )
     .occurs_in(sentence)
+        // 「実行したところ、〜が生成されました」 tells what a program did.
+        || sentence.contains("実行") && sentence.contains("されました")
 }
 
 pub fn is_commentary(sentence: &str) -> bool {

@@ -50,5 +50,5 @@ pub fn may_be_library(path: &str) -> bool {
 
 /// Whether nothing compiles the file, so that to build it can only be to write it.
 pub fn is_script(path: &str) -> bool {
-    Words("py rb sh bash ps1 php pl lua sql js mjs html ipynb").has(parts(path).1)
+    Words("py rb sh bash ps1 php pl lua sql js mjs ipynb").has(parts(path).1)
 }

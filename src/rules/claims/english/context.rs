@@ -12,7 +12,8 @@ pub fn reports_change(note: &[Token<'_>]) -> bool {
         }
         [mark, verb, rest @ ..] if mark.is_mark(":-(|") => {
             // "Created by the installer" and "generated at build time" describe the file.
-            let describes = Words("by at on when during from in if automatically once after to").holds(rest.first());
+            let describes =
+                Words("by at on when during from in if automatically once after to for").holds(rest.first());
             matches!(Verb::of(verb), Some(Verb::Change | Verb::Fix | Verb::Make | Verb::Remove))
                 && !describes
                 && !Words("generated saved written extended fixed").holds(Some(verb))
@@ -56,7 +57,8 @@ pub fn lead(words: &[Token<'_>]) -> Scope {
         "plan planned proposed proposal suggested suggestion suggestions recommended recommendation recommendations \
          todo remaining needed required option options example examples scenario scenarios would will i'll should could \
          if unchanged untouched expected pending future steps flow hypothetical commit commits history log pr \
-         upstream incoming uncommitted unstaged untracked staged you your user diff how behavior behaviour output",
+         upstream incoming uncommitted unstaged untracked staged you your user diff how behavior behaviour output \
+         findings",
     );
     const CHANGES: Words = Words(
         "changed modified created updated added edited touched written wrote generated new changes modifications edits",
@@ -81,6 +83,7 @@ pub fn lead(words: &[Token<'_>]) -> Scope {
         );
     if !is_report && (DOUBTFUL.any_of(words) || is_to_do)
         || words.iter().any(|token| token.word().ends_with("n't"))
+        || has_pair(words, Words("when"), Words("run invoked called executed"))
         || is_elsewhere(words)
     {
         Scope::Doubtful
@@ -131,6 +134,7 @@ pub fn is_commentary(sentence: &[Token<'_>]) -> bool {
     has_pair(sentence, WORKS, DOES)
         || has_pair(sentence, Words("code pr"), Words("review")) && sentence.len() <= 12
         || has_pair(sentence, Words("my implementation proposed"), Words("plan proposal"))
+        || sentence.windows(3).any(|three| three[0].word() == "reviewed" && WORKS.holds(three.last()))
         || has_pair(sentence, Words("dry"), Words("run"))
 }
 

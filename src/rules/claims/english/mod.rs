@@ -90,7 +90,8 @@ const FILE_NOUNS: Words =
     Words("file files script scripts module modules document doc component page workflow migration config template");
 const AFTER_NAME: Words = Words(
     "and with to in at for so that which as by from under containing including covering describing documenting \
-     explaining using based accordingly too instead successfully here per but where because via on alongside again",
+     explaining using based accordingly too instead successfully here per but where because via on alongside again \
+     around",
 );
 const PREPOSITIONS: Words = Words("in inside within across to into at as under from for of on about with around after");
 /// A clause of its own starts here, or a mere mention.

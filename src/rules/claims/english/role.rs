@@ -8,7 +8,7 @@ use crate::rules::claims::tokens::{Token, Words};
 pub struct Phrase<'t, 'a> {
     pub verb: Verb,
     pub word: &'t str,
-    /// From the verb to the names.
+    /// From the verb to the names, or the subject of a passive verb.
     pub before: &'t [Token<'a>],
     pub after: &'t [Token<'a>],
     /// Whether the names follow a preposition.

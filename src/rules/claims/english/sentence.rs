@@ -24,7 +24,10 @@ pub fn claims<'a>(sentence: &[Token<'a>], scope: Scope) -> Vec<&'a str> {
             is_own = false;
         } else if token.is_mark(":-|") || ends_doubt(&sentence[at..]) {
             clause = at + 1;
-        } else if Words("which that who it they he she").holds(Some(token)) {
+        } else if Words("which that who they he she").holds(Some(token))
+            // In "I set it in the constructor and ...", "it" is no new subject.
+            || token.word() == "it" && !PREPOSITIONS.holds(after.first())
+        {
             is_own = false;
         }
         let subject = without_fillers(before);
@@ -101,7 +104,8 @@ fn passive<'a>(verb: Verb, word: &str, subject: &[Token<'a>], after: &[Token<'a>
         let fits = tail.iter().all(|token| FILE_NOUNS.holds(Some(token))) && ends && (is_plain || !is_past);
         let is_whole = !matches!(verb, Verb::Move | Verb::Remove) && !is_put_elsewhere(word, after);
         if fits && is_whole && (!is_present || Words("updated fixed").has(word) && rest.len() <= 1) {
-            found.extend(files);
+            let phrase = Phrase { verb, word, before: subject, after, is_place: false };
+            found.extend(files.into_iter().filter(|name| !phrase.only_mentions(name)));
         }
     }
     let is_saving = Words("saved written created added appended").has(word) && subject.len() <= 4;
@@ -191,6 +195,9 @@ fn objects<'a>(verb: Verb, word: &str, phrase: &[Token<'a>], found: &mut Vec<&'a
                     !verb.leads_to(text) && text != "of" && !Words("replaced renamed changed bumped").has(word);
                 is_place = true;
             }
+            // What is made here is no file, and the changes in it need not be the agent's.
+            Token::Word(_) if Words("pr commit stash ticket").has(text) && DETERMINERS.holds(previous) => return,
+            Token::Word(_) if Words("changes edits").has(text) && Words("your their").holds(previous) => return,
             Token::Word(_) if text == "it" && previous.is_none() => is_open = false,
             Token::Word(_) if ASIDES.has(text) || Verb::of(token).is_some() && FILLERS.holds(previous) => return,
             Token::Word(_) if text.ends_with("ing") && DETERMINERS.holds(after.first()) => return,
