@@ -1,6 +1,7 @@
 //! Claims in English, and the words that they are made of.
 
 mod context;
+mod role;
 mod sentence;
 
 pub use context::{
@@ -54,6 +55,12 @@ impl Verb {
         ALL.iter().find(|(_, words)| words.has(word)).map(|(verb, _)| *verb)
     }
 
+    /// Also knows the verbs that describe, rather than report, unless the agent is their subject: "is built in".
+    fn of_agent(token: &Token<'_>, next: Option<&Token<'_>>) -> Option<Self> {
+        let makes = token.word() == "built" || token.word() == "set" && Words("up").holds(next);
+        Self::of(token).or(makes.then_some(Self::Make))
+    }
+
     fn leads_to(self, preposition: &str) -> bool {
         match self {
             Self::Change | Self::Fix => Words("in inside within across").has(preposition),
@@ -83,7 +90,8 @@ const FILE_NOUNS: Words =
     Words("file files script scripts module modules document doc component page workflow migration config template");
 const AFTER_NAME: Words = Words(
     "and with to in at for so that which as by from under containing including covering describing documenting \
-     explaining using based accordingly too instead successfully here per but where because via on alongside again",
+     explaining using based accordingly too instead successfully here per but where because via on alongside again \
+     around",
 );
 const PREPOSITIONS: Words = Words("in inside within across to into at as under from for of on about with around after");
 /// A clause of its own starts here, or a mere mention.
