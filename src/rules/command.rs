@@ -7,6 +7,7 @@ use crate::model::plan::Intent;
 
 /// Files that no generator rightly leaves empty.
 const SOURCES: &str = "c cc cpp cs css go h hpp java js jsx kt mjs php py rb rs sh swift ts tsx vue";
+const WRITES_NOTHING: [&str; 5] = ["'w').close()", "\"w\").close()", ".write('')", ".write(\"\")", ".truncate("];
 
 /// Logs and the like, which are emptied and removed all the time.
 pub fn is_scratch(path: &str) -> bool {
@@ -27,10 +28,13 @@ pub fn emptied_by_accident(path: &str, intent: Intent, had: Option<usize>, comma
     let errors = ["not found", "no such file", "error:", "traceback", "fatal:", "permission denied"];
     let complains = || has(&command.output.to_lowercase(), &errors);
     // A search that finds nothing fails too, but without a word.
-    let found_nothing = command.output.trim() == "Exit code 1" && has(command.text, &["grep ", "rg "]);
+    let found_nothing = command.output.lines().next() == Some("Exit code 1") && has(command.text, &["grep ", "rg "]);
     let is_source = SOURCES.split(' ').any(|known| known == extension(path));
+    // All of a long file is more likely a pattern that matched too much.
+    let is_short = had.is_some_and(|lines| lines <= 5);
     match intent {
-        Intent::Edit if had == Some(1) && !command.failed => !has(command.text, &["/d", " -v "]),
+        Intent::Edit if is_short && has(command.text, &["/d'", "/d\"", "grep -v "]) => false,
+        Intent::Generate if !command.failed && has(command.text, &WRITES_NOTHING) => false,
         Intent::Clobber | Intent::Edit => true,
         Intent::Generate => is_source || !is_scratch(path) && (command.failed && !found_nothing || complains()),
         Intent::Touch | Intent::Other => false,

@@ -5,6 +5,7 @@ use super::landing::{self, Damage, Landing};
 use crate::model::file::Found;
 use crate::model::finding::{Finding, Rule};
 use crate::model::hash::Hash;
+use crate::model::lines;
 use crate::model::path::{printable, shell_word};
 use crate::model::text::Text;
 
@@ -62,8 +63,12 @@ impl Work<'_> {
         let since = |first: usize| {
             let before = self.text(self.befores[first]).unwrap_or_default();
             match landing::compare(self.path, &before, &last, &disk) {
-                Landing::Absent if !is_rewritten(&before, &last, &disk) => Some(Fate::Lost(Loss::Undone, first)),
-                Landing::Damaged(Damage::CutShort, _) => Some(Fate::Lost(Loss::CutShort, latest)),
+                Landing::Absent => Some(Fate::Lost(Loss::Undone, first)),
+                Landing::Damaged(Damage::CutShort, _)
+                    if !is_snipped(&last, &disk) || landing::lacks_some(self.path, &before, &last, &disk) =>
+                {
+                    Some(Fate::Lost(Loss::CutShort, latest))
+                }
                 Landing::Altered { trimmed } if first == latest && !trimmed.is_empty() => Some(Fate::Trimmed(trimmed)),
                 _ => None,
             }
@@ -82,12 +87,10 @@ impl Work<'_> {
     }
 }
 
-/// Whether the new text gave way to something else again, rather than to what it had replaced.
-fn is_rewritten(before: &str, last: &str, disk: &str) -> bool {
-    use crate::model::lines::Difference;
-    let (change, drift) = (Difference::between(before, last), Difference::between(last, disk));
-    change.dropped.is_empty()
-        && drift.added.iter().any(|line| change.added.iter().take(100).any(|new| new.number == line.number))
+/// Whether only a few whole lines are gone from the end, as when a person deletes them.
+fn is_snipped(last: &str, disk: &str) -> bool {
+    let tail = &last[disk.len()..];
+    disk.ends_with('\n') && lines::count(tail) <= 5 && tail.len() * 4 < last.len()
 }
 
 /// The fact alone for the model, since the user may have meant it, and the fact with the way back for the user.

@@ -10,6 +10,8 @@ const CLAIMS: &[(&str, &[&str])] = &[
     ("I created `docs/plan.md` with the 40-line rollout plan.", &["docs/plan.md"]),
     ("Done. I updated `src/auth.py` to check the token's expiry.", &["src/auth.py"]),
     ("I’ve also modified **src/auth.py** and `src/db.py:12`.", &["src/auth.py", "src/db.py"]),
+    ("The null check has been added to `src/a.ts`.", &["src/a.ts"]),
+    ("I updated `a.py`. Check that the flag has been added to `b.py`.", &["a.py"]),
     ("Created a.py, b.py, and lib/c.py.", &["a.py", "b.py", "lib/c.py"]),
     ("✅ Successfully wrote the plan to docs/plan.md", &["docs/plan.md"]),
     ("I have created a new file called `notes.txt` that lists the steps.", &["notes.txt"]),

@@ -49,7 +49,14 @@ fn what_a_fixer_takes_back_whole_is_a_receipt_if_there_is_one_and_else_an_alarm(
 
 #[test]
 fn what_no_fixer_would_take_back_is_an_alarm() {
-    let edits: [Edit; 8] = [
+    let edits: [Edit; 15] = [
+        ["a.py", "t = a + b * c\n", "a + b", "(a + b)"],
+        ["a.py", "t = now\n", "now", "now()"],
+        ["a.py", "import os\nimport sys\nsys.exit()\n", "import os\n", ""],
+        ["a.py", "if a:\n    b()\nc()\n", "b()", "b()\n    return"],
+        ["a.json", "{\"a\": \"80\" \"b\": 1}\n", "\"80\"", "80"],
+        ["a.json", "{\"a\": 80 \"b\": 1}\n", "80", "80,"],
+        ["a.sh", "rm $d\n", "$d", "\"$d\""],
         ["a.py", "if a:\n    b()\nc()\n", "c()", "    c()"],
         ["a.py", "a()\nb()\n", "a()\nb()", "b()\na()"],
         ["a.py", "f(a, b)\n", "a, b", "b, a"],
@@ -77,7 +84,14 @@ fn a_file_that_was_never_written_is_lost_whatever_hooks_there_are() {
 
 #[test]
 fn what_fixers_rewrite_is_no_alarm() {
-    let rows: [(Edit, &str); 7] = [
+    let rows: [(Edit, &str); 11] = [
+        (
+            ["a.py", "try:\n    f()\nexcept:\n    g()\n", "except:", "except IOError as e:"],
+            "try:\n    f()\nexcept OSError:\n    g()\n",
+        ),
+        (["a.py", "f(1)\n", "f(1)", "f(2)  # noqa: BLE001"], "f(2)\n"),
+        (["a.py", "x = 1\n", "x = 1", "x = 2\nimport os\nimport sys"], "x = 2\n"),
+        (["a.py", "def f(): ...\n", "def", "@lru_cache(maxsize=None)\ndef"], "@cache\ndef f(): ...\n"),
         (["a.py", "def f(a: int):\n    g(a)\n", "int", "Optional[int]"], "def f(a: int | None):\n    g(a)\n"),
         (["a.py", "x = a\n", "= a", "= \"{}\".format(a)"], "x = f\"{a}\"\n"),
         (["a.py", "class A:\n    pass\n", "A:", "A:\n    \"Doc.\""], "class A:\n    \"Doc.\"\n"),
@@ -105,4 +119,28 @@ fn a_late_fixer_is_told_of_at_the_next_edit() {
     let reply = world.edit("a.py", "os.sep", "os.sep, sys.argv");
     reply.calm();
     assert!(reply.told().contains("removed part of the new text at line 2"), "{reply:?}");
+}
+
+#[test]
+fn a_hook_for_another_tool_is_no_fixer() {
+    let world = World::new();
+    world.register_fixer();
+    world.put(".claude/settings.json", world.text(".claude/settings.json").replace("Edit|Write", "Bash"));
+    world.put("a.py", "x = 1\n");
+    world.edit("a.py", "x", "import os\nx").silent();
+    world.put("a.py", "x = 1\n");
+    world.bash("true").alarm("reverted", 0);
+}
+
+#[test]
+fn half_of_a_replace_all_is_no_fixers_work() {
+    let imports = "import a from '@/old/a';\nimport b from '@/old/b';\nimport c from '@/old/c';\nf(a, b, c);\n";
+    for (before, old, new) in [(imports, "@/old", "@/lib"), ("userid = 1;\nf(userid);\n", "userid", "userId")] {
+        let world = World::new();
+        let input = json!({ "file_path": world.put("a.ts", before), "old_string": old, "new_string": new, "replace_all": true });
+        let call = world.call("Edit", input);
+        call.before().silent();
+        world.put("a.ts", before.replacen(old, new, 1));
+        call.after(json!({})).alarm("corrupt", 2);
+    }
 }

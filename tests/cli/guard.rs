@@ -105,6 +105,7 @@ fn joined_lines() {
             ("a.py", "x = 1  # note\n\ny = 2\n", "  # note", ""),
             ("a.py", "f(a,\n  b)\n", "a,\n  b", "a, b"),
             ("a.py", "f(a, b)\ng()\n", ", b", ""),
+            ("a.ts", "type A =\n  | 1\n  | 2;\n", "\n  | 2;", ";"),
             ("a.js", "p\n  .then(a)\n", "\n  .then(a)", ".then(b)"),
         ],
     );
@@ -127,6 +128,7 @@ fn curled_quotes() {
             ("a.html", "x\n", "x", "<a href=“x”>y</a>"),
         ],
         &[
+            ("a.tsx", "x = <p>She said “hi”.</p>;\n", "said \"hi\"", "said \"hi\" and \"bye\""),
             ("a.md", "She said “hi”.\n", "said \"hi\"", "said \"hi\" and \"bye\""),
             ("a.js", "// the “slow” path\n", "\"slow\"", "\"very\" \"slow\""),
             ("a.js", "m = \"it’s ok\";\n", "it's ok", "it's fine, isn't it"),

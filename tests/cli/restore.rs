@@ -185,3 +185,14 @@ fn a_file_that_cannot_be_written_does_not_hide_the_others() {
     refused(&ran, "dir/b.txt");
     assert!(ran.out.contains("a.txt\nTo undo this") && world.text("a.txt") == "one\n", "{ran:?}");
 }
+
+#[test]
+fn restoring_where_a_file_was_moved_to_moves_it_back() {
+    for (command, subject) in [("mv old/a.md b.md", "b.md"), ("mv old new", "new")] {
+        let world = World::new();
+        world.put("old/a.md", "one\n");
+        world.bash(command).silent();
+        assert_eq!((world.run(&["restore", subject]).status, &*world.text("old/a.md")), (0, "one\n"));
+        assert!(!world.path("b.md").exists() && !world.path("new/a.md").exists());
+    }
+}

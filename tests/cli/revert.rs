@@ -145,7 +145,8 @@ fn a_reset_is_told_even_if_the_work_began_from_uncommitted_text() {
 
 #[test]
 fn other_changes_are_no_alarm() {
-    let changes: [fn(&mut World); 8] = [
+    let changes: [fn(&mut World); 9] = [
+        |world| drop(world.put("a.py", world.text("a.py").replace("def step_9(value):\n    return value + 9\n\n", ""))),
         |world| drop(world.put("a.py", world.text("a.py").replace("    ", "\t"))),
         |world| drop(world.put("a.py", world.text("a.py").replace("other * 300", "other * 400"))),
         |world| drop(world.put("a.py", world.text("a.py") + "more = 1\n")),
@@ -212,4 +213,23 @@ fn a_command_in_the_background_is_judged_at_the_stop() {
     world.stop("").silent();
     assert_eq!(world.verdicts(), ["verified", "observed"]);
     assert_eq!((world.run(&["restore", "a.py"]).status, world.text("a.py")), (0, work));
+}
+
+#[test]
+fn an_old_buffer_is_noticed_when_both_added_at_the_end() {
+    let world = World::new();
+    world.put("notes.md", "- one\n");
+    world.edit("notes.md", "one", "one\n- two\n- three").silent();
+    world.put("notes.md", "- one\n- mine\n");
+    world.bash("true").alarm("reverted", 0);
+}
+
+#[test]
+fn a_fixer_under_the_agents_commit_is_no_alarm() {
+    let world = committed();
+    world.bash("git commit -qam work").silent();
+    world.edit("a.py", "def step_0", "import os\ndef step_0").silent();
+    let hook = world.put(".git/hooks/pre-commit", "#!/bin/sh\ngit show HEAD:a.py > a.py\n");
+    fs::set_permissions(hook, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    world.bash("git commit -qam import").calm();
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use super::matcher::Matcher;
 use super::{Entry, Handler, Settings};
 
 /// In order of precedence.
@@ -84,14 +85,20 @@ impl Layers {
         found
     }
 
-    /// Whether any other hook runs after a tool, as formatters and fixers do.
-    pub fn has_other_hook_after_tools(&self) -> bool {
+    /// Whether any other hook runs after a file tool, as formatters and fixers do.
+    pub fn has_other_hook_after_edits(&self) -> bool {
         #[derive(serde::Deserialize)]
         struct Group {
+            #[serde(default)]
+            matcher: String,
             hooks: Vec<serde_json::Value>,
         }
         let groups = self.0.iter().filter_map(|layer| layer.settings.value::<Vec<Group>>(&["hooks", "PostToolUse"]));
-        let mut handlers = groups.flatten().flat_map(|group| group.hooks).map(serde_json::from_value::<Handler>);
+        let after_edits = |group: &Group| {
+            ["Edit", "Write"].iter().any(|tool| Matcher(group.matcher.clone()).matches(tool) != Some(false))
+        };
+        let mut handlers =
+            groups.flatten().filter(after_edits).flat_map(|group| group.hooks).map(serde_json::from_value::<Handler>);
         handlers.any(|handler| handler.is_ok_and(|handler| !handler.is_own("")))
     }
 

@@ -40,7 +40,7 @@ impl Hook<'_> {
 
     /// Whether the settings have a hook that could be a formatter or a fixer.
     pub fn has_fixer(&self) -> bool {
-        settings::layers(&self.project).0.has_other_hook_after_tools()
+        settings::layers(&self.project).0.has_other_hook_after_edits()
     }
 
     /// Follows a change that this call made. Unless it `is_work`, the file has nothing left to lose.

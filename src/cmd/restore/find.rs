@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use foldhash::HashSet;
 
 use crate::host::file;
 use crate::model::path::{file_name, printable, resolve};
@@ -20,12 +21,12 @@ pub fn changes(history: &History, subject: &str) -> Result<Vec<Record<'static>>>
         .select(name, |record| record.replaced_something() && (file_name(&record.path) == name || is_inside(record)))?;
     let is_it = |record: &Record<'_>| record.path == text || file::real_path(Path::new(&*record.path)) == real;
     if let Some(latest) = near.iter().rposition(|record| file_name(&record.path) == name && is_it(record)) {
-        return Ok(vec![near.swap_remove(latest)]);
+        return with_sources(history, vec![near.swap_remove(latest)]);
     }
     near.retain(is_inside);
     if let Some(id) = near.last().map(|latest| latest.id.clone()) {
         near.retain(|record| record.id == id);
-        return Ok(latest_of_each(near));
+        return with_sources(history, latest_of_each(near));
     }
     let id = if path.exists() || subject.contains(['/', '\\']) { None } else { history.call_id(subject)? };
     let id = id.with_context(|| {
@@ -36,6 +37,18 @@ pub fn changes(history: &History, subject: &str) -> Result<Vec<Record<'static>>>
     Ok(latest_of_each(records))
 }
 
+/// Adds the files that the call moved to these, which would otherwise end up in neither place.
+fn with_sources(history: &History, mut records: Vec<Record<'static>>) -> Result<Vec<Record<'static>>> {
+    let moved = records.iter().filter(|record| record.verdict == Some(Verdict::Observed));
+    let (id, arrived): (_, HashSet<_>) = (records[0].id.clone(), moved.filter_map(|record| record.after).collect());
+    if !arrived.is_empty() {
+        records.extend(history.select(&id, |record| {
+            record.id == id && record.after.is_none() && record.before.is_some_and(|hash| arrived.contains(&hash))
+        })?);
+    }
+    Ok(latest_of_each(records))
+}
+
 /// Of one call's records, the latest for each file.
 fn latest_of_each(mut records: Vec<Record<'static>>) -> Vec<Record<'static>> {
     // Bringing back the reverted part of a call must not undo the rest of it.
@@ -43,7 +56,7 @@ fn latest_of_each(mut records: Vec<Record<'static>>) -> Vec<Record<'static>> {
     if records.iter().any(is_revert) {
         records.retain(is_revert);
     }
-    let mut known = foldhash::HashSet::default();
+    let mut known = HashSet::default();
     records.reverse();
     records.retain(|record| known.insert(record.path.clone()));
     records.reverse();

@@ -21,7 +21,7 @@ pub fn joined_lines(path: &str, step: &Step<'_>) -> Option<Finding> {
     };
     let ends_line = step.took_newline || old.ends_with('\n');
     // A chained call or a closing bracket is pulled up on purpose.
-    let starts_line = old.starts_with('\n') && !new.is_empty() && !new.starts_with(['.', ',', ')', ']']);
+    let starts_line = old.starts_with('\n') && !new.is_empty() && !new.starts_with(['.', ',', ';', ')', ']', '}']);
     let (hit, _) = step
         .hits
         .iter()

@@ -20,7 +20,13 @@ fn in_code(text: &str, range: Range<usize>, kind: FileKind) -> Vec<usize> {
         let apostrophe = left.ends_with(char::is_alphabetic)
             && text[at..].strip_prefix('’').is_some_and(|rest| rest.starts_with(char::is_alphabetic));
         let in_prose = kind == FileKind::Documents && !fences.hold(at);
-        !apostrophe && if in_prose { left.matches('`').count() % 2 == 1 } else { split_comment(left).1.is_none() }
+        let right = &text[at..around(text, at..at).end];
+        let after_tag =
+            left.rsplit_once('>').is_some_and(|(tag, text)| tag.contains('<') && !text.contains(['<', '{']));
+        let between_tags = after_tag && right.contains("</");
+        !apostrophe
+            && !between_tags
+            && if in_prose { left.matches('`').count() % 2 == 1 } else { split_comment(left).1.is_none() }
     };
     offsets.take(1000).filter(is_code).collect()
 }

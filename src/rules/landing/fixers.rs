@@ -5,8 +5,8 @@ use crate::model::path::FileKind;
 use crate::rules::syntax::{is_word, split_comment};
 
 /// What fixers trade for newer syntax, as `Optional[int]` for `int | None`.
-pub const OLD_SYNTAX: [&str; 11] =
-    ["Optional", "Union", "typing", "format", "function", "return", "self", "object", "timezone", "concat", "new"];
+pub const OLD_SYNTAX: &str = "Optional Union typing format function return self object timezone concat new IOError \
+                              EnvironmentError asyncio socket lru_cache maxsize None";
 
 /// Splits some lines of a text into those that a fixer may touch and the others.
 pub fn partition<'a>(kind: FileKind, text: &'a str, lines: Vec<Line<'a>>) -> (Vec<Line<'a>>, Vec<Line<'a>>) {
@@ -45,14 +45,15 @@ fn is_directive(comment: &str) -> bool {
         .any(|word| comment.contains(word))
 }
 
-/// The line without what linters call needless: a directive, an exception's name, an `f` before a plain string.
-pub fn without_lint(line: &str) -> String {
+/// The line without what linters may call needless: a directive, or an exception's name.
+pub fn without_lint(line: &str) -> &str {
     let (code, comment) = split_comment(line);
-    let line = if comment.is_some_and(is_directive) { code } else { line };
-    match line.rsplit_once(" as ").filter(|_| line.trim_start().starts_with("except ")) {
-        Some((clause, _)) => format!("{clause}:"),
-        None if line.contains('{') => line.to_owned(),
-        None => line.replace("f\"", "\"").replace("f'", "'"),
+    if line.trim_start().starts_with("except ") {
+        code.split_once(" as ").map_or(code.trim_end().trim_end_matches(':'), |(clause, _)| clause)
+    } else if comment.is_some_and(is_directive) {
+        code
+    } else {
+        line
     }
 }
 

@@ -62,10 +62,12 @@ fn damage_to_bytes(before: &str, expected: &str, disk: &str, window: Window<'_>)
         let unended = expected.ends_with('\n') && !tail.ends_with('\n');
         stale || unended || tail.len() >= 16 && tail.trim().is_empty() || tail == expected
     };
-    // A fixer may take the last line.
+    // A fixer may take the last lines.
     let is_needless = |tail: &str| {
-        let is_whole_line = (disk.ends_with('\n') || tail.starts_with('\n')) && !tail.trim().contains('\n');
-        is_whole_line && (tail.trim() == "pass" || fixers::is_import(tail) && !before.contains(tail.trim()))
+        let is_new_import = |line: &str| fixers::is_import(line) && !before.contains(line);
+        (disk.ends_with('\n') || tail.starts_with('\n'))
+            && lines::split(tail).take(21).count() <= 20
+            && lines::split(tail).all(|line| matches!(line.trim(), "" | "pass" | ";") || is_new_import(line))
     };
     if expected.strip_prefix(disk).is_some_and(|tail| !tail.trim().is_empty() && !is_needless(tail)) {
         Some(Damage::CutShort)
@@ -152,12 +154,13 @@ fn compare_content(kind: FileKind, before: &str, expected: &str, disk: &str) -> 
     let is_modernised = kind == FileKind::Code
         && back.is_none()
         && drifted.gained() > 0
-        && asked.loses_only(&drifted, &fixers::OLD_SYNTAX);
+        && asked.loses_only(&drifted, fixers::OLD_SYNTAX);
     if !is_modernised && asked.size() > 0 && new_missing + old_back == asked.size() && !before.is_empty() {
         Landing::Absent
-    } else if let Some(line) = back.filter(|_| new_missing + old_back > 0) {
+    } else if let Some(line) = back.filter(|_| new_missing + old_back > 0).or_else(|| old_import_left(&change, &drift))
+    {
         Landing::Damaged(Damage::Partial, line.number)
-    } else if let Some(line) = gone {
+    } else if let Some(line) = gone.filter(|line| !(is_modernised && is_new(line))) {
         Landing::Damaged(if is_new(line) { Damage::Partial } else { Damage::LinesMissing }, line.number)
     } else if !is_modernised && vanished * 2 > asked.gained() {
         Landing::Damaged(Damage::Partial, first)
@@ -170,6 +173,16 @@ fn compare_content(kind: FileKind, before: &str, expected: &str, disk: &str) -> 
     } else {
         Landing::Altered { trimmed }
     }
+}
+
+/// An import that is still as it was, while others that the change rewrote alike are not.
+fn old_import_left<'s, 'a>(change: &Sides<'_>, drift: &'s Sides<'a>) -> Option<&'s Line<'a>> {
+    let old: foldhash::HashSet<&str> = change.fixable_dropped.iter().map(|line| line.text).collect();
+    let mut left = drift.fixable_added.iter().filter(|line| fixers::is_import(line.text) && old.contains(line.text));
+    let count = left.clone().count();
+    let is_partial =
+        count < old.len() && count == drift.fixable_dropped.len() && old.len() == change.fixable_added.len();
+    left.next().filter(|_| is_partial)
 }
 
 /// Opening brackets less closing ones, which every formatter keeps.

@@ -5,6 +5,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 
+use super::fixers::without_lint;
 use crate::claude::edit::straight;
 use crate::model::lines::Line;
 use crate::model::path::FileKind;
@@ -17,9 +18,11 @@ struct Token {
 }
 
 impl Token {
-    /// Without case, which formatters change in SQL and in hex digits.
+    /// Without case, which formatters change in SQL and in hex digits, except in a camelCase name.
     fn of(piece: &str) -> Self {
-        let id = piece.bytes().fold(0, |id: u64, byte| {
+        let has_hump = piece.starts_with(char::is_alphabetic)
+            && piece.as_bytes().windows(2).any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
+        let id = piece.bytes().fold(u64::from(has_hump), |id: u64, byte| {
             (id.rotate_left(5) ^ u64::from(byte.to_ascii_lowercase())).wrapping_mul(0x517c_c1b7_2722_0a95)
         });
         Self { id, is_word: piece.starts_with(|c: char| c.is_alphanumeric() || c == '_') }
@@ -28,6 +31,10 @@ impl Token {
 
 pub fn pieces(kind: FileKind, text: &str) -> impl Iterator<Item = &str> {
     let layout = if kind == FileKind::Documents { "\"'`,;(){}\\*_-+|:#=<>" } else { "\"'`,;(){}\\" };
+    pieces_apart_from(layout, text)
+}
+
+pub fn pieces_apart_from<'a>(layout: &str, text: &'a str) -> impl Iterator<Item = &'a str> {
     let mut rest = text;
     std::iter::from_fn(move || {
         rest = rest
@@ -57,7 +64,7 @@ fn decimal(text: &str) -> Option<(&str, &str)> {
 }
 
 fn tokens(kind: FileKind, text: &str) -> impl Iterator<Item = Token> {
-    pieces(kind, text).map(Token::of)
+    pieces(kind, if kind == FileKind::Code { without_lint(text) } else { text }).map(Token::of)
 }
 
 /// The same for two lines that differ only in layout. `None` for a line that is all layout.
@@ -105,9 +112,9 @@ impl Bag {
     }
 
     /// Whether the other loses some words of this bag's gains, and only such as are in the list.
-    pub fn loses_only(&self, other: &Self, words: &[&str]) -> bool {
+    pub fn loses_only(&self, other: &Self, words: &str) -> bool {
         let mut lost = self.lost_in(other).filter(|(token, _)| token.is_word).peekable();
-        lost.peek().is_some() && lost.all(|(token, _)| words.iter().any(|word| Token::of(word) == token))
+        lost.peek().is_some() && lost.all(|(token, _)| words.split(' ').any(|word| Token::of(word) == token))
     }
 
     fn lost_in(&self, other: &Self) -> impl Iterator<Item = (Token, i64)> {

@@ -1,6 +1,6 @@
 //! The changes that a formatter or a fixer would take back whole.
 
-use super::tokens::pieces;
+use super::tokens::{pieces, pieces_apart_from};
 use super::{Sides, fixers};
 use crate::model::lines::{self, Line, Window};
 use crate::model::path::{FileKind, extension};
@@ -16,16 +16,18 @@ pub fn by_fixer(path: &str, old: &str, new: &str) -> Option<Vec<usize>> {
         change.fixable_added.extend(unused);
     }
     let window = Window::between(old, new);
-    let ignores_case = matches!(&*extension, "sql" | "css" | "scss" | "less" | "html");
     let substance = |text: &str, fixable: &[Line<'_>]| {
         let stays = |(line, number): &(&str, usize)| {
-            !(kind == FileKind::Code && fixers::is_import(line)) && fixable.iter().all(|line| line.number != *number)
+            let steers = line.contains("return") || line.contains("else");
+            !(kind == FileKind::Code && fixers::is_import(line))
+                && (steers || fixable.iter().all(|line| line.number != *number))
         };
-        let mut substance = String::new();
-        for (line, _) in lines::split(text).zip(window.first_line()..).filter(stays) {
-            substance.extend(pieces(kind, &fixers::without_lint(line)).flat_map(|piece| [piece, " "]));
+        let kept = lines::split(text).zip(window.first_line()..).filter(stays).map(|(line, _)| line);
+        if kind == FileKind::Documents {
+            return kept.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ");
         }
-        if ignores_case { substance.to_lowercase() } else { substance }
+        let code = without_style(kept);
+        if matches!(&*extension, "sql" | "css" | "scss" | "less" | "html") { code.to_lowercase() } else { code }
     };
     let is_fixable = change.fixable_dropped.len().max(change.fixable_added.len()) <= 200
         && has_needless_imports(kind, &change, old)
@@ -34,7 +36,18 @@ pub fn by_fixer(path: &str, old: &str, new: &str) -> Option<Vec<usize>> {
     is_fixable.then_some(numbers)
 }
 
-/// Whether the change only sorts or removes imports, or adds one of which some name is not used.
+/// Lines of code without their layout, kind of quotes, semicolons, trailing commas and lint.
+fn without_style<'a>(lines: impl Iterator<Item = &'a str>) -> String {
+    let mut code = String::new();
+    for line in lines.map(fixers::without_lint) {
+        let line = line.trim_end().trim_end_matches(';').replace('\'', "\"");
+        let line = if line.contains('{') { line } else { line.replace("f\"", "\"") };
+        code.extend(pieces_apart_from("", &line).flat_map(|piece| [piece, " "]));
+    }
+    [")", "]", "}"].iter().fold(code, |code, closer| code.replace(&format!(", {closer}"), closer))
+}
+
+/// Whether the change only sorts imports, or adds one of which some name is not used.
 fn has_needless_imports(kind: FileKind, change: &Sides<'_>, old: &str) -> bool {
     let words = |lines: &[Line<'_>]| -> Vec<String> {
         let all = lines.iter().flat_map(|line| pieces(kind, line.text));
@@ -44,9 +57,8 @@ fn has_needless_imports(kind: FileKind, change: &Sides<'_>, old: &str) -> bool {
     let is_keyword = |word: &str| matches!(word, "import" | "from" | "use" | "using" | "include" | "as" | "let");
     let new: Vec<_> = added.iter().filter(|word| !dropped.contains(word) && !is_keyword(word)).collect();
     let imports = change.fixable_added.iter().any(|line| fixers::is_import(line.text));
-    !imports
-        || dropped.iter().all(|word| added.contains(word))
-            && (new.is_empty() || new.iter().any(|word| !fixers::mentions(old, word)))
+    dropped.iter().all(|word| added.contains(word))
+        && (!imports || new.is_empty() || new.iter().any(|word| !fixers::mentions(old, word)))
 }
 
 /// Whether some line went into or out of a block, where indentation makes blocks.

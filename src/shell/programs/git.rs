@@ -9,7 +9,8 @@ use crate::shell::options::{Options, among};
 use crate::shell::pattern::{Pattern, has_wildcard};
 use crate::shell::state::Shell;
 
-const LEAVE_FILES_ALONE: &str = "status diff log add commit show branch tag remote fetch push rev-parse rev-list blame \
+/// Not `commit`, whose hooks often run fixers.
+const LEAVE_FILES_ALONE: &str = "status diff log add show branch tag remote fetch push rev-parse rev-list blame \
     ls-files ls-tree ls-remote cat-file describe shortlog reflog merge-base show-ref for-each-ref symbolic-ref \
     check-ignore diff-tree diff-index name-rev grep version help count-objects update-ref notes range-diff cherry";
 

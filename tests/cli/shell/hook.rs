@@ -44,6 +44,7 @@ fn the_hook_warns_of_an_emptied_file_and_can_put_it_back() {
         no-such-generator | sort > a.py
         cat missing > a.py
         false > a.py
+        awk '{' a.py > new 2>/dev/null; mv new a.py
         no-such-generator > a.py 2>/dev/null || true
         sed -n -i.bak s/one/1/ a.py
         no-such-generator > new; mv new a.py
@@ -88,6 +89,8 @@ fn the_hook_is_calm_about_honest_commands() {
         sort a.py -o a.py; sort a.py -o a.py
         : > a.py; cat /dev/null > conf/b.ini; printf '' > 'conf/c d.ini'
         true 2> a.py
+        true > conf/b.ini; grep -c four conf/b.ini
+        sed -i.bak '/[a-z]/d' a.py
         grep four a.py > conf/b.ini
         grep four a.py > conf/b.ini; echo "errors: 0"
     "#;
@@ -95,10 +98,10 @@ fn the_hook_is_calm_about_honest_commands() {
 }
 
 #[test]
-fn deleting_the_only_line_is_no_accident() {
+fn a_script_may_empty_a_file_on_purpose() {
     let world = World::new();
-    world.put(".env", "KEY=1\n");
-    world.bash("sed -i.bak '/^KEY=/d' .env").calm();
+    world.put("a.py", TEXT);
+    pretend(&world, "python3 -c \"open('a.py', 'w').close()\"", &[("a.py", "")]).calm();
 }
 
 /// Plays a command that leaves the files with these texts, so that it needs no interpreter.

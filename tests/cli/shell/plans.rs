@@ -200,10 +200,11 @@ fn searches_that_feed_a_writer() {
 fn reach() {
     let rows = r#"
         ls -l; cat a | grep x | wc -l; echo hi > b; sleep 1; true ==> Named
-        git status && git diff && git add -A && git commit -m "$(cat <<'E'¶x¶E¶)" ==> Named
+        git status && git diff && git add -A && git tag -a v1 -m "$(cat <<'E'¶x¶E¶)" ==> Named
         git stash list; git restore --staged a; git checkout -b x; git switch -c y; git reset HEAD~; git clean -n ==> Named
         sed -i s/x/y/ *.py; rm -r conf; find . -name x | xargs grep y ==> Named
         make ==> Unknown
+        git commit -am x ==> Unknown
         echo $(make) ==> Unknown
         rm "$X" ==> Unknown
         ls > $(date).log ==> Unknown

@@ -78,7 +78,7 @@ const HEDGES: Words = Words(
     "if when whenever once unless whether until before suppose assuming imagine would could should might may must will \
      can i'll i'd we'll let's not never no nothing none neither nor without cannot said say says claimed claim told \
      stated reported thought think believe assumed wish e.g maybe perhaps probably seems appears looks like ensure \
-     verify check confirm sure you you've",
+     verify confirm sure you you've",
 );
 const DETERMINERS: Words = Words("a an the your our its their this these those both each all two three four some");
 /// What may stand right before a name that is the verb's own object.

@@ -17,7 +17,9 @@ pub fn claims<'a>(sentence: &[Token<'a>], scope: Scope) -> Vec<&'a str> {
     let mut is_own = false;
     for (at, token) in sentence.iter().enumerate() {
         let (before, after) = (&sentence[clause.max(at.saturating_sub(24))..at], &sentence[at + 1..]);
-        if is_hedge(token) {
+        // Unlike in "a null check has been added".
+        let asks_to_check = token.word() == "check" && !Words("has have was were is to for in").holds(after.first());
+        if is_hedge(token) || asks_to_check {
             if !(0..after.len().min(24)).any(|at| ends_doubt(&after[at..])) {
                 break;
             }
