@@ -173,6 +173,7 @@ mod imp {
         None
     }
 
+    /// A folder does not open as a file, so there is never a base to ask with.
     pub fn version_at(_: &File, _: &Path) -> Option<Version> {
         None
     }

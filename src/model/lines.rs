@@ -14,6 +14,11 @@ pub fn count(text: &str) -> usize {
     line_at(text, text.len()) - usize::from(text.is_empty() || text.ends_with('\n'))
 }
 
+/// The bytes of blank space that a line starts with.
+pub fn indent(line: &str) -> usize {
+    line.len() - line.trim_start().len()
+}
+
 /// The whole lines that a range touches, without the last one's ending.
 pub fn around(text: &str, range: Range<usize>) -> Range<usize> {
     let bytes = text.as_bytes();

@@ -11,3 +11,4 @@ pub mod plan;
 pub mod policy;
 pub mod record;
 pub mod text;
+pub mod words;

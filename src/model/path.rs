@@ -110,3 +110,8 @@ pub fn shell_word(text: &str) -> Cow<'_, str> {
     };
     format!("$'{}'", text.chars().map(escape).collect::<String>()).into()
 }
+
+/// `hookguard VERB SUBJECT`, fit to paste.
+pub fn suggest(verb: &str, subject: &str) -> String {
+    format!("hookguard {verb} {}{}", if subject.starts_with('-') { "-- " } else { "" }, shell_word(subject))
+}

@@ -8,7 +8,7 @@ use super::terminal::{Align, Table, Tone, count, duration};
 use crate::model::diff;
 use crate::model::file::size;
 use crate::model::hash::Hash;
-use crate::model::path::{printable, shell_word};
+use crate::model::path::{printable, suggest};
 use crate::model::record::{Kind, Record, Verdict};
 
 pub fn tone(verdict: Verdict) -> Tone {
@@ -42,11 +42,6 @@ fn is_change_on_disk(record: &Record<'_>) -> bool {
         Some(Verdict::Unverified) => record.before.is_some() && record.after.is_some(),
         Some(_) => true,
     }
-}
-
-/// `hookguard VERB ID`, fit to paste.
-pub fn command(verb: &str, id: &str) -> String {
-    format!("hookguard {verb} {}{}", if id.starts_with('-') { "-- " } else { "" }, shell_word(id))
 }
 
 /// A sentence for each kind of line that gave no record.
@@ -125,7 +120,7 @@ pub fn call(records: &[Record<'_>], zone: &TimeZone, load: impl Fn(Hash) -> Resu
         restorable |= can_restore(last) && last.before.is_none_or(|before| load(before).is_ok());
     }
     if restorable {
-        text += &format!("\nTo put back what was replaced: {}\n", command("restore", &first.id));
+        text += &format!("\nTo put back what was replaced: {}\n", suggest("restore", &first.id));
     }
     text
 }

@@ -2,8 +2,9 @@
 
 use crate::model::file::size;
 use crate::model::finding::{Finding, Rule};
-use crate::model::path::{extension, printable, shell_word};
+use crate::model::path::{extension, printable, suggest};
 use crate::model::plan::Intent;
+use crate::model::words::among;
 
 /// Files that no generator rightly leaves empty.
 const SOURCES: &str = "c cc cpp cs css go h hpp java js jsx kt mjs php py rb rs sh swift ts tsx vue";
@@ -29,7 +30,7 @@ pub fn emptied_by_accident(path: &str, intent: Intent, had: Option<usize>, comma
     let complains = || has(&command.output.to_lowercase(), &errors);
     // A search that finds nothing fails too, but without a word.
     let found_nothing = command.output.lines().next() == Some("Exit code 1") && has(command.text, &["grep ", "rg "]);
-    let is_source = SOURCES.split(' ').any(|known| known == extension(path));
+    let is_source = among(SOURCES, &extension(path));
     // All of a long file is more likely a pattern that matched too much.
     let is_short = had.is_some_and(|lines| lines <= 5);
     match intent {
@@ -57,11 +58,7 @@ pub fn emptied(path: &str, had: u64, intent: Intent, has_copy: bool) -> Finding 
 
 /// A sentence with the restore command, to end a message with.
 pub fn way_back(path: &str, has_copy: bool) -> String {
-    if has_copy {
-        format!(" To put it back: hookguard restore {}", shell_word(path))
-    } else {
-        " No copy was kept.".to_owned()
-    }
+    if has_copy { format!(" To put it back: {}", suggest("restore", path)) } else { " No copy was kept.".to_owned() }
 }
 
 pub fn unchanged(paths: &[&str]) -> Finding {

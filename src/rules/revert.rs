@@ -6,7 +6,7 @@ use crate::model::file::Found;
 use crate::model::finding::{Finding, Rule};
 use crate::model::hash::Hash;
 use crate::model::lines;
-use crate::model::path::{printable, shell_word};
+use crate::model::path::{printable, suggest};
 use crate::model::text::Text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
@@ -105,7 +105,7 @@ pub fn reverted(path: &str, loss: Loss, has_copy: bool, undone: Option<&str>) ->
     let fact = format!("{} {what}. No call of the agent's is known to have done that.", printable(path));
     let way_back = match undone.filter(|_| has_copy) {
         Some(id) => {
-            format!(" To put it back, in place of the change since: hookguard restore --force {}", shell_word(id))
+            format!(" To put it back, in place of the change since: {}", suggest("restore --force", id))
         }
         None => way_back(path, has_copy),
     };
@@ -116,8 +116,8 @@ pub fn reverted(path: &str, loss: Loss, has_copy: bool, undone: Option<&str>) ->
 pub fn discarded(paths: &[&str], id: &str) -> String {
     let subject = if let [path] = paths { path } else { id };
     format!(
-        "this command discarded verified changes to {}. If that was not meant: hookguard restore {}",
+        "this command discarded verified changes to {}. If that was not meant: {}",
         list(paths),
-        shell_word(subject)
+        suggest("restore", subject)
     )
 }

@@ -87,7 +87,7 @@ impl Dialect {
 
 /// Splits a line into its code and the text of its comment.
 pub fn split_comment(line: &str) -> (&str, Option<&str>) {
-    let indent = line.len() - line.trim_start().len();
+    let indent = lines::indent(line);
     if let Some(text) = ["* ", "' ", "! ", "REM ", "rem ", "@REM ", "@rem ", ":: ", "\"\"\""]
         .iter()
         .find_map(|mark| line[indent..].strip_prefix(mark))

@@ -1,5 +1,7 @@
 //! A program's arguments, split the way getopt does.
 
+use crate::model::words::among;
+
 #[derive(Default)]
 pub struct Options<'a> {
     /// Without dashes. A value is empty if there is none.
@@ -7,11 +9,6 @@ pub struct Options<'a> {
     pub operands: Vec<&'a str>,
     /// How many operands stood before `--`.
     pub dashes: Option<usize>,
-}
-
-/// Whether a list of names, separated by spaces, has this one.
-pub fn among(names: &str, name: &str) -> bool {
-    names.as_bytes().split(|byte| *byte == b' ').any(|listed| listed == name.as_bytes()) && !name.is_empty()
 }
 
 impl<'a> Options<'a> {

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::matcher::Matcher;
 use super::{Entry, Handler, Settings};
 
 /// In order of precedence.
@@ -87,19 +86,10 @@ impl Layers {
 
     /// Whether any other hook runs after a file tool, as formatters and fixers do.
     pub fn has_other_hook_after_edits(&self) -> bool {
-        #[derive(serde::Deserialize)]
-        struct Group {
-            #[serde(default)]
-            matcher: String,
-            hooks: Vec<serde_json::Value>,
-        }
-        let groups = self.0.iter().filter_map(|layer| layer.settings.value::<Vec<Group>>(&["hooks", "PostToolUse"]));
-        let after_edits = |group: &Group| {
-            ["Edit", "Write"].iter().any(|tool| Matcher(group.matcher.clone()).matches(tool) != Some(false))
-        };
-        let mut handlers =
-            groups.flatten().filter(after_edits).flat_map(|group| group.hooks).map(serde_json::from_value::<Handler>);
-        handlers.any(|handler| handler.is_ok_and(|handler| !handler.is_own("")))
+        self.0.iter().flat_map(|layer| layer.settings.all_entries()).any(|entry| {
+            let may_match = |tool: &&str| entry.matcher.matches(tool) != Some(false);
+            entry.event == "PostToolUse" && ["Edit", "Write"].iter().any(may_match) && !entry.handler.is_own("")
+        })
     }
 
     /// The settings that stop the client from running hooks registered in that scope, each with its file.

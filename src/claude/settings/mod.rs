@@ -101,13 +101,18 @@ impl Settings {
 
     /// hookguard's own entries. `binary` is the path of the running one.
     pub fn entries(&self, binary: &str) -> Vec<Entry> {
+        self.all_entries().into_iter().filter(|entry| entry.handler.is_own(binary)).collect()
+    }
+
+    /// Every hook that is a command.
+    fn all_entries(&self) -> Vec<Entry> {
         let mut entries = Vec::new();
         for event in self.root.get("hooks").map(Node::items).unwrap_or_default() {
             for group in event.items() {
                 let matcher = Matcher(group.get("matcher").and_then(Node::read).unwrap_or_default());
                 let handlers = group.get("hooks").map(Node::items).unwrap_or_default();
                 let entry = |handler| Entry { event: event.name.clone(), matcher: matcher.clone(), handler };
-                entries.extend(handlers.iter().filter_map(|node| own(node, binary)).map(entry));
+                entries.extend(handlers.iter().filter_map(Node::read).map(entry));
             }
         }
         entries

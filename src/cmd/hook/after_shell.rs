@@ -10,7 +10,7 @@ use crate::model::file::{Content, Found};
 use crate::model::finding::Finding;
 use crate::model::hash::Hash;
 use crate::model::lines::{self, Difference, plural};
-use crate::model::path::shell_word;
+use crate::model::path::suggest;
 use crate::model::plan::{Intent, Reach};
 use crate::model::record::{Record, Verdict};
 use crate::model::text::Text;
@@ -115,11 +115,7 @@ impl Hook<'_> {
         }
         let untold = receipts.split_off(receipts.len().min(MOST_TOLD)).len();
         receipts.extend((untold > 0).then(|| {
-            format!(
-                "and {} changed; `hookguard show {}` lists them",
-                plural(untold, "more file"),
-                shell_word(&self.payload.id)
-            )
+            format!("and {} changed; `{}` lists them", plural(untold, "more file"), suggest("show", &self.payload.id))
         }));
         receipts.into_iter().for_each(|receipt| self.give_receipt(Some(receipt)));
 

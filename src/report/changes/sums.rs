@@ -10,9 +10,9 @@ use strum::VariantArray;
 use super::ledger::{Change, Ledger};
 use super::names::Name;
 use super::summary::*;
+use crate::model::path::suggest;
 use crate::model::path::{FileKind, shell_word};
 use crate::model::record::Verdict;
-use crate::report::story::command;
 use crate::report::terminal::share;
 
 /// The most files and faults that a summary names.
@@ -150,7 +150,7 @@ impl Ledger {
             session: self.names[call.session].to_owned(),
             tool: self.names[change.tool].to_owned(),
             path: self.paths[change.path].to_owned(),
-            show: command(&verb, &self.names[call.id]),
+            show: suggest(&verb, &self.names[call.id]),
         }
     }
 
@@ -161,7 +161,7 @@ impl Ledger {
             verdict,
             reason: self.names[change.reason].to_owned(),
             change: self.mention(change, logs),
-            restore: (call.undo.is_some() && !restored).then(|| command("restore", &self.names[call.id])),
+            restore: (call.undo.is_some() && !restored).then(|| suggest("restore", &self.names[call.id])),
             restored,
             no_copy: change.no_copy,
         }

@@ -12,6 +12,8 @@ use std::collections::HashSet;
 
 use tokens::Token;
 
+use crate::model::lines::indent;
+
 /// What a heading or a lead-in says of the lines under it. A later variant outweighs an earlier one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Scope {
@@ -35,7 +37,7 @@ pub fn named(message: &str) -> Vec<String> {
         });
         match (fence, opened) {
             (None, None) if !text.is_empty() && !text.starts_with('>') => {
-                reader.read(line.len() - line.trim_start().len(), text);
+                reader.read(indent(line), text);
             }
             (None, _) => fence = opened,
             (Some(open), Some(close)) if close.0 == open.0 && close.1 >= open.1 => fence = None,

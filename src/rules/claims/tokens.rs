@@ -1,6 +1,7 @@
 //! A line of Markdown as words, file names and punctuation.
 
 use super::names::path_in;
+use crate::model::words::among;
 
 /// A set of words, with spaces between them.
 #[derive(Clone, Copy)]
@@ -8,7 +9,7 @@ pub struct Words(pub &'static str);
 
 impl Words {
     pub fn has(self, word: &str) -> bool {
-        self.0.as_bytes().split(|byte| *byte == b' ').any(|known| known == word.as_bytes())
+        among(self.0, word)
     }
 
     pub fn holds(self, token: Option<&Token<'_>>) -> bool {

@@ -16,7 +16,7 @@ use crate::claude::edit;
 use crate::model::change::Change;
 use crate::model::finding::{Finding, Rule};
 use crate::model::lines::{self, Difference};
-use crate::model::path::{FileKind, printable, shell_word};
+use crate::model::path::{FileKind, printable, shell_word, show};
 use crate::model::text::{Encoding, Text};
 
 /// A file as it is and as it would become.
@@ -85,8 +85,7 @@ pub fn wrong_worktree(path: &Path, own: &Path, other: &Path) -> Option<Finding> 
     if inside.starts_with(".git") || inside.starts_with(".claude") {
         return None;
     }
-    let [path, own, other, meant] =
-        [path, own, other, &own.join(inside)].map(|path| printable(&path.to_string_lossy()).into_owned());
+    let [path, own, other, meant] = [path, own, other, &own.join(inside)].map(show);
     Some(Rule::WrongWorktree.says(format!(
         "{path} is in the checkout {other}, but you are working in the worktree {own}. Read {meant} and make the same call on that file."
     )))

@@ -100,10 +100,8 @@ impl Bag {
 
     /// How many of this bag's gains the other loses, and how many of its losses the other gains.
     pub fn opposed_by(&self, other: &Self) -> (i64, i64) {
-        self.counts.iter().fold((0, 0), |(gains, losses), (token, &count)| {
-            let against = -other.counts.get(token).unwrap_or(&0);
-            (gains + count.min(against).max(0), losses + (-count).min(-against).max(0))
-        })
+        let lost = |gainer: &Self, loser: &Self| gainer.lost_in(loser).map(|(_, count)| count).sum();
+        (lost(self, other), lost(other, self))
     }
 
     /// How many of this bag's gains the other loses, and `rest` does not have at all.

@@ -65,7 +65,7 @@ fn has_needless_imports(kind: FileKind, change: &Sides<'_>, old: &str) -> bool {
 fn moves_blocks(old: &str, new: &str) -> bool {
     let steps = |text| {
         let filled = lines::split(text).filter(|line| !line.trim().is_empty());
-        let depths: Vec<usize> = filled.map(|line| line.len() - line.trim_start().len()).collect();
+        let depths: Vec<usize> = filled.map(lines::indent).collect();
         depths.windows(2).map(|pair| pair[0].cmp(&pair[1])).collect::<Vec<_>>()
     };
     let (old, new) = (steps(old), steps(new));

@@ -3,9 +3,10 @@
 use super::Call;
 use crate::model::path::file_name;
 use crate::model::plan::Reach;
+use crate::model::words::among;
 use crate::shell::disk::{Found, capped};
 use crate::shell::flow::{Flow, UNKNOWN, is_known};
-use crate::shell::options::{Options, among};
+use crate::shell::options::Options;
 use crate::shell::paths::{is_known_path, join, parent};
 use crate::shell::pattern::Pattern;
 use crate::shell::state::Shell;

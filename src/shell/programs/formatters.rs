@@ -2,9 +2,9 @@
 
 use super::Call;
 use crate::model::plan::Intent;
+use crate::model::words::among;
 use crate::shell::Entry;
 use crate::shell::flow::{Flow, is_unlisted};
-use crate::shell::options::among;
 use crate::shell::redirect::Mode;
 use crate::shell::state::Shell;
 

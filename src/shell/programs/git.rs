@@ -2,10 +2,11 @@
 
 use super::Call;
 use crate::model::plan::{Intent, Reach};
+use crate::model::words::among;
 use crate::shell::Entry;
 use crate::shell::disk::Found;
 use crate::shell::flow::{Flow, UNKNOWN, is_known};
-use crate::shell::options::{Options, among};
+use crate::shell::options::Options;
 use crate::shell::pattern::{Pattern, has_wildcard};
 use crate::shell::state::Shell;
 

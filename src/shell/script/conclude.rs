@@ -5,10 +5,10 @@ use foldhash::{HashMap, HashSet};
 use super::lex::Token;
 use super::{Effect, Event, Reader};
 use crate::model::plan::Intent;
+use crate::model::words::among;
 use crate::shell::Entry;
 use crate::shell::flow::{Flow, Origin, UNKNOWN, is_known};
 use crate::shell::ledger::Place;
-use crate::shell::options::among;
 use crate::shell::redirect::Mode;
 
 impl Reader<'_, '_> {

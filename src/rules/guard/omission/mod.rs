@@ -14,7 +14,7 @@ use self::remark::Remark;
 use self::wording::Strength;
 use super::Proposal;
 use crate::model::finding::{Finding, Rule};
-use crate::model::lines::{self, Line, plural};
+use crate::model::lines::{self, Line, indent, plural};
 use crate::model::path::FileKind;
 use crate::rules::syntax::{Dialect, Fences};
 
@@ -65,7 +65,6 @@ pub fn note(proposal: &Proposal<'_>) -> Option<Finding> {
 
 /// A comment directly above something usually describes it, while a note stands alone.
 fn heads_a_block(text: &str, line: &Line<'_>) -> bool {
-    let indent = |line: &str| line.len() - line.trim_start().len();
     let next = lines::split(&text[line.offset..]).nth(1).unwrap_or_default();
     next.contains(char::is_alphanumeric) && indent(next) >= indent(line.text)
 }
