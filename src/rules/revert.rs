@@ -30,16 +30,17 @@ pub enum Fate {
 }
 
 /// The agent's work in one file.
-pub struct Work<'a> {
+pub struct Work<'a, C> {
     pub path: &'a str,
     /// What each of its changes replaced, oldest first.
     pub befores: Vec<Option<Hash>>,
     /// What the file last held.
     pub last: Option<Hash>,
-    pub copy: &'a dyn Fn(Hash) -> Option<Vec<u8>>,
+    /// Loads the content with that hash.
+    pub copy: C,
 }
 
-impl Work<'_> {
+impl<C: Fn(Hash) -> Option<Vec<u8>>> Work<'_, C> {
     fn text(&self, hash: Option<Hash>) -> Option<String> {
         Some(Text::decode(&(self.copy)(hash?)?).body.into_owned())
     }
@@ -52,14 +53,15 @@ impl Work<'_> {
             Found::File(content) if Some(content.state.hash) != self.last => content,
             _ => return Fate::Kept,
         };
-        let (last, disk) = (self.text(self.last), Text::decode(&now.bytes).body);
+        let disk = Text::decode(&now.bytes).body;
         if let Some(first) = self.befores.iter().rposition(|before| *before == Some(now.state.hash)) {
+            let last = may_be_fixed().then(|| self.text(self.last)).flatten();
             let fixed = last.and_then(|last| landing::undone::by_fixer(self.path, &disk, &last));
-            return fixed.filter(|_| may_be_fixed()).map_or(Fate::Lost(Loss::Undone, first), Fate::Trimmed);
+            return fixed.map_or(Fate::Lost(Loss::Undone, first), Fate::Trimmed);
         } else if disk.is_empty() {
             return Fate::Lost(Loss::CutShort, latest);
         }
-        let Some(last) = last else { return Fate::Kept };
+        let Some(last) = self.text(self.last) else { return Fate::Kept };
         let since = |first: usize| {
             let before = self.text(self.befores[first]).unwrap_or_default();
             match landing::compare(self.path, &before, &last, &disk) {

@@ -95,7 +95,7 @@ impl Hook<'_> {
                 Some(now) => {
                     working_steps.push(held.step);
                     let edits = matches!(held.intent, Intent::Edit | Intent::Touch);
-                    let is_discarded = |tracked| self.work(&held.path, &tracked, |work| work.is_discarded(&now, edits));
+                    let is_discarded = |tracked| self.work(&held.path, &tracked).is_discarded(&now, edits);
                     if ran.reach == Reach::Discards && self.session.tracked(&held.path).is_some_and(is_discarded) {
                         discarded.push(held.path.clone());
                     }

@@ -8,6 +8,7 @@ use super::settle::settle;
 use crate::host::file;
 use crate::model::file::{Content, Found, State};
 use crate::model::finding::{Level, Rule};
+use crate::model::hash::Hash;
 use crate::model::plan::Reach;
 use crate::model::record::{Record, Verdict};
 use crate::rules::receipt;
@@ -58,7 +59,8 @@ impl Hook<'_> {
         let is_elsewhere = |last: State| before != Some(last.hash) && record.after != Some(last.hash);
         if let Some(earlier) = tracked.state.is_some_and(is_elsewhere).then(earlier).flatten() {
             let earlier = Found::File(earlier);
-            match self.work(path, &tracked, |work| work.fate(&earlier, || self.has_fixer())) {
+            let fate = self.work(path, &tracked).fate(&earlier, || self.has_fixer());
+            match fate {
                 Fate::Kept => {}
                 Fate::Trimmed(lines) => self.give_receipt(Some(receipt::trimmed(path, &lines))),
                 Fate::Lost(loss, first) => {
@@ -78,10 +80,15 @@ impl Hook<'_> {
         self.session.track(path, Tracked { state: after, real: record.real.to_string(), ..tracked });
     }
 
-    pub fn work<T>(&self, path: &str, tracked: &Tracked, ask: impl FnOnce(&Work<'_>) -> T) -> T {
+    pub fn work<'a>(
+        &'a self,
+        path: &'a str,
+        tracked: &Tracked,
+    ) -> Work<'a, impl Fn(Hash) -> Option<Vec<u8>> + use<'a>> {
         let befores = tracked.changes.iter().map(|change| change.before).collect();
         let last = tracked.state.map(|state| state.hash);
-        ask(&Work { path, befores, last, copy: &|hash| self.copies.load(hash).ok() })
+        let copies = &self.copies;
+        Work { path, befores, last, copy: |hash| copies.load(hash).ok() }
     }
 
     /// Returns the files in which the agent's own command threw verified work away.
@@ -133,21 +140,8 @@ impl Hook<'_> {
             Cause::Command(Reach::Unknown, began) if changed_at() < began => Cause::Outside,
             cause => cause,
         };
-        let (now, fate) = settle(
-            now,
-            start,
-            || file::look(Path::new(path)),
-            |now| {
-                let fate =
-                    self.work(path, &tracked, |work| work.fate(now, || cause != Cause::Outside || self.has_fixer()));
-                (cause != Cause::Outside || !matches!(fate, Fate::Lost(..)), fate)
-            },
-        );
-        let discards = match cause {
-            Cause::Command(Reach::Discards, _) => self.work(path, &tracked, |work| work.is_discarded(&now, false)),
-            Cause::Command(Reach::Unknown, _) => matches!(fate, Fate::Lost(..)),
-            _ => false,
-        };
+        let (now, fate) = self.fate(path, &tracked, now, cause, start);
+        let discards = matches!((&fate, cause), (Fate::Lost(..), Cause::Command(Reach::Discards | Reach::Unknown, _)));
         match (fate, cause) {
             _ if discards => {
                 let (verdict, reason) = (Some(Verdict::Observed), "discarded verified work".into());
@@ -167,6 +161,24 @@ impl Hook<'_> {
         let _ = now.content().map(|content| self.keep(path, content));
         self.session.track(path, Tracked { state: now.state(), ..tracked });
         discards
+    }
+
+    /// What became of the work, and the file as it was judged.
+    fn fate(&self, path: &str, tracked: &Tracked, now: Found, cause: Cause, start: Instant) -> (Found, Fate) {
+        let work = self.work(path, tracked);
+        let fate = match cause {
+            Cause::Outside => {
+                let judge = |now: &Found| {
+                    let fate = work.fate(now, || self.has_fixer());
+                    (!matches!(fate, Fate::Lost(..)), fate)
+                };
+                return settle(now, start, || file::look(Path::new(path)), judge);
+            }
+            Cause::Command(Reach::Discards, _) if work.is_discarded(&now, false) => Fate::Lost(Loss::Undone, 0),
+            Cause::Command(Reach::Discards, _) => Fate::Kept,
+            _ => work.fate(&now, || true),
+        };
+        (now, fate)
     }
 
     /// Whether the agent itself left the file like this, under another of its names.
