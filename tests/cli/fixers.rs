@@ -144,3 +144,9 @@ fn half_of_a_replace_all_is_no_fixers_work() {
         call.after(json!({})).alarm("corrupt", 2);
     }
 }
+
+#[test]
+fn a_rewritten_line_does_not_hide_one_that_is_missing() {
+    let edit = ["a.py", "def f(): ...\nsave_all(orders)\nx = 1\n", "def", "@lru_cache(maxsize=None)\ndef"];
+    play(edit, "@cache\ndef f(): ...\nx = 1\n", false, false).alarm("corrupt", 2);
+}

@@ -132,21 +132,6 @@ fn compare_content(kind: FileKind, before: &str, expected: &str, disk: &str) -> 
     let (new_missing, old_back) = asked.opposed_by(&drifted);
     let first = drift.dropped.first().or(drift.added.first()).map_or(1, |line| line.number);
 
-    // Each line takes its words from the lines that only the disk has, so that moved and rewrapped text is found.
-    let mut pool = Bag::new(kind);
-    pool.add(&drift.added, 1);
-    pool.add(&drift.fixable_added, 1);
-    let vanished = asked.vanished(&drifted, &pool);
-    let gone =
-        drift.dropped.iter().find(|line| matches!(pool.take_words(line.text), (found, missing) if missing > found));
-    let mut trimmed: Vec<usize> = drift
-        .fixable_dropped
-        .iter()
-        .filter(|line| pool.take_words(line.text).1 > 0 && is_new(line))
-        .map(|line| line.number)
-        .collect();
-    trimmed.sort_unstable();
-
     let removed: foldhash::HashSet<u64> =
         change.dropped.iter().filter_map(|line| tokens::signature(kind, line.text)).collect();
     let back =
@@ -155,12 +140,30 @@ fn compare_content(kind: FileKind, before: &str, expected: &str, disk: &str) -> 
         && back.is_none()
         && drifted.gained() > 0
         && asked.loses_only(&drifted, fixers::OLD_SYNTAX);
+
+    // Each line takes its words from the lines that only the disk has, so that moved and rewrapped text is found.
+    let mut pool = Bag::new(kind);
+    pool.add(&drift.added, 1);
+    pool.add(&drift.fixable_added, 1);
+    let vanished = asked.vanished(&drifted, &pool);
+    let gone = drift.dropped.iter().find(|line| {
+        let (found, missing) = pool.take_words(line.text);
+        missing > found && !(is_modernised && is_new(line))
+    });
+    let mut trimmed: Vec<usize> = drift
+        .fixable_dropped
+        .iter()
+        .filter(|line| pool.take_words(line.text).1 > 0 && is_new(line))
+        .map(|line| line.number)
+        .collect();
+    trimmed.sort_unstable();
+
     if !is_modernised && asked.size() > 0 && new_missing + old_back == asked.size() && !before.is_empty() {
         Landing::Absent
     } else if let Some(line) = back.filter(|_| new_missing + old_back > 0).or_else(|| old_import_left(&change, &drift))
     {
         Landing::Damaged(Damage::Partial, line.number)
-    } else if let Some(line) = gone.filter(|line| !(is_modernised && is_new(line))) {
+    } else if let Some(line) = gone {
         Landing::Damaged(if is_new(line) { Damage::Partial } else { Damage::LinesMissing }, line.number)
     } else if !is_modernised && vanished * 2 > asked.gained() {
         Landing::Damaged(Damage::Partial, first)
