@@ -2,7 +2,7 @@
 //!
 //! Imports run from `cmd` down to `model`. Only `cmd`, `store` and `host` do I/O.
 
-pub mod claude;
+pub mod agent;
 pub mod cmd;
 pub mod host;
 pub mod model;

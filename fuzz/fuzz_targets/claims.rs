@@ -1,5 +1,5 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|message: &str| {
-    assert!(hookguard::rules::claims::named(message).iter().all(|path| !path.is_empty()));
+    assert!(hookguard::rules::end::claims::named(message).iter().all(|path| !path.is_empty()));
 });

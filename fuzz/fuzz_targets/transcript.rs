@@ -1,7 +1,7 @@
 #![no_main]
 
-use hookguard::claude::context;
-use hookguard::claude::transcript::{Lines, Scanner};
+use hookguard::agent::claude::context;
+use hookguard::agent::claude::transcript::{Lines, Scanner};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     Scanner::new(true).scan(bytes, &mut Lines::default(), &mut |_| {});

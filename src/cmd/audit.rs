@@ -11,7 +11,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rayon::prelude::*;
 
 use super::output::Output;
-use crate::claude::transcript::{Lines, Scanner};
+use crate::agent::claude::transcript::{Lines, Scanner};
 use crate::host::env;
 use crate::host::jsonl::{self, Source, Unreadable};
 use crate::host::stream::{Blocks, Limits};

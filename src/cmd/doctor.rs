@@ -11,14 +11,15 @@ use serde::Serialize;
 use super::hook::space::{self, Reading};
 use super::self_test;
 use super::setup::{self, Check};
-use crate::claude::settings::{Handler, Layers, Registration};
+use crate::agent::claude::settings::files as settings;
+use crate::agent::claude::settings::{Handler, Layers, Registration};
 use crate::host::{env, file, os};
 use crate::model::file::size;
 use crate::model::path::show;
 use crate::report::scope::local;
 use crate::report::terminal::{Tone, count};
-use crate::rules::space::{Low, Place};
-use crate::store::{config, settings, state};
+use crate::rules::before::space::{Low, Place};
+use crate::store::{config, state};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  hookguard doctor")]

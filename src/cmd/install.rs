@@ -8,9 +8,9 @@ use anyhow::Context;
 
 use super::target::{Target, diff};
 use super::{self_test, setup};
-use crate::claude::settings::{Entry, Handler, Scope};
+use crate::agent::claude::settings::files as settings;
+use crate::agent::claude::settings::{Entry, Handler, Scope};
 use crate::model::path::show;
-use crate::store::settings;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  hookguard install --project --dry-run")]

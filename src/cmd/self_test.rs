@@ -10,7 +10,7 @@ use anyhow::{Context, bail, ensure};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::claude::settings::{Handler, NAME};
+use crate::agent::claude::settings::{Handler, NAME};
 use crate::host::{env, program, volume};
 use crate::model::path::printable;
 

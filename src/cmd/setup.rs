@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::claude::settings::{Entry, Handler, Layer, Layers, Registration, Scope, uncovered};
+use crate::agent::claude::settings::{Entry, Handler, Layer, Layers, Registration, Scope, uncovered};
 use crate::host::{env, program};
 use crate::model::path::{printable, shell_word, show};
 

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::anyhow;
 
-use crate::claude::settings::{Scope, Settings, Vacancies};
+use crate::agent::claude::settings::files as settings;
+use crate::agent::claude::settings::{Scope, Settings, Vacancies};
 use crate::host::os;
 use crate::model::diff;
-use crate::store::settings;
 
 #[derive(clap::Args)]
 pub struct Target {

@@ -7,9 +7,10 @@ use anyhow::Context;
 
 use super::setup;
 use super::target::{Target, diff};
-use crate::claude::settings::Vacancies;
+use crate::agent::claude::settings::Vacancies;
+use crate::agent::claude::settings::files as settings;
 use crate::model::path::show;
-use crate::store::{settings, state};
+use crate::store::state;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  hookguard uninstall --purge")]

@@ -18,6 +18,7 @@ pub enum Rule {
     LineNumbers,
     Encoding,
     WrongWorktree,
+    NoCopy,
     Lost,
     Corrupt,
     FalseClaim,
@@ -31,6 +32,8 @@ pub enum Rule {
     Unchanged,
     Emptied,
     Reverted,
+    Discarded,
+    Uncovered,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString)]

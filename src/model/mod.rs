@@ -5,6 +5,7 @@ pub mod diff;
 pub mod file;
 pub mod finding;
 pub mod hash;
+pub mod hints;
 pub mod lines;
 pub mod path;
 pub mod plan;

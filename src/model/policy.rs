@@ -44,7 +44,7 @@ impl Default for Policy {
             min_free: 50 * MB,
             receipts: true,
             keep_for: Duration::from_secs(7 * DAY),
-            keep_at_most: 512 * MB,
+            keep_at_most: 2048 * MB,
             ignore: Vec::new(),
             levels: Vec::new(),
         }

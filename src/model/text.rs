@@ -75,3 +75,32 @@ impl<'a> Text<'a> {
         }
     }
 }
+
+/// A curly quote as the straight one, and any other character as it is.
+pub fn straight(c: char) -> char {
+    match c {
+        '‘' | '’' => '\'',
+        '“' | '”' => '"',
+        other => other,
+    }
+}
+
+/// The text without what some clients do to it: curling quotes, and turning `\uXXXX` into characters or back.
+pub fn without_habits(text: &str) -> impl Iterator<Item = u16> {
+    let mut pieces = text.trim_start_matches(BOM).split("\\u");
+    let plain = |text| str::chars(text).map(straight).collect::<String>().encode_utf16().collect::<Vec<_>>();
+    let first = plain(pieces.next().unwrap_or_default());
+    first.into_iter().chain(pieces.flat_map(move |piece| {
+        match piece.split_at_checked(4).and_then(|(hex, rest)| Some((u16::from_str_radix(hex, 16).ok()?, rest))) {
+            Some((unit, rest)) => [vec![unit], plain(rest)].concat(),
+            None => [plain("\\u"), plain(piece)].concat(),
+        }
+    }))
+}
+
+/// Splits off the number that Read and `cat -n` put before a line.
+pub fn numbered(line: &str) -> Option<(usize, &str)> {
+    let line = line.trim_start_matches(' ');
+    let (digits, rest) = line.split_at(line.bytes().take_while(u8::is_ascii_digit).count());
+    Some((digits.parse().ok()?, rest.strip_prefix(['\t', '→'])?))
+}

@@ -1,15 +1,6 @@
-//! Facts in, findings out.
+//! Facts in, a decision out. There is a folder for each moment.
 
-pub mod aftermath;
-pub mod challenge;
-pub mod claims;
-pub mod command;
-pub mod guard;
-pub mod landing;
-pub mod outcome;
-pub mod receipt;
-pub mod revert;
-pub mod ruling;
-pub mod side_effects;
-pub mod space;
+pub mod after;
+pub mod before;
+pub mod end;
 pub mod syntax;

@@ -5,7 +5,6 @@ pub mod copies;
 pub mod history;
 pub mod log;
 pub mod session;
-pub mod settings;
 pub mod state;
 
 use std::fs::{File, OpenOptions, TryLockError};

@@ -1,6 +1,6 @@
 //! Which names in a closing message or a subagent's report are claims, and who hears of a false one.
 
-use hookguard::rules::claims::named;
+use hookguard::rules::end::claims::named;
 use serde_json::json;
 
 use crate::world::{Ran, World};

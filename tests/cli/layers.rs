@@ -5,12 +5,12 @@ use std::path::Path;
 /// Each layer, what it may import, and whether it may do I/O.
 const LAYERS: [(&str, &[&str], bool); 7] = [
     ("model", &[], false),
-    ("claude", &["model"], false),
+    ("agent", &["model", "host"], true),
     ("shell", &["model"], false),
-    ("rules", &["model", "claude"], false),
-    ("report", &["model", "claude", "rules"], false),
+    ("rules", &["model"], false),
+    ("report", &["model", "agent", "rules"], false),
     ("host", &["model"], true),
-    ("store", &["model", "claude", "host"], true),
+    ("store", &["model", "agent", "host"], true),
 ];
 const IO: [&str; 8] =
     ["std::fs", "std::env", "std::process", "std::net", ".exists()", ".metadata()", "stdout()", "println!"];

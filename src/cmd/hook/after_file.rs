@@ -5,14 +5,15 @@ use std::time::Instant;
 
 use super::Hook;
 use super::settle::settle;
+use crate::agent::claude::edit::apply;
 use crate::host::file;
 use crate::model::change::Change;
 use crate::model::file::{Content, Found, State};
 use crate::model::hash::Hash;
 use crate::model::record::{Record, Verdict};
 use crate::model::text::Text;
-use crate::rules::aftermath::{Checked, assess};
-use crate::rules::outcome::{self, Facts, Outcome};
+use crate::rules::after::aftermath::{Checked, assess};
+use crate::rules::after::outcome::{self, Facts, Outcome};
 use crate::store::session::calls::{Call, Held};
 
 /// What the call replaced.
@@ -60,7 +61,7 @@ impl Hook<'_> {
         let is_rewritten = state.zip(disk.state()).is_some_and(|(was, is)| was.stamp.digest != is.stamp.digest);
         let may_be_fixed = &|| is_rewritten && self.has_fixer();
         let facts = Facts { path, tool, change, failed, user_modified, may_be_fixed };
-        let mut checked = assess(&facts, earlier.state, earlier.bytes.as_deref(), &disk);
+        let mut checked = assess(&facts, earlier.state, earlier.bytes.as_deref(), &disk, apply);
         // The payload's account of the earlier text is decoded only when the copy does not explain the disk.
         if checked.outcome.verdict != Verdict::Verified || earlier.bytes.is_none() {
             earlier = self.reconcile(earlier, &disk);
@@ -69,7 +70,7 @@ impl Hook<'_> {
                 Instant::now(),
                 || file::look(Path::new(path)),
                 |disk| {
-                    let checked = assess(&facts, earlier.state, earlier.bytes.as_deref(), disk);
+                    let checked = assess(&facts, earlier.state, earlier.bytes.as_deref(), disk, apply);
                     (!checked.outcome.verdict.is_fault(), checked)
                 },
             );

@@ -5,7 +5,7 @@ use crate::host::file;
 use crate::model::file::MAX_FILE;
 use crate::model::lines;
 use crate::model::text::Text;
-use crate::rules::guard::unread;
+use crate::rules::before::guard::unread;
 
 impl Hook<'_> {
     pub fn after_read(&mut self) {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::Hook;
 use super::recheck::Cause;
-use crate::claude::payload::says_temp_is_full;
+use crate::agent::claude::payload::says_temp_is_full;
 use crate::host::file;
 use crate::model::file::{Content, Found};
 use crate::model::finding::Finding;
@@ -14,10 +14,11 @@ use crate::model::path::suggest;
 use crate::model::plan::{Intent, Reach};
 use crate::model::record::{Record, Verdict};
 use crate::model::text::Text;
-use crate::rules::command::{self, Finished};
-use crate::rules::guard::unread::{self, Unseen};
-use crate::rules::receipt::Rewrite;
-use crate::rules::{revert, side_effects};
+use crate::rules::after::command::{self, Finished};
+use crate::rules::after::receipt::Rewrite;
+use crate::rules::after::revert;
+use crate::rules::after::side_effects;
+use crate::rules::before::guard::unread::{self, Unseen};
 use crate::store::session::calls::{Call, Held, Pending};
 
 /// How many files of one command get a receipt or a warning of their own.

@@ -2,7 +2,7 @@
 
 use super::Hook;
 use super::recheck::Cause;
-use crate::claude::payload::Tool;
+use crate::agent::claude::payload::Tool;
 use crate::host::env;
 use crate::store::session::calls::{Call, Opening, Pending};
 

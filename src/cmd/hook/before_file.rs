@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Hook;
-use crate::claude::{context, edit};
+use crate::agent::claude::{context, edit};
 use crate::host::{file, tree};
 use crate::model::change::Change;
 use crate::model::file::Found;
@@ -12,8 +12,8 @@ use crate::model::hash::Hash;
 use crate::model::plan::Intent;
 use crate::model::record::{Record, Verdict};
 use crate::model::text::Text;
-use crate::rules::guard::{self, unread};
-use crate::rules::ruling::Ruling;
+use crate::rules::before::guard::{self, unread};
+use crate::rules::before::ruling::Ruling;
 use crate::store::session::calls::{Call, Opening, Pending};
 
 /// The start of a transcript has `CLAUDE.md` and the first prompt, and the end has what the agent still remembers.
@@ -56,7 +56,7 @@ impl Hook<'_> {
         let (path, before) = (target.to_string_lossy(), Text::decode(found.bytes().unwrap_or_default()));
         let mut findings = Vec::from_iter(self.wrong_worktree(target));
         if !matches!(found, Found::Unreadable(_)) {
-            findings.extend(guard::inspect(&path, &before, change));
+            findings.extend(guard::inspect(&path, &before, change, edit::apply(&before.body, change).as_ref()));
             findings.extend(self.unread_overwrite(&path, &before.body, change));
         }
         Ruling::on(findings, &self.policy, || {
@@ -81,7 +81,7 @@ impl Hook<'_> {
         {
             return None;
         }
-        let mut unseen = unread::Unseen::dropped_by(before, &edit::apply(before, change, |_| {})?);
+        let mut unseen = unread::Unseen::dropped_by(before, edit::apply(before, change)?.text());
         if unseen.is_substantial() {
             unseen.forget(self.session.seen(&self.payload.agent, path));
         }

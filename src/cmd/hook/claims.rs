@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::Hook;
-use crate::claude::context;
+use crate::agent::claude::context;
 use crate::host::{env, file, tree};
 use crate::model::finding::{Level, Rule};
 use crate::model::path::resolve;
 use crate::model::record::{Kind, Record};
-use crate::rules::challenge::{self, Unfounded};
-use crate::rules::claims;
+use crate::rules::end::challenge::{self, Unfounded};
+use crate::rules::end::claims;
 use crate::store::session::{Flag, Turn};
 
 const MOST_CLAIMS: usize = 100;

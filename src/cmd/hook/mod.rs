@@ -20,8 +20,8 @@ use std::path::{Path, PathBuf};
 
 use jiff::{Timestamp, TimestampRound, Unit};
 
-use crate::claude::payload::{Event, Payload, Tool, Unusable};
-use crate::claude::reply::Reply;
+use crate::agent::claude::payload::{Event, Payload, Tool, Unusable};
+use crate::agent::claude::reply::Reply;
 use crate::host::env;
 use crate::model::finding::{Finding, Level};
 use crate::model::policy::Policy;

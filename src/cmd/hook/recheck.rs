@@ -5,18 +5,18 @@ use std::time::{Duration, Instant, SystemTime};
 
 use super::Hook;
 use super::settle::settle;
+use crate::agent::claude::settings::files as settings;
 use crate::host::file;
 use crate::model::file::{Content, Found, State};
 use crate::model::finding::{Level, Rule};
 use crate::model::hash::Hash;
 use crate::model::plan::Reach;
 use crate::model::record::{Record, Verdict};
-use crate::rules::receipt;
-use crate::rules::revert::{self, Fate, Loss, Work};
+use crate::rules::after::receipt;
+use crate::rules::after::revert::{self, Fate, Loss, Work};
 use crate::store::session::Turn;
 use crate::store::session::calls::Pending;
 use crate::store::session::files::{Landed, Tracked};
-use crate::store::settings;
 
 const TIME_TO_RECHECK: Duration = Duration::from_millis(450);
 

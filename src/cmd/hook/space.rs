@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use super::Hook;
-use crate::claude::payload::Tool;
+use crate::agent::claude::payload::Tool;
 use crate::host::{env, volume};
 use crate::model::finding::{Level, Rule};
 use crate::model::record::{Kind, Record};
-use crate::rules::space::{self, Low, Place, Shortage};
+use crate::rules::before::space::{self, Low, Place, Shortage};
 use crate::store::session::Flag;
 
 pub struct Reading {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::Hook;
 use super::recheck::Cause;
-use crate::claude::payload::Event;
+use crate::agent::claude::payload::Event;
 use crate::host::file;
 use crate::model::file::Found;
 use crate::model::record::{Record, Verdict};

@@ -1,11 +1,12 @@
 //! What the guard's rules would have said of a past call.
 
-use crate::claude::edit;
-use crate::claude::transcript::{Before, Call};
+use crate::agent::claude::edit;
+use crate::agent::claude::transcript::{Before, Call};
 use crate::model::change::{Change, Replacement};
 use crate::model::finding::Finding;
 use crate::model::text::Text;
-use crate::rules::{guard, side_effects};
+use crate::rules::after::side_effects;
+use crate::rules::before::guard;
 
 pub struct Judgement {
     pub from_excerpt: bool,
@@ -38,9 +39,7 @@ pub fn judge(call: &Call, before: &Before) -> Option<Judgement> {
 
 fn inspect(path: &str, before: &str, change: &Change<'_>) -> Option<Vec<Finding>> {
     let before = Text::of(before);
-    let mut broken = None;
-    edit::apply(&before.body, change, |step| {
-        broken = broken.take().or_else(|| side_effects::broken_words(path, step))
-    })?;
-    Some(guard::inspect(path, &before, change).into_iter().chain(broken).collect())
+    let expected = edit::apply(&before.body, change)?;
+    let broken = expected.replacements().find_map(|replaced| side_effects::broken_words(path, &replaced));
+    Some(guard::inspect(path, &before, change, Some(&expected)).into_iter().chain(broken).collect())
 }

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet, quality};
 
 use super::rework::{self, Step};
 use super::rules::{self, Judgement};
-use crate::claude::transcript::{Before, Call, Entry, Failure, Lines, Tool, same_file_key};
+use crate::agent::claude::transcript::{Before, Call, Entry, Failure, Lines, Tool, same_file_key};
 use crate::model::change::Change;
 use crate::model::finding::Finding;
 

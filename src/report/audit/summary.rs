@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 use strum::VariantArray;
 
 use super::session::{FileSession, Session};
-use crate::claude::transcript::{Tool, same_file_key};
+use crate::agent::claude::transcript::{Tool, same_file_key};
 use crate::model::path::FileKind;
 
 const GAP_LIMITS: [u64; 4] = [1, 5, 10, 30];

@@ -1,0 +1,69 @@
+//! What the client makes of a text when it carries out a change.
+
+use memchr::memmem;
+
+use crate::model::change::{Change, Expected, Replacement, Splice};
+use crate::model::text::{Text, straight};
+
+/// Bounds what a short `replace_all` with a long replacement can grow into.
+const MOST_BYTES: usize = crate::model::file::MAX_FILE as usize;
+
+/// What the change makes of `before`, or `None` if it does not apply.
+pub fn apply<'a>(before: &'a str, change: &'a Change<'_>) -> Option<Expected<'a>> {
+    match change {
+        Change::Write(content) => Some(Expected::whole(Text::of(content).body)),
+        Change::Cell { notebook, .. } => Some(Expected::whole(Text::of(notebook.as_ref()?).body)),
+        Change::Replace(replacements) => replacements.iter().try_fold(Expected::whole(before.into()), replace),
+    }
+}
+
+fn replace<'a>(mut expected: Expected<'a>, asked: &'a Replacement<'_>) -> Option<Expected<'a>> {
+    let text = expected.text();
+    let wanted = Text::of(&asked.old).body;
+    let new = Text::of(&asked.new).body;
+    // With nothing to look for, an Edit fills a blank file.
+    if wanted.is_empty() {
+        return text.trim().is_empty().then(|| Expected::whole(new));
+    }
+    let found = locate(text, &wanted)?;
+    let inserted = if found == wanted { new.clone() } else { curl(&new, found).into() };
+    let line = [found, "\n"].concat();
+    let is_deletion = new.is_empty() && !found.ends_with('\n');
+    let took_newline = is_deletion && memmem::find(text.as_bytes(), line.as_bytes()).is_some();
+    let old = if took_newline { &line } else { found };
+    let starts = memmem::find_iter(text.as_bytes(), old).take(if asked.all { usize::MAX } else { 1 });
+    let hits: Vec<_> = starts.map(|start| start..start + old.len()).collect();
+    if hits.len().saturating_mul(inserted.len()) > MOST_BYTES {
+        return None;
+    }
+    expected.splice(Splice { asked, hits, curled: inserted != new, new: inserted, took_newline });
+    Some(expected)
+}
+
+/// The text that `wanted` matches: itself, or else the same with other quotes.
+fn locate<'a>(text: &'a str, wanted: &str) -> Option<&'a str> {
+    if let Some(start) = memmem::find(text.as_bytes(), wanted.as_bytes()) {
+        return Some(&text[start..start + wanted.len()]);
+    }
+    let (folded, wanted): (String, String) =
+        (text.chars().map(straight).collect(), wanted.chars().map(straight).collect());
+    let before = folded[..memmem::find(folded.as_bytes(), wanted.as_bytes())?].chars().count();
+    let mut offsets = text.char_indices().map(|(offset, _)| offset).chain([text.len()]).skip(before);
+    Some(&text[offsets.next()?..offsets.nth(wanted.chars().count() - 1)?])
+}
+
+/// Curls each kind of quote that is curly in the matched text.
+fn curl(new: &str, matched: &str) -> String {
+    let (single, double) = (matched.contains(['‘', '’']), matched.contains(['“', '”']));
+    let previous = [' '].into_iter().chain(new.chars());
+    let curled = new.chars().zip(previous).map(|(c, previous)| {
+        match (c, previous.is_whitespace() || "([{—–".contains(previous)) {
+            ('\'', true) if single => '‘',
+            ('\'', false) if single => '’',
+            ('"', true) if double => '“',
+            ('"', false) if double => '”',
+            _ => c,
+        }
+    });
+    curled.collect()
+}

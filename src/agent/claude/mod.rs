@@ -1,0 +1,8 @@
+//! All knowledge of Claude Code's formats and habits.
+
+pub mod context;
+pub mod edit;
+pub mod payload;
+pub mod reply;
+pub mod settings;
+pub mod transcript;

@@ -1,9 +1,0 @@
-//! All knowledge of Claude Code's formats and habits.
-
-pub mod context;
-pub mod edit;
-pub mod json;
-pub mod payload;
-pub mod reply;
-pub mod settings;
-pub mod transcript;

@@ -1,0 +1,96 @@
+//! What a command's text says that it means to do. What it did is for the disk to say.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+/// The default is a command of which nothing is known. Every path is absolute, and need not exist.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Hints {
+    /// Every part of it is known to leave all files as they are.
+    pub only_reads: bool,
+    /// The files and folders that it names as targets, each once. A folder stands for all that is in it.
+    pub named: Vec<Named>,
+    /// The folders that it enters by `cd` or `git -C`.
+    pub entered: Vec<PathBuf>,
+    /// The files whose lines it may print.
+    pub shown: Vec<PathBuf>,
+    pub git: GitUse,
+    /// It edits files in place whose names only the run gives, as `xargs sed -i` does.
+    pub edits_unnamed: bool,
+    /// Some part of it may still be running when the call ends.
+    pub outlives: bool,
+    pub heredocs: Vec<Heredoc>,
+    pub backticks: Vec<Backticks>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Named {
+    pub path: PathBuf,
+    pub intent: Intent,
+    /// The place in the text that names it. All matches of a glob, and all rounds of a loop, share one.
+    pub step: u32,
+}
+
+/// What the command means to do to a file, all its steps taken together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Intent {
+    /// Change the content, with nothing later that could put it back: `sed -i`, or a filter to a temp file that is
+    /// then moved over it.
+    Edit,
+    /// The same, but perhaps rightly to no effect: a clean-up of blanks, or an edit that a later step may undo.
+    Tidy,
+    /// Add to its end, or only create it.
+    Append,
+    /// Truncate it by a redirect while the same pipeline reads it: `sed ... a > a`.
+    Clobber,
+    /// Replace it by a program's output.
+    Generate,
+    /// Replace it by a copy, a link, literal text or a log.
+    Overwrite,
+    /// Empty it on purpose: `: > a`, `truncate`.
+    Empty,
+    Remove,
+    /// Remove it so that no copy remains: `shred`.
+    Shred,
+    /// Move it elsewhere.
+    Move,
+    /// Have git put back its own version: `git restore a`.
+    Revert,
+    /// It is an argument of an unknown program, or a quoted name in an inline script, and is a file now.
+    Mention,
+}
+
+/// What the command has git do to the work tree. A later variant outweighs an earlier one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum GitUse {
+    #[default]
+    None,
+    /// It changes files and keeps the work: `switch`, `merge`, `rebase`, `pull`, `stash`.
+    Moves,
+    /// It throws uncommitted work away: `reset --hard`, `restore`, `checkout -- .`, `clean`, `merge --abort`.
+    Discards,
+    /// It takes ignored files too: `clean -x`.
+    DiscardsIgnored,
+}
+
+/// A file whose whole new content is in the command's text.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Heredoc {
+    pub path: PathBuf,
+    pub content: String,
+    /// No earlier step may have changed or moved the file, so the disk shows what the heredoc replaces.
+    pub is_first: bool,
+    /// It surely runs if the command succeeds, and no later step may change the file.
+    pub is_final: bool,
+}
+
+/// An unquoted heredoc, sent to a file, whose backticks the shell runs as commands.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Backticks {
+    pub path: PathBuf,
+    /// The first word of each.
+    pub programs: Vec<String>,
+}

@@ -1,0 +1,9 @@
+//! After a call.
+
+pub mod aftermath;
+pub mod command;
+pub mod landing;
+pub mod outcome;
+pub mod receipt;
+pub mod revert;
+pub mod side_effects;

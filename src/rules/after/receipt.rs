@@ -1,0 +1,100 @@
+//! Which lines a bulk change touched, so that the model need not read the file again.
+
+use std::time::{Duration, Instant};
+
+use foldhash::HashSet;
+use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
+
+use crate::model::change::Replaced;
+use crate::model::lines::{self, Window, describe, plural};
+use crate::model::path::printable;
+
+pub fn of_replace_all(path: &str, step: &Replaced<'_>) -> Option<String> {
+    // The client's habit of taking the line ending makes it pass over matches in mid-line.
+    let skipped = if step.asked.all && step.took_newline { step.after.matches(&*step.asked.old).count() } else { 0 };
+    if step.hits.len() < 2 && skipped == 0 {
+        return None;
+    }
+    let height = lines::line_at(step.new, step.new.trim_end_matches('\n').len());
+    let numbers =
+        lines::lines_at(step.after, step.placed().map(|placed| placed.start)).flat_map(|first| first..first + height);
+    let mut text =
+        format!("{}: changed {} ({})", printable(path), describe(numbers), plural(step.hits.len(), "replacement"));
+    if skipped > 0 {
+        text += &format!("; left {} that did not end a line", plural(skipped, "occurrence"));
+    }
+    Some(text)
+}
+
+/// `lines` are those of the new text from which a fixer took something. With none, it put removed lines back.
+pub fn trimmed(path: &str, lines: &[usize]) -> String {
+    let what = match lines {
+        [] => "put back what was removed, as a formatter or a fixer does.".to_owned(),
+        _ => format!(
+            "removed part of the new text at {}, as a fixer does with an import that is not used yet. If it is needed, add it \
+             again together with its first use.",
+            describe(lines.iter().copied())
+        ),
+    };
+    format!("{}: after the write, another program {what}", printable(path))
+}
+
+/// How a text was rewritten, in the line numbers of the result.
+pub struct Rewrite {
+    changed: Vec<usize>,
+    /// The line after which others were removed with nothing in their place, and how many.
+    removed: Vec<(usize, usize)>,
+    /// At least half of the earlier lines are still there.
+    pub keeps_much: bool,
+}
+
+impl Rewrite {
+    pub fn between(before: &str, after: &str) -> Self {
+        let window = Window::between(before, after);
+        let (old, new): (Vec<&str>, Vec<&str>) =
+            (lines::split(window.old).collect(), lines::split(window.new).collect());
+        let pairs = pair_up(&old, &new);
+        let first = window.first_line();
+        let (mut changed, mut removed, mut next) = (Vec::new(), Vec::new(), (0, 0));
+        for (in_old, in_new) in pairs.iter().copied().chain([(old.len(), new.len())]) {
+            changed.extend(first + next.1..first + in_new);
+            if in_new == next.1 && in_old > next.0 {
+                removed.push((first + in_new - 1, in_old - next.0));
+            }
+            next = (in_old + 1, in_new + 1);
+        }
+        let total = lines::count(before);
+        Self { changed, removed, keeps_much: total > 0 && (old.len() - pairs.len()) * 2 <= total }
+    }
+
+    pub fn receipt(&self, path: &str) -> Option<String> {
+        let mut parts = Vec::new();
+        if !self.changed.is_empty() {
+            parts.push(format!("changed {}", describe(self.changed.iter().copied())));
+        }
+        let count = plural(self.removed.iter().map(|(_, count)| count).sum(), "line");
+        match self.removed[..] {
+            [] => {}
+            [(0, _)] => parts.push(format!("removed {count} at the top")),
+            _ => {
+                parts.push(format!("removed {count} after {}", describe(self.removed.iter().map(|(after, _)| *after))))
+            }
+        }
+        (!parts.is_empty()).then(|| format!("{}: {}", printable(path), parts.join("; ")))
+    }
+}
+
+/// The indices of the lines that both sides share, in order.
+fn pair_up(old: &[&str], new: &[&str]) -> Vec<(usize, usize)> {
+    // A line that one side lacks cannot pair. Without those the rest is mostly equal, which the diff passes at once.
+    fn shared<'a>(side: &[&'a str], other: &[&str]) -> (Vec<usize>, Vec<&'a str>) {
+        let other: HashSet<&str> = other.iter().copied().collect();
+        side.iter().copied().enumerate().filter(|(_, line)| other.contains(line)).unzip()
+    }
+    let ((old_index, old), (new_index, new)) = (shared(old, new), shared(new, old));
+    // Out of time, the diff names more lines than changed, never fewer. No verdict rests on it.
+    let ops =
+        capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(Instant::now() + Duration::from_millis(50)));
+    let equal = ops.iter().filter(|op| op.tag() == DiffTag::Equal).flat_map(|op| op.old_range().zip(op.new_range()));
+    equal.map(|(in_old, in_new)| (old_index[in_old], new_index[in_new])).collect()
+}

@@ -1,0 +1,5 @@
+//! Before a call.
+
+pub mod guard;
+pub mod ruling;
+pub mod space;

@@ -1,0 +1,4 @@
+//! At the end of a turn.
+
+pub mod challenge;
+pub mod claims;
