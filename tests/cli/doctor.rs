@@ -86,7 +86,7 @@ fn a_partial_set_of_events_is_named_and_install_mends_it() {
         settings["hooks"]["PreToolUse"][0]["matcher"] = json!("Bash");
         settings["hooks"]["PostToolUseFailure"][0]["matcher"] = json!("Edit|Write|MultiEdit|NotebookEdit");
     });
-    fails_only(&world, "registered", &["PreToolUse of every tool, PostToolUseFailure of Bash, Stop"]);
+    fails_only(&world, "registered", &["PreToolUse of every tool, PostToolUseFailure of every tool, Stop"]);
     succeed(&world, &["install"]);
     assert_eq!(failures(&world), [""; 0]);
 }
@@ -240,8 +240,8 @@ fn a_matcher_may_be_a_regular_expression() {
     let set =
         |text: &str| change(&world, |settings| settings["hooks"]["PostToolUseFailure"][0]["matcher"] = json!(text));
     set("^(Edit|Write|Bash)$");
-    fails_only(&world, "registered", &["not for PostToolUseFailure of MultiEdit|NotebookEdit."]);
-    set("^(.*Edit|Write|Bash)$");
+    fails_only(&world, "registered", &["not for PostToolUseFailure of every tool."]);
+    set("^.+$");
     assert!(!succeed(&world, &["doctor"]).contains("not checked"));
     set("^(?!Read)");
     assert!(succeed(&world, &["doctor"]).contains("the matcher `^(?!Read)` is not checked"));

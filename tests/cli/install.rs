@@ -12,7 +12,8 @@ use serde_json::{Value, json};
 
 use crate::world::{BINARY, Ran, World};
 
-const EVENTS: [&str; 5] = ["PreToolUse", "PostToolUse", "PostToolUseFailure", "Stop", "SubagentStop"];
+const EVENTS: [&str; 7] =
+    ["PreToolUse", "PostToolUse", "PostToolUseFailure", "Stop", "SubagentStop", "SessionStart", "SessionEnd"];
 
 pub fn user_settings(world: &World) -> PathBuf {
     world.home.join(".claude/settings.json")
@@ -106,13 +107,17 @@ fn the_shipped_files_hold_what_install_project_writes() {
 }
 
 #[test]
-fn the_project_form_is_harmless_without_the_binary() {
-    let command = &commands(&parsed(shipped("hooks/hooks.json")), "PreToolUse")[0];
+fn the_posix_line_of_a_project_is_upgraded_or_removed() {
+    let line = "command -v hookguard >/dev/null && exec hookguard hook; cat >/dev/null";
+    let group = json!({ "matcher": "Edit|Write", "hooks": [{ "type": "command", "command": line, "timeout": 10 }] });
+    let committed = json!({ "hooks": { "PostToolUse": [group] } }).to_string();
     let world = World::new();
-    let folder = world.root.join("bin");
-    fs::create_dir(&folder).unwrap();
-    symlink("/bin/cat", folder.join("cat")).unwrap();
-    Ran::of(world.command("/bin/sh").env("PATH", folder).args(["-c", command]), &[b' '; 1 << 20]).silent();
+    let path = world.put(".claude/settings.json", &committed);
+    assert!(succeed(&world, &["install", "--project"]).starts_with("Updated"));
+    assert_eq!(parsed(&path), parsed(shipped("settings.example.json")));
+    world.put(".claude/settings.json", &committed);
+    succeed(&world, &["uninstall", "--project"]);
+    assert_eq!(parsed(&path), json!({}));
 }
 
 #[test]
@@ -233,7 +238,7 @@ fn uninstall_keeps_what_the_user_added_since() {
     settings["model"] = json!("opus");
     put_settings(&world, format!("{settings:#}"));
     succeed(&world, &["uninstall"]);
-    let group = json!({ "matcher": settings["hooks"]["PostToolUse"][0]["matcher"], "hooks": [theirs] });
+    let group = json!({ "hooks": [theirs] });
     let wanted = json!({ "hooks": { "PostToolUse": [group] }, "model": "opus" });
     assert_eq!(fs::read_to_string(user_settings(&world)).unwrap(), format!("{wanted:#}"));
 }

@@ -125,21 +125,20 @@ fn registered_as_a_plugin_and_in_settings_it_speaks_once_and_still_blocks() {
     assert!(talk.told[2].contains("hookguard ") && talk.shown.len() == 2, "{talk:?}");
     assert_eq!(world.text("b.txt"), unread);
     assert_eq!(world.verdicts(), ["lost", "blocked"]);
-    // The prompt's one hook, then two for each of six events: around the Read and the Edit, before the Write, and Stop.
-    assert_eq!(talk.statuses.len(), 13, "{talk:?}");
+    // Two for each of six events: around the Read and the Edit, before the Write, and Stop.
+    assert_eq!(talk.statuses.len(), 12, "{talk:?}");
 }
 
 #[test]
 #[ignore = "needs npm"]
-fn without_the_binary_the_plugin_says_so_once_and_disturbs_nothing() {
-    let world = World::new();
-    let client = Client::new(&world, CURRENT);
-    client.install_plugin();
-    let first = client.play(edit(&world), &[]);
-    undisturbed(&first);
-    assert!(matches!(&first.shown[..], [message] if message.contains("cargo install")), "{first:?}");
-    assert_eq!(world.text("a.txt"), "retries = 5\n");
-
-    let second = client.play(Vec::new(), &["--continue"]);
-    assert!(second.shown.is_empty(), "{second:?}");
+fn without_the_binary_the_client_says_so_and_the_call_goes_through() {
+    for version in [CURRENT, OLD] {
+        let world = World::new();
+        let client = Client::new(&world, version);
+        client.install_plugin();
+        let talk = client.play(edit(&world), &[]);
+        assert!(talk.told.iter().all(|text| !text.contains("hookguard")), "{talk:?}");
+        assert!(!talk.statuses.is_empty() && talk.statuses.iter().all(|status| ![0, 2].contains(status)), "{talk:?}");
+        assert_eq!(world.text("a.txt"), "retries = 5\n");
+    }
 }

@@ -6,23 +6,25 @@ use serde_json::Value;
 use super::matcher::Matcher;
 use crate::model::path::file_name;
 
-/// Each event that the hook serves, with its tools. None stands for all.
-pub const EVENTS: [(&str, &[&str]); 5] = [
+/// Each event that the hook serves, with the tools or sources that it is wanted for. None stands for all.
+pub const EVENTS: [(&str, &[&str]); 7] = [
     ("PreToolUse", &[]),
-    ("PostToolUse", &["Edit", "Write", "MultiEdit", "NotebookEdit", "Bash", "Read", "Agent", "Task"]),
-    ("PostToolUseFailure", &["Edit", "Write", "MultiEdit", "NotebookEdit", "Bash"]),
+    ("PostToolUse", &[]),
+    ("PostToolUseFailure", &[]),
     ("Stop", &[]),
     ("SubagentStop", &[]),
+    ("SessionStart", &["compact"]),
+    ("SessionEnd", &[]),
 ];
 
 /// Stands for the tools that no list names.
 const ANY_TOOL: &str = "every tool";
 
 pub const NAME: &str = "hookguard";
-/// The client takes input that was left unread for an error, hence `cat`.
-const PORTABLE: &str = "command -v hookguard >/dev/null && exec hookguard hook; cat >/dev/null";
-/// In seconds. The hook ends itself within one, so this matters only if it cannot even start.
-const TIMEOUT: u32 = 10;
+/// A line that projects have committed. It fails in PowerShell, so `install` replaces it.
+const POSIX_LINE: &str = "command -v hookguard >/dev/null && exec hookguard hook; cat >/dev/null";
+/// In seconds. The hook ends itself well before, even with copying to do.
+const TIMEOUT: u32 = 30;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Handler {
@@ -62,13 +64,13 @@ impl Handler {
         }
     }
 
-    /// Finds the binary on PATH, and does nothing where there is none.
+    /// Finds the binary on PATH. Where there is none, the client says so and lets the call through.
     pub fn portable() -> Self {
-        Self::new(PORTABLE.into(), None)
+        Self::new(NAME.into(), Some(vec!["hook".into()]))
     }
 
     pub fn is_portable(&self) -> bool {
-        self.command == PORTABLE
+        self.command == POSIX_LINE || self.starts_like(&Self::portable())
     }
 
     pub fn starts_like(&self, other: &Self) -> bool {
@@ -147,7 +149,7 @@ impl Entry {
 
     /// Whether some call would set off both.
     pub fn overlaps(&self, other: &Self) -> bool {
-        let mut tools = EVENTS.iter().flat_map(|(_, tools)| *tools).chain(&[ANY_TOOL]);
+        let mut tools = EVENTS.iter().flat_map(|(_, tools)| *tools).chain(&["Edit", "Write", "Bash", ANY_TOOL]);
         self.event == other.event
             && tools.any(|tool| [self, other].iter().all(|entry| entry.matcher.matches(tool) == Some(true)))
     }
@@ -157,7 +159,7 @@ impl Entry {
 pub fn uncovered(entries: &[&Entry]) -> Vec<String> {
     let gap = |(event, tools): &(&str, &[&str])| {
         let present: Vec<_> = entries.iter().filter(|entry| entry.event == *event).collect();
-        let needed = if *event == "PreToolUse" { &[ANY_TOOL] } else { *tools };
+        let needed = if event.contains("ToolUse") { &[ANY_TOOL] } else { *tools };
         let missed: Vec<&str> = needed
             .iter()
             .copied()
