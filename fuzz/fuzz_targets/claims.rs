@@ -1,5 +1,7 @@
 #![no_main]
 
+use hookguard::rules::end::claims::statements;
+
 libfuzzer_sys::fuzz_target!(|message: &str| {
-    assert!(hookguard::rules::end::claims::named(message).iter().all(|path| !path.is_empty()));
+    assert!(statements(message).iter().all(|statement| !statement.name.is_empty()));
 });

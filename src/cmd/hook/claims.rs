@@ -8,18 +8,15 @@ use super::Hook;
 use crate::agent::claude::context;
 use crate::host::{env, file, tree};
 use crate::model::finding::{Level, Rule};
-use crate::model::path::resolve;
+use crate::model::path::{file_name, resolve};
 use crate::model::record::{Kind, Record};
-use crate::rules::end::challenge::{self, Unfounded};
-use crate::rules::end::claims;
+use crate::rules::end::claims::{self, Candidate, Evidence, Statement, Unfounded, Write};
 use crate::store::session::{Flag, Turn};
-
-const MOST_CLAIMS: usize = 100;
 
 impl Hook<'_> {
     pub fn check_closing_message(&mut self) {
         let (unfounded, remembered) = self.unfounded_claims("closing");
-        if let Some(finding) = challenge::of_closing_message(&unfounded) {
+        if let Some(finding) = claims::of_closing_message(&unfounded) {
             // Sent back with no memory of it, the model could be sent back for ever.
             if remembered { drop(self.speak([finding])) } else { self.reply.shown.push(finding.to_string()) }
         }
@@ -31,15 +28,15 @@ impl Hook<'_> {
         if !agent.is_empty() {
             self.close_leftovers(agent);
         }
-        if let Some(finding) = challenge::of_report(&self.unfounded_claims(&format!("report {agent}")).0) {
+        if let Some(finding) = claims::of_report(&self.unfounded_claims(&format!("report {agent}")).0) {
             self.session.leave_note(agent, &finding.to_string());
         }
     }
 
     pub fn after_agent(&mut self) {
         let agent = self.payload.subagent();
-        let found = challenge::of_report(&self.unfounded_claims(&format!("report {agent}")).0)
-            .map(|finding| finding.to_string());
+        let found =
+            claims::of_report(&self.unfounded_claims(&format!("report {agent}")).0).map(|finding| finding.to_string());
         self.session.notes(Some(&agent), true).into_iter().chain(found).for_each(|note| self.reply.warn(note));
     }
 
@@ -54,13 +51,12 @@ impl Hook<'_> {
 
     /// The claims that nothing bears out and that were not raised before, and whether that is now on record.
     fn unfounded_claims(&mut self, source: &str) -> (Vec<Unfounded>, bool) {
-        let mut names = if self.policy.level(Rule::FalseClaim) == Level::Off {
+        let statements = if self.policy.level(Rule::FalseClaim) == Level::Off {
             Vec::new()
         } else {
-            claims::named(&self.payload.message())
+            claims::statements(&self.payload.message())
         };
-        names.truncate(MOST_CLAIMS);
-        let mut unfounded = if names.is_empty() { Vec::new() } else { self.weigh(&names) };
+        let mut unfounded = if statements.is_empty() { Vec::new() } else { self.weigh(&statements) };
         let mut remembered = true;
         unfounded.retain(|claim| {
             let turn = self.session.once(&["claim", source, &claim.path]);
@@ -68,7 +64,7 @@ impl Hook<'_> {
             turn != Turn::Later
         });
         for claim in &unfounded {
-            let (reason, rules) = (claim.reason().into(), vec![Rule::FalseClaim.to_string()]);
+            let (reason, rules) = (claim.why.to_string().into(), vec![Rule::FalseClaim.to_string()]);
             let id = if self.payload.id.is_empty() {
                 format!("stop-{}", self.now.as_millisecond())
             } else {
@@ -89,41 +85,45 @@ impl Hook<'_> {
         (unfounded, remembered)
     }
 
-    fn weigh(&self, names: &[String]) -> Vec<Unfounded> {
+    fn weigh(&self, statements: &[Statement]) -> Vec<Unfounded> {
         let watch = self.session.watch();
-        let mut names: Vec<PathBuf> = names.iter().map(|name| as_path(name)).collect();
-        names.retain(|name| !watch.paths().any(|path| ends_like(Path::new(path), tail(name))));
-        if names.is_empty() {
-            return Vec::new();
-        }
         let started = self.session_start();
-        let is_changed = |path: &Path| {
+        let last_components: Vec<&Path> = statements.iter().map(|it| Path::new(file_name(&it.name))).collect();
+        let (on_disk, is_complete) = tree::ending_with(&self.project, &last_components);
+        let known: Vec<PathBuf> = on_disk.into_iter().chain(watch.paths().map(PathBuf::from)).collect();
+        let candidate = |path: &PathBuf| {
+            let metadata = path.metadata().ok();
+            let is_idle = metadata.as_ref().is_some_and(|it| self.idle_rewrite(it).is_set());
             let is_fresh = |it: &Metadata| started.is_none_or(|started| file::changed_at(it) > started);
-            path.metadata().is_ok_and(|it| is_fresh(&it) && !self.idle_rewrite(&it).is_set())
+            let write = match watch.paths().any(|written| path == written) {
+                true => Some(Write::Landed),
+                false => is_idle.then_some(Write::Lost),
+            };
+            Candidate {
+                path: path.to_string_lossy().into_owned(),
+                exists: metadata.is_some(),
+                write,
+                has_recent_work: metadata.as_ref().is_some_and(is_fresh),
+            }
         };
-        // A leading slash often means the top of the project.
-        let places = |name: &Path| {
-            [resolve(&self.payload.cwd, name), resolve(&self.project, name), resolve(&self.project, tail(name))]
+        let weigh = |statement: &Statement| {
+            let name = as_path(&statement.name);
+            let places = [resolve(&self.payload.cwd, &name), resolve(&self.project, &name)];
+            if places.iter().any(|path| self.ignores(path)) {
+                return None;
+            }
+            let is_namesake =
+                |path: &&PathBuf| file_name(&path.to_string_lossy()).eq_ignore_ascii_case(file_name(&statement.name));
+            let paths = places.iter().filter(|path| path.exists()).chain(known.iter().filter(is_namesake));
+            let evidence = Evidence {
+                candidates: paths.map(candidate).collect(),
+                is_complete,
+                turn_changed_something: watch.paths().next().is_some(),
+            };
+            let Unfounded { path, why } = claims::challenge(statement, &evidence)?;
+            Some(Unfounded { path: resolve(&self.payload.cwd, as_path(&path)).to_string_lossy().into_owned(), why })
         };
-        names.retain(|name| !places(name).iter().any(|path| is_changed(path) || self.ignores(path)));
-        if names.is_empty() {
-            return Vec::new();
-        }
-        let (matches, searched_all) =
-            tree::ending_with(&self.project, &names.iter().map(|name| tail(name)).collect::<Vec<_>>());
-        let weigh = |name: &PathBuf| {
-            let meant: Vec<PathBuf> = places(name)
-                .into_iter()
-                .chain(matches.iter().filter(|path| path.ends_with(tail(name))).cloned())
-                .collect();
-            let is_anchored = name.is_absolute()
-                || name.iter().count() > 1 && meant[..2].iter().any(|path| path.parent().is_some_and(Path::exists));
-            let existing = meant.iter().find(|path| path.exists());
-            let path = existing.unwrap_or(&meant[0]).to_string_lossy().into_owned();
-            (!meant.iter().any(|path| is_changed(path)) && (searched_all || is_anchored))
-                .then_some(Unfounded { path, exists: existing.is_some() })
-        };
-        names.iter().filter_map(weigh).collect()
+        statements.iter().filter_map(weigh).collect()
     }
 
     /// A resumed or forked session began when its transcript did.
@@ -140,19 +140,4 @@ impl Hook<'_> {
 fn as_path(name: &str) -> PathBuf {
     let in_home = name.strip_prefix("~/").and_then(|rest| Some(env::home()?.join(rest)));
     in_home.unwrap_or_else(|| name.replace('\\', "/").into())
-}
-
-/// `Path::ends_with`, whatever the case.
-fn ends_like(path: &Path, end: &Path) -> bool {
-    let mut parts = path.iter().rev();
-    end.iter().rev().all(|wanted| parts.next().is_some_and(|part| part.eq_ignore_ascii_case(wanted)))
-}
-
-/// The name without a leading `/`, `./` or `../`.
-fn tail(name: &Path) -> &Path {
-    let mut parts = name.components();
-    while parts.clone().next().is_some_and(|part| !matches!(part, std::path::Component::Normal(_))) {
-        parts.next();
-    }
-    parts.as_path()
 }

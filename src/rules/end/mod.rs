@@ -1,4 +1,3 @@
 //! At the end of a turn.
 
-pub mod challenge;
 pub mod claims;

@@ -1,70 +1,52 @@
 //! Telling a file's name from the other things that have dots and slashes in them.
 
-use super::tokens::Words;
 use crate::model::path::file_name;
+use crate::model::words::among;
 
-const EXTENSIONS: Words = Words(
-    "md mdx mdc markdown txt rst adoc org tex bib typ rmd qmd pdf docx xlsx pptx csv tsv json jsonc json5 jsonl ndjson \
-     yaml yml toml ini cfg conf env properties xml plist lock mod sum html htm css scss sass less svg png jpg jpeg gif \
-     webp ico js jsx mjs cjs ts tsx mts cts vue svelte astro py pyi pyx ipynb rb erb rake gemspec php pl pm lua r jl go \
-     rs c h cc cpp cxx hpp hh m mm cs csproj sln fs vb java kt kts scala sbt groovy gradle swift dart ex exs erl hs ml \
-     clj cljs elm zig nim nix sh bash zsh fish ps1 bat cmd sql graphql gql proto prisma tf tfvars hcl cmake mk bzl \
-     dockerfile j2 jinja hbs ejs njk twig tmpl tpl vim el sol cu glsl wgsl gd xaml razor cshtml patch diff snap po",
-);
-/// Endings that are just as often a field or a method, as in `process.env` and `mutex.lock`.
-const ALSO_MEMBERS: Words = Words("env lock mod sum diff patch properties conf cfg cmd snap org c h m r");
-const RECEIVERS: Words = Words("self this res resp req request response ctx props args opts options obj express");
-const LIBRARIES: Words = Words(
-    "node next nuxt vue react angular ember backbone express nest three d3 chart p5 alpine solid moment day anime \
-     highlight pdf video socket discord ethers web3 auth transformers tensorflow mermaid reveal fabric leaflet plotly",
-);
-const WITHOUT_EXTENSION: Words = Words(
-    "Makefile GNUmakefile Dockerfile Containerfile Justfile justfile Gemfile Rakefile Procfile Vagrantfile Jenkinsfile \
-     Brewfile Caddyfile Pipfile Podfile CODEOWNERS LICENSE go.mod go.sum go.work",
-);
-const DOTFILES: Words =
-    Words("env gitattributes gitmodules gitkeep gitconfig editorconfig htaccess profile bash_profile zprofile zshenv");
+const EXTENSIONS: &str = "md mdx mdc txt rst adoc tex pdf docx xlsx pptx csv tsv json jsonc jsonl yaml yml toml ini \
+    cfg conf xml html css scss svg png jpg js jsx mjs cjs ts tsx vue svelte astro py ipynb rb php lua go rs c h cc cpp \
+    hpp cs java kt scala swift dart ex exs zig nix sh ps1 bat sql graphql proto prisma tf gradle bak backup orig old \
+    zip gz";
+const WHOLE_NAMES: &str = "Makefile Dockerfile Gemfile Justfile LICENSE go.mod .env .env.example .env.local .gitignore \
+    .gitattributes .dockerignore .editorconfig .bashrc .zshrc .npmrc .eslintrc .prettierrc";
 
-/// The path in a word, without a suffix such as `:12`, `:3-9`, `:main()` or `#L4`.
-pub fn path_in(word: &str) -> Option<&str> {
-    let has_drive = matches!(word.as_bytes(), [letter, b':', b'\\' | b'/', ..] if letter.is_ascii_alphabetic());
+/// The path that this text is, less a place in the file such as `:12`, `:main()` or `#L4`.
+pub fn path_in(text: &str) -> Option<&str> {
+    let has_drive = matches!(text.as_bytes(), [_, b':', b'\\' | b'/', ..]);
     let start = if has_drive { 2 } else { 0 };
-    let path = word[start..].find([':', '#']).map_or(word, |end| &word[..start + end]);
-    let is_pattern = path.contains(|c: char| c.is_whitespace() || "*?{}<>$%|=,;\"'`…".contains(c))
-        || ["...", "path/to/", "YYYY", "XXX"].iter().any(|mark| path.contains(mark));
-    if path.len() > 1024 || is_pattern || path.starts_with(['-', '@']) {
+    let path = text[start..].find([':', '#']).map_or(text, |end| &text[..start + end]);
+    if is_pattern_or_command(path) || is_address(path) {
         return None;
     }
     let name = file_name(path);
-    let folders = &path[..path.len() - name.len()];
-    // Either a host, or alternatives such as `a.c/a.h`.
-    let first = folders.split(['/', '\\']).next().and_then(|first| first.rsplit_once('.'));
-    let is_no_folder = first.is_some_and(|(stem, end)| !matches!(stem, "" | ".") && end != "d");
-    let is_route = folders == "/" && Words(".xml .json .txt .html .ico").occurs_in(name)
-        || Words("/api/ /.well-known/").strip_from(folders).is_some();
-    (!is_no_folder && !is_route && is_file_name(name, !folders.is_empty())).then_some(path)
+    let (stem, extension) = name.rsplit_once('.').unwrap_or_default();
+    // With no folder, `user.email` could as well be a field.
+    let is_in_folder = name.len() < path.len();
+    let looks_like_extension = (2..=7).contains(&extension.len()) && extension.bytes().all(|b| b.is_ascii_lowercase());
+    let has_extension = among(EXTENSIONS, extension) || (is_in_folder && looks_like_extension);
+    (among(WHOLE_NAMES, name) || (has_extension && !stem.is_empty())).then_some(path)
 }
 
-fn is_file_name(name: &str, in_folder: bool) -> bool {
-    if WITHOUT_EXTENSION.has(name) || name.starts_with(".env.") || name.starts_with("Dockerfile.") {
-        return true;
+/// The same for a word with no quotes around it, which leaves more room for doubt.
+pub fn path_in_bare_word(word: &str) -> Option<&str> {
+    let path = path_in(word)?;
+    let is_library = path.starts_with(char::is_uppercase) && path.ends_with(".js");
+    // Japanese has no spaces, so nothing shows where such a name begins.
+    let has_clear_start = path.split(['/', '\\']).next().is_some_and(str::is_ascii);
+    (has_clear_start && !is_library).then_some(path)
+}
+
+fn is_pattern_or_command(path: &str) -> bool {
+    path.contains(|c| "*?{}<>$%|=,;\"'…".contains(c))
+        || path.starts_with(['-', '@'])
+        || [" -", " .", "...", "path/to/", "YYYY"].iter().any(|sign| path.contains(sign))
+}
+
+/// `example.com/a.html`, or a route such as `/sitemap.xml`.
+fn is_address(path: &str) -> bool {
+    match path.split_once('/') {
+        Some(("", rest)) => !rest.contains('/') || rest.starts_with("api/"),
+        Some((first, _)) => first.trim_start_matches('.').contains('.') && !first.ends_with(".d"),
+        None => false,
     }
-    let Some((stem, extension)) = name.rsplit_once('.').filter(|_| !name.contains(['(', ')'])) else { return false };
-    if stem.is_empty() {
-        return DOTFILES.has(extension) || ["rc", "ignore", "-version"].iter().any(|end| extension.ends_with(end));
-    }
-    let is_library = extension == "js" && LIBRARIES.has(&stem.to_ascii_lowercase());
-    if in_folder {
-        let is_plausible = (2..=4).contains(&extension.len()) && extension.bytes().all(|b| b.is_ascii_lowercase());
-        // A log is written by the program that the message describes, not by the agent.
-        return (EXTENSIONS.has(extension) || is_plausible && extension != "log")
-            && !(is_library && stem.starts_with(char::is_uppercase));
-    }
-    let is_member = match extension {
-        "lock" => !Words("Cargo yarn poetry uv Gemfile composer flake Pipfile bun").has(stem),
-        "c" | "h" => stem.len() == 1,
-        _ => ALSO_MEMBERS.has(extension) && !stem.contains(['-', '_']),
-    };
-    let is_suffix = stem.starts_with('_') && !stem.ends_with('_') || Words(".d .test .spec .min").has(stem);
-    EXTENSIONS.has(extension) && !(is_library || is_member || is_suffix || RECEIVERS.has(stem))
 }

@@ -1,0 +1,34 @@
+//! What a message can say of a file.
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Statement {
+    /// As the message has it, less any line number: a bare name, or a partial, relative or absolute path.
+    pub name: String,
+    pub act: Act,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Act {
+    /// Also saved or backed up.
+    Created,
+    Changed,
+    /// "Added a field to job.json": the name says where, and may be that of a format or an example.
+    ChangedWithin,
+}
+
+/// What one sentence says of a name.
+#[derive(Clone, Copy)]
+pub struct Reading {
+    pub act: Act,
+    pub voice: Voice,
+}
+
+#[derive(Clone, Copy)]
+pub enum Voice {
+    /// "I created a.md."
+    FirstPerson,
+    /// "Created a.md."
+    NoSubject,
+    /// "a.md has been created."
+    Passive,
+}
