@@ -184,5 +184,6 @@ fn first_word(text: &str) -> (&str, &str) {
     }
     let run = text.split(ends_word).next().unwrap_or(text);
     let word = if run == "e.g." { run } else { run.trim_end_matches(|c| c == '.' || is_mark(c)) };
-    text.split_at(word.len().max(first))
+    // Of a run of marks alone, the first stands for all.
+    if word.is_empty() { (&run[..first], &text[run.len()..]) } else { text.split_at(word.len()) }
 }
