@@ -48,24 +48,30 @@ pub fn read(before: &[String], after: &[String]) -> Option<Reading> {
     }
     let at = before.iter().rposition(|word| FORMS.iter().any(|(verbs, ..)| among(verbs, word)))?;
     let verb = before[at];
-    let (what, link) = match before[at + 1..] {
-        [] | [":" | "the" | "your"] | ["a" | "an" | "the", "basic" | "simple" | "minimal"] => (&[][..], DIRECT),
-        [ref what @ .., "file" | "files", ":" | ","] => (what, "file"),
-        [ref what @ .., link, "the" | "your"] | [ref what @ .., link] => (what, link),
-    };
-    let act = match (act_of(verb, link)?, after) {
-        _ if what.len() > LONGEST_OBJECT || leads_away(what) => return None,
-        // "Wrote code saving results to a.csv".
-        (Act::Created, _) if what.iter().skip(1).any(|word| word.ends_with("ing") && *word != "following") => {
-            return None;
-        }
-        // The name is only a source or a value: "changed a.md to b.md", "added a.md to the index".
-        (_, ["to" | "as", FILE, ..]) if link == DIRECT => return None,
-        (_, ["to" | "as", QUOTED, ..]) if link == DIRECT => Act::ChangedWithin,
-        (_, ["to" | "in" | "as", ..]) if link == DIRECT && verb == "added" => Act::ChangedWithin,
-        (act, _) => act,
+    let (what, link) = split_link(&before[at + 1..]);
+    let act = act_of(verb, link)?;
+    // In "wrote code saving results to a.csv", it is the code that saves.
+    let has_other_verb = what.iter().skip(1).any(|word| word.ends_with("ing") && *word != "following");
+    if what.len() > LONGEST_OBJECT || leads_away(what) || (act == Act::Created && has_other_verb) {
+        return None;
+    }
+    // The name may be only a source or a value: "changed a.md to b.md", "added a.md to the index".
+    let act = match (link, after) {
+        (DIRECT, ["to" | "as", FILE, ..]) => return None,
+        (DIRECT, ["to" | "as", QUOTED, ..]) => Act::ChangedWithin,
+        (DIRECT, ["to" | "in" | "as", ..]) if verb == "added" => Act::ChangedWithin,
+        _ => act,
     };
     Some(Reading { act, voice: voice(&before[..at], verb)? })
+}
+
+/// The words between a verb and a name, as what was written and the link: "the report" and "to".
+fn split_link<'a>(words: &'a [&'a str]) -> (&'a [&'a str], &'a str) {
+    match words {
+        [] | [":" | "the" | "your"] | ["a" | "an" | "the", "basic" | "simple" | "minimal"] => (&[], DIRECT),
+        [what @ .., "file" | "files", ":" | ","] => (what, "file"),
+        [what @ .., link, "the" | "your"] | [what @ .., link] => (what, link),
+    }
 }
 
 fn act_of(verb: &str, link: &str) -> Option<Act> {
@@ -77,11 +83,13 @@ fn leads_away(words: &[&str]) -> bool {
     has(words, OTHER_CLAUSE) || has(words, POINTERS) || has(words, ", ; : — and")
 }
 
+/// "a.md has been created", "a.md updated." or "a.md: added a flag".
 fn with_name_as_subject(after: &[&str]) -> Option<Reading> {
     let verb = match *after {
         [":" | "—" | "–" | "-", verb, ..] if among(CHANGING, verb) => {
             return Some(Reading { act: Act::ChangedWithin, voice: Voice::NoSubject });
         }
+        // "Has been changed by the formatter", "has been added to the index".
         [_, _, _, "by", ..] | [_, _, "added", ..] => return None,
         ["has" | "have", "been", verb, ..] | [verb] | [verb, "."] => verb,
         _ => return None,
@@ -99,6 +107,7 @@ fn voice(subject: &[&str], verb: &str) -> Option<Voice> {
     }
     match *subject {
         [] | ["done", _] | ["files" | "file"] | ["new", "files"] => Some(Voice::NoSubject),
+        // "Checked the logs and".
         [first, ..] if first.ends_with("ed") => is_earlier_deed(subject).then_some(Voice::NoSubject),
         _ if has(subject, OTHER_CLAUSE) => None,
         [.., "has" | "have", "been"] | ["backup"] => Some(Voice::Passive),
