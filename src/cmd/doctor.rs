@@ -39,7 +39,7 @@ struct Health {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (project, binary) = (super::project()?, super::binary()?);
     let (layers, unusable) = settings::layers(&project);
-    let (policy, problems) = config::load(&project);
+    let config::Config { policy, problems, lowered } = config::load(&project);
     let last_ran = env::state_dir().and_then(|folder| state::last_activity(&folder)?.try_into().ok());
 
     let mut checks: Vec<_> =
@@ -47,9 +47,17 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     // What seems to be missing may be in the file that could not be read.
     let is_certain = |check: &Check| check.ok || check.name != setup::REGISTERED || unusable.is_empty();
     checks.extend(setup::checks(&layers, &binary).into_iter().filter(is_certain));
-    checks.extend(problems.iter().map(|problem| Check::fail("config", problem, "correct the file, or remove it")));
+    checks.extend(
+        problems.iter().map(|problem| Check::fail("config", problem.to_string(), "correct the file, or remove it")),
+    );
     checks.extend(problems.is_empty().then(|| Check::ok("config", "valid")));
-    checks.extend([writable(), temp_space(&layers, policy.min_free), activity(last_ran), trial(&layers, &binary)]);
+    checks.extend(lowered.map(|lowered| Check::ok("config", lowered.to_string())));
+    checks.extend([
+        writable(policy.copies_min_free),
+        temp_space(&layers, policy.min_free),
+        activity(last_ran),
+        trial(&layers, &binary),
+    ]);
 
     let health = Health { ok: checks.iter().all(|check| check.ok), last_ran, checks };
     let text = if args.json { serde_json::to_string_pretty(&health)? + "\n" } else { render(&health.checks) };
@@ -60,13 +68,22 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
 }
 
-fn writable() -> Check {
+fn writable(min_free: u64) -> Check {
     let name = "state";
-    let fix = "make it writable, move it away, or point XDG_STATE_HOME to another folder";
-    match super::state_dir().map(|folder| (state::refusal(&folder), folder)) {
-        Ok((None, folder)) => Check::ok(name, format!("{} is writable", show(&folder))),
-        Ok((Some((path, why)), _)) => Check::fail(name, format!("{} does not take a write ({why})", show(&path)), fix),
-        Err(error) => Check::fail(name, error.to_string(), "set HOME"),
+    let folder = match super::state_dir() {
+        Ok(folder) => folder,
+        Err(error) => return Check::fail(name, error.to_string(), "set HOME"),
+    };
+    if let Some(state::Refusal { path, cause }) = state::refusal(&folder) {
+        let fix = "make it writable, or point XDG_STATE_HOME to another folder";
+        return Check::fail(name, format!("{} does not take a write ({cause})", show(&path)), fix);
+    }
+    match space::read(&folder, min_free, false).shortage {
+        Some(shortage) => {
+            let detail = format!("{} is {}, so no copy is written", show(&folder), shortage.reason());
+            Check::fail(name, detail, "free space there, or point XDG_STATE_HOME to another volume")
+        }
+        None => Check::ok(name, format!("{} is writable", show(&folder))),
     }
 }
 

@@ -1,6 +1,8 @@
 //! `hookguard report`
 
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
+use std::path::{self, PathBuf};
 use std::process::ExitCode;
 
 use jiff::{SignedDuration, ZonedDateTime};
@@ -10,6 +12,7 @@ use super::output::Output;
 use crate::report::changes::ledger::Ledger;
 use crate::report::changes::summary::Summary;
 use crate::report::changes::{html, screen};
+use crate::store::config;
 use crate::store::history::Cursor;
 
 const WEEK: SignedDuration = SignedDuration::from_hours(7 * 24);
@@ -40,9 +43,20 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         Ok(ControlFlow::Continue(()))
     })?;
     let summary = ledger.summary(&now, &args.filter.logs.absolute()?);
-    let summary = Summary { damaged_lines: skipped.damaged, newer_lines: skipped.newer, ..summary };
+    let lowered = if args.filter.logs.are_gathered() { Vec::new() } else { lowered_projects(&summary) };
+    let summary = Summary { damaged_lines: skipped.damaged, newer_lines: skipped.newer, lowered, ..summary };
 
     let zone = now.time_zone();
     args.output.write(&summary, Summary::headline, |it| screen::render(it, zone), |it| html::render(it, zone))?;
     Ok(if args.check && summary.faults > 0 { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+/// A project that ignores everything has no records, so the one that was asked for, or the current one, counts too.
+fn lowered_projects(summary: &Summary) -> Vec<String> {
+    let mut projects: BTreeSet<_> = summary.projects.iter().map(|project| PathBuf::from(&project.name)).collect();
+    projects.extend(match &summary.project {
+        Some(asked_for) => path::absolute(asked_for).ok(),
+        None => super::project().ok(),
+    });
+    projects.iter().filter_map(|project| config::load(project).lowered).map(|lowered| lowered.to_string()).collect()
 }

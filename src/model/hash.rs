@@ -23,6 +23,11 @@ impl Hash {
         }
         Self(hasher.finalize().into())
     }
+
+    /// The first eight bytes, for where a number is enough.
+    pub fn short(self) -> u64 {
+        u64::from_be_bytes(std::array::from_fn(|place| self.0[place]))
+    }
 }
 
 /// A precision, as in `{:.12}`, shortens it.

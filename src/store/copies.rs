@@ -77,7 +77,10 @@ impl Copies {
             Err("copies are turned off")
         } else if size > policy.keep_at_most {
             Err("the file is larger than all copies may be")
-        } else if volume::measure(&self.folder).1.bytes.is_some_and(|free| free < policy.min_free.saturating_add(size))
+        } else if volume::measure(&self.folder)
+            .1
+            .bytes
+            .is_some_and(|free| free < policy.copies_min_free.saturating_add(size))
         {
             Err("the state directory's volume was low on space")
         } else {

@@ -1,9 +1,8 @@
-//! The state directory as a whole: whether it takes writes, when it last did, and its removal.
+//! The state directory as a whole: whether it takes writes, what the hook has seen, and its removal.
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
+use std::{fs, io};
 
 use jiff::Timestamp;
 use walkdir::WalkDir;
@@ -11,39 +10,73 @@ use walkdir::WalkDir;
 use super::log;
 use crate::host::{file, os, volume};
 
-/// What the hook writes beside the log.
-const FOLDERS: [&str; 2] = ["sessions", "copies"];
-const FILES: [&str; 2] = ["copies.tally", "copies.pruned"];
+pub(super) const INSTALLS: &str = "installs";
+pub(super) const LOWERED: &str = "lowered";
+const SESSIONS: &str = "sessions";
 
-/// The first place that would refuse a write of the hook's, and why. Asking changes nothing.
-pub fn refusal(state: &Path) -> Option<(PathBuf, String)> {
-    let month = log::month(state, Timestamp::now());
-    let mut folders = [state.to_owned(), log::folder(state)].into_iter().chain(FOLDERS.map(|name| state.join(name)));
-    let mut files = [month].into_iter().chain(FILES.map(|name| state.join(name)));
-    folders.find_map(|folder| folder_refusal(&folder)).or_else(|| files.find_map(file_refusal))
+/// What the hook writes beside the log.
+const FOLDERS: [&str; 6] = [SESSIONS, "calls", "copies", "tracked", "trees", LOWERED];
+const FILES: [&str; 3] = ["copies.tally", "copies.pruned", "copies.lost"];
+
+/// A session's folder stays for at least this long.
+const SESSIONS_KEPT: Duration = Duration::from_secs(7 * 24 * 60 * 60);
+
+/// A place that would refuse a write of the hook's.
+pub struct Refusal {
+    pub path: PathBuf,
+    pub cause: String,
+}
+
+/// Asking changes nothing.
+pub fn refusal(state: &Path) -> Option<Refusal> {
+    let mut folders = vec![state.to_owned(), log::folder(state)];
+    folders.extend(FOLDERS.map(|name| state.join(name)));
+    let mut files = vec![log::month(state, Timestamp::now())];
+    files.extend(FILES.map(|name| state.join(name)));
+    folders.iter().find_map(|folder| folder_refusal(folder)).or_else(|| files.into_iter().find_map(file_refusal))
 }
 
 /// One that is missing would be made in the nearest that is there.
-fn folder_refusal(folder: &Path) -> Option<(PathBuf, String)> {
+fn folder_refusal(folder: &Path) -> Option<Refusal> {
     let known = folder.ancestors().find(|known| known.symlink_metadata().is_ok())?;
-    let why = if known.is_dir() { volume::refusal(known)? } else { "not a directory" };
-    Some((known.to_owned(), why.to_owned()))
+    let cause = if known.is_dir() { volume::refusal(known)? } else { "not a directory" };
+    Some(Refusal { path: known.to_owned(), cause: cause.to_owned() })
 }
 
-fn file_refusal(path: PathBuf) -> Option<(PathBuf, String)> {
-    let why = match path.metadata() {
+fn file_refusal(path: PathBuf) -> Option<Refusal> {
+    let cause = match path.metadata() {
         Err(_) if !path.is_symlink() => return None,
         Ok(found) if !found.is_file() => "not a regular file".to_owned(),
         _ => os::options().read(true).append(true).open(&path).err()?.kind().to_string(),
     };
-    Some((path, why))
+    Some(Refusal { path, cause })
 }
 
 /// A session's folder changes as a turn begins or ends, and the folders in it with each call.
 /// The log would not do: `restore` writes to it too, and a turn without an edit does not.
 pub fn last_activity(state: &Path) -> Option<SystemTime> {
-    let entries = WalkDir::new(state.join("sessions")).min_depth(1).max_depth(2).into_iter().flatten();
-    entries.filter_map(|entry| entry.metadata().ok()?.modified().ok()).filter(|at| at.elapsed().is_ok()).max()
+    let entries = WalkDir::new(state.join(SESSIONS)).min_depth(1).max_depth(2).into_iter().flatten();
+    let times = entries.filter_map(|entry| entry.metadata().ok()?.modified().ok());
+    let now = SystemTime::now();
+    times.filter(|at| *at <= now).max()
+}
+
+/// Whether the hook saw a call of the session. A no counts only for one that began after `remembers_since`.
+pub fn has_seen(state: &Path, session_id: &str) -> bool {
+    state.join(SESSIONS).join(session_id).is_dir()
+}
+
+/// The time from which `has_seen` knows of every session. What came before may have been pruned or purged.
+pub fn remembers_since(state: &Path) -> SystemTime {
+    let made = |name: &str| {
+        let folder = state.join(name).metadata().ok()?;
+        folder.created().or_else(|_| folder.modified()).ok()
+    };
+    let first_made = [SESSIONS, INSTALLS].into_iter().filter_map(made).min();
+    // A purge takes both folders. It shows in the time of the state directory or, if that went too, of its parent.
+    let last_purge = || state.ancestors().take(2).find_map(|folder| folder.metadata().ok()?.modified().ok());
+    let unpruned = SystemTime::now() - SESSIONS_KEPT;
+    first_made.or_else(last_purge).map_or(unpruned, |since| since.max(unpruned))
 }
 
 /// Removes only what hookguard makes, since the folder may also be the config's or a link to a shared one.
@@ -53,17 +86,25 @@ pub fn purge(state: &Path) -> io::Result<bool> {
     let log = log::folder(state);
     for entry in fs::read_dir(&log).into_iter().flatten() {
         let entry = entry?;
-        if fast_glob::glob_match("[0-9][0-9][0-9][0-9]-[0-9][0-9].jsonl", entry.file_name().as_encoded_bytes()) {
+        if is_month(entry.file_name().as_encoded_bytes()) {
             remove(&entry.path())?;
         }
     }
     remove_if_empty(&log)?;
-    FOLDERS.iter().chain(&FILES).chain(&["installs"]).try_for_each(|name| remove(&state.join(name)))?;
+    for name in FOLDERS.into_iter().chain(FILES).chain([INSTALLS]) {
+        remove(&state.join(name))?;
+    }
     remove_if_empty(state)
 }
 
+fn is_month(name: &[u8]) -> bool {
+    let pattern = "[0-9][0-9][0-9][0-9]-[0-9][0-9].jsonl";
+    gix_glob::wildmatch(pattern.into(), name.into(), gix_glob::wildmatch::Mode::empty())
+}
+
 fn remove(path: &Path) -> io::Result<()> {
-    match if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) } {
+    let removed = if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
+    match removed {
         Err(error) if file::is_absent(&error) => Ok(()),
         removed => removed,
     }

@@ -13,21 +13,77 @@ fn fuse(world: &World, name: &str) -> Ran {
     world.edit_call(name, "const ", "let").before()
 }
 
+/// Writes the project's file and makes a call. Returns what the user is shown.
+fn configure_project(world: &World, text: &str) -> String {
+    world.put(".claude/hookguard.toml", text);
+    world.call("Glob", json!({})).before().shown()
+}
+
 #[test]
-fn a_rule_can_block_warn_or_be_off_and_the_project_has_the_last_word() {
+fn a_project_can_raise_what_the_user_set_but_not_lower_it() {
     let world = World::new();
-    world.configure("[rules]\nfused-words = \"warn\"\n");
+    world.configure("[rules]\nfused-words = \"Warn\"\n");
     fuse(&world, "a.js").alarm("fused-words", 0);
-    world.put(".claude/hookguard.toml", "rules.fused-words = 'off'");
-    fuse(&world, "b.js").silent();
-    world.put(".claude/hookguard.toml", "\u{feff}\r\n[rules]\r\n\r\n  fused-words=\"block\"\r\n");
+    assert_eq!(configure_project(&world, "rules.fused-words = 'off'"), "");
+    fuse(&world, "b.js").alarm("fused-words", 0);
+    assert_eq!(configure_project(&world, "\u{feff}\r\n[rules]\r\n\r\n  fused-words=\"BLOCK\"\r\n"), "");
     fuse(&world, "c.js").alarm("fused-words", 2);
+}
+
+#[test]
+fn the_user_is_told_once_whenever_a_project_starts_to_lower_or_changes_it() {
+    let mut world = World::new();
+    let path = world.path(".claude/hookguard.toml");
+    let news = format!("hookguard config: {} sets `fused-words` to off.", path.display());
+    assert_eq!(configure_project(&world, "rules.fused-words = 'off'"), news);
+    fuse(&world, "a.js").silent();
+    world.session = "session-2".into();
+    assert_eq!(configure_project(&world, "# Agreed.\n[rules]\nfused-words = 'Off'"), "");
+    assert!(configure_project(&world, "rules.fused-words = 'off'\nignore = ['*']").contains("ignores `*`; sets"));
+    assert_eq!(configure_project(&world, "rules.fused-words = 'off'"), news);
+
+    fs::remove_file(path).unwrap();
+    fuse(&world, "a.js").alarm("fused-words", 2);
+    assert_eq!(configure_project(&world, "rules.fused-words = 'off'"), news);
+}
+
+#[test]
+fn of_calls_at_once_only_one_tells_the_news_and_not_to_the_model() {
+    let world = World::new();
+    world.put(".claude/hookguard.toml", "ignore = ['*']");
+    let replies = std::thread::scope(|scope| {
+        [(); 4].map(|()| scope.spawn(|| world.call("Glob", json!({})).before())).map(|call| call.join().unwrap())
+    });
+    assert_eq!(replies.iter().filter(|reply| reply.shown().contains("ignores `*`")).count(), 1);
+    assert!(replies.iter().all(|reply| reply.told().is_empty()));
+}
+
+#[test]
+fn doctor_and_report_show_what_a_project_lowers() {
+    let mut world = World::new();
+    world.write("a.txt", "a\n").silent();
+    let lowered = format!("{} ignores `*`.", world.put(".claude/hookguard.toml", "ignore = ['*']").display());
+    assert!(world.run(&["doctor"]).out.contains(&lowered));
+    assert_eq!(world.run(&["report", "--json"]).json()["lowered"], json!([lowered]));
+    assert!(world.run(&["report", "--until", "2020-01-01"]).out.contains(&lowered));
+    world.project = world.home.clone();
+    assert!(world.run(&["report"]).out.contains(&lowered));
+}
+
+#[test]
+fn a_project_cannot_stop_copies() {
+    let world = World::new();
+    configure_project(&world, "min_free_mb = 999999999999\nrules.space = 'off'");
+    world.put("a.txt", "the only version\n");
+    world.edit("a.txt", "only", "next");
+    assert_eq!(world.run(&["restore", "a.txt"]).status, 0);
+    assert_eq!(world.text("a.txt"), "the only version\n");
 }
 
 #[test]
 fn ignored_paths_are_not_checked_or_logged() {
     let world = World::new();
-    world.put(".claude/hookguard.toml", "ignore = ['*.min.js', 'vendor/', 'gen/**/*.js']");
+    configure_project(&world, "ignore = ['*.min.js', 'vendor/', 'gen/**/*.js']");
     for name in ["web/a.min.js", "lib/vendor/x/a.js", "gen/x/y/a.js"] {
         fuse(&world, name).silent();
         world.bash(&format!("sed -i s/nothing/x/ {name}")).silent();
@@ -53,6 +109,7 @@ fn a_bad_line_warns_once_and_costs_only_its_own_setting() {
         ("colour = 1", "line 2: `colour` is no known setting"),
         ("min_free_mb = -1", "line 2: `min_free_mb` must be a whole number"),
         ("rules.omission = 'loud'", "line 2: `rules.omission` must be"),
+        ("ignore = ['*.{css,map}']", "line 2: braces are not expanded in `*.{css,map}`"),
         ("copies.days = 0", "line 2: `copies.days` can only be set in the user's"),
     ] {
         let world = World::new();

@@ -261,3 +261,11 @@ fn a_command_may_set_variables_and_the_self_test_does_not_take_them() {
         assert!(!world.path("real").exists());
     }
 }
+
+#[test]
+fn a_state_directory_with_no_room_for_copies() {
+    let world = installed();
+    world.configure("min_free_mb = 1000000000\n");
+    let failed = failures(&world);
+    assert!(failed[0].starts_with("state: ") && failed[0].contains("no copy is written"), "{failed:#?}");
+}

@@ -111,12 +111,18 @@ fn serve(payload: &Payload<'_>) -> u8 {
 
 impl Hook<'_> {
     fn configure(&mut self) {
-        let problems;
-        (self.policy, problems) = config::load(&self.project);
-        for problem in problems.iter().filter(|_| self.payload.event == Event::PreToolUse) {
-            if self.session.once(&["config", problem]) != Turn::Later {
+        let config::Config { policy, problems, lowered } = config::load(&self.project);
+        self.policy = policy;
+        if self.payload.event != Event::PreToolUse {
+            return;
+        }
+        for problem in problems.iter().map(ToString::to_string) {
+            if self.session.once(&["config", &problem]) != Turn::Later {
                 self.reply.warn(format!("hookguard config: {problem}"));
             }
+        }
+        if config::is_news(&self.state, &self.project, lowered.as_ref()) {
+            self.reply.shown.extend(lowered.map(|lowered| format!("hookguard config: {lowered}")));
         }
     }
 

@@ -43,7 +43,7 @@ struct Step<'a> {
 pub fn run(args: Args) -> Result<ExitCode> {
     let state = super::state_dir()?;
     let (records, copies) = (find::changes(&History::local(&state), &args.subject)?, Copies::new(&state));
-    let (policy, _) = config::load(Path::new(&*records[0].project));
+    let policy = config::load(Path::new(&*records[0].project)).policy;
     let (mut out, mut steps, mut failures) = (io::stdout().lock(), Vec::new(), Vec::new());
     for record in &records {
         match earlier(record, &copies) {

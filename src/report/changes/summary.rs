@@ -44,6 +44,8 @@ pub struct Summary {
     pub earlier: Earlier,
     pub damaged_lines: u64,
     pub newer_lines: u64,
+    /// A sentence for each project whose config file now lowers a rule or ignores paths.
+    pub lowered: Vec<String>,
 }
 
 /// A count for each verdict.

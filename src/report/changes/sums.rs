@@ -130,6 +130,7 @@ impl Ledger {
             earlier,
             damaged_lines: 0,
             newer_lines: 0,
+            lowered: Vec::new(),
         }
     }
 

@@ -69,7 +69,8 @@ impl Summary {
             (Tone::Faint, format!("Not counted: {changes} with {faults}; add `--since all`."))
         });
         let skipped = story::skipped(self.damaged_lines, self.newer_lines);
-        earlier.into_iter().chain(skipped.map(|sentence| (Tone::Warn, sentence))).collect()
+        let warnings = skipped.into_iter().chain(self.lowered.clone());
+        earlier.into_iter().chain(warnings.map(|sentence| (Tone::Warn, sentence))).collect()
     }
 
     pub(super) fn funnel_table(&self) -> Table {

@@ -144,6 +144,7 @@ fn every_figure_of_a_known_history() {
             fault("toolu_0003", "Edit", &a, "lost", "file unchanged", false),
         ],
         "false_claims": 1, "restores": 0, "earlier": { "changes": 0, "faults": 0 }, "damaged_lines": 1, "newer_lines": 0,
+        "lowered": [],
     });
     // Through text, as the report came: reading a fraction back can move its last digit.
     let expected: Value = expected.to_string().parse().unwrap();
