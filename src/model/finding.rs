@@ -16,13 +16,14 @@ pub enum Rule {
     ReplacementChar,
     ConflictMarkers,
     LineNumbers,
+    MaskedValue,
+    ToolTags,
     Encoding,
     WrongWorktree,
     NoCopy,
     Lost,
     Corrupt,
     FalseClaim,
-    // The rules from here on have nothing left to stop, and only warn.
     Space,
     LineEndings,
     Bom,
@@ -47,7 +48,36 @@ pub enum Level {
 impl Rule {
     /// The default, and also the most that the rule can do: some have nothing left to stop.
     pub fn full_level(self) -> Level {
-        if self < Self::Space { Level::Block } else { Level::Warn }
+        match self {
+            Self::FusedWords
+            | Self::JoinedLines
+            | Self::CurledQuotes
+            | Self::Omission
+            | Self::UnreadOverwrite
+            | Self::NulBytes
+            | Self::ReplacementChar
+            | Self::ConflictMarkers
+            | Self::LineNumbers
+            | Self::MaskedValue
+            | Self::ToolTags
+            | Self::Encoding
+            | Self::WrongWorktree
+            | Self::NoCopy
+            | Self::Lost
+            | Self::Corrupt
+            | Self::FalseClaim => Level::Block,
+            Self::Space
+            | Self::LineEndings
+            | Self::Bom
+            | Self::HardLink
+            | Self::ExecutableBit
+            | Self::BrokenWords
+            | Self::Unchanged
+            | Self::Emptied
+            | Self::Reverted
+            | Self::Discarded
+            | Self::Uncovered => Level::Warn,
+        }
     }
 
     /// Whether the harm is certain, so that repeating the call does not lift the block.

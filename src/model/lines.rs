@@ -38,26 +38,40 @@ pub struct Window<'a> {
 
 impl<'a> Window<'a> {
     pub fn between(old: &'a str, new: &'a str) -> Self {
-        let (a, b) = (old.as_bytes(), new.as_bytes());
-        let blocks = a.chunks_exact(256).zip(b.chunks_exact(256)).take_while(|(x, y)| x == y).count() * 256;
-        let shared = blocks + a[blocks..].iter().zip(&b[blocks..]).take_while(|(x, y)| x == y).count();
-        let start = memrchr(b'\n', &a[..shared]).map_or(0, |at| at + 1);
+        let shared = shared_head(old.as_bytes(), new.as_bytes());
+        let start = memrchr(b'\n', &old.as_bytes()[..shared]).map_or(0, |at| at + 1);
 
-        let (a, b) = (&a[start..], &b[start..]);
-        let blocks = a.rchunks_exact(256).zip(b.rchunks_exact(256)).take_while(|(x, y)| x == y).count() * 256;
-        let rest = a.iter().rev().skip(blocks).zip(b.iter().rev().skip(blocks));
-        let shared = blocks + rest.take_while(|(x, y)| x == y).count();
-        let starts_line = |side: &[u8]| side.len() == shared || side[side.len() - shared - 1] == b'\n';
-        let tail = match starts_line(a) && starts_line(b) {
-            true => shared,
-            false => memchr(b'\n', &a[a.len() - shared..]).map_or(0, |at| shared - at - 1),
-        };
+        let (old_rest, new_rest) = (&old.as_bytes()[start..], &new.as_bytes()[start..]);
+        let mut tail = shared_tail(old_rest, new_rest);
+        let starts_line = |side: &[u8]| side.len() == tail || side[side.len() - tail - 1] == b'\n';
+        if !starts_line(old_rest) || !starts_line(new_rest) {
+            let first_break = memchr(b'\n', &old_rest[old_rest.len() - tail..]);
+            tail = first_break.map_or(0, |at| tail - at - 1);
+        }
         Self { old: &old[start..old.len() - tail], new: &new[start..new.len() - tail], start, head: &old[..start] }
     }
 
     pub fn first_line(&self) -> usize {
         line_at(self.head, self.start)
     }
+}
+
+/// Comparing this many bytes at once is many times faster than comparing each.
+const BLOCK: usize = 256;
+
+/// How many bytes two texts have in common at their start.
+fn shared_head(a: &[u8], b: &[u8]) -> usize {
+    let blocks = a.chunks_exact(BLOCK).zip(b.chunks_exact(BLOCK));
+    let whole = blocks.take_while(|(x, y)| x == y).count() * BLOCK;
+    let rest = a[whole..].iter().zip(&b[whole..]);
+    whole + rest.take_while(|(x, y)| x == y).count()
+}
+
+fn shared_tail(a: &[u8], b: &[u8]) -> usize {
+    let blocks = a.rchunks_exact(BLOCK).zip(b.rchunks_exact(BLOCK));
+    let whole = blocks.take_while(|(x, y)| x == y).count() * BLOCK;
+    let rest = a.iter().rev().skip(whole).zip(b.iter().rev().skip(whole));
+    whole + rest.take_while(|(x, y)| x == y).count()
 }
 
 /// Ascending line numbers as "line 3" or "lines 3, 7-9", cut off after a dozen ranges.
@@ -100,6 +114,20 @@ pub fn split(text: &str) -> impl Iterator<Item = &str> {
         .map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
 }
 
+/// The lines of a text, each with its number and its place.
+pub fn all(text: &str) -> impl Iterator<Item = Line<'_>> {
+    starting_at(text, 1, 0)
+}
+
+/// The lines of a part of a text, given the number and the offset of its first.
+fn starting_at(part: &str, first: usize, mut offset: usize) -> impl Iterator<Item = Line<'_>> {
+    split(part).zip(first..).map(move |(text, number)| {
+        let line = Line { number, offset, text };
+        offset += text.len() + 1;
+        line
+    })
+}
+
 /// The lines that only one of two texts has, wherever they stand. Repeated lines count as often as they occur.
 #[derive(Debug)]
 pub struct Difference<'a> {
@@ -111,17 +139,10 @@ impl<'a> Difference<'a> {
     pub fn between(old: &'a str, new: &'a str) -> Self {
         let window = Window::between(old, new);
         let first = window.first_line();
-        let numbered = |side: &'a str| {
-            let mut next = window.start;
-            split(side).zip(first..).map(move |(text, number)| {
-                let offset = next;
-                next += text.len() + 1;
-                Line { number, offset, text }
-            })
-        };
         // Lines that pair up in order need no table, and in most changes that is nearly all of them.
         let (mut dropped, mut added) = (Vec::new(), Vec::new());
-        let (mut olds, mut news) = (numbered(window.old), numbered(window.new));
+        let mut olds = starting_at(window.old, first, window.start);
+        let mut news = starting_at(window.new, first, window.start);
         loop {
             match (olds.next(), news.next()) {
                 (None, None) => break,
@@ -133,17 +154,30 @@ impl<'a> Difference<'a> {
             }
         }
         if !dropped.is_empty() && !added.is_empty() {
-            let mut unmatched: HashMap<&str, usize> = HashMap::with_capacity(dropped.len());
-            dropped.iter().for_each(|line| *unmatched.entry(line.text).or_default() += 1);
-            let mut take =
-                |line: &Line<'a>| unmatched.get_mut(line.text).filter(|left| **left > 0).map(|left| *left -= 1);
-            added.retain(|line| take(line).is_none());
-            dropped.reverse();
-            dropped.retain(|line| take(line).is_some());
-            dropped.reverse();
+            cancel_moved(&mut dropped, &mut added);
         }
         Self { dropped, added }
     }
+}
+
+/// Takes the lines that both lists have out of both.
+fn cancel_moved<'a>(dropped: &mut Vec<Line<'a>>, added: &mut Vec<Line<'a>>) {
+    let mut unmatched: HashMap<&str, usize> = HashMap::with_capacity(dropped.len());
+    for line in dropped.iter() {
+        *unmatched.entry(line.text).or_default() += 1;
+    }
+    let mut take = |line: &Line<'a>| match unmatched.get_mut(line.text) {
+        Some(0) | None => false,
+        Some(left) => {
+            *left -= 1;
+            true
+        }
+    };
+    added.retain(|line| !take(line));
+    // Of equal lines, the last ones count as dropped.
+    dropped.reverse();
+    dropped.retain(take);
+    dropped.reverse();
 }
 
 /// "1 line" or "3 lines".

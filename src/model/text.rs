@@ -16,12 +16,15 @@ pub enum Encoding {
     Other,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display)]
 pub enum Endings {
     /// LF alone, or no line ending at all.
     #[default]
+    #[strum(serialize = "LF")]
     Lf,
+    #[strum(serialize = "CRLF")]
     Crlf,
+    #[strum(serialize = "mixed CRLF and LF")]
     Mixed,
 }
 

@@ -197,6 +197,83 @@ fn conflict_markers() {
 }
 
 #[test]
+fn a_conflict_may_be_resolved_in_several_edits() {
+    let orders: [&[(&str, &str)]; 3] = [
+        &[("<<<<<<< HEAD\na = 1\n=======\n", ""), (">>>>>>> topic\n", "")],
+        &[("=======\na = 2\n>>>>>>> topic\n", ""), ("<<<<<<< HEAD\na = 1", "a = 3")],
+        &[("<<<<<<< HEAD\n", ""), ("=======\n", ""), ("a = 2\n>>>>>>> topic", "b = 2")],
+    ];
+    for edits in orders {
+        let world = World::new();
+        world.put("a.py", "<<<<<<< HEAD\na = 1\n=======\na = 2\n>>>>>>> topic\nrun(a)\n");
+        for (old, new) in edits {
+            world.edit("a.py", old, new).silent();
+        }
+    }
+}
+
+#[test]
+fn masked_values() {
+    let json = "{\"key\":\"dummy-123\",\"port\":1}\n";
+    table(
+        "masked-value",
+        &[
+            ("app.json", json, json, "{\n  \"key\": \"***REDACTED***\",\n  \"port\": 2\n}\n"),
+            (".env", "TOKEN=dummy123\n", "dummy123", "********"),
+            (".env.local", "URL=postgres://me:dummy@db/app\n", "dummy", "***"),
+            ("a.yml", "auth: Bearer dummy123\n", "dummy123", "[redacted]"),
+            ("a.toml", "key = \"sk-dummy-123456\"\n", "dummy-123456", "du...3456"),
+            ("a.xml", "<password>dummy</password>\n", "dummy", "••••••"),
+            (".npmrc", "_authToken=npm_dummy\n", "dummy", "xxxxxxxx"),
+            ("credentials", "[default]\nsecret = dummy\n", "dummy", "<hidden>"),
+            ("settings.py", "SECRET_KEY = 'dummy'\n", "dummy", "REDACTED"),
+            ("server.pem", "-----BEGIN-----\nZHVtbXk\n-----END-----\n", "ZHVtbXk", "[REDACTED]"),
+        ],
+        &[
+            (".env.example", "TOKEN=dummy123\n", "dummy123", "********"),
+            ("fixtures/a.json", json, "dummy-123", "REDACTED"),
+            (".env", "TOKEN=\n", "TOKEN=", "TOKEN=***"),
+            (".env", "TOKEN=dummy123\n", "dummy123", "dummy123\nOTHER=***"),
+            (".env", "TOKEN=dummy123\n", "dummy123", "${TOKEN} # was ***"),
+            (".env", "TOKEN=***\nPORT=100\n", "***\nPORT=100", "[REDACTED]\nPORT=200"),
+            ("a.yml", "log_mask: secret\n", "secret", "'***'"),
+            ("a.yml", "cron: '100 * * *'\nglob: src\n", "src", "'**/*'"),
+            ("a.json", "{\"label\": \"Wait\"}\n", "Wait", "Loading..."),
+            ("a.json", "{\"overflow\": \"auto\"}\n", "auto", "hidden"),
+            ("a.ini", "[shown]\n", "shown", "hidden"),
+            ("log.py", "text = secret\n", "secret", "'***REDACTED***'"),
+            ("a.md", "TOKEN=dummy123\n", "dummy123", "***"),
+        ],
+    );
+}
+
+#[test]
+fn the_closing_tags_of_the_call() {
+    let close = |name: &str| format!("</{name}>");
+    let [content, invoke, parameter] = ["content", "invoke", "parameter"].map(close);
+    table(
+        "tool-tags",
+        &[
+            ("a.md", "", "", &format!("# Plan\nStep one.\n{content}\n{invoke}\n")),
+            ("a.py", "", "", &format!("run()\n{parameter}\n{invoke}\n{}", close("function_calls"))),
+            ("a.json", "", "", &format!("{{}}{content}")),
+            ("a.md", "", "", &format!("Text.\n{content}\n<parameter name=\"file_path\">a.md")),
+            ("a.xml", "", "", &format!("<content>\nHello\n{content}\n{}\n", close("ns:invoke"))),
+            ("a.js", "f();\ng();\n", "f();", &format!("h();{}", close("new_string"))),
+        ],
+        &[
+            ("a.xml", "", "", &format!("<content type=\"text\">\nHello\n{content}\n")),
+            ("a.xml", "<invoke\n  id=\"1\">\nx\n", "x", &invoke),
+            ("a.md", "", "", &format!("A call ends with {invoke}\n")),
+            ("a.md", "", "", &format!("```\n{invoke}\n```\n")),
+            ("a.py", "", "", &format!("END = \"\"\"\n{invoke}\n\"\"\"\n")),
+            ("a.html", "", "", "</main>\n</body>\n"),
+            ("a.md", &format!("One.\n{invoke}\n"), "One", "Two"),
+        ],
+    );
+}
+
+#[test]
 fn line_numbers() {
     table(
         "line-numbers",

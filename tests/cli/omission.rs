@@ -138,6 +138,49 @@ fn notes_as_models_word_them() {
 }
 
 #[test]
+fn a_tools_notice_in_the_place_of_lines() {
+    let notices = [
+        "[Showing lines 1-27 of 180]",
+        "[Showing lines 1-3 of 60. Use offset=4 to continue.]",
+        "... [57 lines truncated] ...",
+        "... [4,120 characters truncated] ...",
+        "    return va…812 tokens truncated…lue",
+        "[... omitted 57 of 60 lines ...]",
+        "… +57 lines (ctrl+o to expand)",
+        "(File has more lines. Use 'offset' parameter to read beyond line 3)",
+        "(57 more lines below)",
+        "[Output truncated]",
+        "<response clipped>",
+        "Output too large (52.1KB). Full output saved to: /tmp/a.txt",
+        "Warning: truncated output (original token count: 9000)",
+        "--More--(5%)",
+        "# [Showing lines 1-27 of 180]",
+    ];
+    let innocent = [
+        "print(\"[Showing lines 1-27 of 180]\")",
+        "(lines, truncated) = cut(text, 10)",
+        "[line for line in lines if len(line) > 80 and truncated]",
+        "(total + lines - 1)",
+        "<p>Showing lines 1-10 of 20</p>",
+        "# Output is cut after 100 lines",
+    ];
+    let (body, tail) = (code(20), code(20).replacen(&code(1), "", 1));
+    let with = |text| ("a.py", &*body, &*tail, text);
+    table("omission", &notices.map(with), &innocent.map(with));
+    table(
+        "omission",
+        &[("copy.go", "", "", "package a\n\n... [57 lines truncated] ...\n"), ("a.md", &body, &tail, notices[0])],
+        &[
+            ("a.md", "", "", "The tool ends a page with:\n\n[Showing lines 1-27 of 180]\n"),
+            ("a.md", &body, &tail, "```\n[Showing lines 1-27 of 180]\n```\n"),
+            ("a.md", &body, &tail, "[Showing 20 more lines](more.md)\n"),
+            ("a.py", "", "", "NOTICE = \"\"\"\n... [57 lines truncated] ...\n\"\"\""),
+            ("expected.out", "", "", "one\n[Showing lines 1-1 of 2]\n"),
+        ],
+    );
+}
+
+#[test]
 fn a_comment_on_new_code_is_no_note() {
     let comments = [
         "Other errors are handled here",

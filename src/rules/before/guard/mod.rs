@@ -4,8 +4,11 @@ mod cell;
 mod debris;
 mod fused;
 mod joined;
-mod omission;
+mod masked;
+mod numbers;
+pub mod omission;
 mod quotes;
+mod tags;
 pub mod unread;
 
 use std::borrow::Cow;
@@ -14,58 +17,94 @@ use std::path::Path;
 use self::cell::Cell;
 use crate::model::change::{Change, Expected};
 use crate::model::finding::{Finding, Rule};
-use crate::model::lines::{self, Difference};
+use crate::model::lines::{self, Difference, Line};
 use crate::model::path::{FileKind, printable, shell_word, show};
 use crate::model::text::{Encoding, Text};
+use crate::rules::syntax::{self, Dialect, Fences};
 
 /// A file as it is and as it would become.
 struct Proposal<'a> {
     path: &'a str,
     name: Cow<'a, str>,
     kind: FileKind,
+    dialect: Dialect,
     before: &'a str,
     after: &'a str,
     difference: Difference<'a>,
 }
 
+impl<'a> Proposal<'a> {
+    fn new(path: &'a str, before: &'a str, after: &'a str) -> Self {
+        Self {
+            path,
+            name: printable(path),
+            kind: FileKind::of(path),
+            dialect: Dialect::of(path),
+            before,
+            after,
+            difference: Difference::between(before, after),
+        }
+    }
+
+    fn is_sample(&self, line: &Line<'_>) -> bool {
+        match self.kind {
+            // A notebook's cell can be prose, whatever the path says.
+            FileKind::Documents => Fences::new(self.after).hold(line.offset),
+            _ => syntax::is_sample(self.path, self.after, line.offset),
+        }
+    }
+
+    fn findings(&self) -> impl Iterator<Item = Finding> {
+        let rules = [
+            omission::note,
+            quotes::curled_as_sent,
+            debris::nul,
+            debris::replacement_char,
+            debris::conflict_markers,
+            numbers::line_numbers,
+            masked::masked_value,
+            tags::tool_tags,
+        ];
+        rules.into_iter().filter_map(|rule| rule(self))
+    }
+}
+
 /// What the rules that need only the text have against a change. A new file's `before` is empty.
 pub fn inspect(path: &str, before: &Text<'_>, change: &Change<'_>, expected: Option<&Expected<'_>>) -> Vec<Finding> {
-    let (name, kind) = (printable(path), FileKind::of(path));
+    let after = expected.map(Expected::text);
+    if before.encoding == Encoding::Other {
+        let replaces_the_bad_bytes =
+            matches!(change, Change::Replace(_)) && after.is_some_and(|after| !after.contains('\u{fffd}'));
+        if !replaces_the_bad_bytes {
+            return vec![encoding(path, &before.body)];
+        }
+    }
     let mut findings = Vec::new();
-    for replaced in expected.iter().flat_map(|expected| expected.replacements()) {
+    for replaced in expected.into_iter().flat_map(Expected::replacements) {
         findings.extend(fused::fused_words(path, &replaced));
         findings.extend(joined::joined_lines(path, &replaced));
-        findings.extend(quotes::curled_by_client(&name, kind, &replaced));
+        findings.extend(quotes::curled_by_client(path, &replaced));
     }
-    let after = expected.map(Expected::text);
-    let mends = matches!(change, Change::Replace(_)) && after.as_ref().is_some_and(|after| !after.contains('\u{fffd}'));
-    if before.encoding == Encoding::Other && !mends {
-        return vec![encoding(path, &before.body)];
+    if let Change::Cell { source, replaces, .. } = change {
+        let replaced = replaces.as_ref().and_then(|id| Cell::find(&before.body, id));
+        findings.extend(inspect_cell(path, replaced, source));
+    } else if let Some(after) = after {
+        findings.extend(Proposal::new(path, &before.body, after).findings());
     }
-    let cell = match change {
-        Change::Cell { replaces: Some(id), .. } => Cell::find(&before.body, id),
-        _ => None,
-    };
-    let kind = if cell.as_ref().is_some_and(Cell::is_prose) { FileKind::Documents } else { kind };
-    let old_source = cell.map(Cell::into_source).unwrap_or_default();
-    let (name, before, after) = match (change, &after) {
-        (Change::Cell { source, .. }, _) => (format!("the new cell of {name}").into(), &*old_source, &**source),
-        (_, Some(after)) => (name, &*before.body, &**after),
-        (_, None) => return findings,
-    };
-    let proposal = Proposal { path, name, kind, before, after, difference: Difference::between(before, after) };
-    let rules = [
-        omission::note,
-        quotes::curled_as_sent,
-        debris::nul,
-        debris::replacement_char,
-        debris::conflict_markers,
-        debris::line_numbers,
-    ];
-    findings.extend(rules.iter().filter_map(|rule| rule(&proposal)));
     findings.sort_by_key(|finding| finding.rule);
     findings.dedup_by_key(|finding| finding.rule);
     findings
+}
+
+fn inspect_cell(path: &str, replaced: Option<Cell>, source: &str) -> Vec<Finding> {
+    let is_prose = replaced.as_ref().is_some_and(Cell::is_prose);
+    let old_source = replaced.map(Cell::into_source).unwrap_or_default();
+    let mut proposal = Proposal::new(path, &old_source, source);
+    proposal.name = format!("the new cell of {}", proposal.name).into();
+    if is_prose {
+        proposal.kind = FileKind::Documents;
+    }
+    proposal.findings().collect()
 }
 
 fn encoding(path: &str, before: &str) -> Finding {
@@ -74,7 +113,7 @@ fn encoding(path: &str, before: &str) -> Finding {
     Rule::Encoding.says(format!(
         "{name} is not UTF-8 (first at line {line}), and this tool would destroy those bytes. To keep the encoding, change it \
          as bytes, as in: LC_ALL=C sed -i.bak 's/OLD/NEW/' {word}. To convert it, which other programs may not expect, ask the \
-         user, run iconv -f ENCODING -t UTF-8 on it, and Read it again."
+         user, run iconv -f ENCODING -t UTF-8 on it, and read it again."
     ))
 }
 

@@ -6,7 +6,7 @@ use super::Proposal;
 use crate::model::change::Replaced;
 use crate::model::finding::{Finding, Rule};
 use crate::model::lines::{around, line_at};
-use crate::model::path::FileKind;
+use crate::model::path::{FileKind, printable};
 use crate::model::text::straight;
 use crate::rules::syntax::{Dialect, Fences, split_comment};
 
@@ -32,10 +32,12 @@ fn in_code(text: &str, range: Range<usize>, kind: FileKind) -> Vec<usize> {
     offsets.take(1000).filter(is_code).collect()
 }
 
-pub fn curled_by_client(name: &str, kind: FileKind, step: &Replaced<'_>) -> Option<Finding> {
+pub fn curled_by_client(path: &str, step: &Replaced<'_>) -> Option<Finding> {
     if !step.curled {
         return None;
     }
+    let kind = FileKind::of(path);
+    let name = printable(path);
     let (hit, placed) = step.hits.iter().zip(step.placed()).next()?;
     let (had, has) = (in_code(step.before, hit.clone(), kind), in_code(step.after, placed, kind));
     let line = line_at(step.after, *has.get(had.len())?);
@@ -76,7 +78,7 @@ pub fn curled_as_sent(proposal: &Proposal<'_>) -> Option<Finding> {
     if proposal.kind == FileKind::Documents || dropped.iter().any(|line| line.text.contains(CURLY)) {
         return None;
     }
-    let dialect = Dialect::of(proposal.path);
+    let dialect = proposal.dialect;
     let curly = added.iter().filter(|line| !line.text.is_ascii() && line.text.contains(CURLY)).take(100);
     let line = curly.into_iter().find(|line| {
         opens_value(line.text, dialect)
