@@ -126,6 +126,44 @@ fn broken_words() {
 }
 
 #[test]
+fn a_replace_all_that_hits_what_was_already_right() {
+    for (text, old, new) in [
+        ("ユーザを追加。\nユーザーを削除。\n", "ユーザ", "ユーザー"),
+        ("compute()\ncompute_v2()\n", "compute", "compute_v2"),
+        ("load()\nawait load()\n", "load()", "await load()"),
+        ("name\n\"name\"\n", "name", "\"name\""),
+        ("x\nnp.array\n", "array", "np.array"),
+    ] {
+        let reply = replace_all(text, old, new);
+        reply.alarm("broken-words", 0);
+        assert!(reply.shown().contains("doubled a part of it, at line 2 "), "{reply:?}");
+    }
+    for (text, old, new) in [
+        ("compute()\ncompute()\n", "compute", "compute_v2"),
+        ("a\n  b\n    c\n", "  ", "    "),
+        ("a\\b\nc\\\\d\n", "\\", "\\\\"),
+        ("name\nname\"\n", "name", "\"name\""),
+    ] {
+        replace_all(text, old, new).calm();
+    }
+}
+
+#[test]
+fn what_windows_powershell_does_to_an_encoding() {
+    let wide: Vec<u8> = "\u{feff}a\nb\nd\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for (bytes, said) in [(&wide[..], "has become UTF-16"), (b"\xef\xbb\xbfa\nb\nd\n", "gained a UTF-8")] {
+        let world = World::new();
+        world.put("a.txt", "a\nb\nc\n");
+        let call = world.call("Bash", json!({ "command": "sed -i s/c/d/ a.txt" }));
+        call.before().silent();
+        world.put("a.txt", bytes);
+        let reply = call.after(json!({ "stdout": "", "stderr": "" }));
+        reply.alarm("bom", 0);
+        assert!(reply.shown().contains(said), "{reply:?}");
+    }
+}
+
+#[test]
 fn a_replace_all_names_the_lines_that_it_changed() {
     assert_eq!(
         receipt(&replace_all("私室\n雨\n私室と私室\n私室\n", "私室", "書斎")),

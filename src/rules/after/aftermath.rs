@@ -5,10 +5,10 @@ use super::receipt::{self, Rewrite};
 use super::side_effects;
 use crate::model::change::{Change, Expected};
 use crate::model::file::{Found, State};
-use crate::model::finding::Finding;
+use crate::model::finding::{Finding, Rule};
 use crate::model::lines::Difference;
 use crate::model::record::Verdict;
-use crate::model::text::Text;
+use crate::model::text::{BOM, Text};
 use crate::rules::before::guard::unread;
 
 #[derive(Default)]
@@ -58,6 +58,9 @@ pub fn assess(
     receipts.extend(outcome::fixed(path, &outcome));
     if let (Some(old), true) = (old, before.body != after.body) {
         findings.extend(side_effects::on_form(path, (old, &before), (new, &after)));
+        if matches!(change, Change::Write(content) if content.starts_with(BOM)) {
+            findings.retain(|finding| finding.rule != Rule::Bom);
+        }
     }
     if let (Some(was), Some(is)) = (was, disk.state()) {
         findings.extend(side_effects::on_inode(path, was, is));

@@ -2,6 +2,7 @@
 
 pub mod aftermath;
 pub mod command;
+pub mod damage;
 pub mod landing;
 pub mod outcome;
 pub mod receipt;

@@ -1,3 +1,4 @@
 //! At the end of a turn.
 
 pub mod claims;
+pub mod conflict;

@@ -54,6 +54,11 @@ pub fn compare(path: &str, before: &str, expected: &str, disk: &str) -> Landing 
     }
 }
 
+/// Whether a formatter or a lint fixer alone could have made `new` of `old`.
+pub fn is_formatting(path: &str, old: &str, new: &str) -> bool {
+    undone::by_fixer(path, new, old).is_some()
+}
+
 /// What no formatter, fixer or person would do.
 fn damage_to_bytes(before: &str, expected: &str, disk: &str, window: Window<'_>) -> Option<Damage> {
     let gains = |count: fn(&str) -> usize| count(window.new) > count(window.old);

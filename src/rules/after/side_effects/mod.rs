@@ -1,52 +1,87 @@
 //! What a change did to a file besides what was asked for.
 
+mod words;
+
 use memchr::memmem;
 
-use crate::model::change::Replaced;
+pub use self::words::broken_words;
 use crate::model::file::State;
 use crate::model::finding::{Finding, Rule};
 use crate::model::lines::{self, Window};
 use crate::model::path::{printable, shell_word};
 use crate::model::text::{Encoding, Endings, Text};
 
-/// Line endings and the BOM. The caller knows whether changing them was the point.
+/// Line endings and the BOM, where a change turned them for the whole file. The caller knows whether that was the point.
+///
+/// Endings that a change left mixed are [`damage`](super::damage).
 pub fn on_form(path: &str, (old, before): (&[u8], &Text<'_>), (new, after): (&[u8], &Text<'_>)) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    let (name, word) = (printable(path), shell_word(path));
-    let spread = || {
-        let crlf = |bytes| memmem::find_iter(bytes, b"\r\n").count();
+    let crlf = |bytes| memmem::find_iter(bytes, b"\r\n").count();
+    let reaches_untouched_lines = || {
         let window = Window::between(&before.body, &after.body);
         crlf(old).abs_diff(crlf(new)) > lines::count(window.old).max(lines::count(window.new))
     };
-    let turned = match (before.endings, after.endings) {
-        _ if !before.body.contains('\n') || !after.body.contains('\n') => None,
-        // A script with CRLF does not run, so that can only be a repair.
-        (_, Endings::Lf) if after.body.starts_with("#!") => None,
-        (Endings::Crlf, Endings::Lf) => {
-            Some(("CRLF", "LF", format!(" To get CRLF back: perl -pi -e 's/\\r?\\n/\\r\\n/' {word}")))
-        }
-        (Endings::Lf, Endings::Crlf) => {
-            Some(("LF", "CRLF", format!(" To get LF back: perl -pi -e 's/\\r\\n/\\n/' {word}")))
-        }
-        (Endings::Mixed, Endings::Lf) if spread() => Some(("mixed CRLF and LF", "LF", String::new())),
-        (Endings::Mixed, Endings::Crlf) if spread() => Some(("mixed CRLF and LF", "CRLF", String::new())),
-        _ => None,
-    };
-    findings.extend(turned.map(|(was, is, mend)| {
-        Rule::LineEndings.says(format!("{name} had {was} line endings and now has {is} throughout, so a diff shows untouched lines as changed.{mend}"))
-    }));
-    findings.extend(match (before.encoding, after.encoding) {
-        _ if after.body.is_empty() => None,
-        (Encoding::Utf8Bom, Encoding::Utf8) => Some(Rule::Bom.says(format!(
-            "{name} lost its UTF-8 byte-order mark (BOM), which Excel and Windows PowerShell rely on. To put it back: \
-             perl -pi -e 'print \"\\xEF\\xBB\\xBF\" if $. == 1' {word}"
-        ))),
-        (Encoding::Utf16Le, Encoding::Utf8) => Some(
-            Rule::Bom.says(format!("{name} was UTF-16 with a byte-order mark (BOM) and is now UTF-8 without one.")),
-        ),
-        _ => None,
-    });
+    let mut findings = Vec::new();
+    if before.endings != Endings::Mixed || reaches_untouched_lines() {
+        findings.extend(turned_endings(path, before, after));
+    }
+    if !old.is_empty() && !after.body.is_empty() {
+        findings.extend(turned_encoding(path, before.encoding, after.encoding));
+    }
     findings
+}
+
+fn turned_endings(path: &str, before: &Text<'_>, after: &Text<'_>) -> Option<Finding> {
+    let both_have_endings = before.body.contains('\n') && after.body.contains('\n');
+    // A script with CRLF does not run, so that can only be a repair.
+    let is_repair = after.endings == Endings::Lf && after.body.starts_with("#!");
+    if !both_have_endings || is_repair || before.endings == after.endings || after.endings == Endings::Mixed {
+        return None;
+    }
+    // The commands work on bytes, and would wreck UTF-16.
+    let advice = if after.encoding == Encoding::Utf16Le { String::new() } else { endings_advice(path, before.endings) };
+    Some(Rule::LineEndings.says(format!(
+        "{} had {} line endings and now has {} throughout, so a diff shows untouched lines as changed.{advice}",
+        printable(path),
+        before.endings,
+        after.endings,
+    )))
+}
+
+/// A sentence with the command that gives a whole file these endings.
+pub(super) fn endings_advice(path: &str, wanted: Endings) -> String {
+    match wanted {
+        Endings::Crlf => perl_advice("To get CRLF back", r"s/\r?\n/\r\n/", path),
+        Endings::Lf => perl_advice("To get LF back", r"s/\r\n/\n/", path),
+        Endings::Mixed => String::new(),
+    }
+}
+
+/// Windows comes without Perl.
+fn perl_advice(purpose: &str, program: &str, path: &str) -> String {
+    if cfg!(windows) { String::new() } else { format!(" {purpose}: perl -pi -e '{program}' {}", shell_word(path)) }
+}
+
+fn turned_encoding(path: &str, was: Encoding, is: Encoding) -> Option<Finding> {
+    let name = printable(path);
+    let text = match (was, is) {
+        (Encoding::Utf8Bom, Encoding::Utf8) => format!(
+            "{name} lost its UTF-8 byte-order mark (BOM), which Excel and Windows PowerShell rely on.{}",
+            perl_advice("To put it back", r#"print "\xEF\xBB\xBF" if $. == 1"#, path)
+        ),
+        (Encoding::Utf8, Encoding::Utf8Bom) => format!(
+            "{name} gained a UTF-8 byte-order mark (BOM), which breaks a #! line and many JSON parsers. Windows \
+             PowerShell adds one under -Encoding utf8; [IO.File]::WriteAllText does not."
+        ),
+        (Encoding::Utf16Le, Encoding::Utf8 | Encoding::Utf8Bom) => {
+            format!("{name} was UTF-16 with a byte-order mark (BOM) and is now UTF-8.")
+        }
+        (Encoding::Utf8 | Encoding::Utf8Bom | Encoding::Other, Encoding::Utf16Le) => format!(
+            "{name} has become UTF-16 with a byte-order mark (BOM), which git and most compilers take for binary. Windows \
+             PowerShell writes that with > and Out-File; [IO.File]::WriteAllText writes UTF-8."
+        ),
+        _ => return None,
+    };
+    Some(Rule::Bom.says(text))
 }
 
 pub fn on_inode(path: &str, before: State, after: State) -> Vec<Finding> {
@@ -66,76 +101,4 @@ pub fn on_inode(path: &str, before: State, after: State) -> Vec<Finding> {
         );
     }
     findings
-}
-
-/// A `replace_all` of a word or number that also hit the inside of others.
-pub fn broken_words(path: &str, step: &Replaced<'_>) -> Option<Finding> {
-    let [first, _, ..] = step.hits else { return None };
-    let (old, new) = (&step.before[first.clone()], step.new);
-    // A year inside a longer number is a date's.
-    let is_year = old.len() == 4 && old.parse().is_ok_and(|year: u16| (1970..2100).contains(&year));
-    if is_year || respells(old, new) {
-        return None;
-    }
-    // `initRepo` to `initTestRepo` leaves the word in `initRepository` whole.
-    let starts_part = |c: char| c.is_uppercase() || !c.is_alphanumeric();
-    let keeps_head = old.find(starts_part).is_some_and(|at| at > 0 && new.starts_with(&old[..at]));
-    let keeps_tail = old.rfind(starts_part).is_some_and(|at| at > 0 && new.ends_with(&old[at..]));
-    let has_parts = old.contains(char::is_lowercase);
-    let breaks = |hit: &std::ops::Range<usize>| {
-        let (left, right) = (&step.before[..hit.start], &step.before[hit.end..]);
-        let has_prefix =
-            |prefix: &&str| left.strip_suffix(prefix).is_some_and(|rest| !rest.ends_with(char::is_alphabetic));
-        let has_suffix =
-            |suffix: &&str| right.strip_prefix(suffix).is_some_and(|rest| !rest.starts_with(char::is_lowercase));
-        // A short word is too easily found by chance in one that only seems derived from it.
-        let (prefixes, suffixes): (&[&str], &[&str]) = match old.len() {
-            ..=3 => (&[], &["s"]),
-            _ => (&["re", "un", "pre", "sub", "non"], &["s", "es", "d", "ed", "ing", "r", "er", "ers", "able"]),
-        };
-        let inflects = || new.ends_with(char::is_alphabetic) && suffixes.iter().any(has_suffix);
-        is_mid_word(step.before, hit.start) && !(has_parts && keeps_head || prefixes.iter().any(has_prefix))
-            || is_mid_word(step.before, hit.end) && !(has_parts && keeps_tail || inflects())
-    };
-    let broken: Vec<usize> =
-        step.hits.iter().zip(step.placed()).filter(|(hit, _)| breaks(hit)).map(|(_, placed)| placed.start).collect();
-    // If no hit is a word, parts of words were the point.
-    if broken.is_empty() || broken.len() == step.hits.len() {
-        return None;
-    }
-    Some(Rule::BrokenWords.says(format!(
-        "replace_all also changed the inside of other words, at {} of {}. The edit is on disk: Read those lines and mend the words.",
-        lines::describe(lines::lines_at(step.after, broken)),
-        printable(path),
-    )))
-}
-
-/// Another spelling of the same word, which is as right inside longer words: `colour` to `color`, or a typo mended.
-fn respells(old: &str, new: &str) -> bool {
-    let (old, new) = (old.to_lowercase(), new.to_lowercase());
-    let (a, b) = (old.as_bytes(), new.as_bytes());
-    let head = a.iter().zip(b).take_while(|(x, y)| x == y).count();
-    let tail = a[head..].iter().rev().zip(b[head..].iter().rev()).take_while(|(x, y)| x == y).count();
-    let is_vowel = |letter: &u8| b"aeiouy".contains(letter);
-    let slips = match (&a[head..a.len() - tail], &b[head..b.len() - tail]) {
-        ([], []) => true,
-        ([letter], []) | ([], [letter]) => {
-            letter.is_ascii_alphabetic() && (tail > 0 || a[..head].ends_with(&[*letter]))
-        }
-        ([x], [y]) => is_vowel(x) && is_vowel(y) || b"scz".contains(x) && b"scz".contains(y),
-        ([w, x], [y, z]) => w == z && x == y && w.is_ascii_alphabetic(),
-        _ => false,
-    };
-    slips && old.len() >= 5 && head > 0
-}
-
-/// Between two digits or two letters, and not where camelCase or an escape such as `\n` starts a new word.
-fn is_mid_word(text: &str, at: usize) -> bool {
-    let (mut left, mut right) = (text[..at].chars().rev(), text[at..].chars());
-    let (Some(previous), Some(next)) = (left.next(), right.next()) else { return false };
-    let then_lower = right.next().is_some_and(char::is_lowercase);
-    !matches!(left.next(), Some('\\' | '%'))
-        && (next.is_lowercase() && (previous.is_lowercase() || previous.is_uppercase())
-            || next.is_uppercase() && previous.is_uppercase() && !then_lower
-            || next.is_ascii_digit() && previous.is_ascii_digit())
 }
