@@ -1,19 +1,14 @@
 //! The command line: one module for each command.
 
 mod audit;
-mod doctor;
 mod filter;
 mod hook;
-mod install;
 mod log;
 mod output;
 mod report;
 mod restore;
-mod self_test;
 mod setup;
 mod show;
-mod target;
-mod uninstall;
 
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
@@ -22,15 +17,16 @@ use std::process::ExitCode;
 use anyhow::Context;
 use clap::{CommandFactory, Parser};
 
-use crate::host::{env, program};
+use self::setup::{doctor, install, uninstall};
+use crate::host::env;
 
 /// Checks that every edit Claude Code makes reached the disk and stayed there.
 #[derive(Parser)]
 #[command(name = "hookguard", version, after_help = "Example:\n  hookguard install")]
 enum Command {
-    /// Register the hook in Claude Code's settings, and test it
+    /// Register the hook with Claude Code or Codex, and test it
     Install(install::Args),
-    /// Remove the hook from Claude Code's settings
+    /// Remove the hook from Claude Code's or Codex's settings
     Uninstall(uninstall::Args),
     /// Check that the hook is installed, running and healthy
     Doctor(doctor::Args),
@@ -106,12 +102,4 @@ fn state_dir() -> anyhow::Result<PathBuf> {
 
 fn project() -> anyhow::Result<PathBuf> {
     Ok(env::project(&std::env::current_dir().context("cannot find the current directory")?))
-}
-
-/// This binary's path, as settings name it.
-fn binary() -> anyhow::Result<String> {
-    let path = program::invoked().context("cannot find hookguard's own path")?;
-    path.to_str()
-        .map(str::to_owned)
-        .with_context(|| format!("{} is not UTF-8, so no settings can name it", crate::model::path::show(&path)))
 }

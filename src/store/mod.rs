@@ -3,6 +3,7 @@
 pub mod config;
 pub mod copies;
 pub mod history;
+pub mod installs;
 pub mod log;
 pub mod session;
 pub mod state;

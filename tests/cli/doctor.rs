@@ -1,5 +1,8 @@
 //! `doctor`
 
+mod plugin;
+mod sessions;
+
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
@@ -26,7 +29,7 @@ fn change(world: &World, change: impl FnOnce(&mut Value)) {
 }
 
 /// Each failure as "name: detail. Fix: fix".
-fn failures(world: &World) -> Vec<String> {
+pub fn failures(world: &World) -> Vec<String> {
     let ran = world.run(&["doctor", "--json"]);
     let health = ran.json();
     let failed = health["checks"].as_array().unwrap().iter().filter(|check| check["ok"] == false);
@@ -40,7 +43,7 @@ fn failures(world: &World) -> Vec<String> {
 }
 
 #[track_caller]
-fn fails_only(world: &World, name: &str, parts: &[&str]) {
+pub fn fails_only(world: &World, name: &str, parts: &[&str]) {
     let failed = failures(world);
     let is_it = |line: &str| line.starts_with(&format!("{name}: ")) && parts.iter().all(|part| line.contains(part));
     assert!(matches!(&failed[..], [line] if is_it(line)), "{failed:#?}");
@@ -58,7 +61,18 @@ fn a_fresh_install_is_healthy_and_the_check_is_no_run_of_the_hook() {
     let names: Vec<_> = out.lines().map(|line| line.strip_prefix("ok    ").unwrap()[..10].trim()).collect();
     assert_eq!(
         names,
-        ["registered", "once", "binary", "enabled", "config", "state", "temp space", "last ran", "self-test"]
+        [
+            "registered",
+            "once",
+            "binary",
+            "enabled",
+            "session",
+            "temp space",
+            "self-test",
+            "config",
+            "state",
+            "last ran"
+        ]
     );
     assert_eq!(world.run(&["doctor", "--json"]).json()["last_ran"], Value::Null);
 
@@ -113,16 +127,33 @@ fn in_the_home_folder_the_users_file_counts_once() {
 }
 
 #[test]
-fn a_plugin_is_a_registration_while_it_is_enabled() {
-    let world = installed();
-    change(&world, |settings| settings["enabledPlugins"] = json!({ "hookguard@market": true, "other@market": true }));
-    fails_only(&world, "once", &["claude plugin uninstall hookguard@market"]);
-    succeed(&world, &["uninstall"]);
+fn a_local_install_is_found_from_a_subfolder_and_a_linked_worktree() {
+    let mut world = World::new();
+    world.put(".git/worktrees/feature/HEAD", "");
+    world.put("../feature/.git", format!("gitdir: {}\n", world.path(".git/worktrees/feature").display()));
+    world.put("src/a.txt", "");
+    succeed(&world, &["install", "--local"]);
+    let removal = format!("`hookguard uninstall --local` in {}.", world.project.display());
+    for folder in [world.path("src"), world.root.join("feature")] {
+        world.project = folder;
+        assert_eq!(failures(&world), [""; 0]);
+        assert!(succeed(&world, &["uninstall", "--local"]).contains(&removal));
+    }
+}
+
+#[test]
+fn the_entries_of_the_first_release_are_to_be_renewed() {
+    let world = World::new();
+    let handler = json!({ "type": "command", "command": BINARY, "args": ["hook"], "timeout": 10 });
+    let all = json!([{ "hooks": [handler] }]);
+    let some = json!([{ "matcher": "Edit|Write|MultiEdit|NotebookEdit|Bash", "hooks": [handler] }]);
+    let hooks =
+        json!({ "PreToolUse": all, "PostToolUse": some, "PostToolUseFailure": some, "Stop": all, "SubagentStop": all });
+    put_settings(&world, json!({ "hooks": hooks }).to_string());
+    let missed = ["PostToolUse of every tool", "SessionStart on compact, SessionEnd", "`hookguard install`"];
+    fails_only(&world, "registered", &missed);
+    succeed(&world, &["install"]);
     assert_eq!(failures(&world), [""; 0]);
-    fs::remove_file(world.root.join("bin/hookguard")).unwrap();
-    fails_only(&world, "binary", &["not on PATH"]);
-    world.put(".claude/settings.local.json", r#"{"enabledPlugins": {"hookguard@market": false}}"#);
-    fails_only(&world, "registered", &[]);
 }
 
 #[test]
@@ -151,6 +182,11 @@ fn each_way_of_switching_it_off() {
     fails_only(&world, "enabled", &["disableAllHooks in", "project/.claude/settings.json"]);
     world.put(".claude/settings.json", r#"{"env": {"HOOKGUARD": "off"}}"#);
     fails_only(&world, "enabled", &["HOOKGUARD=off in", "project/.claude/settings.json"]);
+    world.put(".claude/settings.json", r#"{"env": {"CLAUDE_CODE_SAFE_MODE": "1"}}"#);
+    assert_eq!(failures(&world), [""; 0]);
+    change(&world, |settings| settings["env"] = json!({ "CLAUDE_CODE_SAFE_MODE": "1" }));
+    fails_only(&world, "enabled", &["CLAUDE_CODE_SAFE_MODE=1 in"]);
+    change(&world, |settings| settings["env"] = json!({}));
     world.put(".claude/settings.json", "");
     world.env.push(("HOOKGUARD", "off".into()));
     fails_only(&world, "enabled", &["unset HOOKGUARD"]);
@@ -220,6 +256,11 @@ fn an_entry_that_cannot_do_its_work_is_named_and_install_mends_it() {
         (json!({ "asyncRewake": true }), "`asyncRewake` on"),
         (json!({ "if": "Edit(*.rs)" }), "`if` on"),
         (json!({ "command": "HOOKGUARD=off hookguard hook", "args": null }), "HOOKGUARD=off on"),
+        (json!({ "timeout": 1 }), "a short `timeout` on"),
+        (
+            json!({ "command": "command -v hookguard >/dev/null && exec hookguard hook; cat >/dev/null", "args": null }),
+            "Git Bash",
+        ),
     ];
     for (fields, named) in rows {
         change(&world, |settings| {
@@ -267,5 +308,8 @@ fn a_state_directory_with_no_room_for_copies() {
     let world = installed();
     world.configure("min_free_mb = 1000000000\n");
     let failed = failures(&world);
-    assert!(failed[0].starts_with("state: ") && failed[0].contains("no copy is written"), "{failed:#?}");
+    assert!(
+        failed.iter().any(|line| line.starts_with("state: ") && line.contains("no copy is written")),
+        "{failed:#?}"
+    );
 }

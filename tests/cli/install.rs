@@ -1,13 +1,14 @@
 //! `install` and `uninstall`, and the files that ship the same entries.
 
+mod codex;
+mod round_trip;
+
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
 
-use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
 use crate::world::{BINARY, Ran, World};
@@ -48,7 +49,7 @@ fn commands(settings: &Value, event: &str) -> Vec<String> {
     handlers.map(|handler| handler["command"].as_str().unwrap().to_owned()).collect()
 }
 
-fn shipped(name: &str) -> PathBuf {
+pub fn shipped(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(name)
 }
 
@@ -202,9 +203,57 @@ fn unusable_settings_are_left_alone_and_the_line_is_named() {
 #[test]
 fn a_lone_surrogate_is_json_to_the_client_and_so_to_install() {
     let world = World::new();
-    let path = put_settings(&world, r#"{"cut":"\ud83d"}"#);
+    let values = [r#""cut":"\ud83d \uDE00""#, r#""drive":"C:\\udev""#];
+    let path = put_settings(&world, format!("{{{}}}", values.join(",")));
     succeed(&world, &["install"]);
-    assert!(fs::read_to_string(path).unwrap().starts_with(r#"{"cut":"\ud83d","hooks":{"PreToolUse":[{"#));
+    let text = fs::read_to_string(path).unwrap();
+    assert!(values.iter().all(|value| text.contains(value)) && text.contains("PreToolUse"), "{text}");
+}
+
+#[test]
+fn of_two_members_with_one_name_the_last_gets_the_entries() {
+    let world = World::new();
+    let earlier = r#"{"hooks": {"Stop": []}, "hooks": {"Stop": [], "Stop": [{}]}}"#;
+    let path = put_settings(&world, earlier);
+    succeed(&world, &["install"]);
+    assert_eq!(commands(&parsed(&path), "Stop"), [BINARY]);
+    succeed(&world, &["uninstall"]);
+    assert_eq!(fs::read_to_string(path).unwrap(), earlier);
+}
+
+#[test]
+fn the_state_gets_no_copy_of_the_settings() {
+    let world = World::new();
+    put_settings(&world, r#"{"env":{"TOKEN":"swordfish"},"hooks":{},"apiKeyHelper":"swordfish"}"#);
+    succeed(&world, &["install"]);
+    assert!(world.state().exists() && !world.state_holds("sword"));
+}
+
+#[test]
+fn a_path_in_a_cache_is_refused_and_a_lasting_one_is_not() {
+    let rows: [(&str, &[&str], &str); 5] = [
+        ("uv/archive-v0/x/bin", &["uv/CACHEDIR.TAG", "uv/archive-v0/x/pyvenv.cfg"], "uv tool install"),
+        ("npm/_npx/x/node_modules/.bin", &[], "npm install --global"),
+        ("../home/.claude/plugins/cache/market/hookguard/1.0.0/bin", &[], "the plugin registers itself"),
+        ("tools/x/bin", &["tools/x/CACHEDIR.TAG", "tools/x/pyvenv.cfg"], ""),
+        ("target/release", &["target/CACHEDIR.TAG"], ""),
+    ];
+    for (folder, marks, way) in rows {
+        let world = World::new();
+        for mark in marks {
+            world.put(mark, "");
+        }
+        // A copy, since a link would be judged by its target too. `cp` makes it so that no test thread holds it open.
+        let program = world.put(&format!("{folder}/mark"), "").with_file_name("hookguard");
+        assert!(world.command("cp").arg(BINARY).arg(&program).status().unwrap().success());
+        let ran = Ran::of(world.command(&program).arg("install"), b"");
+        assert!(ran.err.contains(way) && ran.status == i32::from(!way.is_empty()), "{ran:?}");
+        assert_eq!(user_settings(&world).exists(), way.is_empty());
+
+        let shared =
+            Ran::of(world.command(&program).env("PATH", world.path(folder)).args(["install", "--project"]), b"");
+        assert_eq!((shared.status, shared.out.contains("may vanish")), (0, !way.is_empty()), "{shared:?}");
+    }
 }
 
 #[test]
@@ -281,6 +330,9 @@ fn purge_takes_only_its_own_from_a_shared_folder() {
         succeed(&world, &["install", "--local"]);
         world.write("a.txt", "a\n").silent();
         world.stop("Done.").silent();
+        for own in ["trees/a", "tracked/a", "calls/a", "lowered/a", "copies.lost"] {
+            world.put(&format!("{name}/{own}"), "");
+        }
         let out = succeed(&world, &["uninstall", "--purge"]);
         let left = walkdir::WalkDir::new(&folder).sort_by_file_name().into_iter().flatten();
         let left: Vec<_> = left.map(|entry| entry.into_path()).filter(|path| path.is_file()).collect();
@@ -312,67 +364,6 @@ fn a_split_hard_link_is_mentioned() {
         assert_eq!(world.text(command), before);
     }
     assert!(!succeed(&world, &["install"]).contains("hard link"));
-}
-
-fn blanks() -> impl Strategy<Value = &'static str> {
-    prop::sample::select(&["", "", " ", "\n", "\n  ", "\n\t", "\r\n    ", "\n\n ", " \r\n"][..])
-}
-
-fn brackets(open: char, items: impl Strategy<Value = Vec<String>>, close: char) -> impl Strategy<Value = String> {
-    (items, blanks(), blanks(), blanks(), blanks()).prop_map(move |(items, first, before, after, last)| {
-        format!("{open}{first}{}{last}{close}", items.join(&format!("{before},{after}")))
-    })
-}
-
-fn member(name: &'static str, value: impl Strategy<Value = String>) -> impl Strategy<Value = Option<String>> {
-    prop::option::of((blanks(), value).prop_map(move |(gap, value)| format!("\"{name}\":{gap}{value}")))
-}
-
-fn object(members: impl Strategy<Value = Vec<Option<String>>>) -> impl Strategy<Value = String> {
-    brackets('{', members.prop_map(|members| members.into_iter().flatten().collect::<Vec<_>>()).prop_shuffle(), '}')
-}
-
-fn one_of(texts: &'static [&'static str]) -> impl Strategy<Value = String> {
-    prop::sample::select(texts).prop_map(str::to_owned)
-}
-
-/// Settings of any shape and spacing that hold none of hookguard's entries; or no file.
-fn any_settings() -> impl Strategy<Value = Option<String>> {
-    let groups = || {
-        let group = one_of(&[r#"{"hooks":[{"type":"command","command":"fmt"}]}"#, r#"{ "hooks": [] }"#, "{}"]);
-        brackets('[', prop::collection::vec(group, 0..3), ']')
-    };
-    let hooks = object(
-        ["Stop", "PreToolUse", "SessionEnd"].map(|event| member(event, groups())).into_iter().collect::<Vec<_>>(),
-    );
-    let other =
-        || one_of(&["1.0e2", r#""\u00e9\/ 日本 \ud83d\ude00""#, "{ }", r#"{"hooks": {}}"#, "12345678901234567890123"]);
-    let root =
-        object(vec![member("hooks", hooks).boxed(), member("env", other()).boxed(), member("", other()).boxed()]);
-    let text = (one_of(&["", "\u{feff}"]), blanks(), prop::option::weighted(0.9, root), blanks());
-    let text = text.prop_map(|(bom, before, root, after)| format!("{bom}{before}{}{after}", root.unwrap_or_default()));
-    prop::option::weighted(0.97, text)
-}
-
-fn round_trip(earlier: &Option<String>) {
-    let world = World::new();
-    earlier.iter().for_each(|text| drop(put_settings(&world, text)));
-    succeed(&world, &["install"]);
-    for event in EVENTS {
-        assert_eq!(commands(&parsed(user_settings(&world)), event).pop().unwrap_or_default(), BINARY);
-    }
-    succeed(&world, &["uninstall"]);
-    assert_eq!(&fs::read_to_string(user_settings(&world)).ok(), earlier);
-}
-
-proptest! {
-    #![proptest_config(Config { cases: 50, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
-
-    /// Several at once, since most of an install is the self-test's wait for the lost edit.
-    #[test]
-    fn install_then_uninstall_is_the_identity(batch in prop::collection::vec(any_settings(), 1..8)) {
-        std::thread::scope(|scope| batch.iter().for_each(|earlier| drop(scope.spawn(|| round_trip(earlier)))));
-    }
 }
 
 #[test]

@@ -142,3 +142,35 @@ fn without_the_binary_the_client_says_so_and_the_call_goes_through() {
         assert_eq!(world.text("a.txt"), "retries = 5\n");
     }
 }
+
+#[test]
+#[ignore = "needs npm"]
+fn doctor_tells_a_session_that_was_guarded_from_one_whose_settings_were_dropped() {
+    let world = World::new();
+    install(&world, Path::new(BINARY), &[]);
+    let client = Client::new(&world, CURRENT);
+    client.play(edit(&world), &[]);
+    client.play(Vec::new(), &["--continue", "--fork-session"]);
+    let ran = world.run(&["doctor"]);
+    assert!(ran.status == 0 && ran.out.contains("the hook saw the latest session"), "{ran:?}");
+
+    let path = world.home.join(".claude/settings.json");
+    let mut settings: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+    settings["cleanupPeriodDays"] = json!(0);
+    fs::write(path, settings.to_string()).unwrap();
+    client.play(edit(&world), &[]);
+    let ran = world.run(&["doctor"]);
+    assert!(ran.status == 1 && ran.out.contains("the hook saw none"), "{ran:?}");
+}
+
+#[test]
+#[ignore = "needs npm"]
+fn doctor_finds_the_plugin_where_the_client_installs_it() {
+    let mut world = World::new();
+    link(&mut world, "bin");
+    let client = Client::new(&world, CURRENT);
+    client.install_plugin();
+    client.play(edit(&world), &[]);
+    let ran = world.run(&["doctor"]);
+    assert!(ran.status == 0 && ran.out.contains("as the plugin") && ran.out.contains("the hook saw"), "{ran:?}");
+}

@@ -4,5 +4,6 @@ pub mod context;
 pub mod edit;
 pub mod payload;
 pub mod reply;
+pub mod sessions;
 pub mod settings;
 pub mod transcript;

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use super::Hook;
 use super::settle::settle;
-use crate::agent::claude::settings::files as settings;
+use crate::agent::claude::settings;
 use crate::host::file;
 use crate::model::file::{Content, Found, State};
 use crate::model::finding::{Level, Rule};

@@ -1,111 +1,123 @@
 //! What all the settings files add up to: where hookguard is registered, and what keeps it from running.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::Path;
 
-use super::{Entry, Handler, Settings};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 
-/// In order of precedence.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scope {
-    Managed,
-    Local,
-    Project,
-    User,
-}
+use super::plugin;
+use crate::agent::settings::{Entry, Layer, NAME, Registration, Scope};
+use crate::host::env;
 
-impl Scope {
-    /// The command that edits such a file.
-    pub fn command(self, verb: &str) -> Option<String> {
-        match self {
-            Self::Managed => None,
-            Self::Local => Some(format!("hookguard {verb} --local")),
-            Self::Project => Some(format!("hookguard {verb} --project")),
-            Self::User => Some(format!("hookguard {verb}")),
-        }
-    }
-
-    /// Whether the file may have come with a clone.
-    pub fn is_in_project(self) -> bool {
-        matches!(self, Self::Local | Self::Project)
-    }
-}
-
-pub struct Layer {
-    pub scope: Scope,
-    pub path: PathBuf,
-    pub settings: Settings,
-}
-
-/// One file's entries, or a plugin that it enables.
-pub struct Registration<'a> {
-    pub layer: &'a Layer,
-    pub plugin: Option<String>,
-    pub entries: Vec<Entry>,
-}
+/// Each of these makes the client run no hooks.
+const NO_HOOK_MODES: [&str; 2] = ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"];
+const TEMP_BASE: &str = "CLAUDE_CODE_TMPDIR";
+/// The client takes these variables from no file in a project.
+const NOT_FROM_PROJECTS: [&str; 3] = [TEMP_BASE, NO_HOOK_MODES[0], NO_HOOK_MODES[1]];
 
 /// In order of precedence.
 pub struct Layers(pub Vec<Layer>);
 
+/// A setting or variable that turns the hook off.
+pub struct Switch<'a> {
+    pub name: &'static str,
+    /// For a variable.
+    pub value: Option<String>,
+    /// None for the environment.
+    pub layer: Option<&'a Layer>,
+}
+
 impl Layers {
-    /// The value in force, and the file that sets it.
-    fn value<T: serde::de::DeserializeOwned>(&self, names: &[&str]) -> Option<(T, &Layer)> {
-        self.0.iter().find_map(|layer| Some((layer.settings.value(names)?, layer)))
+    /// The value under these names in each file that has one of that type, in order of precedence.
+    pub fn values<T: DeserializeOwned>(&self, names: &[&str]) -> impl Iterator<Item = (T, &Layer)> {
+        self.0.iter().filter_map(|layer| Some((layer.settings.value(names)?, layer)))
     }
 
     /// A variable that the settings give to hooks, over the one that the client inherits.
     pub fn variable(&self, name: &str) -> Option<(String, &Layer)> {
-        self.value(&["env", name])
+        let is_heeded = |layer: &Layer| !(layer.scope.is_in_project() && NOT_FROM_PROJECTS.contains(&name));
+        self.values(&["env", name]).find(|(_, layer)| is_heeded(layer))
     }
 
-    /// The client takes this variable from no file in a project.
     pub fn temp_base(&self) -> Option<String> {
-        let mut trusted = self.0.iter().filter(|layer| !layer.scope.is_in_project());
-        trusted.find_map(|layer| layer.settings.value(&["env", "CLAUDE_CODE_TMPDIR"]))
+        self.variable(TEMP_BASE).map(|(base, _)| base)
     }
 
-    pub fn registrations(&self, binary: &str) -> Vec<Registration<'_>> {
-        let mut found = Vec::new();
-        let mut plugins = BTreeMap::new();
-        for layer in &self.0 {
-            let entries = layer.settings.entries(binary);
-            if !entries.is_empty() {
-                found.push(Registration { layer, plugin: None, entries });
-            }
-            let named: BTreeMap<String, serde_json::Value> =
-                layer.settings.value(&["enabledPlugins"]).unwrap_or_default();
-            for (id, enabled) in named.into_iter().filter(|(id, _)| id.starts_with("hookguard@")) {
-                plugins.entry(id).or_insert((enabled != false).then_some(layer));
+    /// Those in files, then the plugins that are both enabled and installed.
+    pub fn registrations(&self, project: &Path, binary: &str) -> Vec<Registration> {
+        let mut found: Vec<_> = self.0.iter().filter_map(|layer| layer.registration(binary)).collect();
+        for (id, layer) in self.enabled_plugins() {
+            if let Some((plugin, entries)) = plugin::installed(&id, project, binary) {
+                found.push(Registration {
+                    scope: layer.scope,
+                    path: layer.path.clone(),
+                    plugin: Some(plugin),
+                    entries,
+                });
             }
         }
-        let entries = || Entry::all(&Handler::portable()).into();
-        let enabled = plugins.into_iter().filter_map(|(id, layer)| Some((Some(id), layer?)));
-        found.extend(enabled.map(|(plugin, layer)| Registration { layer, plugin, entries: entries() }));
         found
+    }
+
+    /// hookguard's, from any marketplace, each with the file that enables it.
+    fn enabled_plugins(&self) -> Vec<(String, &Layer)> {
+        let mut decided = BTreeMap::new();
+        for (plugins, layer) in self.values::<BTreeMap<String, Value>>(&["enabledPlugins"]) {
+            for (id, enabled) in plugins {
+                decided.entry(id).or_insert((enabled != false, layer));
+            }
+        }
+        decided.retain(|id, (enabled, _)| *enabled && id.split('@').next() == Some(NAME));
+        decided.into_iter().map(|(id, (_, layer))| (id, layer)).collect()
     }
 
     /// Whether any other hook runs after a file tool, as formatters and fixers do.
     pub fn has_other_hook_after_edits(&self) -> bool {
-        self.0.iter().flat_map(|layer| layer.settings.all_entries()).any(|entry| {
-            let may_match = |tool: &&str| entry.matcher.matches(tool) != Some(false);
-            entry.event == "PostToolUse" && ["Edit", "Write"].iter().any(may_match) && !entry.handler.is_own("")
-        })
+        let follows_edits = |entry: &Entry| {
+            entry.event == "PostToolUse" && (entry.matcher.may_match("Edit") || entry.matcher.may_match("Write"))
+        };
+        let mut entries = self.0.iter().flat_map(|layer| layer.settings.entries());
+        entries.any(|entry| follows_edits(&entry) && !entry.handler.is_own(NAME))
     }
 
-    /// The settings that stop the client from running hooks registered in that scope, each with its file.
-    pub fn switches(&self, scope: Scope) -> Vec<(&'static str, &Layer)> {
-        let is_managed = scope == Scope::Managed;
-        let on = |name: &'static str| self.value::<bool>(&[name]).and_then(|(on, layer)| on.then_some((name, layer)));
-        let all = on("disableAllHooks").filter(|(_, by)| by.scope == Scope::Managed || !is_managed);
-        let unmanaged = on("allowManagedHooksOnly").filter(|(_, by)| by.scope == Scope::Managed && !is_managed);
-        all.into_iter().chain(unmanaged).collect()
+    /// The settings that stop the client from running hooks registered in that scope.
+    pub fn setting_switches(&self, registered: Scope) -> Vec<Switch<'_>> {
+        let mut switches = Vec::new();
+        for name in ["disableAllHooks", "allowManagedHooksOnly"] {
+            let Some((true, layer)) = self.values(&[name]).next() else { continue };
+            let is_policy = layer.scope == Scope::Managed;
+            let is_exempt = registered == Scope::Managed;
+            let applies = if name == "disableAllHooks" { is_policy || !is_exempt } else { is_policy && !is_exempt };
+            if applies {
+                switches.push(Switch { name, value: None, layer: Some(layer) });
+            }
+        }
+        switches
+    }
+
+    /// The variables that turn off hookguard, or all hooks, in the settings or in this environment.
+    pub fn variable_switches(&self) -> Vec<Switch<'_>> {
+        let switch = |name: &'static str, off: &[&str]| {
+            let (value, layer) = match self.variable(name) {
+                Some((value, layer)) => (value, Some(layer)),
+                None => (env::variable(name)?, None),
+            };
+            let is_off = off.iter().any(|word| value.eq_ignore_ascii_case(word));
+            is_off.then_some(Switch { name, value: Some(value), layer })
+        };
+        let modes = NO_HOOK_MODES.into_iter().filter_map(|name| switch(name, &["1", "true"]));
+        switch("HOOKGUARD", &["off"]).into_iter().chain(modes).collect()
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::path::PathBuf;
+
     use super::Scope::*;
     use super::*;
+    use crate::agent::settings::Settings;
 
     #[test]
     fn a_switch_counts_by_where_it_is_set_and_where_the_hook_is_registered() {
@@ -125,10 +137,14 @@ mod tests {
             let layer = |&(scope, text): &(Scope, &str)| Layer {
                 scope,
                 path: PathBuf::new(),
-                settings: Settings::parse(Some(text.as_bytes())).unwrap(),
+                settings: Settings::parse(text.as_bytes(), &[]).unwrap(),
             };
             let layers = Layers(files.iter().map(layer).collect());
-            assert_eq!(layers.switches(registered).first().map(|(name, _)| *name), wanted, "{files:?} {registered:?}");
+            assert_eq!(
+                layers.setting_switches(registered).first().map(|switch| switch.name),
+                wanted,
+                "{files:?} {registered:?}"
+            );
         }
     }
 }

@@ -1,13 +1,18 @@
 //! Which tools a group of handlers is for.
 
-/// Empty or `*` for all tools; else a list of names; else, with any other character, an unanchored regular expression.
+/// Missing, empty or `*` for all tools; else a list of names; else, with any other character, an unanchored regular
+/// expression.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Matcher(pub String);
+pub struct Matcher(pub Option<String>);
 
 impl Matcher {
+    pub fn text(&self) -> &str {
+        self.0.as_deref().unwrap_or_default()
+    }
+
     /// `None` for an expression that is invalid or uses JavaScript's look-around.
-    pub fn matches(&self, tool: &str) -> Option<bool> {
-        let text = self.0.as_str();
+    fn matches(&self, tool: &str) -> Option<bool> {
+        let text = self.text();
         if matches!(text, "" | "*") {
             Some(true)
         } else if text.chars().all(|c| c.is_ascii_alphanumeric() || "_- ,|".contains(c)) {
@@ -15,6 +20,11 @@ impl Matcher {
         } else {
             Some(regex_lite::Regex::new(text).ok()?.is_match(tool))
         }
+    }
+
+    /// Also true if the matcher is not understood.
+    pub fn may_match(&self, tool: &str) -> bool {
+        self.matches(tool) != Some(false)
     }
 
     pub fn is_understood(&self) -> bool {
@@ -42,7 +52,7 @@ mod tests {
             ("^(?!Read)", None),
         ];
         for (text, wanted) in rows {
-            let matcher = Matcher(text.into());
+            let matcher = Matcher(Some(text.into()));
             let tools = ["Edit", "MultiEdit", "Bash"].into_iter().filter(|tool| matcher.matches(tool) == Some(true));
             let found = matcher.is_understood().then(|| tools.collect::<Vec<_>>().join(" "));
             assert_eq!(found.as_deref(), wanted, "{text}");

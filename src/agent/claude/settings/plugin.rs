@@ -1,0 +1,43 @@
+//! hookguard as an installed plugin, which may carry the binary.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use crate::agent::settings::{Entry, Plugin, file};
+use crate::host::env;
+use crate::host::file::real_path;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Installation {
+    install_path: PathBuf,
+    /// For one that was installed for a single project.
+    project_path: Option<PathBuf>,
+}
+
+fn folder() -> Option<PathBuf> {
+    let moved = env::variable("CLAUDE_CODE_PLUGIN_CACHE_DIR").filter(|folder| !folder.is_empty());
+    moved.map(PathBuf::from).or_else(|| Some(env::claude_dir()?.join("plugins")))
+}
+
+/// The client keeps each version of a plugin in a folder of its own, and removes the old ones.
+pub fn is_in_plugin_cache(path: &Path) -> bool {
+    folder().is_some_and(|folder| real_path(path).starts_with(real_path(&folder.join("cache"))))
+}
+
+/// The installed copy of a plugin, and its entries with the plugin's folder filled in.
+pub fn installed(id: &str, project: &Path, binary: &str) -> Option<(Plugin, Vec<Entry>)> {
+    let list = file::load(&folder()?.join("installed_plugins.json"), &[]).ok()?;
+    let installations: Vec<Installation> = list.value(&["plugins", id])?;
+    let for_this_project = installations.iter().find(|it| it.project_path.as_deref() == Some(project));
+    let for_all = installations.iter().find(|it| it.project_path.is_none());
+    let root = for_this_project.or(for_all).or(installations.first())?.install_path.clone();
+
+    let hooks = root.join("hooks/hooks.json");
+    let mut entries = file::load(&hooks, &[]).unwrap_or_default().own_entries(binary);
+    for Entry { handler, .. } in &mut entries {
+        handler.command = handler.command.replace("${CLAUDE_PLUGIN_ROOT}", &root.to_string_lossy());
+    }
+    Some((Plugin { id: id.to_owned(), root, hooks }, entries))
+}

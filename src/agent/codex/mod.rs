@@ -1,0 +1,5 @@
+//! All knowledge of Codex's formats and habits.
+
+pub mod sessions;
+pub mod settings;
+pub mod trust;

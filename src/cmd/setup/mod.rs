@@ -1,0 +1,26 @@
+//! `install`, `uninstall` and `doctor`: registering the hook with a client, and finding out whether it runs.
+
+mod activity;
+mod agent;
+mod check;
+mod claude;
+mod codex;
+pub mod doctor;
+pub mod install;
+mod location;
+mod self_test;
+mod survey;
+mod target;
+pub mod uninstall;
+
+use anyhow::Context;
+
+use crate::host::program;
+use crate::model::path::show;
+
+/// This binary's path, as settings name it.
+fn binary() -> anyhow::Result<String> {
+    let path = program::invoked().context("cannot find hookguard's own path")?;
+    let text = path.to_str().with_context(|| format!("{} is not UTF-8, so no settings can name it", show(&path)))?;
+    Ok(text.to_owned())
+}
