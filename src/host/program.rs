@@ -81,6 +81,12 @@ impl Shell {
             Self::PowerShell => {
                 let mut command = Command::new(find(Path::new("pwsh")).unwrap_or_else(|| "powershell".into()));
                 command.args(["-NoProfile", "-NonInteractive", "-Command", &format!("{line}; exit $LASTEXITCODE")]);
+                // With no console at all, PowerShell may end at once. This gives it a hidden one.
+                #[cfg(windows)]
+                {
+                    const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+                    std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NO_WINDOW);
+                }
                 command
             }
         }

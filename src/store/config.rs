@@ -54,7 +54,7 @@ impl fmt::Display for Lowered {
 pub fn load(project: &Path) -> Config {
     let mut problems = Vec::new();
     let users = env::user_config().map(|path| read(&path, Owner::User, &mut problems)).unwrap_or_default();
-    let path = project.join(".claude/hookguard.toml");
+    let path = project.join(".claude").join("hookguard.toml");
     let projects = read(&path, Owner::Project, &mut problems);
     let lowered = Lowering::of(&users, &projects).map(|lowering| Lowered { path, lowering });
     Config { policy: Policy::new(&users, &projects), problems, lowered }

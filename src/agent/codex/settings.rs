@@ -22,8 +22,6 @@ pub const EVENTS: [Event; 6] = [
     Event { name: "SessionEnd", subject: Subject::Nothing, timeout: SESSION_END_TIMEOUT },
 ];
 
-const PROJECT: &str = ".codex/hooks.json";
-
 /// Spelt as Codex spells it in its record of trust: it follows links in `CODEX_HOME`, and none in the default.
 pub fn home() -> anyhow::Result<PathBuf> {
     match env::variable("CODEX_HOME").filter(|folder| !folder.is_empty()) {
@@ -35,15 +33,19 @@ pub fn home() -> anyhow::Result<PathBuf> {
 pub fn path(scope: Scope, project: &Path) -> anyhow::Result<PathBuf> {
     match scope {
         Scope::User => Ok(home()?.join("hooks.json")),
-        Scope::Project => Ok(project.join(PROJECT)),
+        Scope::Project => Ok(project_file(project)),
         Scope::Local | Scope::Managed => bail!("Codex has no hooks for you in one project alone; leave out --local"),
     }
+}
+
+fn project_file(folder: &Path) -> PathBuf {
+    folder.join(".codex").join("hooks.json")
 }
 
 /// Every file of hooks that applies in the project, and why the others could not be used.
 pub fn layers(project: &Path) -> (Vec<Layer>, Vec<anyhow::Error>) {
     let mut files: Vec<_> =
-        project_folders(project).iter().map(|folder| (Scope::Project, folder.join(PROJECT))).collect();
+        project_folders(project).iter().map(|folder| (Scope::Project, project_file(folder))).collect();
     match path(Scope::User, project) {
         Ok(path) => files.push((Scope::User, path)),
         Err(error) => return (Vec::new(), vec![error]),

@@ -76,18 +76,13 @@ impl Config {
 
     pub fn trust(&self, file: &Path, entry: &Entry) -> Trust {
         let Position { group, handler } = entry.position;
-        let key = format!("{}:{}:{group}:{handler}", spelt(file).display(), snake_case(&entry.event));
+        let key = format!("{}:{}:{group}:{handler}", file.display(), snake_case(&entry.event));
         match self.hooks.state.get(&key) {
             Some(review) if review.enabled == Some(false) => Trust::Disabled,
             Some(review) if review.trusted_hash == Some(fingerprint(entry)) => Trust::Given,
             _ => Trust::Missing,
         }
     }
-}
-
-/// With the system's own separator throughout.
-fn spelt(path: &Path) -> PathBuf {
-    path.components().collect()
 }
 
 fn snake_case(event: &str) -> String {

@@ -25,8 +25,6 @@ pub const EVENTS: [Event; 7] = [
     Event::new("SessionEnd", Subject::Nothing),
 ];
 
-const LOCAL: &str = ".claude/settings.local.json";
-const PROJECT: &str = ".claude/settings.json";
 const MANAGED_FOLDER: &str = if cfg!(windows) {
     r"C:\Program Files\ClaudeCode"
 } else if cfg!(target_os = "macos") {
@@ -38,12 +36,16 @@ const MANAGED_FOLDER: &str = if cfg!(windows) {
 pub fn path(scope: Scope, project: &Path) -> anyhow::Result<PathBuf> {
     Ok(match scope {
         Scope::Managed => Path::new(MANAGED_FOLDER).join("managed-settings.json"),
-        Scope::Local => project.join(LOCAL),
-        Scope::Project => project.join(PROJECT),
+        Scope::Local => local_file(project),
+        Scope::Project => project.join(".claude").join("settings.json"),
         Scope::User => env::claude_dir()
             .context("neither HOME nor CLAUDE_CONFIG_DIR is set, so there are no user settings")?
             .join("settings.json"),
     })
+}
+
+fn local_file(folder: &Path) -> PathBuf {
+    folder.join(".claude").join("settings.local.json")
 }
 
 /// Every settings file that applies in the project, and why the others could not be used.
@@ -52,7 +54,7 @@ pub fn layers(project: &Path) -> (Layers, Vec<anyhow::Error>) {
     let mut errors = Vec::new();
     for scope in [Scope::Managed, Scope::Local, Scope::Project, Scope::User] {
         if scope == Scope::Local {
-            files.extend(Checkout::around(project).map(|checkout| (scope, checkout.main_root.join(LOCAL))));
+            files.extend(Checkout::around(project).map(|checkout| (scope, local_file(&checkout.main_root))));
         }
         match path(scope, project) {
             Ok(path) => files.push((scope, path)),

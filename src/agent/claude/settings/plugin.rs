@@ -34,7 +34,7 @@ pub fn installed(id: &str, project: &Path, binary: &str) -> Option<(Plugin, Vec<
     let for_all = installations.iter().find(|it| it.project_path.is_none());
     let root = for_this_project.or(for_all).or(installations.first())?.install_path.clone();
 
-    let hooks = root.join("hooks/hooks.json");
+    let hooks = root.join("hooks").join("hooks.json");
     let mut entries = file::load(&hooks, &[]).unwrap_or_default().own_entries(binary);
     for Entry { handler, .. } in &mut entries {
         handler.command = handler.command.replace("${CLAUDE_PLUGIN_ROOT}", &root.to_string_lossy());
