@@ -16,6 +16,8 @@ pub enum Dialect {
     C,
     /// A line is words parted by blanks: shells, build files, Lisp and the like.
     Commands,
+    /// Markup, script and style in one file.
+    Component,
     Css,
     Fortran,
     Go,
@@ -49,6 +51,7 @@ impl Dialect {
             "sh" | "bash" | "zsh" | "ksh" | "fish" | "bats" | "ps1" | "bat" | "cmd" | "tcl" => Self::Commands,
             "dockerfile" | "mk" | "cmake" | "conf" | "service" | "profile" => Self::Commands,
             "lisp" | "el" | "clj" | "cljs" | "scm" | "rkt" => Self::Commands,
+            "vue" | "svelte" | "astro" => Self::Component,
             "css" | "scss" | "less" => Self::Css,
             "f" | "f90" | "f95" | "f03" | "f08" => Self::Fortran,
             "go" => Self::Go,

@@ -241,6 +241,7 @@ fn masked_values() {
             ("a.json", "{\"label\": \"Wait\"}\n", "Wait", "Loading..."),
             ("a.json", "{\"overflow\": \"auto\"}\n", "auto", "hidden"),
             ("a.ini", "[shown]\n", "shown", "hidden"),
+            ("config.c", "int a;\n", "int a;", "/*\n********/"),
             ("log.py", "text = secret\n", "secret", "'***REDACTED***'"),
             ("a.md", "TOKEN=dummy123\n", "dummy123", "***"),
         ],

@@ -1,13 +1,29 @@
 //! Is the expected text on disk, and if not, does the difference matter?
+//!
+//! Both texts are taken as they [read](reading). What still differs, and is no [fixer's work](rewrites), is the
+//! [drift]. A change has landed if the drift stays clear of its [places](place).
 
-mod fixers;
-mod tokens;
+mod alignment;
+mod drift;
+mod gap;
+mod pieces;
+mod place;
+mod reading;
+mod rewrites;
+#[cfg(test)]
+mod tests;
 pub mod undone;
+mod wreckage;
 
-use self::tokens::Bag;
-use crate::model::lines::{self, Difference, Line, Window};
+use self::drift::Drift;
+use self::place::Places;
+use crate::model::lines::{Difference, Window};
 use crate::model::path::FileKind;
 use crate::model::text::without_habits;
+use crate::rules::syntax::Dialect;
+
+/// The largest difference that is tried as the client's own doing.
+const MOST_HABITS: usize = 1 << 20;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Landing {
@@ -45,165 +61,103 @@ pub fn compare(path: &str, before: &str, expected: &str, disk: &str) -> Landing 
         return Landing::Absent;
     }
     let window = Window::between(expected, disk);
-    if window.old.len().max(window.new.len()) < 1 << 20 && without_habits(window.old).eq(without_habits(window.new)) {
+    let is_small = window.old.len().max(window.new.len()) < MOST_HABITS;
+    if is_small && without_habits(window.old).eq(without_habits(window.new)) {
         return Landing::Exact;
     }
-    match damage_to_bytes(before, expected, disk, window) {
-        Some(damage) => Landing::Damaged(damage, window.first_line()),
-        None => compare_content(FileKind::of(path), before, expected, disk),
+    // A fixer may take the last lines, but not a part of one.
+    let ends_a_line = || disk.ends_with('\n') || expected[disk.len()..].starts_with('\n');
+    if wreckage::is_cut(expected, disk) && !(ends_a_line() && is_formatting(path, expected, disk)) {
+        return Landing::Damaged(Damage::CutShort, window.first_line());
+    }
+    if let Some(damage) = wreckage::in_bytes(before, expected, disk, window) {
+        return Landing::Damaged(damage, window.first_line());
+    }
+    let drift = Drift::between(Dialect::of(path), expected, disk);
+    let change = Change::between(path, before, expected);
+    if let Some(fault) = change.fault(&drift, disk) {
+        return fault;
+    }
+    if let Some(line) = wreckage::missing_line(&drift) {
+        Landing::Damaged(Damage::LinesMissing, line)
+    } else if FileKind::of(path) != FileKind::Documents && wreckage::is_unbalanced(&drift) {
+        Landing::Damaged(Damage::Garbled, window.first_line())
+    } else if !drift.gaps.is_empty() && wreckage::is_repeated(expected, disk) {
+        Landing::Damaged(Damage::Padded, window.first_line())
+    } else {
+        Landing::Altered { trimmed: drift.trimmed.into_iter().filter(|line| change.in_new.has_line(*line)).collect() }
     }
 }
 
 /// Whether a formatter or a lint fixer alone could have made `new` of `old`.
 pub fn is_formatting(path: &str, old: &str, new: &str) -> bool {
-    undone::by_fixer(path, new, old).is_some()
-}
-
-/// What no formatter, fixer or person would do.
-fn damage_to_bytes(before: &str, expected: &str, disk: &str, window: Window<'_>) -> Option<Damage> {
-    let gains = |count: fn(&str) -> usize| count(window.new) > count(window.old);
-    let is_padding = |tail: &str| {
-        let stale = disk.len() == before.len() && before.ends_with(tail) && !tail.trim().is_empty();
-        let unended = expected.ends_with('\n') && !tail.ends_with('\n');
-        stale || unended || tail.len() >= 16 && tail.trim().is_empty() || tail == expected
-    };
-    // A fixer may take the last lines.
-    let is_needless = |tail: &str| {
-        let is_new_import = |line: &str| fixers::is_import(line) && !before.contains(line);
-        (disk.ends_with('\n') || tail.starts_with('\n'))
-            && lines::split(tail).take(21).count() <= 20
-            && lines::split(tail).all(|line| matches!(line.trim(), "" | "pass" | ";") || is_new_import(line))
-    };
-    if expected.strip_prefix(disk).is_some_and(|tail| !tail.trim().is_empty() && !is_needless(tail)) {
-        Some(Damage::CutShort)
-    } else if gains(|text| text.bytes().filter(|byte| *byte == 0).count())
-        || disk.strip_prefix(expected).is_some_and(is_padding)
-    {
-        Some(Damage::Padded)
-    } else {
-        gains(|text| text.matches(|c: char| c == '\u{fffd}' || c.is_control() && !c.is_whitespace()).count())
-            .then_some(Damage::Garbled)
-    }
-}
-
-/// The lines in which two texts differ, with those that fixers add and remove set apart.
-struct Sides<'a> {
-    dropped: Vec<Line<'a>>,
-    added: Vec<Line<'a>>,
-    fixable_dropped: Vec<Line<'a>>,
-    fixable_added: Vec<Line<'a>>,
-}
-
-impl<'a> Sides<'a> {
-    fn between(kind: FileKind, old: &'a str, new: &'a str) -> Self {
-        let Difference { dropped, added } = Difference::between(old, new);
-        let (fixable_dropped, dropped) = fixers::partition(kind, old, dropped);
-        let (fixable_added, added) = fixers::partition(kind, new, added);
-        Self { dropped, added, fixable_dropped, fixable_added }
-    }
-
-    /// Positive for each token gained, negative for each one lost.
-    fn net(&self, kind: FileKind) -> Bag {
-        let mut net = Bag::new(kind);
-        net.add(&self.added, 1);
-        net.add(&self.dropped, -1);
-        net
-    }
+    Drift::between(Dialect::of(path), old, new).is_empty()
 }
 
 /// Whether the disk lacks some of the change from `before` to `last`, however little.
 pub fn lacks_some(path: &str, before: &str, last: &str, disk: &str) -> bool {
-    let (change, drift) = (Difference::between(before, last), Difference::between(last, disk));
-    let said = |lines: &[Line<'_>]| -> foldhash::HashSet<u64> {
-        lines.iter().filter_map(|line| tokens::signature(FileKind::of(path), line.text)).collect()
-    };
-    let (left, came) = (said(&drift.dropped), said(&drift.added));
-    said(&change.added).iter().any(|line| left.contains(line) && !came.contains(line))
-        || said(&change.dropped).iter().any(|line| came.contains(line) && !left.contains(line))
+    let drift = Drift::between(Dialect::of(path), last, disk);
+    disk != last && Change::between(path, before, last).fault(&drift, disk).is_some()
 }
 
-fn compare_content(kind: FileKind, before: &str, expected: &str, disk: &str) -> Landing {
-    let (change, mut drift) = (Sides::between(kind, before, expected), Sides::between(kind, expected, disk));
-    let is_new = |line: &Line<'_>| {
-        [&change.added, &change.fixable_added]
-            .iter()
-            .any(|new| new.binary_search_by_key(&line.number, |line| line.number).is_ok())
-    };
-    if kind == FileKind::Code && drift.dropped.len() <= 20 {
-        let unused = drift.dropped.extract_if(.., |line| is_new(line) && fixers::declares_unused(line.text, disk));
-        drift.fixable_dropped.extend(unused);
+/// What was asked for.
+struct Change<'a> {
+    path: &'a str,
+    before: &'a str,
+    expected: &'a str,
+    in_old: Places<'a>,
+    in_new: Places<'a>,
+}
+
+impl<'a> Change<'a> {
+    fn between(path: &'a str, before: &'a str, expected: &'a str) -> Self {
+        let (in_old, in_new) = Places::of_change(before, expected);
+        Self { path, before, expected, in_old, in_new }
     }
-    let (asked, drifted) = (change.net(kind), drift.net(kind));
-    let (new_missing, old_back) = asked.opposed_by(&drifted);
-    let first = drift.dropped.first().or(drift.added.first()).map_or(1, |line| line.number);
 
-    let removed: foldhash::HashSet<u64> =
-        change.dropped.iter().filter_map(|line| tokens::signature(kind, line.text)).collect();
-    let back =
-        drift.added.iter().find(|line| tokens::signature(kind, line.text).is_some_and(|line| removed.contains(&line)));
-    let is_modernised = kind == FileKind::Code
-        && back.is_none()
-        && drifted.gained() > 0
-        && asked.loses_only(&drifted, fixers::OLD_SYNTAX);
+    /// How the disk fails to read as asked in the changed places. `drift` leads from the expected text to the disk.
+    fn fault(&self, drift: &Drift<'_>, disk: &str) -> Option<Landing> {
+        let is_new_file = self.before.is_empty();
+        if !drift.is_empty() {
+            let from_before = Drift::between(Dialect::of(self.path), self.before, disk);
+            if let Some(line) = unmet(&self.in_new, drift, &from_before) {
+                let reads_as_before = !is_new_file && unmet(&self.in_old, &from_before, drift).is_none();
+                return Some(if reads_as_before { Landing::Absent } else { Landing::Damaged(Damage::Partial, line) });
+            }
+        }
+        (!is_new_file && self.is_lost_style(drift, disk)).then_some(Landing::Absent)
+    }
 
-    // Each line takes its words from the lines that only the disk has, so that moved and rewrapped text is found.
-    let mut pool = Bag::new(kind);
-    pool.add(&drift.added, 1);
-    pool.add(&drift.fixable_added, 1);
-    let vanished = asked.vanished(&drifted, &pool);
-    let gone = drift.dropped.iter().find(|line| {
-        let (found, missing) = pool.take_words(line.text);
-        missing > found && !(is_modernised && is_new(line))
-    });
-    let mut trimmed: Vec<usize> = drift
-        .fixable_dropped
-        .iter()
-        .filter(|line| pool.take_words(line.text).1 > 0 && is_new(line))
-        .map(|line| line.number)
-        .collect();
-    trimmed.sort_unstable();
-
-    if !is_modernised && asked.size() > 0 && new_missing + old_back == asked.size() && !before.is_empty() {
-        Landing::Absent
-    } else if let Some(line) = back.filter(|_| new_missing + old_back > 0).or_else(|| old_import_left(&change, &drift))
-    {
-        Landing::Damaged(Damage::Partial, line.number)
-    } else if let Some(line) = gone {
-        Landing::Damaged(if is_new(line) { Damage::Partial } else { Damage::LinesMissing }, line.number)
-    } else if !is_modernised && vanished * 2 > asked.gained() {
-        Landing::Damaged(Damage::Partial, first)
-    } else if kind != FileKind::Documents
-        && balance(&drift.dropped, &drift.fixable_dropped) != balance(&drift.added, &drift.fixable_added)
-    {
-        Landing::Damaged(Damage::Garbled, first)
-    } else if is_repeated(&drift, expected) {
-        Landing::Damaged(Damage::Padded, first)
-    } else {
-        Landing::Altered { trimmed }
+    /// A change of style alone reads the same whether it landed or not. If its lines are as before to the letter, it is
+    /// lost, unless the rest of the file shows that a formatter has run and may have taken it back.
+    fn is_lost_style(&self, drift: &Drift<'_>, disk: &str) -> bool {
+        let (touched_since, _) = Places::of_change(self.before, disk);
+        if self.in_old.is_empty() || !self.in_old.are_untouched_by(&touched_since) {
+            return false;
+        }
+        let way_back = Drift::between(Dialect::of(self.path), self.expected, self.before);
+        if !way_back.is_empty() || way_back.fixes > drift.fixes {
+            return false;
+        }
+        let Difference { dropped, added } = Difference::between(self.before, disk);
+        let has_rewritten_lines = dropped.iter().chain(&added).any(|line| !line.text.trim().is_empty());
+        // A fixer that takes an unused import may do no more besides than to space out the others.
+        let has_pruned = !drift.trimmed.is_empty() && disk.trim_end() != self.before.trim_end();
+        let formatter_has_run = (has_rewritten_lines || has_pruned) && is_formatting(self.path, self.before, disk);
+        !formatter_has_run
     }
 }
 
-/// An import that is still as it was, while others that the change rewrote alike are not.
-fn old_import_left<'s, 'a>(change: &Sides<'_>, drift: &'s Sides<'a>) -> Option<&'s Line<'a>> {
-    let old: foldhash::HashSet<&str> = change.fixable_dropped.iter().map(|line| line.text).collect();
-    let mut left = drift.fixable_added.iter().filter(|line| fixers::is_import(line.text) && old.contains(line.text));
-    let count = left.clone().count();
-    let is_partial =
-        count < old.len() && count == drift.fixable_dropped.len() && old.len() == change.fixable_added.len();
-    left.next().filter(|_| is_partial)
-}
-
-/// Opening brackets less closing ones, which every formatter keeps.
-fn balance(lines: &[Line<'_>], more: &[Line<'_>]) -> i64 {
-    let weight = |byte: u8| i64::from(b"([{".contains(&byte)) - i64::from(b")]}".contains(&byte));
-    lines.iter().chain(more).flat_map(|line| line.text.bytes()).map(weight).sum()
-}
-
-/// Whether all that the disk has over the expected text is a stretch of that text once more.
-fn is_repeated(drift: &Sides<'_>, expected: &str) -> bool {
-    let said = || drift.added.iter().filter(|line| line.text.contains(char::is_alphanumeric));
-    drift.dropped.is_empty() && said().count() >= 3 && {
-        let known: foldhash::HashSet<&str> = lines::split(expected).collect();
-        said().all(|line| known.contains(line.text))
+/// The first line at which the disk does not read as one side of a change does. `own` is the drift from that side to
+/// the disk, and `rival` the drift from the other side.
+fn unmet(places: &Places<'_>, own: &Drift<'_>, rival: &Drift<'_>) -> Option<usize> {
+    if let Some(line) = places.first_disturbed(own, rival) {
+        return Some(line);
     }
+    if let Some(import) = own.import_not_new_in(rival) {
+        return Some(import.line as usize);
+    }
+    // Moved lines can be paired so that no gap falls on a place, but the disk is then nearer to the other side.
+    let first_gap = own.gaps.first().map(|gap| gap.span.first_line());
+    first_gap.filter(|_| rival.size() < own.size())
 }

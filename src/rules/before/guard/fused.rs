@@ -1,5 +1,7 @@
 //! A lost blank at either end of the new text.
 
+use std::ops::Range;
+
 use crate::model::change::Replaced;
 use crate::model::finding::{Finding, Rule};
 use crate::model::lines::line_at;
@@ -10,8 +12,17 @@ const BLANKS: [char; 2] = [' ', '\t'];
 /// Every hit loses the same blank, so the first ones speak for the rest.
 const MOST_HITS: usize = 1000;
 
+/// The word that the new text would run into.
+#[derive(Clone, Copy, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+enum Side {
+    Previous,
+    Next,
+}
+
 pub fn fused_words(path: &str, step: &Replaced<'_>) -> Option<Finding> {
-    let (old, new) = (&step.before[step.hits.first()?.clone()], step.new);
+    let old = &step.before[step.hits.first()?.clone()];
+    let new = step.new;
     if only_closes_up(old, new) {
         return None;
     }
@@ -24,20 +35,22 @@ pub fn fused_words(path: &str, step: &Replaced<'_>) -> Option<Finding> {
     let by_blanks = prose || Dialect::of(path).splits_at_blanks(step.before);
     // Deleting a word with one of its blanks leaves what was before the word, which needed none.
     let had_a_gap = !new.is_empty() || old.starts_with(BLANKS);
-    let (hit, side) = step.hits.iter().zip(step.placed()).take(MOST_HITS).find_map(|(hit, placed)| {
+    let fused_side = |placed: Range<usize>| {
         let (left, right) = step.after.split_at(placed.end);
         let needs_blank = || had_a_gap && touch(left, right, prose) && (by_blanks || is_in_string(left));
         if loses_last && (words_touch(left, right) || needs_blank()) {
-            return Some((hit, "next"));
+            return Some(Side::Next);
         }
         let (left, right) = step.after.split_at(placed.start);
-        (loses_first && words_touch(left, right)).then_some((hit, "previous"))
-    })?;
+        (loses_first && words_touch(left, right)).then_some(Side::Previous)
+    };
+    let mut hits = step.hits.iter().zip(step.placed()).take(MOST_HITS);
+    let (hit, side) = hits.find_map(|(hit, placed)| Some((hit, fused_side(placed)?)))?;
     let cause = match side {
-        "next" => {
+        Side::Next => {
             "old_string ends in a blank and new_string does not (Claude Code strips blanks from the end of new_string)"
         }
-        _ => "old_string starts with a blank and new_string does not",
+        Side::Previous => "old_string starts with a blank and new_string does not",
     };
     Some(Rule::FusedWords.says(format!(
         "two words would run together at line {} of {}: {cause}. Leave that blank out of old_string, or extend both strings \
@@ -60,13 +73,20 @@ fn only_closes_up(old: &str, new: &str) -> bool {
 fn ends_in_a_joint(old: &str, new: &str) -> bool {
     let mut chars = new.chars().rev();
     let (Some(last), previous) = (chars.next(), chars.next()) else { return false };
-    let (old, after_word) = (old.trim_end(), previous.is_some_and(is_word));
+    let old = old.trim_end();
+    let after_word = previous.is_some_and(is_word);
     match last {
         '(' => true,
         '=' => after_word && !old.strip_suffix('=').is_some_and(|name| name.ends_with(is_word)),
         _ if old.ends_with(last) => false,
         '_' => after_word,
-        '-' => after_word || previous.is_none() && old.ends_with(is_word),
+        '-' => {
+            if previous.is_some() {
+                after_word
+            } else {
+                old.ends_with(is_word)
+            }
+        }
         '/' | '$' | '@' => true,
         '[' | '{' => !old.ends_with(['[', '{']),
         '"' | '\'' | '`' => previous.is_none_or(|c| " =([".contains(c)),
@@ -89,7 +109,8 @@ fn touch(left: &str, right: &str, prose: bool) -> bool {
         || right.trim_start_matches(['.', ':', '!', '?', ']']).chars().next().is_none_or(char::is_whitespace);
     // Japanese needs no blanks, except after a mark such as a heading's.
     let unspaced = |c: char| !c.is_ascii() && !is_word(c);
-    let may_touch = prose && (ends_clause() || unspaced(last) || unspaced(next) && last.is_alphanumeric());
+    let is_japanese = unspaced(last) || (unspaced(next) && last.is_alphanumeric());
+    let may_touch = prose && (is_japanese || ends_clause());
     !last.is_whitespace() && !next.is_whitespace() && !",;)".contains(next) && !may_touch
 }
 

@@ -7,7 +7,8 @@ use crate::model::path::{extension, file_name, printable};
 
 pub fn joined_lines(path: &str, step: &Replaced<'_>) -> Option<Finding> {
     let (old, new) = (&*step.asked.old, step.new);
-    if old.trim().is_empty() || !new.is_empty() && old.trim() == new.trim() {
+    let changes_only_blanks = old.trim().is_empty() || old.trim() == new.trim();
+    if changes_only_blanks {
         return None;
     }
     // Where only indentation is left, the next line gains it, which matters only where indentation is syntax.
@@ -17,7 +18,8 @@ pub fn joined_lines(path: &str, step: &Replaced<'_>) -> Option<Finding> {
     let joins = |at: usize| {
         let line = around(step.after, at..at);
         let (left, right) = (&step.after[line.start..at], &step.after[at..line.end]);
-        !right.trim().is_empty() && (!left.trim().is_empty() || indents && step.took_newline && !left.is_empty())
+        let passes_on_indent = indents && step.took_newline && !left.is_empty();
+        !right.trim().is_empty() && (passes_on_indent || !left.trim().is_empty())
     };
     let ends_line = step.took_newline || old.ends_with('\n');
     // A chained call or a closing bracket is pulled up on purpose.
@@ -26,7 +28,7 @@ pub fn joined_lines(path: &str, step: &Replaced<'_>) -> Option<Finding> {
         .hits
         .iter()
         .zip(step.placed())
-        .find(|(_, placed)| ends_line && joins(placed.end) || starts_line && joins(placed.start))?;
+        .find(|(_, placed)| (ends_line && joins(placed.end)) || (starts_line && joins(placed.start)))?;
     let advice = if step.took_newline {
         "with an empty new_string, Claude Code also deletes the line break after the match. Start old_string at the beginning of \
          that line, and put what should remain of the line in new_string"

@@ -76,7 +76,8 @@ fn entries<'a>(proposal: &Proposal<'_>, line: &Line<'a>) -> impl Iterator<Item =
 impl Entry<'_> {
     fn is_mask(&self, line: &str) -> bool {
         let is_mask = is_blotted(self.value) || self.is_label(line);
-        is_mask && !ABOUT_MASKS.iter().any(|word| self.key.to_lowercase().contains(word))
+        let is_banner = self.key.is_empty() && !self.value.contains(char::is_alphabetic);
+        is_mask && !is_banner && !ABOUT_MASKS.iter().any(|word| self.key.to_lowercase().contains(word))
     }
 
     /// As `[hidden]`. At the start of a line, that is a section or a tag.

@@ -25,9 +25,13 @@ fn in_code(text: &str, range: Range<usize>, kind: FileKind) -> Vec<usize> {
         let after_tag =
             left.rsplit_once('>').is_some_and(|(tag, text)| tag.contains('<') && !text.contains(['<', '{']));
         let between_tags = after_tag && right.contains("</");
-        !apostrophe
-            && !between_tags
-            && if in_prose { left.matches('`').count() % 2 == 1 } else { split_comment(left).1.is_none() }
+        if apostrophe || between_tags {
+            false
+        } else if in_prose {
+            left.matches('`').count() % 2 == 1
+        } else {
+            split_comment(left).1.is_none()
+        }
     };
     offsets.take(1000).filter(is_code).collect()
 }
@@ -56,7 +60,7 @@ fn opens_value(line: &str, dialect: Dialect) -> bool {
     }
     let calls = left.rsplit_once('(').is_some_and(|(callee, arguments)| {
         callee.ends_with(|c: char| c.is_ascii_alphanumeric())
-            && (arguments.is_empty() || arguments.ends_with(", ") && !arguments.contains(')'))
+            && (arguments.is_empty() || (arguments.ends_with(", ") && !arguments.contains(')')))
     });
     let imports = left.starts_with("import ") && (left == "import " || left.ends_with(" from "));
     let is_key = left.trim().is_empty() && right.contains("”: “");
@@ -79,13 +83,12 @@ pub fn curled_as_sent(proposal: &Proposal<'_>) -> Option<Finding> {
         return None;
     }
     let dialect = proposal.dialect;
-    let curly = added.iter().filter(|line| !line.text.is_ascii() && line.text.contains(CURLY)).take(100);
-    let line = curly.into_iter().find(|line| {
-        opens_value(line.text, dialect)
-            || !line.text.contains(['"', '\'', '`', '>'])
-                && split_comment(line.text).0.contains('“')
-                && straightened(line.text)
-    })?;
+    let curls_old_code = |text: &str| {
+        let is_bare = !text.contains(['"', '\'', '`', '>']) && split_comment(text).0.contains('“');
+        is_bare && straightened(text)
+    };
+    let mut curly = added.iter().filter(|line| !line.text.is_ascii() && line.text.contains(CURLY)).take(100);
+    let line = curly.find(|line| opens_value(line.text, dialect) || curls_old_code(line.text))?;
     let earlier = &proposal.after[..line.offset];
     let in_comment = earlier.rfind("/*\n").max(earlier.rfind("/* ")).max(earlier.rfind("/**")) > earlier.rfind("*/");
     if in_comment || dialect.ends_in_string(earlier) {

@@ -37,13 +37,13 @@ impl<'a> Remark<'a> {
     fn in_prose(line: &'a str, dialect: Dialect) -> Option<Self> {
         // In a document, these marks start a heading, a list item or a quotation, and no comment.
         let item = line.trim_start_matches(['#', '*', '-', '>', '_', ' ']).trim_end_matches(['*', '_']);
-        let emphasised = line.starts_with(['*', '_']) && line.ends_with(['*', '_']);
+        let emphasised = line.starts_with(['*', '_']) && line.ends_with(['*', '_']) && !line.starts_with("**");
         let aside = Self { text: item, setting: Setting::Comment };
         if let ("", Some(text)) = dialect.split_comment(if line.starts_with("<!--") { line } else { item }) {
             Some(Self { text, ..aside })
         } else if item.contains("](") || item.starts_with("[ ]") || item.starts_with("[x]") || item.starts_with('<') {
             None
-        } else if aside.is_set_off() || emphasised && !line.starts_with("**") {
+        } else if aside.is_set_off() || emphasised {
             // Dots alone are punctuation here.
             item.contains(char::is_alphanumeric).then_some(aside)
         } else if let Some(start) = item.rfind(['(', '[', '（']).filter(|_| item.ends_with([')', ']', '）'])) {
@@ -60,7 +60,8 @@ impl<'a> Remark<'a> {
             return text.contains(char::is_alphabetic).then_some(Self { text, setting: Setting::Comment });
         }
         let (code, Some(text)) = dialect.split_comment(line) else { return Self::without_a_mark(line, dialect) };
-        let (code, remark) = (code.trim().trim_end_matches(';'), Self { text, setting: Setting::Comment });
+        let code = code.trim().trim_end_matches(';');
+        let remark = Self { text, setting: Setting::Comment };
         let leaves_room = code.ends_with(['{', '(', '[', ':', '>'])
             || matches!(code, "" | "pass" | "..." | "…" | "todo!()" | "unimplemented!()");
         let is_option = line.strip_prefix("--").is_some_and(|name| name.starts_with(char::is_alphabetic));
@@ -74,7 +75,7 @@ impl<'a> Remark<'a> {
         let remark = Self { text: line, setting: Setting::Code };
         let is_words = || line.chars().all(|c| !c.is_ascii_punctuation() || ".()[]-".contains(c));
         // A doctest continues with dots and an indent.
-        let is_syntax = line.starts_with("...  ") || line == "..." && dialect.has_ellipsis();
+        let is_syntax = line.starts_with("...  ") || (line == "..." && dialect.has_ellipsis());
         let is_short_japanese = !line.is_ascii() && line.chars().count() <= 8;
         ((remark.is_set_off() || is_short_japanese) && is_words() && !is_syntax).then_some(remark)
     }

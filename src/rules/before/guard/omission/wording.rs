@@ -4,7 +4,7 @@ use super::remark::{Remark, Setting};
 use super::vocabulary::Word::{self, *};
 use super::vocabulary::read;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Strength {
     /// As often an honest comment: "cache unchanged".
     Possible,
@@ -48,42 +48,90 @@ impl Words {
         self.has(&[Behaviour]) || predicate.any(|word| *word == Other)
     }
 
+    /// How many words play no part in a note.
+    fn others(&self) -> usize {
+        self.0.iter().filter(|word| **word == Other).count()
+    }
+
+    /// It starts by saying which content it is about.
+    fn opens_with_a_choice(&self) -> bool {
+        matches!(self.0.iter().find(|word| !matches!(word, Glue | Keep)), Some(Rest | Which))
+    }
+
     fn strength(&self, remark: &Remark<'_>) -> Option<Strength> {
         if self.0.is_empty() {
             return remark.opens_with_dots().then_some(Strength::Likely);
         }
-        let others = self.0.iter().filter(|word| **word == Other).count();
-        let opens = matches!(self.0.iter().find(|word| !matches!(word, Glue | Keep)), Some(Rest | Which));
-        let (selects, says, rest) = (self.has(&[Rest, Which]), self.has(&[Same, Gap]), self.has(&[Rest]));
-        let names_code = self.has(&[Source, Pieces]);
-
         // Dots before "and" carry on an earlier comment.
         let carries_on = remark.text.trim_start_matches(|c: char| !c.is_alphanumeric()).starts_with("and ");
-        if remark.opens_with_dots() && !carries_on {
-            if opens && (others <= 2 || says || names_code) || says && others <= 3 && !self.has(&[Behaviour]) {
-                return Some(Strength::Sure);
-            } else if opens || others == 0 && self.has(&[Source, Pieces, Text, Place]) {
-                return Some(Strength::Likely);
-            }
+        if remark.opens_with_dots()
+            && !carries_on
+            && let Some(strength) = self.after_dots()
+        {
+            return Some(strength);
         }
         if self.describes() {
             // As in "(unchanged: parse, render)".
             let lists = matches!(self.0[0], Same | Gap) && remark.text.contains(':') && !self.has(&[Behaviour]);
             return lists.then_some(Strength::Possible);
         }
-        let (plain, trails) = (others == 0, remark.is_set_off() || remark.ends_with_dots());
-        let sure = plain && selects && says && (names_code || rest && (self.has(&[Text]) || !self.has(&[Copula])))
-            || plain && selects && (self.has(&[Gap]) && !self.has(&[Text]) || names_code && trails)
-            || opens && others <= 2 && names_code && self.has(&[Gap]);
-        let likely = plain && (says || selects && (self.has(&[Source, Place, Keep]) || trails))
-            || plain && rest && self.has(&[Pieces, Text])
-            || opens && others <= 2 && says
-            || self.0.iter().filter(|word| **word == Gap).count() > 1;
-        let possible = says && others <= if names_code { 3 } else { 1 }
-            || plain && (selects && self.has(&[Pieces, Text]) || trails && self.has(&[Place]))
-            || opens && others <= 2 && (trails || self.has(&[Place, Keep]) || rest && remark.text.contains(" of "));
-        [(sure, Strength::Sure), (likely, Strength::Likely), (possible, Strength::Possible)]
-            .into_iter()
-            .find_map(|(holds, strength)| holds.then_some(strength))
+        let trails = remark.is_set_off() || remark.ends_with_dots();
+        let in_plain_words = if self.others() == 0 { self.in_plain_words(trails) } else { None };
+        in_plain_words.max(self.among_other_words(trails, remark.text))
+    }
+
+    fn after_dots(&self) -> Option<Strength> {
+        let says = self.has(&[Same, Gap]);
+        if self.opens_with_a_choice() {
+            let is_sure = self.others() <= 2 || says || self.has(&[Source, Pieces]);
+            Some(if is_sure { Strength::Sure } else { Strength::Likely })
+        } else if says && self.others() <= 3 && !self.has(&[Behaviour]) {
+            Some(Strength::Sure)
+        } else if self.others() == 0 && self.has(&[Source, Pieces, Text, Place]) {
+            Some(Strength::Likely)
+        } else {
+            None
+        }
+    }
+
+    /// For a remark whose every word can belong to a note. `trails` says that it has dots or brackets.
+    fn in_plain_words(&self, trails: bool) -> Option<Strength> {
+        let says = self.has(&[Same, Gap]);
+        if !self.has(&[Rest, Which]) {
+            let points = trails && self.has(&[Place]);
+            return if says { Some(Strength::Likely) } else { points.then_some(Strength::Possible) };
+        }
+        let names_code = self.has(&[Source, Pieces]);
+        // "The rest is unchanged" may be about a program's data.
+        let names_the_rest = self.has(&[Rest]) && (self.has(&[Text]) || !self.has(&[Copula]));
+        let says_what_is_kept = says && (names_code || names_the_rest);
+        let says_left_out = self.has(&[Gap]) && !self.has(&[Text]);
+        let stands_for_code = names_code && trails;
+        let names_a_part = self.has(&[Pieces, Text]);
+        if says_what_is_kept || says_left_out || stands_for_code {
+            Some(Strength::Sure)
+        } else if says || trails || self.has(&[Source, Place, Keep]) || (names_a_part && self.has(&[Rest])) {
+            Some(Strength::Likely)
+        } else {
+            names_a_part.then_some(Strength::Possible)
+        }
+    }
+
+    fn among_other_words(&self, trails: bool, text: &str) -> Option<Strength> {
+        let says = self.has(&[Same, Gap]);
+        let names_code = self.has(&[Source, Pieces]);
+        let is_short_choice = self.opens_with_a_choice() && self.others() <= 2;
+        let repeats_gap = self.0.iter().filter(|word| **word == Gap).count() > 1;
+        let most_others = if names_code { 3 } else { 1 };
+        let points = trails || self.has(&[Place, Keep]) || (self.has(&[Rest]) && text.contains(" of "));
+        if is_short_choice && names_code && self.has(&[Gap]) {
+            Some(Strength::Sure)
+        } else if (is_short_choice && says) || repeats_gap {
+            Some(Strength::Likely)
+        } else if (says && self.others() <= most_others) || (is_short_choice && points) {
+            Some(Strength::Possible)
+        } else {
+            None
+        }
     }
 }
