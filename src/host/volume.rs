@@ -5,10 +5,8 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use sysinfo::{DiskRefreshKind, Disks};
 use walkdir::WalkDir;
 
-use super::file::real_path;
 use super::os::{self, Room};
 
 pub struct Volume {
@@ -37,16 +35,25 @@ pub fn refusal(folder: &Path) -> Option<&'static str> {
 }
 
 /// Lists every mount, so it is for warnings and for Windows only.
+#[cfg(not(target_os = "macos"))]
 pub fn describe(path: &Path) -> Option<Volume> {
+    use sysinfo::{DiskRefreshKind, Disks};
+
     let wanted = if cfg!(windows) { DiskRefreshKind::nothing().with_storage() } else { DiskRefreshKind::nothing() };
     let disks = Disks::new_with_refreshed_list_specifics(wanted).ok()?;
-    let path = if cfg!(windows) { path.to_owned() } else { real_path(path) };
+    let path = if cfg!(windows) { path.to_owned() } else { super::file::real_path(path) };
     let holders = disks.iter().filter(|disk| path.starts_with(disk.mount_point()));
     holders.max_by_key(|disk| disk.mount_point().as_os_str().len()).map(|disk| Volume {
         mount: disk.mount_point().to_owned(),
         file_system: disk.file_system().to_string_lossy().into_owned(),
         free: disk.available_space(),
     })
+}
+
+/// On macOS a warning goes without the name of its volume.
+#[cfg(target_os = "macos")]
+pub fn describe(_: &Path) -> Option<Volume> {
+    None
 }
 
 /// The three largest entries of a folder, as far as a short search of its own volume gets.
