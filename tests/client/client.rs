@@ -11,8 +11,6 @@ use crate::model::Model;
 use crate::world::World;
 
 pub const CURRENT: &str = "2.1.358";
-/// From before handlers had `args`.
-pub const OLD: &str = "2.1.133";
 
 const PATIENCE: Duration = Duration::from_secs(120);
 
@@ -31,7 +29,40 @@ pub struct Conversation {
     pub statuses: Vec<i64>,
 }
 
+impl Conversation {
+    /// Hooks ran, and said nothing to anybody.
+    #[track_caller]
+    pub fn undisturbed(&self) {
+        assert!(self.shown.is_empty(), "{self:?}");
+        self.model_heard_nothing(|status| status == 0);
+    }
+
+    /// Every hook failed to start, and that blocked nothing.
+    #[track_caller]
+    pub fn let_through_without_a_hook(&self) {
+        self.model_heard_nothing(|status| status != 0 && status != 2);
+    }
+
+    #[track_caller]
+    fn model_heard_nothing(&self, is_expected: fn(i64) -> bool) {
+        assert!(self.told.iter().all(|text| !text.contains("hookguard")), "{self:?}");
+        assert!(!self.statuses.is_empty(), "{self:?}");
+        assert!(self.statuses.iter().copied().all(is_expected), "{self:?}");
+    }
+
+    /// Both the model, after that turn, and the user heard the rule exactly once.
+    #[track_caller]
+    pub fn spoke_once(&self, turn: usize, rule: &str) {
+        let label = format!("hookguard {rule}: ");
+        let counts = [&self.told[turn], &self.shown.concat()].map(|text| text.matches(&label).count());
+        assert_eq!(counts, [1, 1], "{self:?}");
+    }
+}
+
 fn fetch(version: &str) -> PathBuf {
+    if cfg!(windows) {
+        return std::env::var_os("HOOKGUARD_CLIENT").expect("HOOKGUARD_CLIENT must name npm's claude.exe").into();
+    }
     let system = if cfg!(target_os = "macos") { "darwin" } else { "linux" };
     let processor = if cfg!(target_arch = "aarch64") { "arm64" } else { "x64" };
     let package = format!("@anthropic-ai/claude-code-{system}-{processor}");
@@ -59,11 +90,15 @@ impl<'a> Client<'a> {
         let model = Model::start(script);
         let output = self.world.root.join("output");
         let file = File::create(&output).unwrap();
-        let mut child = (self.world.command(&self.program).args(args))
+        let mut child = self
+            .world
+            .command(&self.program)
+            .args(args)
             .envs([("ANTHROPIC_API_KEY", "dummy"), ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")])
             // As the proxy too, the script's server refuses whatever else the client might send.
             .envs(["ANTHROPIC_BASE_URL", "HTTPS_PROXY"].map(|name| (name, model.url())))
-            .envs([("NO_PROXY", "127.0.0.1"), ("SHELL", "/bin/bash")])
+            .env("NO_PROXY", "127.0.0.1")
+            .envs(cfg!(unix).then_some(("SHELL", "/bin/bash")))
             .stdin(Stdio::null())
             .stdout(file.try_clone().unwrap())
             .stderr(file)
@@ -79,12 +114,8 @@ impl<'a> Client<'a> {
         (output, model.stop())
     }
 
-    /// Validates the checkout's plugin and installs it, from a copy that leaves the build folder behind.
-    pub fn install_plugin(&self) {
-        let market = self.world.root.join("market");
-        fs::create_dir(&market).unwrap();
-        let parts = [".claude-plugin", "hooks"].map(|part| Path::new(env!("CARGO_MANIFEST_DIR")).join(part));
-        assert!(Command::new("cp").arg("-R").args(parts).arg(&market).status().unwrap().success());
+    /// Validates a marketplace and installs its plugin.
+    pub fn install_plugin(&self, market: &Path) {
         let market = market.to_str().unwrap();
         self.run(&["plugin", "validate", market], Vec::new());
         self.run(&["plugin", "marketplace", "add", market], Vec::new());
@@ -92,10 +123,11 @@ impl<'a> Client<'a> {
     }
 
     pub fn play(&self, script: Vec<Value>, flags: &[&str]) -> Conversation {
-        let usual =
-            "-p start --verbose --output-format stream-json --include-hook-events --allowedTools Bash,Edit,Read,Write";
+        let mut args = vec!["-p", "start", "--verbose", "--output-format", "stream-json", "--include-hook-events"];
+        args.extend(["--allowedTools", "Bash,PowerShell,Edit,Read,Write"]);
+        args.extend(flags);
         let turns = script.len();
-        let (output, told) = self.run(&[&usual.split(' ').collect::<Vec<_>>(), flags].concat(), script);
+        let (output, told) = self.run(&args, script);
         assert_eq!(told.len(), turns, "{told:?}\n{output}");
         let events: Vec<Value> = output.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
         let of = |subtype: &'static str| events.iter().filter(move |event| event["subtype"] == subtype);

@@ -16,6 +16,15 @@ pub fn tool(name: &str, input: Value) -> Value {
     json!({ "name": name, "input": input })
 }
 
+/// A command for the system's main shell.
+pub fn shell(bash: &str, powershell: &str) -> Value {
+    if cfg!(windows) {
+        tool("PowerShell", json!({ "command": powershell }))
+    } else {
+        tool("Bash", json!({ "command": bash }))
+    }
+}
+
 impl Model {
     /// Makes one tool call a turn, and ends the conversation when there are no more.
     pub fn start(script: Vec<Value>) -> Self {
