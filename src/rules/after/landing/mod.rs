@@ -140,6 +140,11 @@ impl<'a> Change<'a> {
             return false;
         }
         let Difference { dropped, added } = Difference::between(self.before, disk);
+        // Among blank lines, a change that landed can seem to lie a line further on.
+        let from_expected = Difference::between(self.expected, disk);
+        if from_expected.dropped.len() + from_expected.added.len() < dropped.len() + added.len() {
+            return false;
+        }
         let has_rewritten_lines = dropped.iter().chain(&added).any(|line| !line.text.trim().is_empty());
         // A fixer that takes an unused import may do no more besides than to space out the others.
         let has_pruned = !drift.trimmed.is_empty() && disk.trim_end() != self.before.trim_end();

@@ -144,6 +144,14 @@ fn a_lost_change_of_style_is_absent_unless_a_formatter_has_run() {
 }
 
 #[test]
+fn a_new_blank_line_has_landed_though_someone_typed_next_to_it() {
+    let (before, expected) = ("a()\n\nb()\n", "a()\n\n\nb()\n");
+    for disk in ["a()\n# note\n\n\nb()\n", "a()\n\n# note\n\nb()\n", "a()\n\n\n# note\nb()\n"] {
+        assert!(has_landed(&compare("a.py", before, expected, disk)), "{disk:?}");
+    }
+}
+
+#[test]
 fn other_text_in_the_changed_place_is_damage() {
     let rows = [
         ("a.js", "say(1)\n", "say(\"$& $$\")\n", "say(\"say(1) $\")\n"),
