@@ -18,6 +18,8 @@ pub struct Hints {
     pub git: GitUse,
     /// It edits files in place whose names only the run gives, as `xargs sed -i` does.
     pub edits_unnamed: bool,
+    /// It hands a script of its own to an interpreter, as `python -c` and `node - <<EOF` do.
+    pub has_inline_script: bool,
     /// Some part of it may still be running when the call ends.
     pub outlives: bool,
     pub heredocs: Vec<Heredoc>,
@@ -30,6 +32,8 @@ pub struct Named {
     pub intent: Intent,
     /// The place in the text that names it. All matches of a glob, and all rounds of a loop, share one.
     pub step: u32,
+    /// An empty file may be the right result: lines are deleted from it, or it gets what a search finds.
+    pub may_leave_nothing: bool,
 }
 
 /// What the command means to do to a file, all its steps taken together.

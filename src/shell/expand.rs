@@ -1,217 +1,183 @@
-//! Words to arguments: variables, substitutions, braces, splitting and globs.
+//! From words to arguments: variables, `~` and braces.
 
 use std::rc::Rc;
 
-use super::flow::{Flow, OR, UNKNOWN, UNLISTED, derive};
-use super::pattern::{Pattern, brace_group, escape, has_wildcard, trim, unescape};
-use super::state::{Shell, Source};
-use super::syntax::{Lists, Parameter, Piece, Word};
-use super::{MAX_DEPTH, MAX_TARGETS};
+use super::arg::{Arg, Form};
+use super::disk::Disk;
+use super::location::Location;
+use super::pattern::{self, MAX_PATTERN};
+use super::scope::Scope;
+use super::syntax::{List, Piece, Word};
 
-/// The longest value that is trimmed by a pattern or searched for braces.
-const MAX_PATTERN: usize = 1024;
+/// The work of making one argument, apart from its text.
+const ARG_COST: usize = 64;
 
-/// The arguments that a word has come to so far, as patterns in which quoted text is escaped.
+pub struct Expander<'a> {
+    pub scope: &'a Scope,
+    pub disk: &'a Disk<'a>,
+    /// Tells the output of this command's substitutions from that of others.
+    pub step: u32,
+}
+
+/// An argument in the making.
 #[derive(Default)]
-struct Fields {
-    done: Vec<String>,
-    open: Option<String>,
+struct Field {
+    pattern: String,
+    has_unknown_part: bool,
 }
 
-impl Fields {
-    fn push(&mut self, pattern: &str) {
-        *self.open.get_or_insert_default() += pattern;
-    }
-
-    fn close(&mut self) {
-        self.done.extend(self.open.take());
-    }
-
-    fn push_value(&mut self, value: &str, quoted: bool) {
-        for (at, part) in value.split(|c| c == OR || !quoted && matches!(c, ' ' | '\t' | '\n')).enumerate() {
-            if at > 0 {
-                self.close();
-            }
-            if quoted {
-                self.push(&escape(part));
-            } else if !part.is_empty() {
-                self.push(&part.replace('\\', "\\\\").replace('{', "\\{"));
+impl Expander<'_> {
+    /// The word as one text, as in an assignment or a heredoc.
+    pub fn text(&self, word: &Word) -> Arg {
+        let mut whole = Arg::literal("");
+        for piece in &word.0 {
+            for (index, value) in self.values(piece).iter().enumerate() {
+                whole.text.extend([if index > 0 { " " } else { "" }, &value.text]);
+                if !value.is_known() {
+                    whole.form = Form::Unknown;
+                }
             }
         }
+        whole
     }
-}
 
-impl Shell<'_> {
-    /// The arguments that a word becomes.
-    pub fn fields(&mut self, source: &Source, word: &Word) -> Vec<String> {
-        match &word.0[..] {
-            [Piece::Bare(text)] if !text.contains(['~', '{', '*', '?', '[']) => return self.literal(text),
-            [Piece::Quoted(text)] => return self.literal(text),
-            _ => {}
+    /// The values that `name=...` gives to its variable.
+    pub fn assigned(&self, word: &Word) -> Vec<Arg> {
+        let whole = self.text(word);
+        let (left, value) = whole.text.split_once('=').unwrap_or_default();
+        let earlier = left.strip_suffix('+').map(|name| self.variable(name));
+        match (word.0.last(), earlier) {
+            (Some(Piece::Array(items)), earlier) => {
+                let items = self.args(items).into_iter().flat_map(|item| self.glob(&item));
+                earlier.as_deref().unwrap_or_default().iter().cloned().chain(items).collect()
+            }
+            (_, Some(_)) => vec![Arg::unknown(self.step)],
+            (_, None) => match after_tilde(value) {
+                Some(rest) => {
+                    let home = self.home();
+                    let text = format!("{}{rest}", home.text);
+                    vec![if home.is_known() { whole.derive(text) } else { home.derive(text) }]
+                }
+                None => vec![whole.derive(value)],
+            },
         }
-        let mut fields = Fields::default();
-        for (at, piece) in word.0.iter().enumerate() {
+    }
+
+    pub fn args(&self, words: &[Word]) -> Vec<Arg> {
+        words.iter().flat_map(|word| self.fields(word)).flat_map(|field| self.finish(field)).collect()
+    }
+
+    pub fn glob(&self, arg: &Arg) -> Vec<Arg> {
+        self.disk.glob(&self.scope.cwd, arg, &self.disk.entries)
+    }
+
+    fn fields(&self, word: &Word) -> Vec<Field> {
+        let mut fields = Vec::new();
+        let mut field = Field::default();
+        for (position, piece) in word.0.iter().enumerate() {
             if let Piece::Bare(text) = piece {
-                let (home, text) = if at == 0 { self.tilde(text) } else { (String::new(), text.as_str()) };
-                self.spend(8 * text.len());
-                fields.push(&(escape(&home) + text));
+                let after_home = if position == 0 { after_tilde(text) } else { None };
+                if after_home.is_some() {
+                    field.push_quoted(&self.home());
+                }
+                field.has_unknown_part |= position == 0 && after_home.is_none() && text.starts_with('~');
+                field.pattern += after_home.unwrap_or(text);
+                self.disk.work.spend(text.len());
                 continue;
             }
-            let (values, quoted) = self.values(source, piece);
-            for (at, value) in values.iter().enumerate() {
-                if at > 0 {
-                    fields.close();
+            let splits = matches!(piece, Piece::Variable { is_quoted: false, .. });
+            for (index, value) in self.values(piece).iter().enumerate() {
+                if index > 0 {
+                    fields.push(std::mem::take(&mut field));
                 }
-                fields.push_value(value, quoted);
-            }
-        }
-        fields.close();
-        let mut names = Vec::new();
-        fields.done.iter().for_each(|pattern| self.names(pattern, 0, &mut names));
-        names
-    }
-
-    fn literal(&mut self, text: &str) -> Vec<String> {
-        vec![if self.spend(64 + text.len()) { text } else { UNKNOWN }.into()]
-    }
-
-    /// Expands the braces and wildcards of one pattern.
-    pub fn names(&mut self, pattern: &str, depth: usize, names: &mut Vec<String>) {
-        if !self.spend(128 + 4 * pattern.len()) {
-        } else if pattern.len() > MAX_PATTERN {
-            names.push(unescape(pattern));
-        } else if let Some((start, parts, end)) = brace_group(pattern) {
-            self.spend(64 * parts.len());
-            for part in parts {
-                if depth > MAX_DEPTH || names.len() > 2 * MAX_TARGETS {
-                    return names.push(UNLISTED.into());
+                if splits && value.is_known() {
+                    field.push_unquoted(&value.text, &mut fields);
+                } else {
+                    field.push_quoted(value);
                 }
-                self.names(&[&pattern[..start], &part, &pattern[end..]].concat(), depth + 1, names);
             }
-        } else {
-            let matches =
-                if has_wildcard(pattern) && !pattern.contains("://") { self.glob(pattern) } else { Vec::new() };
-            if matches.is_empty() { names.push(unescape(pattern)) } else { names.extend(matches) }
         }
+        fields.push(field);
+        if matches!(word.0[..], [Piece::Variable { is_quoted: false, .. }]) {
+            fields.retain(|field| !field.pattern.is_empty());
+        }
+        fields
     }
 
-    pub fn glob(&mut self, pattern: &str) -> Vec<String> {
-        self.disk.glob(&self.scope.cwd, pattern)
-    }
-
-    /// A word as one text, as in an assignment or a heredoc.
-    pub fn text(&mut self, source: &Source, word: &Word) -> String {
-        word.0.iter().map(|piece| self.values(source, piece).0.join(" ")).collect()
-    }
-
-    pub fn assign(&mut self, source: &Source, word: &Word) {
-        let Some(left) = word.assigns() else { return };
-        let mut values = match &word.0[..] {
-            [_, Piece::Array(words)] => words.iter().flat_map(|word| self.fields(source, word)).collect(),
-            _ => {
-                let text = self.text(source, word);
-                let (home, rest) = self.tilde(text.get(left.len() + 1..).unwrap_or(UNKNOWN));
-                vec![home + rest]
-            }
+    fn finish(&self, field: Field) -> Vec<Arg> {
+        let unknown = |pattern: &str| vec![Arg { text: pattern::unescape(pattern), form: Form::Unknown }];
+        let is_long = field.pattern.len() > MAX_PATTERN;
+        if !self.disk.work.spend(ARG_COST) || field.has_unknown_part {
+            return unknown(&field.pattern);
+        }
+        if is_long && pattern::has_wildcard_or_brace(&field.pattern) {
+            return unknown(&field.pattern);
+        }
+        let Some(patterns) = pattern::expand_braces(&field.pattern, &self.disk.work) else {
+            return unknown(&field.pattern);
         };
-        let name = left.trim_end_matches('+');
-        if name != left {
-            let earlier = self.variable(name).unwrap_or_default();
-            self.spend(earlier.iter().map(|value| 64 + value.len()).sum());
-            values = [&earlier, &values[..]].concat();
-            if !matches!(word.0.last(), Some(Piece::Array(_))) {
-                values = vec![values.concat()];
-            }
-        }
-        self.set(name, values);
-    }
-
-    /// The home folder if the text starts with a tilde, and the rest.
-    pub fn tilde<'t>(&self, text: &'t str) -> (String, &'t str) {
-        match text.strip_prefix('~') {
-            Some(rest) if rest.is_empty() || rest.starts_with('/') => (self.scalar("HOME"), rest),
-            _ => (String::new(), text),
-        }
-    }
-
-    pub fn variable(&self, name: &str) -> Option<Rc<[String]>> {
-        if name == "PWD" {
-            return Some([self.scope.cwd.to_string_lossy().into()].into());
-        }
-        if let Ok(position) = name.parse::<usize>() {
-            let value = match position {
-                0 => self.scope.variables.get("0")?.first(),
-                _ => self.scope.variables.get("@")?.get(position - 1),
-            };
-            return Some(value.cloned().into_iter().collect());
-        }
-        let own = self.scope.variables.get(if name == "*" { "@" } else { name }).cloned();
-        // The hook's own value of these is not the shell's.
-        let inherited = super::syntax::is_name(name) && !matches!(name, "OLDPWD" | "_");
-        own.or_else(|| Some([inherited.then(|| self.disk.world.variable(name))??].into()))
-    }
-
-    pub fn scalar(&self, name: &str) -> String {
-        self.variable(name).map_or(UNKNOWN.into(), |values| values.first().cloned().unwrap_or_default())
-    }
-
-    pub fn substitute(&mut self, source: &Source, lists: &Lists) -> Flow {
-        self.deeper(|shell| shell.subshell(|shell| shell.lists(source, lists, &mut Flow::literal(UNKNOWN))))
-    }
-
-    /// What a piece stands for, and whether that is safe from splitting.
-    fn values(&mut self, source: &Source, piece: &Piece) -> (Vec<String>, bool) {
-        let (values, quoted) = match piece {
-            _ if !self.spend(64) => return (vec![UNKNOWN.into()], true),
-            Piece::Bare(text) | Piece::Quoted(text) => (vec![text.clone()], true),
-            Piece::Parameter(parameter) => (self.parameter(source, parameter), parameter.quoted),
-            Piece::Command { lists, quoted } => {
-                (vec![self.substitute(source, lists).text().trim_end_matches(['\n', OR]).into()], *quoted)
-            }
-            Piece::Process(lists) => {
-                self.substitute(source, lists);
-                (vec!["/dev/fd/63".into()], true)
-            }
-            Piece::Array(_) | Piece::Unknown => (vec![UNKNOWN.into()], true),
+        let to_arg = |pattern: String| Arg {
+            text: pattern::unescape(&pattern),
+            form: if pattern::has_wildcard(&pattern) { Form::Pattern(pattern) } else { Form::Literal },
         };
-        self.spend(values.iter().map(|value| 64 + 4 * value.len()).sum());
-        (values, quoted)
+        patterns.into_iter().map(to_arg).collect()
     }
 
-    fn parameter(&mut self, source: &Source, parameter: &Parameter) -> Vec<String> {
-        let Parameter { name, index, operator, operand, .. } = parameter;
-        let index = index.as_ref().map(|index| self.text(source, index));
-        let values = self.variable(name).and_then(|all| match index.as_deref().unwrap_or(name) {
-            "@" | "*" => Some(all.to_vec()),
-            _ => Some(vec![all.get(index.map_or(Some(0), |index| index.parse().ok())?).cloned().unwrap_or_default()]),
-        });
-        if matches!(*operator, ":-" | ":=" | "-" | "=") && values.iter().flatten().all(String::is_empty) {
-            let default = self.text(source, operand);
-            let (home, rest) = self.tilde(&default);
-            let values = vec![home + rest];
-            if operator.ends_with('=') {
-                self.set(name, values.clone());
-            }
-            return values;
-        }
-        let values = values.unwrap_or_else(|| vec![UNKNOWN.into()]);
-        if matches!(*operator, ":-" | ":=" | "-" | "=" | ":?" | "?") || operator.is_empty() && operand.0.is_empty() {
-            return values;
-        }
-        let operand = self.text(source, operand);
-        values.iter().map(|value| derive(value, |value| self.modify(value, operator, &operand))).collect()
+    fn values(&self, piece: &Piece) -> Rc<[Arg]> {
+        let value = match piece {
+            Piece::Variable { name, .. } => return self.variable(name),
+            Piece::Bare(text) | Piece::Quoted(text) if self.disk.work.spend(text.len()) => Some(Arg::literal(text)),
+            Piece::Commands(list) | Piece::Backticks { list, .. } => self.printed_folder(list),
+            _ => None,
+        };
+        Rc::new([value.unwrap_or_else(|| Arg::unknown(self.step))])
     }
 
-    fn modify(&mut self, value: &str, operator: &str, operand: &str) -> String {
-        let fits = value.len().max(operand.len()) <= MAX_PATTERN
-            && self.spend(value.len() * (value.len() + operand.len()) / 4);
-        let (old, new) = operand.split_once('/').unwrap_or((operand, ""));
-        derive(operand, |_| match operator {
-            "%" | "%%" | "#" | "##" if fits => trim(value, operator, &Pattern::new(operand)),
-            "/" | "//" if fits && !old.is_empty() && !has_wildcard(old) && !old.starts_with(['#', '%']) => {
-                value.replacen(old, new, if operator == "/" { 1 } else { usize::MAX })
-            }
-            _ => UNKNOWN.into(),
-        })
+    fn variable(&self, name: &str) -> Rc<[Arg]> {
+        let values = self.scope.value(name, self.disk);
+        let is_affordable = values.iter().all(|value| self.disk.work.spend(ARG_COST + value.text.len()));
+        if is_affordable { values } else { Rc::new([Arg::unknown(name)]) }
     }
+
+    fn home(&self) -> Arg {
+        self.variable("HOME").first().cloned().unwrap_or_else(|| Arg::unknown("HOME"))
+    }
+
+    /// The output of the two commands by which a script finds its place.
+    fn printed_folder(&self, list: &List) -> Option<Arg> {
+        let [chain] = &list[..] else { return None };
+        let [pipeline] = &chain.pipelines[..] else { return None };
+        let [command] = &pipeline.commands[..] else { return None };
+        match command.bare_words().take(4).collect::<Vec<_>>()[..] {
+            ["pwd"] => Some(self.scope.cwd.as_arg()),
+            ["git", "rev-parse", "--show-toplevel"] => {
+                let mut folders = self.scope.cwd.path()?.ancestors();
+                let top = folders.find(|folder| self.disk.entry(&Location::Known(folder.join(".git"))).is_some())?;
+                Some(Arg::literal(top.to_str()?))
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Field {
+    fn push_quoted(&mut self, value: &Arg) {
+        self.pattern += &pattern::escape(&value.text);
+        self.has_unknown_part |= !value.is_known();
+    }
+
+    /// Blanks in the value of an unquoted variable end the field, and its stars are wildcards.
+    fn push_unquoted(&mut self, value: &str, finished: &mut Vec<Self>) {
+        for (index, part) in value.split([' ', '\t', '\n']).enumerate() {
+            if index > 0 && !self.pattern.is_empty() {
+                finished.push(std::mem::take(self));
+            }
+            self.pattern += &pattern::escape(part).replace("\\*", "*");
+        }
+    }
+}
+
+/// The rest of a text that starts with the home folder.
+fn after_tilde(text: &str) -> Option<&str> {
+    text.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/'))
 }

@@ -1,152 +1,199 @@
-//! The writes met so far, and what several writes to one file add up to.
+//! What the steps of a command have done so far, and the hints that this adds up to.
 
 use std::path::{Path, PathBuf};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
-use super::flow::{is_known, is_unlisted};
-use super::{MAX_TARGETS, TOO_MANY_FILES};
-use crate::model::plan::{Intent, Plan, Reach, Target};
+use super::location::Location;
+use super::stream::Stream;
+use crate::model::hints::{Backticks, GitUse, Heredoc, Hints, Intent, Named};
 
-const MAX_SHOWN: usize = 100;
+const MAX_NAMED: usize = 20_000;
+/// For each of: heredocs, heredocs with backticks, folders entered.
+const MAX_OTHERS: usize = 64;
 
-/// A place in the command's text.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct Place(u64);
-
-impl Place {
-    /// A place in the text that this one runs or stands for.
-    pub fn part(self, number: usize) -> Self {
-        Self(self.0.wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(number as u64 + 1))
-    }
+/// What one step does to one file.
+#[derive(Clone, Copy)]
+pub struct Change {
+    pub intent: Intent,
+    pub step: u32,
+    pub may_leave_nothing: bool,
 }
 
-struct Written {
-    path: PathBuf,
-    intent: Intent,
-    place: Place,
-    /// The count of programs run when it was last written.
-    runs: usize,
+struct Record {
+    named: Named,
+    /// The value of `Ledger::unknowns` at the latest change.
+    unknowns: usize,
 }
 
 #[derive(Default)]
 pub struct Ledger {
-    written: Vec<Written>,
-    index: HashMap<PathBuf, usize>,
-    /// Edits of one file cannot be told apart afterwards, so their places count as one. Each leads to a lesser one.
-    merged: HashMap<Place, Place>,
-    /// Places that also edit files which are not among the targets.
-    partial: Vec<Place>,
-    reach: Option<Reach>,
-    pub shown: Vec<PathBuf>,
-    pub incomplete: Option<&'static str>,
-    pub lacks_targets: bool,
-    pub lacks_shown: bool,
-    /// Programs run so far, other than edits and builtins.
-    pub runs: usize,
-    /// Something in the command may put back any file.
+    /// The hints that need no adding up.
+    pub hints: Hints,
+    /// What the command itself has put into files, for when a later step reads or moves them.
+    pub contents: HashMap<Location, Stream>,
+    pub made_folders: HashSet<PathBuf>,
+    /// The pattern and replacement of each substitution that was made in place.
+    pub substitutions: HashSet<(String, String)>,
+    /// Some step may put back any file.
     pub may_undo: bool,
-}
-
-/// The intent of a file's writes so far, followed by one more.
-fn combine(earlier: Intent, later: Intent, adjacent: bool) -> Intent {
-    use Intent::{Clobber, Edit, Generate, Other, Touch};
-    match (earlier, later) {
-        (_, Clobber | Generate) => later,
-        (Clobber | Generate, Edit | Touch) => earlier,
-        (Edit, Edit) if adjacent => Edit,
-        (Edit | Touch, _) | (_, Edit | Touch) => Touch,
-        (_, Other) => Other,
-    }
-}
-
-pub fn is_special(path: &Path) -> bool {
-    (path.starts_with("/dev") && !path.starts_with("/dev/shm")) || path.starts_with("/proc") || path.starts_with("/sys")
+    /// Some step so far may have ended the command with success.
+    pub may_have_exited: bool,
+    may_write: bool,
+    /// How many steps so far may have changed any file.
+    unknowns: usize,
+    records: Vec<Record>,
+    index: HashMap<PathBuf, usize>,
+    /// Two edits of one file cannot be told apart afterwards, so their steps count as one. Each leads to a lower one.
+    merged_steps: HashMap<u32, u32>,
+    /// Steps that also edit files with unknown names.
+    open_steps: HashSet<u32>,
 }
 
 impl Ledger {
-    pub fn reach(&self) -> Reach {
-        self.reach.unwrap_or(Reach::Named)
+    /// A step does more than read, but changes no file that it does not name.
+    pub fn may_write(&mut self) {
+        self.may_write = true;
     }
 
-    pub fn widen(&mut self, reach: Reach) {
-        self.reach = Some(self.reach().max(reach));
-        self.may_undo |= reach > Reach::Unknown;
+    pub fn may_write_anything(&mut self) {
+        self.may_write = true;
+        self.unknowns += 1;
+        self.hints.heredocs.iter_mut().for_each(|heredoc| heredoc.is_final = false);
     }
 
-    pub fn give_up(&mut self, reason: &'static str) {
-        self.incomplete.get_or_insert(reason);
+    pub fn use_git(&mut self, git: GitUse) {
+        self.may_write_anything();
+        self.may_undo = true;
+        self.hints.git = self.hints.git.max(git);
     }
 
-    pub fn has(&self, path: &Path) -> bool {
-        self.index.contains_key(path)
-    }
-
-    pub fn write(&mut self, path: &Path, intent: Intent, place: Place) {
-        let text = path.to_string_lossy();
-        if let Some(&at) = self.index.get(path) {
-            let earlier = &mut self.written[at];
-            let (first, was) = (earlier.place, earlier.intent);
-            earlier.intent = combine(was, intent, earlier.runs == self.runs);
-            earlier.runs = self.runs;
-            match (was, intent) {
-                (Intent::Edit, Intent::Edit) => self.merge(first, place),
-                (_, Intent::Edit) => earlier.place = place,
-                _ => {}
-            }
-        } else if is_special(path) {
-        } else if is_known(&text) && self.written.len() < MAX_TARGETS {
-            self.index.insert(path.into(), self.written.len());
-            self.written.push(Written { path: path.into(), intent, place, runs: self.runs });
-        } else {
-            self.lacks_targets |= is_known(&text) || is_unlisted(&text);
-            self.widen(Reach::Unknown);
-            if intent == Intent::Edit && self.partial.last() != Some(&place) {
-                self.partial.push(place);
-            }
-        }
-    }
-
-    pub fn show(&mut self, path: &Path) {
-        let text = path.to_string_lossy();
-        self.lacks_shown |= is_unlisted(&text);
-        if is_known(&text) && !is_special(path) && self.shown.len() < MAX_SHOWN && !self.shown.iter().any(|p| p == path)
+    pub fn enter(&mut self, folder: &Location) {
+        let entered = &mut self.hints.entered;
+        if let Location::Known(path) = folder
+            && entered.len() < MAX_OTHERS
+            && !entered.contains(path)
         {
-            self.shown.push(path.into());
+            entered.push(path.clone());
         }
     }
 
-    fn root(&self, mut place: Place) -> Place {
-        while let Some(&next) = self.merged.get(&place) {
-            place = next;
+    /// A step changes what is in the file or folder.
+    pub fn change(&mut self, file: &Location, change: Change) {
+        self.contents.remove(file);
+        if let Location::Known(path) = file {
+            for heredoc in self.hints.heredocs.iter_mut().filter(|heredoc| heredoc.is_final) {
+                heredoc.is_final = !heredoc.path.starts_with(path);
+            }
         }
-        place
+        self.name(file, change);
     }
 
-    fn merge(&mut self, one: Place, other: Place) {
-        let (one, other) = (self.root(one), self.root(other));
+    /// A step names the file, and may leave its content as it is.
+    pub fn name(&mut self, file: &Location, change: Change) {
+        self.may_write = true;
+        let Change { intent, step, may_leave_nothing } = change;
+        match file {
+            Location::Known(path) if self.index.contains_key(path) => self.name_again(self.index[path], change),
+            Location::Known(path) if self.records.len() < MAX_NAMED => {
+                self.index.insert(path.clone(), self.records.len());
+                let named = Named { path: path.clone(), intent, step, may_leave_nothing };
+                self.records.push(Record { named, unknowns: self.unknowns });
+            }
+            _ => {
+                self.may_write_anything();
+                if intent == Intent::Edit {
+                    self.open_steps.insert(step);
+                }
+            }
+        }
+    }
+
+    fn name_again(&mut self, at: usize, change: Change) {
+        if change.intent == Intent::Mention {
+            return;
+        }
+        let Record { named, unknowns } = &mut self.records[at];
+        let earlier_step = named.step;
+        let edits_again = named.intent == Intent::Edit && change.intent == Intent::Edit;
+        // Edit, test, edit: the second edit often takes the first back.
+        let was_tried = *unknowns < self.unknowns;
+        named.intent = if edits_again && was_tried { Intent::Tidy } else { combine(named.intent, change.intent) };
+        named.may_leave_nothing = change.may_leave_nothing || (named.may_leave_nothing && keeps_content(change.intent));
+        named.may_leave_nothing &= named.intent != Intent::Clobber;
+        named.step = change.step;
+        *unknowns = self.unknowns;
+        if edits_again {
+            self.merge_steps(earlier_step, change.step);
+        }
+    }
+
+    /// Whether no step so far may have changed or moved the file.
+    pub fn is_untouched(&self, path: &Path) -> bool {
+        self.unknowns == 0 && !path.ancestors().any(|path| self.index.contains_key(path))
+    }
+
+    pub fn add_heredoc(&mut self, heredoc: Heredoc) {
+        if self.hints.heredocs.len() < MAX_OTHERS {
+            self.hints.heredocs.push(heredoc);
+        }
+    }
+
+    pub fn add_backticks(&mut self, backticks: Backticks) {
+        if self.hints.backticks.len() < MAX_OTHERS {
+            self.hints.backticks.push(backticks);
+        }
+    }
+
+    fn merge_steps(&mut self, one: u32, other: u32) {
+        let one = self.lowest_step(one);
+        let other = self.lowest_step(other);
         if one != other {
-            self.merged.insert(Place(one.0.max(other.0)), Place(one.0.min(other.0)));
+            self.merged_steps.insert(one.max(other), one.min(other));
         }
     }
 
-    pub fn into_plan(mut self) -> Plan {
-        if self.lacks_targets {
-            self.give_up(TOO_MANY_FILES);
+    fn lowest_step(&self, mut step: u32) -> u32 {
+        while let Some(&lower) = self.merged_steps.get(&step) {
+            step = lower;
         }
-        if self.incomplete.is_some() {
-            self.widen(Reach::Unknown);
+        step
+    }
+
+    pub fn into_hints(mut self) -> Hints {
+        let open_steps: HashSet<_> = self.open_steps.iter().map(|step| self.lowest_step(*step)).collect();
+        let mut numbers = HashMap::default();
+        for Record { mut named, .. } in std::mem::take(&mut self.records) {
+            let step = self.lowest_step(named.step);
+            if named.intent == Intent::Edit && (self.may_undo || open_steps.contains(&step)) {
+                named.intent = Intent::Tidy;
+            }
+            // The backup that `sed -i.bak` makes is no part of the edit's step.
+            let next_number = numbers.len() as u32;
+            named.step = *numbers.entry((step, named.intent == Intent::Edit)).or_insert(next_number);
+            self.hints.named.push(named);
         }
-        let unsure = self.may_undo || self.incomplete.is_some();
-        let partial: foldhash::HashSet<_> = self.partial.iter().map(|place| self.root(*place)).collect();
-        let (written, mut steps) = (std::mem::take(&mut self.written), HashMap::default());
-        let target = |Written { path, intent, place, .. }| {
-            let (place, count) = (self.root(place), steps.len() as u32);
-            let doubtful = intent == Intent::Edit && (unsure || partial.contains(&place));
-            let step = *steps.entry(place).or_insert(count);
-            Target { path, intent: if doubtful { Intent::Touch } else { intent }, step }
-        };
-        let targets = written.into_iter().map(target).collect();
-        Plan { targets, reach: self.reach(), shown: self.shown, incomplete: self.incomplete }
+        Hints { only_reads: !self.may_write, edits_unnamed: !open_steps.is_empty() && !self.may_undo, ..self.hints }
+    }
+}
+
+/// Whether a change builds on what is in the file.
+fn keeps_content(intent: Intent) -> bool {
+    matches!(intent, Intent::Edit | Intent::Tidy | Intent::Append)
+}
+
+/// What a file's changes so far and one more mean together.
+fn combine(earlier: Intent, later: Intent) -> Intent {
+    use Intent::{Append, Edit, Empty, Mention, Overwrite, Shred, Tidy};
+    match (earlier, later) {
+        (Mention, _) => later,
+        (Shred, _) => Shred,
+        (Edit, Edit) | (Append, Append) => later,
+        // The later step may take the earlier one back.
+        (Edit | Tidy, Overwrite) => Tidy,
+        _ if keeps_content(earlier) && keeps_content(later) => Tidy,
+        (Empty, Append) => Overwrite,
+        _ if keeps_content(later) => earlier,
+        _ => later,
     }
 }

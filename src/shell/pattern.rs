@@ -1,22 +1,14 @@
-//! Wildcards and braces, as text.
+//! Wildcards and braces. In a pattern, a backslash makes the next character ordinary.
 
-use super::MAX_TARGETS;
-use super::flow::UNLISTED;
+use std::ops::Range;
 
-pub fn has_wildcard(pattern: &str) -> bool {
-    let mut chars = pattern.chars();
-    while let Some(c) = chars.next() {
-        match c {
-            '\\' => drop(chars.next()),
-            '*' | '?' => return true,
-            '[' if chars.clone().take(64).any(|c| c == ']') => return true,
-            _ => {}
-        }
-    }
-    false
-}
+use super::disk::Budget;
 
-/// Text as a pattern that matches only itself.
+/// What a longer pattern stands for is unknown.
+pub const MAX_PATTERN: usize = 1024;
+const MAX_ALTERNATIVES: usize = 1000;
+const ALTERNATIVE_COST: usize = 256;
+
 pub fn escape(text: &str) -> String {
     let mut pattern = String::with_capacity(text.len());
     for c in text.chars() {
@@ -29,51 +21,80 @@ pub fn escape(text: &str) -> String {
 }
 
 pub fn unescape(pattern: &str) -> String {
+    let mut text = String::with_capacity(pattern.len());
     let mut chars = pattern.chars();
-    std::iter::from_fn(|| chars.next().map(|c| if c == '\\' { chars.next().unwrap_or(c) } else { c })).collect()
+    while let Some(c) = chars.next() {
+        text.extend(if c == '\\' { chars.next() } else { Some(c) });
+    }
+    text
 }
 
-/// A shell pattern: braces, slashes and a leading `!` are ordinary.
-pub struct Pattern(Vec<u8>);
-
-impl Pattern {
-    pub fn new(pattern: &str) -> Self {
-        let pattern = &pattern[..pattern.floor_char_boundary(256)];
-        Self(Self::plain(pattern))
-    }
-
-    /// Swaps the bytes that only fast-glob finds special for ones that UTF-8 never has.
-    fn plain(text: &str) -> Vec<u8> {
-        let swap = |(at, byte)| match byte {
-            b'/' => 0xff,
-            b'{' => 0xfe,
-            b'}' => 0xfd,
-            b'!' if at == 0 => 0xfc,
-            _ => byte,
-        };
-        text.bytes().enumerate().map(swap).collect()
-    }
-
-    pub fn matches(&self, text: &str) -> bool {
-        fast_glob::glob_match(&self.0, Self::plain(text))
-    }
+/// The bytes that are not escaped, with their offsets.
+fn active_bytes(pattern: &str) -> impl Iterator<Item = (usize, u8)> {
+    let mut bytes = pattern.bytes().enumerate();
+    std::iter::from_fn(move || {
+        loop {
+            match bytes.next()? {
+                (_, b'\\') => bytes.next(),
+                active => return Some(active),
+            };
+        }
+    })
 }
 
-/// The alternatives of the first brace group, with where it starts and ends.
-pub fn brace_group(pattern: &str) -> Option<(usize, Vec<String>, usize)> {
-    let (mut open, mut bytes) = (Vec::<Vec<usize>>::new(), pattern.bytes().enumerate());
-    while let Some((at, byte)) = bytes.next() {
+pub fn has_wildcard(pattern: &str) -> bool {
+    let has_class = pattern.contains(']');
+    active_bytes(pattern).any(|(_, byte)| matches!(byte, b'*' | b'?') || (has_class && byte == b'['))
+}
+
+pub fn has_wildcard_or_brace(pattern: &str) -> bool {
+    active_bytes(pattern).any(|(_, byte)| matches!(byte, b'*' | b'?' | b'[' | b'{'))
+}
+
+/// Whether one part of a pattern, between slashes, matches the name of a folder's entry.
+pub fn matches(part: &str, name: &str) -> bool {
+    let is_hidden = name.starts_with('.') && !part.starts_with('.');
+    // The library would take these for braces and for a negation.
+    let is_misread = part.starts_with('!') || active_bytes(part).any(|(_, byte)| byte == b'{');
+    !is_hidden && !is_misread && fast_glob::glob_match(part, name)
+}
+
+/// The patterns that `{a,b}` and `{1..3}` stand for. None if they are too many.
+pub fn expand_braces(pattern: &str, work: &Budget) -> Option<Vec<String>> {
+    let mut finished = Vec::new();
+    let mut waiting = vec![pattern.to_owned()];
+    while let Some(pattern) = waiting.pop() {
+        match first_group(&pattern) {
+            Some((group, alternatives)) => {
+                work.spend(alternatives.len() * (ALTERNATIVE_COST + pattern.len()));
+                let with = |middle: &String| [&pattern[..group.start], middle, &pattern[group.end..]].concat();
+                waiting.extend(alternatives.iter().rev().map(with));
+            }
+            None => finished.push(pattern),
+        }
+        if finished.len() + waiting.len() > MAX_ALTERNATIVES || work.is_spent() {
+            return None;
+        }
+    }
+    Some(finished)
+}
+
+/// Where the first group without another inside it stands, and its alternatives.
+fn first_group(pattern: &str) -> Option<(Range<usize>, Vec<String>)> {
+    // The offsets of the latest opening brace and of the commas after it.
+    let mut marks = Vec::new();
+    for (at, byte) in active_bytes(pattern) {
         match byte {
-            b'\\' => drop(bytes.next()),
-            b'{' => open.push(vec![at]),
-            b',' => open.last_mut().into_iter().for_each(|marks| marks.push(at)),
-            b'}' => {
-                let Some(mut marks) = open.pop() else { continue };
+            b'{' => marks = vec![at],
+            b',' if !marks.is_empty() => marks.push(at),
+            b'}' if !marks.is_empty() => {
                 marks.push(at);
                 let parts: Vec<_> = marks.windows(2).map(|pair| pattern[pair[0] + 1..pair[1]].to_owned()).collect();
-                if let Some(parts) = if let [only] = &parts[..] { sequence(only) } else { Some(parts) } {
-                    return Some((marks[0], parts, at + 1));
+                let alternatives = if let [only] = &parts[..] { numbers(only) } else { Some(parts) };
+                if let Some(alternatives) = alternatives {
+                    return Some((marks[0]..at + 1, alternatives));
                 }
+                marks.clear();
             }
             _ => {}
         }
@@ -81,33 +102,11 @@ pub fn brace_group(pattern: &str) -> Option<(usize, Vec<String>, usize)> {
     None
 }
 
-fn sequence(range: &str) -> Option<Vec<String>> {
+fn numbers(range: &str) -> Option<Vec<String>> {
     let (from, to) = range.split_once("..")?;
-    match (from.parse::<u32>(), to.parse::<u32>(), from.as_bytes(), to.as_bytes()) {
-        (Ok(first), Ok(last), ..) => {
-            let width = if from.starts_with('0') { from.len().min(16) } else { 0 };
-            Some(numbers(first.min(last), first.max(last), width))
-        }
-        (.., &[first], &[last]) => Some((first..=last).map(|letter| char::from(letter).into()).collect()),
-        _ => None,
-    }
-}
-
-pub fn numbers(first: u32, last: u32, width: usize) -> Vec<String> {
-    let mut numbers: Vec<_> = (first..=last).take(MAX_TARGETS).map(|number| format!("{number:0width$}")).collect();
-    if last.saturating_sub(first) as usize >= MAX_TARGETS {
-        numbers.push(UNLISTED.into());
-    }
-    numbers
-}
-
-/// `${value%pattern}` and its three relatives.
-pub fn trim(value: &str, operator: &str, pattern: &Pattern) -> String {
-    let mut cuts: Vec<_> = (0..=value.len()).filter(|at| value.is_char_boundary(*at)).collect();
-    if matches!(operator, "%" | "##") {
-        cuts.reverse();
-    }
-    let halves = cuts.into_iter().map(|at| value.split_at(at));
-    let mut halves = halves.map(|(head, tail)| if operator.starts_with('%') { (tail, head) } else { (head, tail) });
-    halves.find(|(cut, _)| pattern.matches(cut)).map_or(value, |(_, kept)| kept).into()
+    let width = if from.starts_with('0') { from.len() } else { 0 };
+    let from: u32 = from.parse().ok()?;
+    let to: u32 = to.parse().ok()?;
+    let all = from.min(to)..=from.max(to);
+    Some(all.take(MAX_ALTERNATIVES + 1).map(|number| format!("{number:0width$}")).collect())
 }

@@ -1,147 +1,89 @@
-//! Redirects, and what it means to send output to a file.
+//! Where a command's input comes from, and where its output goes.
 
-use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
-use brush_parser::ast::{self, IoFileRedirectKind as Kind, IoFileRedirectTarget as To, IoRedirect};
+use super::arg::{Arg, Form};
+use super::expand::Expander;
+use super::site::Site;
+use super::stream::{Mode, Origin, Stream};
+use super::syntax::{Channel, Piece, Redirect, Word};
 
-use super::Entry;
-use super::flow::{Flow, Origin, UNKNOWN};
-use super::ledger::{Place, is_special};
-use super::state::{Shell, Source};
-use super::syntax::Piece;
-use crate::model::plan::Intent;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Mode {
-    /// The file is emptied before the output is made.
-    Truncate,
-    /// The output is complete before the file is replaced.
-    Replace,
-    Append,
-}
-
+/// The redirects of one command, with their words expanded.
 #[derive(Default)]
-struct Streams {
-    input: Option<Flow>,
-    outputs: Vec<(PathBuf, Mode, Place)>,
-    /// Standard error goes to the same file, which makes that a log.
-    logs: bool,
+pub struct Redirects {
+    input: Option<Input>,
+    output: Option<(Arg, Mode)>,
+    /// Files that are opened for writing and do not get the output.
+    others: Vec<(Arg, Mode)>,
+    /// Errors go where the output goes, which makes that a log.
+    is_log: bool,
 }
 
-impl Shell<'_> {
-    pub fn redirected(
-        &mut self,
-        source: &Source,
-        redirects: &[&IoRedirect],
-        stdin: &mut Flow,
-        run: impl FnOnce(&mut Self, &mut Flow) -> Flow,
-    ) -> Flow {
-        let mut streams = Streams::default();
-        redirects.iter().for_each(|redirect| self.open(source, redirect, &mut streams));
-        let (shown, stdin) = (self.ledger.shown.len(), streams.input.as_mut().unwrap_or(stdin));
-        let mut output = run(self, stdin);
-        if streams.outputs.is_empty() {
-            return output;
+enum Input {
+    Files(Vec<Arg>),
+    Text(Stream),
+}
+
+impl Redirects {
+    pub fn expand(redirects: &[Redirect], expander: &Expander) -> Self {
+        let mut all = Self::default();
+        for redirect in redirects {
+            match redirect {
+                Redirect::Read(file) => all.input = Some(Input::Files(expander.args(std::slice::from_ref(file)))),
+                Redirect::Text(body) => all.input = Some(Input::Text(heredoc(body.get(), expander))),
+                Redirect::JoinErrors => all.is_log = true,
+                Redirect::Write { file, channel, appends } => {
+                    let mode = if *appends { Mode::Append } else { Mode::Truncate };
+                    for name in expander.args(std::slice::from_ref(file)) {
+                        if *channel == Channel::Errors {
+                            all.others.push((name, mode));
+                        } else {
+                            all.others.extend(all.output.replace((name, mode)));
+                            all.is_log = *channel == Channel::Both;
+                        }
+                    }
+                }
+            }
         }
-        self.ledger.shown.truncate(shown);
-        self.spend(stdin.weight());
-        output.sources.extend_from_slice(&stdin.sources);
-        if streams.logs {
-            output.origin = Origin::Literal;
-        }
-        for (path, mode, place) in streams.outputs {
-            self.store(&path, &output, mode, place);
-        }
-        let mut nothing = Flow::default();
-        nothing.succeeded = output.succeeded;
-        nothing
+        all
     }
 
-    fn open(&mut self, source: &Source, redirect: &IoRedirect, streams: &mut Streams) {
-        let mode = |append| if append { Mode::Append } else { Mode::Truncate };
-        match redirect {
-            IoRedirect::HereString(_, word) => {
-                streams.input = Some(Flow::literal(self.text(source, source.word(word))))
-            }
-            IoRedirect::OutputAndError(word, append) => {
-                self.open_output(source, word, 1, mode(*append), streams);
-                streams.logs = true;
-            }
-            IoRedirect::File(_, Kind::Read, To::Filename(word)) => {
-                streams.input = Some(match &source.word(word).0[..] {
-                    [Piece::Process(lists)] => self.substitute(source, lists),
-                    _ => {
-                        let names = self.fields(source, source.word(word));
-                        self.read_all(names.iter().map(String::as_str))
-                    }
-                });
-            }
-            IoRedirect::File(descriptor, Kind::DuplicateOutput, To::Duplicate(word)) => {
-                let copies = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
-                if descriptor.is_none() && !source.word(word).bare().is_some_and(copies) {
-                    self.open_output(source, word, 1, Mode::Truncate, streams);
-                }
-                streams.logs = !streams.outputs.is_empty();
-            }
-            IoRedirect::File(descriptor, kind, To::Filename(word)) => {
-                let keeps = matches!(kind, Kind::Append | Kind::ReadAndWrite);
-                self.open_output(source, word, descriptor.unwrap_or(1), mode(keeps), streams);
-            }
+    /// None if the command reads what it is handed.
+    pub fn take_input(&mut self, site: &Site) -> Option<Stream> {
+        Some(match self.input.take()? {
+            Input::Files(names) => site.read(&Vec::from_iter(&names)),
+            Input::Text(stream) => stream,
+        })
+    }
+
+    /// Sends the output to its file, and returns what is left for the next in the pipeline.
+    pub fn deliver(self, mut output: Stream, site: &mut Site) -> Stream {
+        if self.is_log {
+            output.origin = Origin::Given;
+        }
+        for (name, mode) in self.others {
+            site.write(&name, &Stream::new(Origin::Given), mode);
+        }
+        let Some((name, mode)) = self.output else { return output };
+        site.write(&name, &output, mode);
+        Stream::default()
+    }
+}
+
+/// A heredoc has no body if the text ends before its last line.
+fn heredoc(body: Option<&Word>, expander: &Expander) -> Stream {
+    let mut stream = Stream::new(Origin::Given);
+    let Some(body) = body else { return stream };
+    let mut text = expander.text(body);
+    for piece in &body.0 {
+        match piece {
+            Piece::Quoted(_) => continue,
+            Piece::Backticks { program, .. } if !program.is_empty() => stream.backticks.push(program.clone()),
             _ => {}
         }
+        // The shell's variables may differ from the hook's, so no expansion gives exact text.
+        text.form = Form::Unknown;
     }
-
-    fn open_output(&mut self, source: &Source, word: &ast::Word, descriptor: i32, mode: Mode, streams: &mut Streams) {
-        for name in self.fields(source, source.word(word)) {
-            let path = self.path(&name);
-            if descriptor == 1 {
-                streams.outputs.push((path, mode, source.place(word)));
-            } else {
-                self.store(&path, &Flow::literal(UNKNOWN), mode, source.place(word));
-            }
-        }
-    }
-
-    /// The content of a file, which is known only if the command wrote it.
-    pub fn read(&mut self, path: &Path) -> Flow {
-        if path == Path::new("/dev/null") || !self.spend(self.contents.get(path).map_or(0, Flow::weight)) {
-            return Flow::default();
-        }
-        let mut content = self.contents.get(path).cloned().unwrap_or_else(Flow::unknown);
-        // What the file was made from is no longer open, so only this path can be truncated under a reader.
-        content.ancestors.append(&mut content.sources);
-        content.sources.push(path.into());
-        content
-    }
-
-    pub fn read_all<'n>(&mut self, names: impl IntoIterator<Item = &'n str>) -> Flow {
-        let mut content = Flow::default();
-        for name in names {
-            let path = self.path(name);
-            content.append(self.read(&path));
-        }
-        content
-    }
-
-    pub fn store(&mut self, path: &Path, content: &Flow, mode: Mode, place: Place) {
-        if !self.spend(content.weight()) || is_special(path) || self.disk.entry(path) == Some(Entry::Folder) {
-            return;
-        }
-        let is_open = content.sources.iter().any(|source| source == path);
-        let from_itself = is_open || content.ancestors.iter().any(|source| source == path);
-        let intent = match (mode, content.origin) {
-            (Mode::Append, _) => Intent::Other,
-            (Mode::Truncate, _) if is_open => Intent::Clobber,
-            (_, Origin::Edited) if from_itself => Intent::Edit,
-            (_, Origin::Literal) => Intent::Other,
-            _ => Intent::Generate,
-        };
-        let mut whole = match mode {
-            Mode::Append => self.contents.remove(path).unwrap_or_else(|| Flow::literal(UNKNOWN)),
-            _ => Flow::default(),
-        };
-        whole.append(content.clone());
-        self.write(path, intent, place);
-        self.contents.insert(path.into(), whole);
-    }
+    stream.heredoc = Some(Rc::new(text));
+    stream
 }

@@ -1,205 +1,298 @@
 //! Follows a script's control flow. Every branch is taken, since any may run.
 
+use std::path::Path;
 use std::rc::Rc;
 
-use brush_parser::ast::{self, CommandPrefixOrSuffixItem as Item, CompoundCommand};
+use super::arg::Arg;
+use super::disk::Disk;
+use super::expand::Expander;
+use super::ledger::Ledger;
+use super::location::Location;
+use super::programs::wrappers::{self, Inner};
+use super::programs::{self, Call, builtins};
+use super::redirect::Redirects;
+use super::scope::Scope;
+use super::site::{Position, Site};
+use super::stream::{Origin, Stream};
+use super::syntax::{self, Body, Chain, Command, Link, Piece, Pipeline, Word};
+use super::{Dialect, Entry, World};
+use crate::model::hints::Hints;
 
-use super::flow::{Flow, UNKNOWN};
-use super::ledger::{Ledger, Place};
-use super::programs::Call;
-use super::state::{COMMAND_COST, Shell, Source};
-use super::syntax::{self, Script};
-
-/// The work of parsing one byte.
+/// Of commands inside each other, with those that functions and wrappers run.
+const MAX_DEPTH: usize = 48;
+const COMMAND_COST: usize = 1024;
+/// For each byte of a script that a command runs.
 const PARSE_COST: usize = 24;
 
-impl Shell<'_> {
-    pub fn follow(mut self, script: &Rc<Script>) -> Ledger {
-        self.script(Source { script: script.clone(), place: Place::default() }, &mut Flow::literal(UNKNOWN));
-        self.spend(0);
-        self.ledger
+pub fn follow(command: &str, dialect: Dialect, cwd: &Path, world: &dyn World) -> Hints {
+    let disk = Disk::new(world, dialect);
+    let mut walker = Walker {
+        dialect,
+        disk: &disk,
+        ledger: Ledger::default(),
+        scope: Scope::new(Location::Known(cwd.to_owned())),
+        position: Position { step: 0, is_sure: true, in_background: false },
+        first_step: 0,
+        depth: 0,
+    };
+    let output = walker.script(command, &Stream::new(Origin::Computed));
+    if disk.work.is_spent() {
+        walker.give_up();
     }
-
-    /// Follows shell text that a command runs.
-    pub fn evaluate(&mut self, text: &str, place: Place, stdin: &mut Flow) -> Flow {
-        if !self.spend(text.len() * PARSE_COST) {
-            return Flow::unknown();
+    let mut hints = walker.ledger.into_hints();
+    hints.outlives |= walker.scope.has_jobs;
+    hints.heredocs.iter_mut().for_each(|heredoc| heredoc.is_final &= !hints.outlives);
+    for source in output.sources {
+        if let Location::Known(path) = &source.file
+            && source.is_shown
+            && !hints.shown.contains(path)
+            && disk.entry(&source.file) == Some(Entry::File)
+        {
+            hints.shown.push(path.clone());
         }
-        self.script(Source { script: syntax::parse(text), place }, stdin)
     }
+    hints
+}
 
-    fn script(&mut self, source: Source, stdin: &mut Flow) -> Flow {
-        if let Some(trouble) = source.script.trouble {
-            self.ledger.give_up(trouble);
+struct Walker<'a> {
+    dialect: Dialect,
+    disk: &'a Disk<'a>,
+    ledger: Ledger,
+    scope: Scope,
+    position: Position,
+    /// Keeps the steps of a script that a command runs apart from those of the script around it.
+    first_step: u32,
+    depth: usize,
+}
+
+impl Walker<'_> {
+    fn script(&mut self, text: &str, stdin: &Stream) -> Stream {
+        let script = syntax::parse(text, self.dialect);
+        let output = self.list(&script.list, stdin);
+        if !script.is_whole {
+            self.give_up();
         }
-        self.lists(&source, &source.script.lists, stdin)
+        output
     }
 
-    pub fn lists<'l>(
-        &mut self,
-        source: &Source,
-        lists: impl IntoIterator<Item = &'l ast::CompoundList>,
-        stdin: &mut Flow,
-    ) -> Flow {
-        let mut output = Flow::default();
-        for ast::CompoundListItem(chain, separator) in lists.into_iter().flat_map(|list| &list.0) {
-            if !self.spend(0) {
+    /// Some part of the command is not followed.
+    fn give_up(&mut self) {
+        self.ledger.may_write_anything();
+        self.ledger.may_undo = true;
+    }
+
+    fn list(&mut self, list: &[Chain], stdin: &Stream) -> Stream {
+        let mut output = Stream::default();
+        for (index, chain) in list.iter().enumerate() {
+            let is_last = self.depth == 0 && index + 1 == list.len();
+            if self.disk.work.is_spent() {
                 break;
+            } else if chain.in_background {
+                let outer = self.position;
+                self.position.is_sure = false;
+                self.position.in_background = true;
+                output.append(self.subshell(|walker| walker.chain(chain, false, stdin)));
+                self.position = outer;
+                self.scope.has_jobs = true;
+            } else {
+                output.append(self.chain(chain, is_last, stdin));
             }
-            output.append(match separator {
-                ast::SeparatorOperator::Async => self.in_background(|shell| shell.chain(source, chain, stdin)),
-                ast::SeparatorOperator::Sequence => self.chain(source, chain, stdin),
+        }
+        output
+    }
+
+    fn chain(&mut self, chain: &Chain, is_last: bool, stdin: &Stream) -> Stream {
+        let outer = self.position;
+        let fails_the_whole = is_last && chain.pipelines.iter().all(|pipeline| pipeline.link != Link::Or);
+        let mut output = Stream::default();
+        for pipeline in &chain.pipelines {
+            output.append(match pipeline.link {
+                Link::Or => self.branch(|walker| walker.pipeline(pipeline, stdin)),
+                Link::First | Link::And => self.pipeline(pipeline, stdin),
             });
+            self.position.is_sure &= fails_the_whole || is_no_condition(pipeline);
         }
+        self.position = outer;
         output
     }
 
-    fn chain(&mut self, source: &Source, chain: &ast::AndOrList, stdin: &mut Flow) -> Flow {
-        let mut output = self.pipeline(source, &chain.first, stdin);
-        for link in &chain.additional {
-            let (before, ast::AndOr::And(pipeline) | ast::AndOr::Or(pipeline)) = (output.succeeded, link);
-            match (link, before) {
-                (ast::AndOr::And(_), Some(false)) | (ast::AndOr::Or(_), Some(true)) => {}
-                (ast::AndOr::Or(_), None) => {
-                    output.append(self.branch(|shell| shell.pipeline(source, pipeline, stdin)))
-                }
-                _ => output.append(self.pipeline(source, pipeline, stdin)),
-            }
-            output.succeeded = before.and(output.succeeded);
+    fn pipeline(&mut self, pipeline: &Pipeline, stdin: &Stream) -> Stream {
+        self.disk.work.spend(stdin.weight());
+        let mut stream = stdin.clone();
+        if let [only] = &pipeline.commands[..] {
+            return self.command(only, stream);
         }
-        output
+        for command in &pipeline.commands {
+            stream = self.subshell(|walker| walker.command(command, stream));
+        }
+        stream
     }
 
-    fn pipeline(&mut self, source: &Source, pipeline: &ast::Pipeline, stdin: &mut Flow) -> Flow {
-        let mut output = match &pipeline.seq[..] {
-            [] => Flow::default(),
-            [only] => self.command(source, only, stdin),
-            [first, rest @ ..] => {
-                let output = self.subshell(|shell| shell.command(source, first, stdin));
-                rest.iter()
-                    .fold(output, |mut input, next| self.subshell(|shell| shell.command(source, next, &mut input)))
-            }
-        };
-        output.succeeded = output.succeeded.map(|succeeded| succeeded != pipeline.bang);
-        output
-    }
-
-    fn command(&mut self, source: &Source, command: &ast::Command, stdin: &mut Flow) -> Flow {
-        self.deeper(|shell| match command {
-            ast::Command::Simple(simple) => shell.simple(source, simple, stdin),
-            ast::Command::Compound(compound, redirects) => shell.compound(source, compound, redirects, stdin),
-            ast::Command::Function(function) => {
-                let name = source.word(&function.fname).bare().unwrap_or_default();
-                // The body is copied, and may be as long as the script.
-                shell.spend(4 * source.script.tokens);
-                shell.scope.functions.insert(name.into(), Rc::new((source.clone(), function.body.clone())));
-                Flow::default()
-            }
-            ast::Command::ExtendedTest(..) => Flow::default(),
+    fn command(&mut self, command: &Command, stdin: Stream) -> Stream {
+        self.deeper(|walker| {
+            walker.position.step = walker.first_step.wrapping_add(command.step);
+            walker.run_substitutions(command.words());
+            let mut redirects = Redirects::expand(&command.redirects, &walker.expander());
+            let cwd = walker.scope.cwd.clone();
+            let stdin = redirects.take_input(&walker.site()).unwrap_or(stdin);
+            let output = walker.body(&command.body, stdin);
+            redirects.deliver(output, &mut Site { cwd, ..walker.site() })
         })
     }
 
-    fn compound(
-        &mut self,
-        source: &Source,
-        compound: &CompoundCommand,
-        redirects: &Option<ast::RedirectList>,
-        stdin: &mut Flow,
-    ) -> Flow {
-        let redirects: Vec<_> = redirects.iter().flat_map(|list| &list.0).collect();
-        self.redirected(source, &redirects, stdin, |shell, stdin| match compound {
-            CompoundCommand::BraceGroup(group) => shell.lists(source, [&group.list], stdin),
-            CompoundCommand::Subshell(group) => shell.subshell(|shell| shell.lists(source, [&group.list], stdin)),
-            CompoundCommand::ForClause(clause) => shell.for_loop(source, clause, stdin),
-            CompoundCommand::WhileClause(clause) | CompoundCommand::UntilClause(clause) => {
-                shell.while_loop(source, clause, stdin)
+    fn body(&mut self, body: &Body, stdin: Stream) -> Stream {
+        if let Body::Simple(words) = body {
+            return self.simple(words, stdin);
+        }
+        // It is not known which command inside gets which part of the input.
+        let stdin = stdin.filtered(Origin::Computed);
+        let mut output = match body {
+            Body::Group(list) => self.list(list, &stdin),
+            Body::Subshell(list) => self.subshell(|walker| walker.list(list, &stdin)),
+            Body::Branches(list) => self.branch(|walker| walker.list(list, &stdin)),
+            Body::For { variable, values, body } => self.branch(|walker| walker.for_loop(variable, values, body)),
+            Body::Function { name, body } => {
+                self.ledger.may_write();
+                self.scope.functions.insert(name.clone(), Rc::clone(body));
+                Stream::default()
             }
-            CompoundCommand::IfClause(clause) => {
-                let elses = clause.elses.iter().flatten().flat_map(|other| other.condition.iter().chain([&other.body]));
-                shell.branch(|shell| {
-                    shell.lists(source, [&clause.condition, &clause.then].into_iter().chain(elses), stdin)
-                })
-            }
-            CompoundCommand::CaseClause(clause) => {
-                shell.branch(|shell| shell.lists(source, clause.cases.iter().flat_map(|case| &case.cmd), stdin))
-            }
-            _ => Flow::unknown(),
-        })
+            Body::Simple(_) => Stream::default(),
+        };
+        output.sources.extend(stdin.consumed().sources);
+        output.heredoc = None;
+        output
     }
 
-    fn for_loop(&mut self, source: &Source, clause: &ast::ForClauseCommand, stdin: &mut Flow) -> Flow {
-        let name = source.script.word(&clause.variable_name).0.bare();
-        let values = match (&clause.values, name.and(self.scope.variables.get("@"))) {
-            (Some(words), _) => words.iter().flat_map(|word| self.fields(source, source.word(word))).collect(),
-            (None, Some(arguments)) => arguments.to_vec(),
-            (None, None) => vec![UNKNOWN.into()],
-        };
-        let mut output = Flow::default();
+    fn for_loop(&mut self, variable: &str, values: &[Word], body: &[Chain]) -> Stream {
+        builtins::check_assignment(variable, &self.scope, self.disk, &mut self.ledger);
+        let expander = self.expander();
+        let mut values: Vec<_> = expander.args(values).iter().flat_map(|value| expander.glob(value)).collect();
+        // An earlier step may make the files that a pattern does not match yet.
+        if values.is_empty() {
+            values.push(Arg::unknown(variable));
+        }
+        let mut output = Stream::default();
         for value in values {
-            if !self.spend(COMMAND_COST) {
-                break;
-            }
-            self.scope.variables.insert(name.unwrap_or_default().into(), [value].into());
-            output.append(self.lists(source, [&clause.body.list], stdin));
+            self.scope.variables.insert(variable.into(), Rc::new([value]));
+            output.append(self.list(body, &Stream::new(Origin::Computed)));
         }
+        self.scope.variables.remove(variable);
         output
     }
 
-    /// One round for each line that the condition reads; one in all if it reads none.
-    fn while_loop(&mut self, source: &Source, clause: &ast::WhileOrUntilClauseCommand, stdin: &mut Flow) -> Flow {
-        let mut output = Flow::default();
-        loop {
-            let unread = stdin.text().len();
-            output.append(self.lists(source, [&clause.0], stdin));
-            let left = stdin.text().len();
-            output.append(self.lists(source, [&clause.1.list], &mut Flow::literal(UNKNOWN)));
-            if left == unread || left == 0 {
-                return output;
-            }
-        }
-    }
-
-    fn simple(&mut self, source: &Source, command: &ast::SimpleCommand, stdin: &mut Flow) -> Flow {
-        let (mut words, mut redirects) = (Vec::from_iter(&command.word_or_name), Vec::new());
-        let prefix = command.prefix.iter().flat_map(|prefix| &prefix.0);
-        for item in prefix.chain(command.suffix.iter().flat_map(|suffix| &suffix.0)) {
-            match item {
-                Item::IoRedirect(redirect) => redirects.push(redirect),
-                Item::Word(word) => words.push(word),
+    fn run_substitutions(&mut self, words: Vec<&Word>) {
+        for piece in words.into_iter().flat_map(|word| &word.0) {
+            self.disk.work.spend(64);
+            match piece {
+                Piece::Commands(list) | Piece::Backticks { list, .. } => {
+                    let stdin = Stream::new(Origin::Computed);
+                    self.branch(|walker| walker.subshell(|walker| walker.list(list, &stdin)));
+                }
+                Piece::Array(items) => self.run_substitutions(items.iter().collect()),
+                Piece::Opaque => self.ledger.may_write_anything(),
                 _ => {}
             }
         }
-        let place = words.first().map_or(source.place, |word| source.place(word));
-        let words: Vec<_> = words.into_iter().map(|word| source.word(word)).collect();
-        let (assignments, words) = words.split_at(words.iter().take_while(|word| word.assigns().is_some()).count());
-        let declares = words
-            .first()
-            .is_none_or(|word| matches!(word.bare(), Some("export" | "local" | "declare" | "typeset" | "readonly")));
-        let args: Vec<_> = match declares {
-            true => Vec::new(),
-            false => words.iter().flat_map(|word| self.fields(source, word)).collect(),
-        };
-        if declares {
-            assignments.iter().chain(words).for_each(|word| self.assign(source, word));
-        }
-        self.redirected(source, &redirects, stdin, |shell, stdin| {
-            let Some((name, args)) = args.split_first() else { return Flow::default() };
-            let names = assignments.iter().filter_map(|word| word.assigns());
-            let outer: Vec<_> = names.map(|name| (name, shell.scope.variables.get(name).cloned())).collect();
-            assignments.iter().for_each(|word| shell.assign(source, word));
-            let output = match shell.scope.functions.get(name.as_str()).cloned() {
-                Some(function) => shell.call(&function.0, &function.1, args, stdin),
-                None => shell.program(Call { name, args, stdin, place }),
-            };
-            outer.into_iter().for_each(|(name, values)| shell.put_back(name, values));
-            output
-        })
     }
 
-    fn call(&mut self, source: &Source, body: &ast::FunctionBody, args: &[String], stdin: &mut Flow) -> Flow {
-        let outer = self.scope.variables.insert("@".into(), args.into());
-        let output = self.compound(source, &body.0, &body.1, stdin);
-        self.put_back("@", outer);
+    fn simple(&mut self, words: &[Word], stdin: Stream) -> Stream {
+        let command = builtins::assign(words, self.position.step, &mut self.scope, self.disk, &mut self.ledger);
+        let args = self.expander().args(command);
+        let function = args.first().and_then(|name| self.scope.functions.get(&name.text));
+        let Some(function) = function.cloned() else { return self.call(&args, stdin) };
+        let outer = self.scope.variables.insert("@".into(), args[1..].into());
+        let output = self.command(&function, stdin);
+        self.scope.variables.insert("@".into(), outer.unwrap_or_else(|| Rc::new([Arg::unknown("@")])));
         output
     }
+
+    fn call(&mut self, args: &[Arg], stdin: Stream) -> Stream {
+        let Some(call) = Call::new(args, stdin, self.dialect, &mut self.ledger) else { return Stream::default() };
+        if builtins::run(&call, &mut self.scope, self.disk, &mut self.ledger) {
+            return Stream::default();
+        }
+        let inner = wrappers::inner(&call, &mut self.ledger);
+        if inner.is_empty() {
+            return programs::run(call, &mut self.site());
+        }
+        let mut output = Stream::default();
+        for inner in inner {
+            output.append(self.deeper(|walker| walker.subshell(|walker| walker.inner(inner))));
+        }
+        output
+    }
+
+    fn inner(&mut self, inner: Inner) -> Stream {
+        match inner {
+            Inner::Program { args, folder, stdin } => {
+                self.disk.work.spend(stdin.weight() + args.iter().map(|arg| 64 + arg.text.len()).sum::<usize>());
+                if let Some(folder) = folder {
+                    self.scope.cwd = self.disk.locate(&self.scope.cwd, &folder);
+                }
+                self.call(&args, stdin)
+            }
+            Inner::Script { text, args } if self.disk.work.spend(PARSE_COST * text.len()) => {
+                self.scope.variables.insert("@".into(), args.into());
+                let outer = self.first_step;
+                self.first_step = self.position.step.wrapping_mul(syntax::MAX_TOKENS + 1);
+                let output = self.script(&text, &Stream::new(Origin::Computed));
+                self.first_step = outer;
+                output
+            }
+            Inner::Script { .. } => Stream::default(),
+        }
+    }
+
+    fn deeper(&mut self, run: impl FnOnce(&mut Self) -> Stream) -> Stream {
+        if self.depth >= MAX_DEPTH || !self.disk.work.spend(COMMAND_COST) {
+            self.give_up();
+            return Stream::default();
+        }
+        let outer = self.position;
+        self.depth += 1;
+        let output = run(self);
+        self.depth -= 1;
+        self.position = outer;
+        output
+    }
+
+    fn subshell(&mut self, run: impl FnOnce(&mut Self) -> Stream) -> Stream {
+        let Some(outer) = self.copy_scope() else { return Stream::default() };
+        self.scope.has_jobs = false;
+        let output = run(self);
+        self.ledger.hints.outlives |= self.scope.has_jobs;
+        self.scope = outer;
+        output
+    }
+
+    /// Follows commands that may or may not run.
+    fn branch(&mut self, run: impl FnOnce(&mut Self) -> Stream) -> Stream {
+        let Some(before) = self.copy_scope() else { return Stream::default() };
+        let outer = self.position;
+        self.position.is_sure = false;
+        let output = run(self);
+        self.position = outer;
+        self.scope.doubt_changes(&before);
+        output
+    }
+
+    fn copy_scope(&self) -> Option<Scope> {
+        let is_affordable = !self.disk.work.is_spent() && self.disk.work.spend(self.scope.weight());
+        is_affordable.then(|| self.scope.clone())
+    }
+
+    fn expander(&self) -> Expander<'_> {
+        Expander { scope: &self.scope, disk: self.disk, step: self.position.step }
+    }
+
+    fn site(&mut self) -> Site<'_> {
+        let mut position = self.position;
+        position.is_sure &= !self.ledger.may_have_exited;
+        Site { cwd: self.scope.cwd.clone(), disk: self.disk, ledger: &mut self.ledger, position }
+    }
+}
+
+/// Whether it stands before `&&` as a step that is expected to succeed, and not as a test.
+fn is_no_condition(pipeline: &Pipeline) -> bool {
+    pipeline.commands.iter().all(|command| matches!(command.bare_words().next(), Some("cd" | "mkdir" | "cat")))
 }

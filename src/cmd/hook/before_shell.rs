@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 use super::Hook;
 use crate::host::{env, file};
 use crate::model::file::{Found, MAX_FILE};
-use crate::model::plan::Reach;
+use crate::model::hints::{self, GitUse};
+use crate::model::plan::{Intent, Plan, Reach, Target};
 use crate::shell::{self, Entry};
 use crate::store::session::calls::{Call, Opening, Pending};
 
@@ -15,7 +16,7 @@ const TIME_FOR_TARGETS: Duration = Duration::from_millis(350);
 impl Hook<'_> {
     pub fn before_shell(&mut self, call: &Call, opening: Opening, mut pending: Pending) {
         let Some(command) = self.payload.command() else { return self.log_unverified("", "unreadable payload") };
-        let (start, plan) = (Instant::now(), shell::plan(&command, &self.payload.cwd, &Disk));
+        let (start, plan) = (Instant::now(), plan(&command, &self.payload.cwd));
         let (mut unchecked, mut bytes) = (plan.incomplete.map(|why| ("", why)), 0);
         for target in plan.targets.iter().filter(|target| !self.ignores(&target.path)) {
             let Some(path) = target.path.to_str() else { continue };
@@ -40,6 +41,29 @@ impl Hook<'_> {
             self.log_unverified(path, why);
         }
     }
+}
+
+fn plan(command: &str, cwd: &Path) -> Plan {
+    let hints = shell::hints(command, shell::Dialect::Posix, cwd, &Disk);
+    let target = |named: hints::Named| {
+        let intent = match named.intent {
+            _ if named.may_leave_nothing => Intent::Other,
+            hints::Intent::Edit => Intent::Edit,
+            hints::Intent::Tidy => Intent::Touch,
+            hints::Intent::Clobber => Intent::Clobber,
+            hints::Intent::Generate => Intent::Generate,
+            _ => Intent::Other,
+        };
+        Target { path: named.path, intent, step: named.step }
+    };
+    let reach = match hints.git {
+        GitUse::None if hints.only_reads => Reach::Named,
+        GitUse::None => Reach::Unknown,
+        GitUse::Moves => Reach::Moves,
+        GitUse::Discards | GitUse::DiscardsIgnored => Reach::Discards,
+    };
+    let targets = hints.named.into_iter().filter(|named| !named.path.is_dir()).map(target).collect();
+    Plan { targets, shown: hints.shown, reach, incomplete: None }
 }
 
 struct Disk;

@@ -1,177 +1,135 @@
-//! sed, awk and the like: filters that can also edit a file in place.
+//! sed, awk and their like: filters that can also edit files in place.
 
-use super::Call;
-use crate::model::path::file_name;
-use crate::model::plan::{Intent, Reach};
-use crate::shell::Entry;
-use crate::shell::flow::{Flow, Origin, is_known};
-use crate::shell::options::Options;
-use crate::shell::redirect::Mode;
-use crate::shell::state::Shell;
+use super::sed::{self, Command};
+use super::{Call, unknown};
+use crate::model::hints::Intent;
+use crate::shell::arg::{Arg, Options};
+use crate::shell::ledger::Change;
+use crate::shell::site::Site;
+use crate::shell::stream::{Origin, Stream};
 
-/// The pattern and replacement of each `s` command, and the pattern of each `/.../d`, or None if there is any other.
-fn substitutions(script: &str) -> Option<Vec<(&str, &str)>> {
-    let (mut rest, mut pairs) = (script, Vec::new());
-    loop {
-        rest = rest.trim_start_matches(|c: char| " \n;,$".contains(c) || c.is_ascii_digit());
-        let (substitutes, body) = rest.strip_prefix('s').map_or((false, rest), |body| (true, body));
-        let Some(delimiter) = body.chars().next() else { return Some(pairs) };
-        if delimiter != '/' && !(substitutes && delimiter.is_ascii_punctuation()) {
-            return None;
-        }
-        let mut escaped = false;
-        let mut parts = body[1..].splitn(2 + usize::from(substitutes), |c| {
-            let splits = c == delimiter && !escaped;
-            escaped = c == '\\' && !escaped;
-            splits
-        });
-        pairs.push((parts.next()?, if substitutes { parts.next()? } else { "" }));
-        rest = parts.next()?;
-        rest = if substitutes { rest.trim_start_matches(char::is_alphanumeric) } else { rest.strip_prefix('d')? };
+/// The work of reading one byte of a script.
+const SCRIPT_COST: usize = 16;
+
+pub fn sed(call: Call, site: &mut Site) -> Stream {
+    let mut options = Options::parse(call.args, "e f l expression file i? I?");
+    let mut backup = options.value("i I in-place").cloned();
+    if backup.is_some() && has_bsd_suffix(call.args, &options) {
+        backup = options.take_first_operand().cloned();
+    }
+    let script = if options.has("e expression f file") {
+        options.values("e expression f file").map(|part| part.text.as_str()).collect::<Vec<_>>().join("\n")
+    } else {
+        options.take_first_operand().map(|script| script.text.clone()).unwrap_or_default()
+    };
+    if let Some(backup) = backup {
+        return edit_in_place(&script, &options.operands, &backup.text, site);
+    }
+    let has_plain_options = options.has_only("n E r e s u z quiet silent expression regexp-extended");
+    if !has_plain_options || sed::parse(&script).is_none() || !call.args.iter().all(Arg::is_known) {
+        site.ledger.may_write_anything();
+    }
+    filter(call, &script, &options.operands, site)
+}
+
+/// BSD's `-i` takes the next argument as the backup's suffix. No script or file name looks like one.
+fn has_bsd_suffix(args: &[Arg], options: &Options) -> bool {
+    let next = options.first_operand();
+    let looks_like_suffix = next.starts_with(['.', '~']) && !next.contains('/') && options.operands.len() > 1;
+    let follows_option = |pair: &[Arg]| pair[0].is_option() && pair[0].text.ends_with('i') && pair[1].text == next;
+    (next.is_empty() || looks_like_suffix) && args.windows(2).any(follows_option)
+}
+
+pub fn awk(call: Call, site: &mut Site) -> Stream {
+    let mut options = Options::parse(call.args, "F v f i include file");
+    let script = if options.has("f file") { None } else { options.take_first_operand() };
+    let script = script.map_or("", |script| &script.text);
+    options.operands.retain(|operand| !operand.text.contains('='));
+    if options.values("i include").any(|library| library.text.starts_with("inplace")) {
+        return edit_in_place(script, &options.operands, "", site);
+    }
+    // Before the first `print`, a `>` can only compare.
+    let redirects = script.split_once("print").is_some_and(|(_, after)| after.contains('>'));
+    let runs = script.contains("system") || script.contains('@') || script.replace("||", "").contains('|');
+    if redirects || runs || !options.has_only("F v") || !call.args.iter().all(Arg::is_known) {
+        site.ledger.may_write_anything();
+    }
+    filter(call, script, &options.operands, site)
+}
+
+/// jq has no way to write a file.
+pub fn jq(call: Call, site: &mut Site) -> Stream {
+    let options = Options::parse(call.args, "indent");
+    // Each of these options takes a name and a value.
+    let skipped = 2 * options.values("arg argjson slurpfile rawfile").count();
+    match options.operands.get(skipped..) {
+        Some([script, files @ ..]) => filter(call, &script.text, files, site),
+        _ => call.stdin.filtered(Origin::Computed),
     }
 }
 
-/// Whether a pattern finds only blanks, line ends or a BOM. Such a clean-up may rightly find nothing.
-pub fn is_tidying(pattern: &str) -> bool {
-    let blanks =
-        ["[:space:]", "[:blank:]", "\\s", "\\t", "\\r", "\\n", "\\h", "\\z", "\\xef\\xbb\\xbf", "\\x0d", "\\{1,\\}"];
-    let rest = blanks.iter().fold(pattern.to_ascii_lowercase(), |rest, blank| rest.replace(blank, " "));
-    rest.chars().all(|c| c.is_whitespace() || "[]*+?^$\\\u{feff}".contains(c))
-        && (rest == "^$" || rest.contains(char::is_whitespace))
-}
-
-fn intent_of(script: &str) -> Intent {
-    match script.trim() {
-        "d" | "1,$d" | "1,$ d" | "/.*/d" | "/^/d" | "Q" => Intent::Other,
-        "" | "." | "$a\\" | "1" => Intent::Touch,
-        // awk's idiom for dropping repeated lines.
-        script if script.starts_with('!') && script.ends_with("]++") => Intent::Touch,
-        script => match substitutions(script) {
-            Some(pairs) if pairs.iter().all(|(pattern, _)| is_tidying(pattern)) => Intent::Touch,
-            _ => Intent::Edit,
-        },
+/// `perl -i`, `ruby -i`, `yq -i` and `sd`. In any other form, these are unknown programs.
+pub fn one_liner(call: Call, site: &mut Site) -> Stream {
+    let valued = match call.name {
+        "yq" => "o p indent",
+        "sd" => "f n flags",
+        _ => "e E I M m r i?",
+    };
+    let options = Options::parse(call.args, valued);
+    let backup = options.value("i inplace in-place").map(|suffix| suffix.text.as_str());
+    match (call.name, &options.operands[..], options.value("e E"), backup) {
+        ("sd", [from, to, files @ ..], ..) if !files.is_empty() && !options.has("p preview") => {
+            edit_in_place(&format!("s/{}/{}/", from.text, to.text), files, "", site)
+        }
+        ("yq", [.., script, file], _, Some(_)) => edit_in_place(&script.text, &[file], "", site),
+        ("perl" | "ruby", files @ [_, ..], Some(script), Some(backup)) => {
+            edit_in_place(&script.text, files, backup, site)
+        }
+        _ => unknown::run(call, site),
     }
 }
 
-impl Shell<'_> {
-    pub(super) fn editor(&mut self, call: &mut Call) -> Option<Flow> {
-        Some(match call.name {
-            "sed" | "gsed" => self.sed(call),
-            "awk" | "gawk" | "mawk" | "nawk" => self.awk(call),
-            "jq" | "yq" => {
-                let mut options = Options::parse(call.args, "o p indent");
-                options.operands.retain(|operand| !matches!(*operand, "e" | "eval"));
-                // Each of these takes a name and a value.
-                let pairs = options.values("arg argjson slurpfile rawfile").count();
-                let script = options.operands.get(2 * pairs).copied().unwrap_or_default();
-                let files = options.operands.get(2 * pairs + 1..).unwrap_or_default();
-                self.edit_or_filter(call, script, files, options.value("i inplace in-place"))
-            }
-            "sd" => {
-                let options = Options::parse(call.args, "f n flags");
-                let (pair, files) = options.operands.split_at_checked(2)?;
-                let in_place = !files.is_empty() && !options.has("p preview");
-                self.edit_or_filter(call, &format!("s/{}/{}/", pair[0], pair[1]), files, in_place.then_some(""))
-            }
-            // These write only when their script says so, and complain of a miss themselves.
-            "ed" | "ex" | "vi" | "vim" | "nvim" => {
-                self.ledger.widen(Reach::Unknown);
-                let mut options = Options::parse(call.args, "c u S p cmd");
-                options.operands.retain(|operand| !operand.starts_with(['+', '-']));
-                self.edit(call, &options.operands, Intent::Touch);
-                Flow::unknown()
-            }
-            _ => return None,
-        })
-    }
+fn deletes_lines(script: &str) -> bool {
+    sed::parse(script).is_some_and(|commands| commands.iter().any(|command| matches!(command, Command::Delete { .. })))
+}
 
-    fn sed(&mut self, call: &Call) -> Flow {
-        let mut options = Options::parse(call.args, "e f l expression file i? I?");
-        let mut suffix = options.value("i I in-place");
-        // BSD's `-i` takes the next argument, which no script or file name looks like.
-        let mut pairs = call.args.windows(2).filter(|pair| pair[0].starts_with('-') && pair[0].ends_with(['i', 'I']));
-        if let (Some(""), Some([_, next])) = (suffix, pairs.next())
-            && (next.is_empty() || next.starts_with(['.', '~']) && !next.contains('/') && options.operands.len() > 1)
-            && options.operands.first() == Some(&next.as_str())
-        {
-            suffix = options.shift();
-        }
-        let script = match options.has("e expression f file") {
-            true => options.values("e expression f file").collect::<Vec<_>>().join("\n"),
-            false => options.shift().unwrap_or_default().into(),
-        };
-        for (at, _) in
-            script.match_indices("w ").filter(|(at, _)| *at == 0 || script[..*at].ends_with(['/', ';'])).take(8)
-        {
-            let path = self.path(script[at + 2..].lines().next().unwrap_or_default());
-            self.write(&path, Intent::Other, call.place.part(0));
-        }
-        self.edit_or_filter(call, &script, &options.operands, suffix)
-    }
+fn filter(call: Call, script: &str, files: &[&Arg], site: &Site) -> Stream {
+    site.disk.work.spend(SCRIPT_COST * script.len());
+    let origin = if sed::intent(script) == Intent::Edit { Origin::Edited } else { Origin::Computed };
+    let mut output = call.input(files, site).filtered(origin);
+    output.may_be_empty |= deletes_lines(script);
+    output
+}
 
-    fn awk(&mut self, call: &Call) -> Flow {
-        let mut options = Options::parse(call.args, "F v f i e include file");
-        let script = options.value("f file e").or_else(|| options.shift()).unwrap_or_default();
-        options.operands.retain(|operand| !operand.contains('='));
-        if options.has("f file") || script.contains("system") || script.contains("print") && script.contains(['>', '|'])
-        {
-            self.ledger.widen(Reach::Unknown);
-            let outputs =
-                script.split('>').skip(1).filter_map(|rest| rest.trim_start().strip_prefix('"')?.split_once('"'));
-            for (name, _) in outputs {
-                let path = self.path(name);
-                self.store(&path, &Flow::literal(""), Mode::Append, call.place.part(0));
-            }
+/// Unless `backup` is empty, each file's earlier content is kept under that suffix.
+fn edit_in_place(script: &str, files: &[&Arg], backup: &str, site: &mut Site) -> Stream {
+    site.ledger.may_write();
+    site.disk.work.spend(SCRIPT_COST * script.len());
+    let intent = if reverses_earlier_edit(script, site) { Intent::Tidy } else { sed::intent(script) };
+    let change = Change { may_leave_nothing: deletes_lines(script), ..site.change_of(intent) };
+    for name in site.glob(files) {
+        let file = site.locate(&name);
+        if site.disk.work.is_spent() || site.is_folder(&file) {
+            continue;
         }
-        let in_place = options.values("i include").any(|library| library.starts_with("inplace"));
-        self.edit_or_filter(call, script, &options.operands, in_place.then_some(""))
+        site.ledger.change(&file, change);
+        if !backup.is_empty() && !backup.contains('*') {
+            site.change(&[&name.derive(format!("{}{backup}", name.text))], Intent::Overwrite);
+        }
     }
+    Stream::default()
+}
 
-    /// With a `suffix`, the script edits the files and keeps a backup of each under that suffix, if it is not empty.
-    pub(super) fn edit_or_filter(&mut self, call: &Call, script: &str, files: &[&str], suffix: Option<&str>) -> Flow {
-        self.spend(16 * script.len());
-        let mut intent = intent_of(script);
-        let Some(suffix) = suffix else {
-            self.ledger.runs += 1;
-            let origin = if intent == Intent::Edit { Origin::Edited } else { Origin::Computed };
-            return self.shown_input(call, files).obscured(origin);
-        };
-        let pairs = substitutions(script).unwrap_or_default();
-        for name in files {
-            let path = self.path(name);
-            if !self.spend(script.len() + suffix.len() + 256 * pairs.len()) {
-                break;
-            }
-            let key = |from: &str, to: &str| (path.clone(), from.replace('\\', ""), to.replace('\\', ""));
-            if intent == Intent::Edit && pairs.iter().any(|(from, to)| self.replacements.contains(&key(to, from))) {
-                intent = Intent::Touch;
-            }
-            self.replacements.extend(pairs.iter().map(|(from, to)| key(from, to)));
-        }
-        self.edit(call, files, intent);
-        for name in files.iter().filter(|_| !suffix.is_empty()) {
-            let backup =
-                if suffix.contains('*') { suffix.replacen('*', file_name(name), 1) } else { format!("{name}{suffix}") };
-            let path = self.path(&backup);
-            self.write(&path, Intent::Other, call.place.part(0));
-        }
-        Flow::default()
-    }
-
-    pub(super) fn edit(&mut self, call: &Call, files: &[&str], intent: Intent) {
-        for name in files {
-            let path = self.path(name);
-            match self.disk.entry(&path) {
-                Some(Entry::Folder | Entry::Other) => {}
-                None if name.is_empty() || name.contains('*') && is_known(name) => {}
-                _ => {
-                    // A copy that is edited and then moved over its original is an edit of that.
-                    let origin = if intent == Intent::Edit { Origin::Edited } else { Origin::Computed };
-                    let content = self.contents.remove(&path).map(|content| content.obscured(origin));
-                    self.write(&path, intent, call.place);
-                    self.contents.extend(content.map(|content| (path, content)));
-                }
-            }
+/// Notes the script's substitutions, and says whether one of them is an earlier one the other way round.
+fn reverses_earlier_edit(script: &str, site: &mut Site) -> bool {
+    let mut reverses = false;
+    for command in sed::parse(script).unwrap_or_default() {
+        if let Command::Substitute { pattern, replacement } = command {
+            let from = pattern.replace('\\', "");
+            let to = replacement.replace('\\', "");
+            reverses |= site.ledger.substitutions.contains(&(to.clone(), from.clone()));
+            site.ledger.substitutions.insert((from, to));
         }
     }
+    reverses
 }

@@ -1,158 +1,133 @@
-//! What git's subcommands do to the working tree.
+//! What git and gh do to the work tree.
 
-use super::Call;
-use crate::model::plan::{Intent, Reach};
+use super::files::{self, Transfer};
+use crate::model::hints::{GitUse, Intent};
 use crate::model::words::among;
-use crate::shell::Entry;
-use crate::shell::disk::Found;
-use crate::shell::flow::{Flow, UNKNOWN, is_known};
-use crate::shell::options::Options;
-use crate::shell::pattern::{Pattern, has_wildcard};
-use crate::shell::state::Shell;
+use crate::shell::arg::{Arg, Form, Options, may_have_option};
+use crate::shell::site::Site;
+use crate::shell::stream::{Origin, Stream};
 
-/// Not `commit`, whose hooks often run fixers.
-const LEAVE_FILES_ALONE: &str = "status diff log add show branch tag remote fetch push rev-parse rev-list blame \
-    ls-files ls-tree ls-remote cat-file describe shortlog reflog merge-base show-ref for-each-ref symbolic-ref \
-    check-ignore diff-tree diff-index name-rev grep version help count-objects update-ref notes range-diff cherry";
+const READING_COMMANDS: &str = "blame cat-file check-ignore cherry count-objects describe diff diff-index diff-tree \
+    for-each-ref grep log ls-files ls-tree merge-base name-rev range-diff rev-list rev-parse shortlog show show-ref \
+    status version";
+/// They write only inside `.git`. `commit` and `push` are not among them, since their hooks often run fixers.
+const BOOKKEEPING_COMMANDS: &str = "add branch config fetch remote tag";
+/// With these, `branch` and `tag` list, and their operands are patterns or commits.
+const LISTING_OPTIONS: &str = "l list contains no-contains merged no-merged points-at";
 
-impl Shell<'_> {
-    pub(super) fn git(&mut self, call: &mut Call) -> Flow {
-        let (global, rest) = Options::leading(call.args, "C c git-dir work-tree");
-        let Some((name, args)) = rest.split_first() else { return Flow::unknown() };
-        self.subshell(|shell| {
-            global.values("C work-tree").for_each(|folder| shell.scope.cwd = shell.path(folder));
-            let call = Call { name, args, stdin: call.stdin, place: call.place };
-            let reach = shell.git_effect(&call);
-            shell.ledger.widen(reach);
-            shell.git_output(&call)
-        })
+pub fn git(args: &[Arg], site: &mut Site) -> Stream {
+    let (global, rest) = Options::leading(args, "C c git-dir work-tree");
+    for folder in global.values("C work-tree") {
+        site.cwd = site.locate(folder);
+        site.ledger.enter(&site.cwd);
     }
-
-    fn git_effect(&mut self, call: &Call) -> Reach {
-        let parse = |valued| Options::parse(call.args, valued);
-        let discards_if = |yes, otherwise| if yes { Reach::Discards } else { otherwise };
-        match call.name {
-            name if among(LEAVE_FILES_ALONE, name) && !parse("m").has("output") => Reach::Named,
-            "checkout" | "switch" => self.checkout(call),
-            "restore" => {
-                let options = parse("s source");
-                if options.has("S staged") && !options.has("W worktree") {
-                    return Reach::Named;
-                }
-                self.discard(&options.operands, call)
-            }
-            "reset" => {
-                let options = parse("");
-                discards_if(options.has("hard"), if options.has("merge keep") { Reach::Moves } else { Reach::Named })
-            }
-            "stash" => match parse("m message").operands.first().copied().unwrap_or_default() {
-                "list" | "show" | "drop" | "clear" | "create" | "store" => Reach::Named,
-                "pop" | "apply" | "branch" => Reach::Moves,
-                _ => Reach::Discards,
-            },
-            "clean" => discards_if(!parse("e").has("n dry-run"), Reach::Named),
-            "merge" | "rebase" | "cherry-pick" | "revert" | "am" => {
-                discards_if(parse("m").has("abort skip"), Reach::Moves)
-            }
-            "pull" | "bisect" | "worktree" | "submodule" | "sparse-checkout" => match parse("").operands.first() {
-                Some(&"list" | &"status" | &"log") => Reach::Named,
-                Some(&"add" | &"prune") if call.name == "worktree" => Reach::Unknown,
-                _ => Reach::Moves,
-            },
-            "rm" => {
-                let options = parse("");
-                if !options.has("cached n dry-run") {
-                    self.pathspecs(&options.operands).iter().for_each(|name| self.remove(name, true, call.place));
-                }
-                Reach::Named
-            }
-            "mv" => {
-                self.copy_or_move(call);
-                Reach::Named
-            }
-            "merge-file" => {
-                let options = parse("L marker-size");
-                if !options.has("p stdout object-id") {
-                    self.edit(call, options.operands.get(..1).unwrap_or_default(), Intent::Touch);
-                }
-                Reach::Named
-            }
-            "apply" => {
-                let options = parse("p directory");
-                if options.has("check stat numstat summary cached") && !options.has("apply") {
-                    return Reach::Named;
-                }
-                let diff = self.input(call, &options.operands);
-                self.patch(&diff, &options, None, 1, call.place);
-                Reach::Named
-            }
-            _ => Reach::Unknown,
+    if !global.has_only("C P no-pager no-optional-locks version") {
+        site.ledger.may_write_anything();
+    }
+    let Some((command, args)) = rest.split_first() else { return Stream::new(Origin::Computed) };
+    if !only_reads(&command.text, args) {
+        site.ledger.may_write();
+        match change(&command.text, args, site) {
+            GitUse::None => {}
+            git => site.ledger.use_git(git),
         }
     }
+    let searches = among("diff grep ls-files status", &command.text);
+    Stream { may_be_empty: searches, ..Stream::new(Origin::Computed) }
+}
 
-    fn checkout(&mut self, call: &Call) -> Reach {
-        let options = Options::parse(call.args, "b B c C orphan create");
-        let mut paths = options.operands[options.dashes.unwrap_or(0)..].to_vec();
-        if options.dashes.is_none() {
-            // Without `--`, only the disk tells a path from a branch.
-            paths.retain(|name| {
-                let path = self.path(name);
-                call.name == "checkout" && (has_wildcard(name) || self.disk.entry(&path).is_some())
-            });
-        }
-        match () {
-            () if !paths.is_empty() => self.discard(&paths, call),
-            () if options.has("f force discard-changes p patch ours theirs") => Reach::Discards,
-            () if options.has("b B c C create") && options.operands.is_empty() => Reach::Named,
-            () => Reach::Moves,
-        }
+fn only_reads(command: &str, args: &[Arg]) -> bool {
+    let letters = if command == "grep" { "O" } else { "" };
+    if may_have_option(args, letters, "output open-files-in-pager ext-diff textconv filters") {
+        return false;
     }
+    let options = Options::parse(args, "sort format");
+    match (command, options.first_operand()) {
+        ("branch" | "tag", _) => {
+            let has_plain_options =
+                options.has_only(&format!("a all r remotes v n show-current sort format {LISTING_OPTIONS}"));
+            has_plain_options && (options.operands.is_empty() || options.has(LISTING_OPTIONS))
+        }
+        ("config", _) => options.has("get get-all get-regexp l list"),
+        ("stash", _) => args.first().is_some_and(|first| among("list show", &first.text)),
+        ("worktree", "list") | ("remote", "" | "get-url") | ("reflog", "" | "show") => true,
+        _ => among(READING_COMMANDS, command),
+    }
+}
 
-    /// A whole folder is left to the recheck of the session's files: git has all the others.
-    fn discard(&mut self, paths: &[&str], call: &Call) -> Reach {
-        for name in self.pathspecs(paths) {
-            let path = self.path(&name);
-            if self.disk.entry(&path) != Some(Entry::Folder) && !name.starts_with(':') {
-                self.write(&path, Intent::Other, call.place);
-            }
+/// Names the files of a command that does more than read.
+fn change(command: &str, args: &[Arg], site: &mut Site) -> GitUse {
+    let options = Options::parse(args, "b B c C e m s create message orphan source");
+    let is_dry_run = options.has("n dry-run");
+    match (command, options.first_operand()) {
+        ("checkout" | "switch", _) => return checkout(command, &options, site),
+        ("restore", _) if options.has("S staged") && !options.has("W worktree") => {}
+        ("restore", _) => return revert(&options.operands, site),
+        ("worktree", "remove") => return revert(&options.operands[1..], site),
+        ("reset", _) if options.has("hard") => return GitUse::Discards,
+        ("reset", _) if options.has("merge keep") => return GitUse::Moves,
+        ("clean" | "rm" | "mv", _) if is_dry_run => {}
+        ("clean", _) if options.has("x X") => return GitUse::DiscardsIgnored,
+        ("clean", _) => return GitUse::Discards,
+        ("merge" | "rebase" | "cherry-pick" | "revert" | "am", _) => {
+            return if options.has("abort skip") { GitUse::Discards } else { GitUse::Moves };
         }
-        Reach::Discards
+        ("reset", _) | ("stash", "list" | "show" | "drop" | "clear" | "create" | "store") => {}
+        ("stash" | "pull" | "bisect" | "sparse-checkout", _) | ("submodule", "update") | ("worktree", "move") => {
+            return GitUse::Moves;
+        }
+        ("rm", _) if options.has("cached") => {}
+        ("rm", _) => site.change(&plain_paths(&options.operands), Intent::Remove),
+        ("mv", _) => files::copy_or_move(args, Transfer::Move, site),
+        _ if among(BOOKKEEPING_COMMANDS, command) => {}
+        _ => site.ledger.may_write_anything(),
     }
+    GitUse::None
+}
 
-    /// git's own patterns match at any depth.
-    fn pathspecs(&mut self, specs: &[&str]) -> Vec<String> {
-        let expand = |spec: &&str| match has_wildcard(spec) && is_known(spec) {
-            true => {
-                let pattern = Pattern::new(&spec.replace("**/", "*"));
-                self.disk.files(&self.scope.cwd, "", &|found: &Found| pattern.matches(found.text))
-            }
-            false => vec![(*spec).to_owned()],
-        };
-        specs.iter().flat_map(expand).collect()
+fn checkout(command: &str, options: &Options, site: &mut Site) -> GitUse {
+    let paths: Vec<_> = match options.before_dashes {
+        _ if command == "switch" || options.has("b B") => Vec::new(),
+        Some(commits) => options.operands[commits..].to_vec(),
+        // Without `--`, only the disk tells a path from a branch.
+        None => {
+            let is_path =
+                |arg: &&Arg| matches!(arg.form, Form::Pattern(_)) || site.disk.entry(&site.locate(arg)).is_some();
+            options.operands.iter().copied().filter(is_path).collect()
+        }
+    };
+    let only_adds_branch = options.has("b B c C create") && options.operands.is_empty();
+    if !paths.is_empty() {
+        revert(&paths, site)
+    } else if options.has("f force discard-changes p patch ours theirs") {
+        GitUse::Discards
+    } else if only_adds_branch {
+        GitUse::None
+    } else {
+        GitUse::Moves
     }
+}
 
-    fn git_output(&mut self, call: &Call) -> Flow {
-        let options = || Options::parse(call.args, "e");
-        let listed = match call.name {
-            "rev-parse" if call.args == ["--show-toplevel"] => {
-                let cwd = self.scope.cwd.clone();
-                let top = cwd.ancestors().find(|folder| self.disk.entry(&folder.join(".git")).is_some());
-                return Flow::computed(top.map_or(UNKNOWN.into(), |top| top.to_string_lossy()));
-            }
-            "ls-files" => options().operands,
-            "grep" if options().has("l name-only files-with-matches") => {
-                options().operands.into_iter().skip(usize::from(!options().has("e"))).collect()
-            }
-            _ => return Flow::unknown(),
-        };
-        if listed.is_empty() {
-            return self.listing(&[], &|_| true);
-        }
-        let roots = self.pathspecs(&listed);
-        if roots.is_empty() {
-            Flow::computed("")
-        } else {
-            self.listing(&Vec::from_iter(roots.iter().map(String::as_str)), &|_| true)
-        }
+fn revert(paths: &[&Arg], site: &mut Site) -> GitUse {
+    site.change(&plain_paths(paths), Intent::Revert);
+    GitUse::Discards
+}
+
+/// Leaves out the patterns that git matches itself, such as `'*.rs'` and `:/`.
+fn plain_paths<'a>(specs: &[&'a Arg]) -> Vec<&'a Arg> {
+    let is_gits_pattern =
+        |spec: &Arg| spec.text.starts_with(':') || (spec.form == Form::Literal && spec.text.contains('*'));
+    specs.iter().copied().filter(|spec| !is_gits_pattern(spec)).collect()
+}
+
+pub fn gh(args: &[Arg], site: &mut Site) -> Stream {
+    let word = |index: usize| args.get(index).map_or("", |arg| &arg.text);
+    match (word(0), word(1)) {
+        ("pr", "checkout" | "merge") | ("repo", "sync") => site.ledger.use_git(GitUse::Moves),
+        ("pr" | "issue" | "run" | "repo" | "release", "view" | "list" | "diff" | "checks" | "status")
+            if !may_have_option(args, "w", "web") => {}
+        ("api", _) if !may_have_option(args, "XfF", "method field raw-field input cache") => {}
+        _ => site.ledger.may_write_anything(),
     }
+    Stream::new(Origin::Computed)
 }

@@ -1,114 +1,70 @@
-//! What each known program does to files, and what it prints.
+//! What a call of one program means. A program that is not listed may write anything.
 
-mod builtins;
+pub mod builtins;
 mod editors;
 mod files;
-mod filters;
-mod find;
-mod formatters;
 mod git;
-mod interpreters;
-mod wrappers;
+mod powershell;
+mod readers;
+mod sed;
+mod unknown;
+pub mod wrappers;
 
-pub use self::editors::is_tidying;
-use super::flow::{Flow, Origin};
-use super::ledger::Place;
-use super::state::Shell;
-use crate::model::path::file_name;
-use crate::model::plan::Reach;
+use super::Dialect;
+use super::arg::Arg;
+use super::ledger::Ledger;
+use super::site::Site;
+use super::stream::{Origin, Stream};
 
 pub struct Call<'a> {
+    /// The program's plain name. Empty if it is unknown, or could be any program.
     pub name: &'a str,
-    pub args: &'a [String],
-    pub stdin: &'a mut Flow,
-    pub place: Place,
+    /// The program as it was written.
+    pub program: &'a Arg,
+    pub args: &'a [Arg],
+    pub stdin: Stream,
+    pub dialect: Dialect,
 }
 
-impl Shell<'_> {
-    pub fn program(&mut self, call: Call) -> Flow {
-        self.deeper(|shell| {
-            shell.spend(call.args.iter().map(|arg| 64 + arg.len()).sum());
-            let mut call = call;
-            if let Some(output) = shell.own_script(&mut call) {
-                return output;
+impl<'a> Call<'a> {
+    /// None if there is no program.
+    pub fn new(words: &'a [Arg], stdin: Stream, dialect: Dialect, ledger: &mut Ledger) -> Option<Self> {
+        let (program, args) = words.split_first()?;
+        let name = match program.text.rsplit_once('/') {
+            None if program.is_known() => &program.text,
+            // `/bin/rm` very likely means what `rm` means, but that is not sure enough to count as only reading.
+            Some((folder, name)) if folder.starts_with('/') && folder.ends_with("/bin") => {
+                ledger.may_write_anything();
+                name
             }
-            let name = file_name(call.name);
-            call.name = name.strip_suffix(".exe").unwrap_or(name);
-            let call = &mut call;
-            // Builtins, wrappers and editors count for themselves whether a program ran between two edits.
-            let quiet = shell.builtin(call).or_else(|| shell.wrapper(call)).or_else(|| shell.editor(call));
-            quiet.or_else(|| shell.interpreter(call)).unwrap_or_else(|| shell.external(call))
-        })
+            _ => "",
+        };
+        Some(Self { name, program, args, stdin, dialect })
     }
 
-    /// Runs a command that another program was given as arguments.
-    fn run(&mut self, command: &[String], stdin: &mut Flow, place: Place) -> Flow {
-        command.split_first().map_or_else(Flow::unknown, |(name, args)| self.program(Call { name, args, stdin, place }))
-    }
-
-    fn external(&mut self, call: &mut Call) -> Flow {
-        match call.name {
-            "find" | "gfind" => return self.find(call),
-            "fd" | "fdfind" => return self.fd(call),
-            _ => {}
-        }
-        if let Some(output) = self.file_tool(call) {
-            return output;
-        }
-        self.ledger.runs += 1;
-        match call.name {
-            "git" => self.git(call),
-            "gh" if call.args.starts_with(&["pr".into(), "checkout".into()]) => {
-                self.ledger.widen(Reach::Moves);
-                Flow::unknown()
-            }
-            "tar" | "unzip" => {
-                self.ledger.may_undo = true;
-                self.unknown(call)
-            }
-            "sleep" | "wc" | "date" | "which" | "whoami" | "id" | "uname" | "hostname" | "ps" | "pgrep" | "df"
-            | "du" | "stat" | "file" | "diff" | "cmp" | "comm" | "od" | "hexdump" | "strings" | "md5" | "md5sum"
-            | "shasum" | "sha1sum" | "sha256sum" | "cksum" | "printenv" | "lsof" | "nproc" | "free" | "uptime"
-            | "expr" | "bc" | "cut" | "paste" | "column" | "fold" | "fmt" | "rev" | "expand" | "unexpand" | "join"
-            | "readlink" | "chmod" | "chown" | "chgrp" | "rmdir" | "sync" | "yes" | "envsubst" => self.opaque(call),
-            "tree" | "base64" | "iconv" if !call.args.iter().any(|arg| arg.starts_with("-o")) => self.opaque(call),
-            _ => self.filter(call).unwrap_or_else(|| {
-                self.formatter(call);
-                self.unknown(call)
-            }),
+    /// The lines of these files, or of standard input if there are none.
+    fn input(self, files: &[&Arg], site: &Site) -> Stream {
+        match files {
+            [] => self.stdin,
+            [only] if only.text == "-" => self.stdin,
+            _ => site.read(files),
         }
     }
+}
 
-    fn unknown(&mut self, call: &Call) -> Flow {
-        self.ledger.widen(Reach::Unknown);
-        self.opaque(call)
-    }
-
-    /// The output of a program that may read its input and any file among its arguments.
-    fn opaque(&mut self, call: &Call) -> Flow {
-        let mut input = self.read_all(call.args.iter().map(String::as_str).filter(|arg| !arg.starts_with('-')));
-        input.append(self.input(call, &[]));
-        input.obscured(Origin::Computed)
-    }
-
-    /// The content of the named files or, without any, of standard input.
-    fn input(&mut self, call: &Call, names: &[&str]) -> Flow {
-        let mut input = Flow::default();
-        for name in if names.is_empty() { &["-"] } else { names } {
-            if *name != "-" {
-                input.append(self.read_all([*name]));
-            } else if self.spend(call.stdin.weight()) {
-                input.append(call.stdin.clone());
-            }
-        }
-        input.succeeded = None;
-        input
-    }
-
-    /// The same, from a program that prints their lines.
-    fn shown_input(&mut self, call: &Call, names: &[&str]) -> Flow {
-        let input = self.input(call, names);
-        input.sources.iter().for_each(|path| self.ledger.show(path));
-        input
+/// Notes what the call does, and returns its output.
+pub fn run(call: Call, site: &mut Site) -> Stream {
+    match (call.name, call.dialect) {
+        ("git", _) => git::git(call.args, site),
+        ("gh", _) => git::gh(call.args, site),
+        (name, Dialect::PowerShell) if name != "rg" => powershell::run(call, site),
+        ("sed" | "gsed", _) => editors::sed(call, site),
+        ("awk" | "gawk" | "mawk", _) => editors::awk(call, site),
+        ("jq", _) => editors::jq(call, site),
+        ("perl" | "ruby" | "yq" | "sd", _) => editors::one_liner(call, site),
+        ("tee" | "sponge", _) => files::tee(call, site),
+        _ if readers::only_reads(call.name, call.args) => readers::output(call, site),
+        _ if files::run(&call, site) => Stream::new(Origin::Given),
+        _ => unknown::run(call, site),
     }
 }

@@ -1,177 +1,220 @@
-//! What lies between words: operators, parentheses, line ends and heredocs.
+//! The grammar of a POSIX shell. It takes a little more than a shell does, since a command that fails writes nothing.
 
-use brush_parser::ParserOptions;
+use std::rc::Rc;
 
-use super::line::{Line, Open};
-use super::{Lists, Piece, Scanned, Scanner, Word};
-use crate::shell::{BAD_SYNTAX, MAX_DEPTH, TOO_DEEP};
+use super::scanner::{Parsed, Scanner, Unparsed};
+use super::words::{self, ends_word};
+use super::{Body, Chain, Command, Link, List, Piece, Pipeline, Redirect, Word, redirects};
 
-const OPERATORS: [&str; 20] = [
-    ";;&", "<<<", "<<-", "&>>", ";;", ";&", "&&", "||", "|&", "<<", ">>", "<&", ">&", "<>", ">|", "&>", ";", "&", "|",
-    "<",
-];
-
-/// One whose body starts after the next newline.
-struct Heredoc {
-    end: String,
-    literal: bool,
-    strip_tabs: bool,
-    word: usize,
+/// What closes a list.
+#[derive(Clone, Copy, PartialEq)]
+pub enum End {
+    Text,
+    Parenthesis,
+    Keyword(&'static str),
+    CaseArm,
 }
 
-impl Scanner<'_> {
-    /// Reads to the end of the text or, if `enclosed`, past the closing parenthesis.
-    pub(super) fn commands(&mut self, lists: &mut Lists, enclosed: bool) -> Scanned<()> {
-        let (mut line, mut heredocs) = (Line::new(), Vec::new());
-        loop {
-            self.skip_blanks();
-            self.count_token()?;
-            if self.depth + line.open.len() > MAX_DEPTH {
-                return Err(TOO_DEEP);
-            }
-            let closed = enclosed && line.open.is_empty() && self.eat(")");
-            if closed || self.rest.is_empty() {
-                self.finish(&mut line, lists);
-                return if closed == enclosed { Ok(()) } else { Err(BAD_SYNTAX) };
-            }
-            let testing = line.open.last() == Some(&Open::Test);
-            if testing && self.rest.starts_with(['\n', '(', ')', '&', '|', '<', '>']) {
-                self.take(1);
-            } else if self.eat("\n") {
-                for heredoc in heredocs.drain(..) {
-                    self.heredoc_body(&heredoc, enclosed)?;
-                }
-                if line.open.is_empty() && !line.unfinished {
-                    self.finish(&mut line, lists);
-                } else if !line.unfinished {
-                    line.operator("\n");
-                }
-            } else if !(self.parenthesis(&mut line)? || self.operator(&mut line, &mut heredocs)?) {
-                self.word_or_keyword(&mut line)?;
-            }
+/// Keywords that may stand before a command, and say nothing of what it does.
+const LEADING_KEYWORDS: [&str; 7] = ["then", "elif", "else", "do", "!", "time", "-p"];
+
+pub fn list(scanner: &mut Scanner, end: End) -> Parsed<List> {
+    let mut list = List::new();
+    scanner.nested(|scanner| list_into(&mut list, scanner, end))?;
+    Ok(list)
+}
+
+/// After a fault, `list` holds what came before it.
+pub fn list_into(list: &mut List, scanner: &mut Scanner, end: End) -> Parsed<()> {
+    loop {
+        skip_lines(scanner)?;
+        let has_ended = match end {
+            End::Text => scanner.rest.is_empty(),
+            End::Parenthesis => scanner.eat(")"),
+            End::Keyword(keyword) => eat_keyword(scanner, keyword),
+            End::CaseArm => scanner.eat(";;&") || scanner.eat(";;") || scanner.eat(";&") || at_keyword(scanner, "esac"),
+        };
+        if has_ended {
+            return Ok(());
+        }
+        if !scanner.eat(";") && !LEADING_KEYWORDS.iter().any(|keyword| eat_keyword(scanner, keyword)) {
+            list.push(chain(scanner)?);
         }
     }
+}
 
-    fn finish(&mut self, line: &mut Line, lists: &mut Lists) {
-        if !line.tokens.is_empty() {
-            match brush_parser::parse_tokens(&line.tokens, &ParserOptions::default()) {
-                Ok(program) => lists.extend(program.complete_commands),
-                Err(_) => self.script.trouble = Some(BAD_SYNTAX),
-            }
-        }
-        line.tokens.clear();
-        line.fresh = true;
+pub fn skip_blanks(scanner: &mut Scanner) {
+    while scanner.eat(" ") || scanner.eat("\t") || scanner.eat("\\\n") {}
+    if scanner.rest.starts_with('#') {
+        scanner.take_until(|byte| byte == b'\n');
     }
+}
 
-    fn push_word(&mut self, line: &mut Line, word: Word) {
-        line.word(format!("#{}", self.script.words.len()), line.follows(&["function"]));
-        self.script.words.push(word);
+pub fn skip_lines(scanner: &mut Scanner) -> Parsed<()> {
+    skip_blanks(scanner);
+    while scanner.eat("\n") {
+        redirects::read_heredocs(scanner)?;
+        skip_blanks(scanner);
     }
+    Ok(())
+}
 
-    fn word_or_keyword(&mut self, line: &mut Line) -> Scanned<()> {
-        let word = self.word()?;
-        match word.bare() {
-            Some(text) if self.rest.starts_with(['<', '>']) && text.bytes().all(|byte| byte.is_ascii_digit()) => {
-                line.descriptor(&text[..text.len().min(4)]);
-            }
-            Some(text) if line.keyword(text)? => {}
-            _ => self.push_word(line, word),
-        }
-        Ok(())
-    }
+fn at_keyword(scanner: &Scanner, keyword: &str) -> bool {
+    scanner.rest.strip_prefix(keyword).is_some_and(|after| after.bytes().next().is_none_or(ends_word))
+}
 
-    fn parenthesis(&mut self, line: &mut Line) -> Scanned<bool> {
-        let top = line.open.last().copied();
-        if self.arithmetic() {
-            self.push_word(line, Word::unknown());
-        } else if self.eat(")") {
-            match top {
-                Some(Open::Pattern) => line.turn(Open::CaseBody),
-                Some(Open::Subshell) => drop(line.open.pop()),
-                _ => return Err(BAD_SYNTAX),
-            }
-            line.operator(")");
-        } else if !self.eat("(") {
-            return Ok(false);
-        } else if top != Some(Open::Pattern) {
-            line.operator("(");
-            self.skip_blanks();
-            if self.eat(")") {
-                line.operator(")");
-                line.unfinished = true;
-            } else {
-                line.open.push(Open::Subshell);
-                // Keeps the grammar from trying `( (` as arithmetic, which takes exponential time.
-                line.operator("\n");
-            }
-        }
-        Ok(true)
-    }
+fn eat_keyword(scanner: &mut Scanner, keyword: &str) -> bool {
+    at_keyword(scanner, keyword) && scanner.eat(keyword)
+}
 
-    fn operator(&mut self, line: &mut Line, heredocs: &mut Vec<Heredoc>) -> Scanned<bool> {
-        if !self.rest.starts_with([';', '&', '|', '<', '>']) || self.at_process() {
-            return Ok(false);
-        }
-        let operator = OPERATORS.into_iter().find(|operator| self.rest.starts_with(operator)).unwrap_or(">");
-        self.take(operator.len());
-        match operator {
-            "<<" | "<<-" => {
-                self.skip_blanks();
-                let before = self.rest;
-                self.word()?;
-                let tag = &before[..before.len() - self.rest.len()];
-                if tag.is_empty() {
-                    return Err(BAD_SYNTAX);
-                }
-                let (end, word) = (brush_parser::unquote_str(tag), self.script.words.len());
-                heredocs.push(Heredoc { literal: end != tag, end, strip_tabs: operator == "<<-", word });
-                line.operator("<<<");
-                self.push_word(line, Word::default());
-            }
-            ";;" | ";&" | ";;&" if line.open.last() == Some(&Open::CaseBody) => {
-                line.turn(Open::Pattern);
-                line.operator(";;");
-            }
-            "|&" => line.operator("|"),
-            _ => {
-                line.operator(operator);
-                if !line.fresh {
-                    // A subshell here would be parsed twice, as a process substitution.
-                    self.skip_blanks();
-                    if self.rest.starts_with('(') {
-                        return Err(BAD_SYNTAX);
-                    }
-                }
-            }
-        }
-        Ok(true)
-    }
-
-    fn heredoc_body(&mut self, heredoc: &Heredoc, enclosed: bool) -> Scanned<()> {
-        let mut body = String::new();
-        while !self.rest.is_empty() {
-            if heredoc.strip_tabs {
-                self.take_until(|byte| byte != b'\t');
-            }
-            let ends = |after: &str| after.is_empty() || after.starts_with('\n') || enclosed && after.starts_with(')');
-            if self.rest.strip_prefix(&heredoc.end).is_some_and(ends) {
-                self.take(heredoc.end.len());
-                self.eat("\n");
-                break;
-            }
-            body += self.take(memchr::memchr(b'\n', self.rest.as_bytes()).map_or(self.rest.len(), |at| at + 1));
-        }
-        let mut word = Word::default();
-        if heredoc.literal {
-            word.0.push(Piece::Quoted(body));
+fn chain(scanner: &mut Scanner) -> Parsed<Chain> {
+    let mut pipelines = vec![pipeline(scanner, Link::First)?];
+    loop {
+        if scanner.eat("&&") {
+            pipelines.push(pipeline(scanner, Link::And)?);
+        } else if scanner.eat("||") {
+            pipelines.push(pipeline(scanner, Link::Or)?);
         } else {
-            // The shell finds a fault in a body only when it gets there, and then carries on.
-            match self.within(&body).deeper(|scanner| scanner.quoted(&mut word, false)) {
-                Err(BAD_SYNTAX) => word = Word::unknown(),
-                scanned => scanned?,
-            }
+            return Ok(Chain { pipelines, in_background: scanner.eat("&") });
         }
-        self.script.words[heredoc.word] = word;
-        Ok(())
+    }
+}
+
+fn pipeline(scanner: &mut Scanner, link: Link) -> Parsed<Pipeline> {
+    let mut commands = Vec::new();
+    loop {
+        let mut command = command(scanner)?;
+        let joins_errors = scanner.eat("|&");
+        if joins_errors {
+            command.redirects.push(Redirect::JoinErrors);
+        }
+        commands.push(command);
+        if !joins_errors && (scanner.rest.starts_with("||") || !scanner.eat("|")) {
+            return Ok(Pipeline { link, commands });
+        }
+    }
+}
+
+fn command(scanner: &mut Scanner) -> Parsed<Command> {
+    let step = scanner.count()?;
+    skip_lines(scanner)?;
+    while LEADING_KEYWORDS.iter().any(|keyword| eat_keyword(scanner, keyword)) {
+        skip_blanks(scanner);
+    }
+    let mut redirects = Vec::new();
+    let body = match compound(scanner)? {
+        Some(body) => body,
+        None => simple(scanner, &mut redirects)?,
+    };
+    while redirects::read_into(&mut redirects, scanner)? {}
+    Ok(Command { body, redirects, step })
+}
+
+fn compound(scanner: &mut Scanner) -> Parsed<Option<Body>> {
+    let body = if let Some(piece) = words::arithmetic(scanner) {
+        inert(vec![Word(vec![piece])])
+    } else if scanner.eat("(") {
+        Body::Subshell(list(scanner, End::Parenthesis)?)
+    } else if eat_keyword(scanner, "{") {
+        Body::Group(list(scanner, End::Keyword("}"))?)
+    } else if eat_keyword(scanner, "if") {
+        Body::Branches(list(scanner, End::Keyword("fi"))?)
+    } else if eat_keyword(scanner, "while") || eat_keyword(scanner, "until") {
+        Body::Branches(list(scanner, End::Keyword("done"))?)
+    } else if eat_keyword(scanner, "for") {
+        for_loop(scanner)?
+    } else if eat_keyword(scanner, "case") {
+        case(scanner)?
+    } else if eat_keyword(scanner, "[[") {
+        test(scanner)?
+    } else if eat_keyword(scanner, "function") {
+        let name = words::required(scanner)?;
+        function(scanner, &name)?
+    } else {
+        return Ok(None);
+    };
+    Ok(Some(body))
+}
+
+fn simple(scanner: &mut Scanner, redirects: &mut Vec<Redirect>) -> Parsed<Body> {
+    let mut words = Vec::new();
+    loop {
+        while redirects::read_into(redirects, scanner)? {}
+        let Some(word) = words::next(scanner)? else { break };
+        words.push(word);
+    }
+    match &words[..] {
+        [name] if scanner.rest.starts_with("()") => function(scanner, name),
+        [] if redirects.is_empty() => Err(Unparsed),
+        _ if scanner.rest.starts_with('(') => Err(Unparsed),
+        _ => Ok(Body::Simple(words)),
+    }
+}
+
+/// A command that expands the words and does nothing with them.
+fn inert(mut words: Vec<Word>) -> Body {
+    words.insert(0, Word(vec![Piece::Bare(":".into())]));
+    Body::Simple(words)
+}
+
+fn function(scanner: &mut Scanner, name: &Word) -> Parsed<Body> {
+    skip_blanks(scanner);
+    scanner.eat("()");
+    let name = name.bare().ok_or(Unparsed)?.to_owned();
+    Ok(Body::Function { name, body: Rc::new(scanner.nested(command)?) })
+}
+
+fn for_loop(scanner: &mut Scanner) -> Parsed<Body> {
+    skip_blanks(scanner);
+    if scanner.rest.starts_with("((") {
+        return Ok(Body::Branches(list(scanner, End::Keyword("done"))?));
+    }
+    let variable = words::required(scanner)?.bare().ok_or(Unparsed)?.to_owned();
+    skip_lines(scanner)?;
+    let mut values = Vec::new();
+    if eat_keyword(scanner, "in") {
+        while let Some(value) = words::next(scanner)? {
+            values.push(value);
+        }
+    } else {
+        values.push(Word(vec![Piece::Variable { name: "@".into(), is_quoted: true }]));
+    }
+    Ok(Body::For { variable, values, body: list(scanner, End::Keyword("done"))? })
+}
+
+fn case(scanner: &mut Scanner) -> Parsed<Body> {
+    let mut subject_and_patterns = vec![words::required(scanner)?];
+    let mut arms = List::new();
+    skip_lines(scanner)?;
+    scanner.expect("in")?;
+    skip_lines(scanner)?;
+    while !eat_keyword(scanner, "esac") {
+        scanner.eat("(");
+        while !scanner.eat(")") {
+            subject_and_patterns.push(words::required(scanner)?);
+            skip_blanks(scanner);
+            scanner.eat("|");
+        }
+        arms.extend(list(scanner, End::CaseArm)?);
+        skip_lines(scanner)?;
+    }
+    let head = Command { body: inert(subject_and_patterns), redirects: Vec::new(), step: scanner.count()? };
+    arms.insert(0, head.into());
+    Ok(Body::Branches(arms))
+}
+
+/// The inside of `[[ ]]`, where `>` and its like only compare.
+fn test(scanner: &mut Scanner) -> Parsed<Body> {
+    let mut operands = Vec::new();
+    loop {
+        skip_lines(scanner)?;
+        if eat_keyword(scanner, "]]") {
+            return Ok(inert(operands));
+        }
+        match words::next(scanner)? {
+            Some(word) => operands.push(word),
+            None if scanner.rest.starts_with(['(', ')', '&', '|', '<', '>']) => scanner.rest = &scanner.rest[1..],
+            None => return Err(Unparsed),
+        }
     }
 }

@@ -1,92 +1,183 @@
-//! Shell text to a syntax tree.
-//!
-//! The grammar is brush-parser's, but it is never given the text: its tokenizer and word parser hang, overflow the
-//! stack or panic on short inputs. It gets operators, keywords whose nesting was counted, and a number for each word.
+//! Shell text as a tree. Both dialects give the same tree, which keeps only what hints need.
 
 mod commands;
-mod line;
-mod word;
+mod powershell;
+mod redirects;
+mod scanner;
+mod words;
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
-use brush_parser::ast;
+pub use self::scanner::MAX_TOKENS;
+use self::scanner::Scanner;
+use super::Dialect;
 
-pub use self::word::{Parameter, Piece, Word, is_name, unescape};
-use super::{MAX_DEPTH, MAX_LENGTH, MAX_TOKENS, TOO_DEEP, TOO_LONG};
+const MAX_LENGTH: usize = 1 << 20;
 
-pub type Lists = Vec<ast::CompoundList>;
-type Scanned<T> = Result<T, &'static str>;
+pub struct Script {
+    /// What stands before the first fault. A shell runs that much, too.
+    pub list: List,
+    /// It has no fault, and is within the limits.
+    pub is_whole: bool,
+}
+
+pub type List = Vec<Chain>;
+
+/// Pipelines joined by `&&` and `||`.
+pub struct Chain {
+    pub pipelines: Vec<Pipeline>,
+    pub in_background: bool,
+}
+
+pub struct Pipeline {
+    pub link: Link,
+    pub commands: Vec<Command>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Link {
+    First,
+    And,
+    Or,
+}
+
+pub struct Command {
+    pub body: Body,
+    pub redirects: Vec<Redirect>,
+    /// Differs between any two commands of a script.
+    pub step: u32,
+}
+
+pub enum Body {
+    Simple(Vec<Word>),
+    Group(List),
+    Subshell(List),
+    /// All that is inside an `if`, `case`, `while` or `until`. Any part of it may run.
+    Branches(List),
+    For {
+        variable: String,
+        values: Vec<Word>,
+        body: List,
+    },
+    Function {
+        name: String,
+        body: Rc<Command>,
+    },
+}
+
+pub enum Redirect {
+    Read(Word),
+    /// A heredoc or here-string. The parser comes to a heredoc's body only when the line has ended.
+    Text(Rc<OnceCell<Word>>),
+    Write {
+        file: Word,
+        channel: Channel,
+        appends: bool,
+    },
+    /// `2>&1`.
+    JoinErrors,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Channel {
+    Output,
+    /// Standard error, or a higher descriptor.
+    Errors,
+    Both,
+}
 
 #[derive(Default)]
-pub struct Script {
-    /// The lines that parsed.
-    pub lists: Lists,
-    pub trouble: Option<&'static str>,
-    words: Vec<Word>,
-    pub tokens: usize,
+pub struct Word(pub Vec<Piece>);
+
+pub enum Piece {
+    Bare(String),
+    Quoted(String),
+    Variable {
+        name: String,
+        is_quoted: bool,
+    },
+    /// `$(...)`, `<(...)` or `>(...)`; in PowerShell, any brackets.
+    Commands(List),
+    Backticks {
+        list: List,
+        program: String,
+    },
+    /// The right side of `name=(...)`.
+    Array(Vec<Word>),
+    /// Text that only the run gives. Making it runs no command.
+    Unknown,
+    /// Syntax that is not understood, and may run anything.
+    Opaque,
 }
 
-impl Script {
-    /// The word behind a number in the tree, and that number.
-    pub fn word(&self, token: &str) -> (&Word, usize) {
-        let number = token.strip_prefix('#').and_then(|number| number.parse().ok()).unwrap_or(0);
-        (&self.words[number], number)
-    }
-}
-
-pub fn parse(text: &str) -> Rc<Script> {
-    let mut script = Script { words: vec![Word::unknown()], ..Script::default() };
-    let mut lists = Vec::new();
-    let head = &text[..text.floor_char_boundary(MAX_LENGTH)];
-    let scanned = Scanner { rest: head, script: &mut script, depth: 0 }.commands(&mut lists, false);
-    let trouble = if head.len() < text.len() { Some(TOO_LONG) } else { scanned.err().or(script.trouble) };
-    Rc::new(Script { lists, trouble, ..script })
-}
-
-struct Scanner<'a> {
-    rest: &'a str,
-    script: &'a mut Script,
-    depth: usize,
-}
-
-impl<'a> Scanner<'a> {
-    fn take(&mut self, bytes: usize) -> &'a str {
-        let (taken, rest) = self.rest.split_at(bytes);
-        self.rest = rest;
-        taken
+impl Word {
+    /// The text, if nothing in it is quoted or expanded.
+    pub fn bare(&self) -> Option<&str> {
+        if let [Piece::Bare(text)] = &self.0[..] { Some(text) } else { None }
     }
 
-    fn take_until(&mut self, stop: impl Fn(u8) -> bool) -> &'a str {
-        self.take(self.rest.bytes().position(stop).unwrap_or(self.rest.len()))
+    /// The variable that `name=value` or `name+=value` sets.
+    pub fn assigned_name(&self) -> Option<&str> {
+        let Some(Piece::Bare(text)) = self.0.first() else { return None };
+        let (left, _) = text.split_once('=')?;
+        let name = left.strip_suffix('+').unwrap_or(left);
+        is_name(name).then_some(name)
     }
 
-    fn eat(&mut self, prefix: &str) -> bool {
-        self.rest.starts_with(prefix) && !self.take(prefix.len()).is_empty()
-    }
-
-    fn skip_blanks(&mut self) {
-        while self.eat(" ") || self.eat("\t") || self.eat("\\\n") {}
-        if self.rest.starts_with('#') {
-            self.take_until(|byte| byte == b'\n');
+    fn push_quoted(&mut self, text: &str) {
+        match self.0.last_mut() {
+            Some(Piece::Quoted(last)) => *last += text,
+            _ => self.0.push(Piece::Quoted(text.into())),
         }
     }
+}
 
-    fn count_token(&mut self) -> Scanned<()> {
-        self.script.tokens += 1;
-        if self.script.tokens > MAX_TOKENS { Err(TOO_LONG) } else { Ok(()) }
+impl Command {
+    /// All words that are expanded before it runs.
+    pub fn words(&self) -> Vec<&Word> {
+        let own = match &self.body {
+            Body::Simple(words) | Body::For { values: words, .. } => &words[..],
+            _ => &[],
+        };
+        let redirected = self.redirects.iter().filter_map(|redirect| match redirect {
+            Redirect::Read(file) | Redirect::Write { file, .. } => Some(file),
+            Redirect::Text(body) => body.get(),
+            Redirect::JoinErrors => None,
+        });
+        own.iter().chain(redirected).collect()
     }
 
-    fn deeper<T>(&mut self, scan: impl FnOnce(&mut Self) -> Scanned<T>) -> Scanned<T> {
-        if self.depth >= MAX_DEPTH {
-            return Err(TOO_DEEP);
-        }
-        self.depth += 1;
-        let scanned = scan(self);
-        self.depth -= 1;
-        scanned
+    /// The words of a simple command, as far as they are bare.
+    pub fn bare_words(&self) -> impl Iterator<Item = &str> {
+        let words = if let Body::Simple(words) = &self.body { &words[..] } else { &[] };
+        words.iter().map_while(Word::bare)
     }
+}
 
-    fn within<'b>(&'b mut self, text: &'b str) -> Scanner<'b> {
-        Scanner { rest: text, script: self.script, depth: self.depth }
+impl From<Command> for Chain {
+    fn from(command: Command) -> Self {
+        Self { pipelines: vec![Pipeline { link: Link::First, commands: vec![command] }], in_background: false }
     }
+}
+
+fn is_in_name(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_'
+}
+
+pub fn is_name(text: &str) -> bool {
+    text.bytes().all(is_in_name) && text.starts_with(|first: char| !first.is_ascii_digit())
+}
+
+pub fn parse(text: &str, dialect: Dialect) -> Script {
+    let mut list = List::new();
+    if text.len() > MAX_LENGTH {
+        return Script { list, is_whole: false };
+    }
+    let mut scanner = Scanner::new(text);
+    let parsed = match dialect {
+        Dialect::Posix => commands::list_into(&mut list, &mut scanner, commands::End::Text),
+        Dialect::PowerShell => powershell::list_into(&mut list, &mut scanner, None),
+    };
+    Script { list, is_whole: parsed.is_ok() }
 }

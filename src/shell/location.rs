@@ -1,0 +1,111 @@
+//! From a name in a command to a path on this system.
+
+use std::path::{Path, PathBuf};
+
+use super::arg::Arg;
+use super::{Dialect, World};
+use crate::model::path::resolve;
+
+const MAX_PATH: usize = 4096;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Location {
+    Known(PathBuf),
+    /// Only the run gives it, or it is no file. Equal text means the same place, as for a temp file's name.
+    Unknown(String),
+}
+
+impl Location {
+    /// A folder that could be any.
+    pub fn lost() -> Self {
+        Self::Unknown(String::new())
+    }
+
+    pub fn as_arg(&self) -> Arg {
+        self.path().and_then(Path::to_str).map_or_else(|| Arg::unknown("folder"), Arg::literal)
+    }
+
+    /// The work of making a copy.
+    pub fn weight(&self) -> usize {
+        match self {
+            Self::Known(path) => 64 + path.as_os_str().len(),
+            Self::Unknown(text) => 64 + text.len(),
+        }
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::Known(path) => Some(path),
+            Self::Unknown(_) => None,
+        }
+    }
+
+    /// What the name means in this folder.
+    pub fn join(&self, name: &Arg, dialect: Dialect, world: &dyn World) -> Self {
+        let is_path = name.is_known() && !name.text.is_empty() && !name.text.contains('\0');
+        let path = if is_path { self.resolve(&name.text, dialect, world) } else { None };
+        match path {
+            Some(path) if path.as_os_str().len() <= MAX_PATH && !is_device(&path) => Self::Known(path),
+            _ => Self::Unknown(name.text.clone()),
+        }
+    }
+
+    fn resolve(&self, name: &str, dialect: Dialect, world: &dyn World) -> Option<PathBuf> {
+        let native = match dialect {
+            Dialect::Posix if cfg!(windows) => from_git_bash(name, world.variable("TEMP").as_deref())?,
+            Dialect::Posix => name.to_owned(),
+            Dialect::PowerShell => name.replace('\\', "/"),
+        };
+        let name = Path::new(&native);
+        let folder = if name.is_absolute() { name } else { self.path()? };
+        // On Windows, `C:a` and `Env:A` are relative to something else.
+        let is_elsewhere = cfg!(windows) && name.is_relative() && native.contains(':');
+        if is_elsewhere { None } else { Some(resolve(folder, name)) }
+    }
+}
+
+/// Whether writing to this name changes no file.
+pub fn is_sink(name: &str) -> bool {
+    matches!(name, "/dev/null" | "/dev/stdout" | "/dev/stderr" | "/dev/tty" | "/dev/fd/1" | "/dev/fd/2")
+}
+
+fn is_device(path: &Path) -> bool {
+    if cfg!(windows) {
+        return path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("nul"));
+    }
+    ["/dev", "/proc", "/sys"].iter().any(|root| path.starts_with(root)) && !path.starts_with("/dev/shm")
+}
+
+/// A name in Git Bash as Windows spells it. None for what lies in Git's own folder, such as `/usr` and `/dev`.
+fn from_git_bash(name: &str, temp: Option<&str>) -> Option<String> {
+    let Some(rooted) = name.strip_prefix('/') else { return Some(name.to_owned()) };
+    let (top, rest) = rooted.split_once('/').unwrap_or((rooted, ""));
+    match top.as_bytes() {
+        [] if !rest.is_empty() => Some(name.to_owned()),
+        [drive] if drive.is_ascii_alphabetic() => Some(format!("{}:/{rest}", top.to_ascii_uppercase())),
+        b"tmp" => Some(format!("{}/{rest}", temp?)),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::from_git_bash;
+
+    #[test]
+    fn names_in_git_bash() {
+        for (name, native) in [
+            ("/c/Users/me/a.txt", Some("C:/Users/me/a.txt")),
+            ("/d", Some("D:/")),
+            ("/tmp/x", Some(r"C:\Temp/x")),
+            ("//server/share/a", Some("//server/share/a")),
+            (r"C:\a", Some(r"C:\a")),
+            ("src/a", Some("src/a")),
+            ("/tmpfile", None),
+            ("/dev/null", None),
+            ("/", None),
+        ] {
+            assert_eq!(from_git_bash(name, Some(r"C:\Temp")).as_deref(), native, "{name}");
+        }
+    }
+}

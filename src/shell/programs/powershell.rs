@@ -1,0 +1,106 @@
+//! PowerShell's common commands, under their names and their aliases.
+
+use super::files::{self, Transfer};
+use super::{Call, readers, unknown};
+use crate::model::hints::Intent;
+use crate::model::words::among;
+use crate::shell::arg::{Arg, may_have_option};
+use crate::shell::site::Site;
+use crate::shell::stream::{Mode, Origin, Stream};
+
+const READERS: &str = "get-childitem gci ls dir get-item gi get-itemproperty get-location gl pwd get-command gcm \
+    get-date get-filehash get-process test-path resolve-path split-path join-path compare-object measure-object measure \
+    group-object convertfrom-json convertto-json write-host out-null start-sleep";
+/// Readers that pass on lines of their input.
+const FILTERS: &str = "select-object select where-object where ? sort-object format-table ft format-list fl out-string";
+/// Parameters that take no value.
+const SWITCHES: &str = "force recurse r rf f append nonewline passthru raw whatif verbose noclobber simplematch \
+    casesensitive notmatch";
+
+/// The POSIX builtin that does the same, or nothing.
+pub fn as_builtin(name: &str) -> &'static str {
+    match name.to_ascii_lowercase().as_str() {
+        "set-location" | "sl" | "cd" | "chdir" => "cd",
+        "push-location" | "pushd" => "pushd",
+        "pop-location" | "popd" => "popd",
+        _ => "",
+    }
+}
+
+#[derive(Default)]
+struct Parameters<'a> {
+    /// With names in lower case. A switch has no value.
+    named: Vec<(String, Option<&'a Arg>)>,
+    /// The paths, and then the other positional arguments.
+    positional: Vec<&'a Arg>,
+}
+
+impl<'a> Parameters<'a> {
+    fn parse(args: &'a [Arg]) -> Self {
+        let mut parameters = Self::default();
+        let mut args = args.iter();
+        while let Some(arg) = args.next() {
+            if !arg.is_option() {
+                parameters.positional.push(arg);
+                continue;
+            }
+            let name = arg.text[1..].to_ascii_lowercase();
+            let value = if among(SWITCHES, &name) || name.contains(':') { None } else { args.next() };
+            match value {
+                Some(path) if among("path literalpath filepath", &name) => parameters.positional.insert(0, path),
+                _ => parameters.named.push((name, value)),
+            }
+        }
+        parameters
+    }
+
+    fn has(&self, names: &str) -> bool {
+        self.named.iter().any(|(name, _)| among(names, name))
+    }
+
+    fn value(&self, names: &str) -> Option<&'a Arg> {
+        self.named.iter().find(|(name, _)| among(names, name))?.1
+    }
+}
+
+pub fn run(call: Call, site: &mut Site) -> Stream {
+    let parameters = Parameters::parse(call.args);
+    let paths = &parameters.positional[..];
+    match call.name.to_ascii_lowercase().as_str() {
+        "get-content" | "gc" | "cat" | "type" => return site.read(paths),
+        "select-string" | "sls" => {
+            return Stream { may_be_empty: true, ..call.input(paths, site).filtered(Origin::Computed) };
+        }
+        "write-output" | "echo" => return readers::printed(call.args),
+        // Outside Windows, `sort` is the system's own.
+        "sort" if !may_have_option(call.args, "o", "output compress-program") => {
+            return call.stdin.filtered(Origin::Computed);
+        }
+        name if among(FILTERS, name) => return call.stdin.filtered(Origin::Computed),
+        name if among(READERS, name) => return call.stdin.consumed(),
+        // With these, the paths do not tell which files are changed.
+        _ if parameters.has("whatif include exclude filter") || paths.is_empty() => return unknown::run(call, site),
+        "remove-item" | "ri" | "rm" | "del" | "erase" | "rd" | "rmdir" => site.change(paths, Intent::Remove),
+        "clear-content" | "clc" => site.change(paths, Intent::Empty),
+        "copy-item" | "cpi" | "cp" | "copy" => transfer(&parameters, Transfer::Copy, site),
+        "move-item" | "mi" | "mv" | "move" => transfer(&parameters, Transfer::Move, site),
+        "add-content" | "ac" => site.write(paths[0], &call.stdin, Mode::Append),
+        "out-file" if parameters.has("append") => site.write(paths[0], &call.stdin, Mode::Append),
+        "out-file" => site.write(paths[0], &call.stdin, Mode::Truncate),
+        "set-content" => {
+            let value = parameters.value("value").or(paths.get(1).copied());
+            let content = value.map_or(call.stdin, |value| readers::printed(std::slice::from_ref(value)));
+            site.write(paths[0], &content, Mode::Replace);
+        }
+        _ => return unknown::run(call, site),
+    }
+    site.ledger.may_write();
+    Stream::default()
+}
+
+fn transfer(parameters: &Parameters, how: Transfer, site: &mut Site) {
+    let mut sources = parameters.positional.clone();
+    if let Some(destination) = parameters.value("destination dest").or_else(|| sources.pop()) {
+        files::transfer(&site.glob(&sources), destination, how, site);
+    }
+}

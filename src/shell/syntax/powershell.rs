@@ -1,0 +1,163 @@
+//! Enough of PowerShell's grammar to find its commands. What brackets hold is a list of commands too.
+
+use super::scanner::{Parsed, Scanner, Unparsed};
+use super::{Body, Chain, Channel, Command, Link, List, Piece, Pipeline, Redirect, Word, is_in_name};
+
+/// Reads to `closer`, or to the end of the text. After a fault, `list` holds what came before it.
+pub fn list_into(list: &mut List, scanner: &mut Scanner, closer: Option<&str>) -> Parsed<()> {
+    loop {
+        skip_blanks(scanner);
+        if closer.map_or(scanner.rest.is_empty(), |closer| scanner.eat(closer)) {
+            return Ok(());
+        }
+        if ["\n", "\r", ";", "&&", "||"].iter().any(|separator| scanner.eat(separator)) {
+            continue;
+        }
+        let mut commands = vec![command(scanner)?];
+        while !scanner.rest.starts_with("||") && scanner.eat("|") {
+            scanner.rest = scanner.rest.trim_start();
+            commands.push(command(scanner)?);
+        }
+        let in_background = !scanner.rest.starts_with("&&") && scanner.eat("&");
+        list.push(Chain { pipelines: vec![Pipeline { link: Link::First, commands }], in_background });
+    }
+}
+
+/// A comma counts as a blank, so each item of an array is a word.
+fn skip_blanks(scanner: &mut Scanner) {
+    while [" ", "\t", ",", "`\n", "`\r\n"].iter().any(|blank| scanner.eat(blank)) {}
+    if scanner.rest.starts_with('#') {
+        scanner.take_until(|byte| matches!(byte, b'\n' | b'\r'));
+    }
+}
+
+fn command(scanner: &mut Scanner) -> Parsed<Command> {
+    let step = scanner.count()?;
+    let is_call = scanner.eat("&");
+    let is_expression = !is_call && scanner.rest.starts_with(['$', '(', '\'', '"', '@']);
+    let mut words = Vec::new();
+    let mut redirects = Vec::new();
+    loop {
+        skip_blanks(scanner);
+        if let Some(redirect) = redirect(scanner)? {
+            redirects.push(redirect);
+        } else if let Some(word) = word(scanner)? {
+            words.push(word);
+        } else {
+            break;
+        }
+    }
+    if words.is_empty() {
+        return Err(Unparsed);
+    }
+    if is_expression {
+        let program = if words.iter().any(assigns) { "Set-Variable" } else { "Write-Output" };
+        words.insert(0, Word(vec![Piece::Bare(program.into())]));
+    }
+    Ok(Command { body: Body::Simple(words), redirects, step })
+}
+
+/// Setting a property may change a file, as `$file.IsReadOnly = $true` does.
+fn assigns(word: &Word) -> bool {
+    let is_assignment = |text: &str| text.contains('=') || text.contains("++") || text.contains("--");
+    word.0.iter().any(|piece| matches!(piece, Piece::Bare(text) if is_assignment(text)))
+}
+
+fn redirect(scanner: &mut Scanner) -> Parsed<Option<Redirect>> {
+    let channel = if scanner.eat("2>&1") || scanner.eat("*>&1") {
+        return Ok(Some(Redirect::JoinErrors));
+    } else if scanner.eat(">") || scanner.eat("1>") {
+        Channel::Output
+    } else if scanner.eat("2>") {
+        Channel::Errors
+    } else if scanner.eat("*>") {
+        Channel::Both
+    } else {
+        return Ok(None);
+    };
+    let appends = scanner.eat(">");
+    skip_blanks(scanner);
+    Ok(Some(Redirect::Write { file: word(scanner)?.ok_or(Unparsed)?, channel, appends }))
+}
+
+fn ends_word(byte: u8) -> bool {
+    b" \t\r\n,;|&<>)}".contains(&byte)
+}
+
+fn word(scanner: &mut Scanner) -> Parsed<Option<Word>> {
+    let mut word = Word::default();
+    while scanner.rest.bytes().next().is_some_and(|byte| !ends_word(byte)) {
+        scanner.count()?;
+        if scanner.eat("@'") {
+            word.push_quoted(scanner.take_through("\n'@")?);
+        } else if scanner.eat("@\"") {
+            scanner.take_through("\n\"@")?;
+            word.0.push(Piece::Opaque);
+        } else if scanner.eat("'") {
+            word.push_quoted(scanner.take_through("'")?);
+            if scanner.rest.starts_with('\'') {
+                word.push_quoted("'");
+            }
+        } else if scanner.eat("\"") {
+            expanding_text(&mut word, scanner)?;
+        } else if scanner.eat("`") {
+            word.push_quoted(scanner.take_char());
+        } else if scanner.eat("$") {
+            word.0.push(variable(scanner)?);
+        } else if scanner.rest.starts_with(['(', '{']) {
+            // Straight after other text, a bracket calls a method or makes a table.
+            if !word.0.is_empty() {
+                word.0.push(Piece::Opaque);
+            }
+            word.0.push(brackets(scanner)?);
+        } else {
+            let bare = scanner.take_until(|byte| ends_word(byte) || b"'\"`$({".contains(&byte));
+            word.0.push(Piece::Bare(bare.replace('\\', "/")));
+        }
+    }
+    if word.0.iter().any(has_unusual_syntax) {
+        word.0.push(Piece::Opaque);
+    }
+    Ok(if word.0.is_empty() { None } else { Some(word) })
+}
+
+/// PowerShell also takes typographic quotes for quotes, and typographic dashes for dashes.
+fn has_unusual_syntax(piece: &Piece) -> bool {
+    let (Piece::Bare(text) | Piece::Quoted(text)) = piece else { return false };
+    text.contains(|c| matches!(c, '\u{2013}'..='\u{201e}'))
+}
+
+fn expanding_text(word: &mut Word, scanner: &mut Scanner) -> Parsed<()> {
+    loop {
+        scanner.count()?;
+        word.push_quoted(scanner.take_until(|byte| b"\"`$".contains(&byte)));
+        match scanner.take_char() {
+            "\"" => return Ok(()),
+            "`" => word.push_quoted(scanner.take_char()),
+            "$" => word.0.push(variable(scanner)?),
+            _ => return Err(Unparsed),
+        }
+    }
+}
+
+/// What follows a dollar sign.
+fn variable(scanner: &mut Scanner) -> Parsed<Piece> {
+    if scanner.rest.starts_with('(') {
+        return brackets(scanner);
+    }
+    let name = scanner.take_until(|byte| !is_in_name(byte) && byte != b':');
+    let inherited = |name: &str| Piece::Variable { name: name.into(), is_quoted: true };
+    Ok(match name.to_ascii_uppercase().as_str() {
+        "NULL" => Piece::Quoted("/dev/null".into()),
+        name @ ("HOME" | "PWD") => inherited(name),
+        upper if upper.starts_with("ENV:") => inherited(&name["env:".len()..]),
+        _ => Piece::Unknown,
+    })
+}
+
+fn brackets(scanner: &mut Scanner) -> Parsed<Piece> {
+    let closer = if scanner.take_char() == "(" { ")" } else { "}" };
+    let mut list = List::new();
+    scanner.nested(|scanner| list_into(&mut list, scanner, Some(closer)))?;
+    Ok(Piece::Commands(list))
+}
