@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use hookguard::model::plan::Reach;
-use hookguard::shell::{Entry, World, plan};
+use hookguard::model::hints::GitUse;
+use hookguard::shell::{Dialect, Entry, World, hints};
 
 /// Three levels of the same few names.
 struct Tree;
@@ -30,12 +30,15 @@ impl World for Tree {
 }
 
 libfuzzer_sys::fuzz_target!(|command: &str| {
-    let plan = plan(command, Path::new("/p"), &Tree);
-    let paths: HashSet<_> = plan.targets.iter().map(|target| &target.path).collect();
-    assert!(paths.len() == plan.targets.len() && paths.len() <= 2_000);
-    for path in paths {
-        assert!(path.is_absolute() && !path.to_str().unwrap().contains('\0'), "{path:?}");
-        assert_ne!(Tree.entry(path), Some(Entry::Folder), "{path:?}");
+    for dialect in [Dialect::Posix, Dialect::PowerShell] {
+        let hints = hints(command, dialect, Path::new("/p"), &Tree);
+        let paths: HashSet<_> = hints.named.iter().map(|named| &named.path).collect();
+        assert_eq!(paths.len(), hints.named.len());
+        for path in &paths {
+            assert!(path.is_absolute() && !path.to_str().unwrap().contains('\0'), "{path:?}");
+        }
+        if hints.only_reads {
+            assert!(paths.is_empty() && hints.heredocs.is_empty() && hints.git == GitUse::None);
+        }
     }
-    assert!(plan.incomplete.is_none() || plan.reach > Reach::Named);
 });

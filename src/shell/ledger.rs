@@ -85,16 +85,19 @@ impl Ledger {
             for heredoc in self.hints.heredocs.iter_mut().filter(|heredoc| heredoc.is_final) {
                 heredoc.is_final = !heredoc.path.starts_with(path);
             }
+            if let Some(&at) = self.index.get(path) {
+                return self.change_again(at, change);
+            }
         }
         self.name(file, change);
     }
 
-    /// A step names the file, and may leave its content as it is.
+    /// A step names the file, which says nothing new if an earlier one did.
     pub fn name(&mut self, file: &Location, change: Change) {
         self.may_write = true;
         let Change { intent, step, may_leave_nothing } = change;
         match file {
-            Location::Known(path) if self.index.contains_key(path) => self.name_again(self.index[path], change),
+            Location::Known(path) if self.index.contains_key(path) => {}
             Location::Known(path) if self.records.len() < MAX_NAMED => {
                 self.index.insert(path.clone(), self.records.len());
                 let named = Named { path: path.clone(), intent, step, may_leave_nothing };
@@ -109,10 +112,7 @@ impl Ledger {
         }
     }
 
-    fn name_again(&mut self, at: usize, change: Change) {
-        if change.intent == Intent::Mention {
-            return;
-        }
+    fn change_again(&mut self, at: usize, change: Change) {
         let Record { named, unknowns } = &mut self.records[at];
         let earlier_step = named.step;
         let edits_again = named.intent == Intent::Edit && change.intent == Intent::Edit;
@@ -120,7 +120,6 @@ impl Ledger {
         let was_tried = *unknowns < self.unknowns;
         named.intent = if edits_again && was_tried { Intent::Tidy } else { combine(named.intent, change.intent) };
         named.may_leave_nothing = change.may_leave_nothing || (named.may_leave_nothing && keeps_content(change.intent));
-        named.may_leave_nothing &= named.intent != Intent::Clobber;
         named.step = change.step;
         *unknowns = self.unknowns;
         if edits_again {

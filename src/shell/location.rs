@@ -7,6 +7,7 @@ use super::{Dialect, World};
 use crate::model::path::resolve;
 
 const MAX_PATH: usize = 4096;
+const MAX_PARTS: usize = 64;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Location {
@@ -45,7 +46,7 @@ impl Location {
         let is_path = name.is_known() && !name.text.is_empty() && !name.text.contains('\0');
         let path = if is_path { self.resolve(&name.text, dialect, world) } else { None };
         match path {
-            Some(path) if path.as_os_str().len() <= MAX_PATH && !is_device(&path) => Self::Known(path),
+            Some(path) if is_within_limits(&path) && !is_device(&path) => Self::Known(path),
             _ => Self::Unknown(name.text.clone()),
         }
     }
@@ -67,6 +68,10 @@ impl Location {
 /// Whether writing to this name changes no file.
 pub fn is_sink(name: &str) -> bool {
     matches!(name, "/dev/null" | "/dev/stdout" | "/dev/stderr" | "/dev/tty" | "/dev/fd/1" | "/dev/fd/2")
+}
+
+fn is_within_limits(path: &Path) -> bool {
+    path.as_os_str().len() <= MAX_PATH && path.components().count() <= MAX_PARTS
 }
 
 fn is_device(path: &Path) -> bool {

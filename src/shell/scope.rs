@@ -48,6 +48,8 @@ impl Scope {
         }
         let value = match name.parse::<usize>() {
             Ok(number) => self.argument(number),
+            // The last argument of the command before.
+            Err(_) if name == "_" => None,
             Err(_) if name == "PWD" => Some(self.cwd.as_arg()),
             Err(_) if name == "OLDPWD" => Some(self.previous.as_arg()),
             Err(_) => disk.variable(name).map(Arg::literal),

@@ -103,12 +103,13 @@ impl Site<'_> {
 
     pub fn store(&mut self, file: Location, stream: &Stream, mode: Mode) {
         let text = stream.heredoc.as_deref().filter(|text| text.is_known() && mode != Mode::Append);
-        if !self.disk.work.spend(stream.weight() + text.map_or(0, |text| text.text.len())) {
+        let heredoc_cost = text.map_or(0, |text| text.text.len() + 64 * file.weight());
+        if !self.disk.work.spend(stream.weight() + heredoc_cost) {
             return;
         }
         let intent = stream.intent(&file, mode);
         let may_leave_nothing = stream.may_be_empty && intent != Intent::Clobber;
-        let is_first = file.path().is_some_and(|path| self.ledger.is_untouched(path));
+        let is_first = text.is_some() && file.path().is_some_and(|path| self.ledger.is_untouched(path));
         self.ledger.change(&file, Change { may_leave_nothing, ..self.change_of(intent) });
         if let (Location::Known(path), Some(text)) = (&file, text) {
             let is_final = self.position.is_sure;

@@ -21,6 +21,7 @@ use crate::model::hints::Hints;
 /// Of commands inside each other, with those that functions and wrappers run.
 const MAX_DEPTH: usize = 48;
 const COMMAND_COST: usize = 1024;
+const PIECE_COST: usize = 64;
 /// For each byte of a script that a command runs.
 const PARSE_COST: usize = 24;
 
@@ -129,6 +130,7 @@ impl Walker<'_> {
     }
 
     fn command(&mut self, command: &Command, stdin: Stream) -> Stream {
+        self.disk.work.spend(stdin.weight());
         self.deeper(|walker| {
             walker.position.step = walker.first_step.wrapping_add(command.step);
             walker.run_substitutions(command.words());
@@ -141,26 +143,22 @@ impl Walker<'_> {
     }
 
     fn body(&mut self, body: &Body, stdin: Stream) -> Stream {
-        if let Body::Simple(words) = body {
-            return self.simple(words, stdin);
-        }
-        // It is not known which command inside gets which part of the input.
-        let stdin = stdin.filtered(Origin::Computed);
+        // In a compound command, it is not known which command gets which part of the input.
+        let shared = stdin.clone().filtered(Origin::Computed);
         let mut output = match body {
-            Body::Group(list) => self.list(list, &stdin),
-            Body::Subshell(list) => self.subshell(|walker| walker.list(list, &stdin)),
-            Body::Branches(list) => self.branch(|walker| walker.list(list, &stdin)),
+            Body::Simple(words) => return self.simple(words, stdin),
+            Body::Group(list) => self.list(list, &shared),
+            Body::Subshell(list) => self.subshell(|walker| walker.list(list, &shared)),
+            Body::Branches(list) => self.branch(|walker| walker.list(list, &shared)),
             Body::For { variable, values, body } => self.branch(|walker| walker.for_loop(variable, values, body)),
             Body::Function { name, body } => {
                 self.ledger.may_write();
                 self.scope.functions.insert(name.clone(), Rc::clone(body));
                 Stream::default()
             }
-            Body::Simple(_) => Stream::default(),
         };
         output.sources.extend(stdin.consumed().sources);
-        output.heredoc = None;
-        output
+        Stream { heredoc: None, ..output }
     }
 
     fn for_loop(&mut self, variable: &str, values: &[Word], body: &[Chain]) -> Stream {
@@ -182,7 +180,7 @@ impl Walker<'_> {
 
     fn run_substitutions(&mut self, words: Vec<&Word>) {
         for piece in words.into_iter().flat_map(|word| &word.0) {
-            self.disk.work.spend(64);
+            self.disk.work.spend(PIECE_COST);
             match piece {
                 Piece::Commands(list) | Piece::Backticks { list, .. } => {
                     let stdin = Stream::new(Origin::Computed);
@@ -225,7 +223,9 @@ impl Walker<'_> {
     fn inner(&mut self, inner: Inner) -> Stream {
         match inner {
             Inner::Program { args, folder, stdin } => {
-                self.disk.work.spend(stdin.weight() + args.iter().map(|arg| 64 + arg.text.len()).sum::<usize>());
+                self.disk
+                    .work
+                    .spend(stdin.weight() + args.iter().map(|arg| PIECE_COST + arg.text.len()).sum::<usize>());
                 if let Some(folder) = folder {
                     self.scope.cwd = self.disk.locate(&self.scope.cwd, &folder);
                 }
@@ -237,7 +237,7 @@ impl Walker<'_> {
                 self.first_step = self.position.step.wrapping_mul(syntax::MAX_TOKENS + 1);
                 let output = self.script(&text, &Stream::new(Origin::Computed));
                 self.first_step = outer;
-                output
+                Stream { heredoc: None, ..output }
             }
             Inner::Script { .. } => Stream::default(),
         }

@@ -1,28 +1,31 @@
-//! What shell commands are found to write, and what the hook then says.
+//! The hints that are found in shell commands, and what the hook then says.
 
+mod heredocs;
 mod hook;
 mod limits;
-mod plans;
+mod named;
+mod powershell;
+mod reads;
 mod scripts;
 
 use std::cell::Cell;
 use std::path::Path;
 
-use hookguard::model::plan::Plan;
-use hookguard::shell::{self, Entry};
+use hookguard::model::hints::{Hints, Named};
+use hookguard::shell::{self, Dialect, Entry};
 
-const FILES: &str = "a b a.py b.py conf/app.ini conf/b.ini src/x.rs src/deep/y.rs src/deep/z.md .hidden .git/HEAD \
-    node_modules/m/i.js target/debug/x.rs build/CMakeCache.txt docs/build/page.md";
+const FILES: &str = "a b a.py b.py conf/app.ini conf/b.ini src/x.rs src/deep/y.rs src/deep/z.md .hidden .git/HEAD";
 
 /// A project that exists only as a list of names.
+#[derive(Default)]
 struct Names {
-    root: &'static str,
-    listed: Cell<usize>,
+    listings: Cell<usize>,
+    lookups: Cell<usize>,
 }
 
 impl Names {
     fn under(&self, folder: &Path) -> Vec<Vec<String>> {
-        let paths = FILES.split(' ').map(|name| Path::new(self.root).join(name));
+        let paths = FILES.split(' ').map(|name| Path::new("/p").join(name));
         let parts = |path: &Path| path.iter().map(|part| part.to_string_lossy().into()).collect();
         paths.filter_map(|path| path.strip_prefix(folder).ok().map(parts)).collect()
     }
@@ -34,11 +37,12 @@ impl shell::World for Names {
     }
 
     fn entry(&self, path: &Path) -> Option<Entry> {
+        self.lookups.set(self.lookups.get() + 1);
         self.under(path).first().map(|rest| if rest.is_empty() { Entry::File } else { Entry::Folder })
     }
 
     fn list(&self, folder: &Path, most: usize) -> Vec<(String, Entry)> {
-        self.listed.set(self.listed.get() + 1);
+        self.listings.set(self.listings.get() + 1);
         let kind = |rest: &[String]| if rest.len() == 1 { Entry::File } else { Entry::Folder };
         let mut entries: Vec<_> =
             self.under(folder).iter().filter_map(|rest| Some((rest.first()?.clone(), kind(rest)))).take(most).collect();
@@ -47,12 +51,8 @@ impl shell::World for Names {
     }
 }
 
-fn plan_in(root: &'static str, command: &str) -> Plan {
-    shell::plan(command, Path::new(root), &Names { root, listed: Cell::new(0) })
-}
-
-fn plan(command: &str) -> Plan {
-    plan_in("/p", command)
+fn hints(command: &str) -> Hints {
+    shell::hints(command, Dialect::Posix, Path::new("/p"), &Names::default())
 }
 
 fn short(path: &Path) -> String {
@@ -71,15 +71,25 @@ fn table(rows: &str, outcome: impl Fn(&str) -> String) {
     assert!(wrong.is_empty(), "\n{}", wrong.join("\n"));
 }
 
-/// Expects the targets in sorted order, each with its intent unless that is `Other`.
+/// The named paths in sorted order, each with its intent. A `?` marks one that may rightly be left empty.
+fn labels(hints: &Hints) -> String {
+    let label = |named: &Named| {
+        format!("{}:{:?}{}", short(&named.path), named.intent, if named.may_leave_nothing { "?" } else { "" })
+    };
+    let mut named: Vec<_> = hints.named.iter().collect();
+    named.sort_by_key(|named| &named.path);
+    named.into_iter().map(label).collect::<Vec<_>>().join(" ")
+}
+
 #[track_caller]
-fn targets(rows: &str) {
-    table(rows, |command| {
-        let plan = plan(command);
-        let label = |target: &hookguard::model::plan::Target| format!("{}:{:?}", short(&target.path), target.intent);
-        let mut labels: Vec<_> = plan.targets.iter().map(|target| label(target).replace(":Other", "")).collect();
-        labels.sort();
-        labels.extend(plan.incomplete.map(|reason| format!("({reason})")));
-        labels.join(" ")
-    });
+fn named(rows: &str) {
+    table(rows, |command| labels(&hints(command)));
+}
+
+/// Each line is a command, and `¶` stands for a newline.
+#[track_caller]
+fn all(commands: &str, holds: impl Fn(&str) -> bool) {
+    let commands = commands.lines().map(str::trim).filter(|command| !command.is_empty());
+    let wrong: Vec<_> = commands.filter(|command| !holds(&command.replace('¶', "\n"))).collect();
+    assert!(wrong.is_empty(), "\n{}", wrong.join("\n"));
 }

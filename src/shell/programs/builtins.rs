@@ -64,9 +64,10 @@ pub fn run(call: &Call, scope: &mut Scope, disk: &Disk, ledger: &mut Ledger) -> 
         }
         "read" | "unset" => {
             for variable in Options::parse(call.args, "d n p t u").operands {
-                if !variable.is_known() || steers_programs(&variable.text, disk) {
+                if !variable.is_known() {
                     ledger.may_write();
                 }
+                check_assignment(&variable.text, scope, disk, ledger);
                 scope.forget(&variable.text);
             }
         }

@@ -105,7 +105,8 @@ fn filter(call: Call, script: &str, files: &[&Arg], site: &Site) -> Stream {
 fn edit_in_place(script: &str, files: &[&Arg], backup: &str, site: &mut Site) -> Stream {
     site.ledger.may_write();
     site.disk.work.spend(SCRIPT_COST * script.len());
-    let intent = if reverses_earlier_edit(script, site) { Intent::Tidy } else { sed::intent(script) };
+    site.ledger.may_undo |= reverses_earlier_edit(script, site);
+    let intent = sed::intent(script);
     let change = Change { may_leave_nothing: deletes_lines(script), ..site.change_of(intent) };
     for name in site.glob(files) {
         let file = site.locate(&name);

@@ -1,9 +1,11 @@
 //! Programs that copy, move, remove and create files.
 
+use std::path::Path;
+
 use super::Call;
 use crate::model::hints::Intent;
 use crate::model::path::file_name;
-use crate::shell::arg::{Arg, Options};
+use crate::shell::arg::{Arg, Form, Options};
 use crate::shell::location::{Location, is_sink};
 use crate::shell::site::Site;
 use crate::shell::stream::{Mode, Origin, Source, Stream};
@@ -31,7 +33,8 @@ pub fn run(call: &Call, site: &mut Site) -> bool {
         }
         "mkdir" => {
             for folder in site.files(&parse("m mode").operands) {
-                site.ledger.made_folders.extend(folder.path().map(Into::into));
+                site.disk.work.spend(16 * folder.weight());
+                site.ledger.made_folders.extend(folder.path().into_iter().flat_map(Path::ancestors).map(Into::into));
             }
         }
         _ => return false,
@@ -41,10 +44,14 @@ pub fn run(call: &Call, site: &mut Site) -> bool {
 }
 
 fn remove(options: &Options, site: &mut Site) {
-    let takes_folders = options.has("r R recursive");
-    for file in site.files(&options.operands) {
-        if takes_folders || !site.is_folder(&file) {
-            site.ledger.change(&file, site.change_of(Intent::Remove));
+    let is_recursive = options.has("r R recursive");
+    for operand in &options.operands {
+        // Without `-r`, a pattern leaves folders alone. A folder that is named in full may be a symlink.
+        let spares_folders = !is_recursive && operand.form != Form::Literal;
+        for file in site.files(&[operand]) {
+            if !(spares_folders && site.is_folder(&file)) {
+                site.ledger.change(&file, site.change_of(Intent::Remove));
+            }
         }
     }
 }

@@ -12,8 +12,8 @@ const INTERPRETERS: &str = "python py node bun deno tsx perl ruby php";
 const SCRIPT_OPTIONS: &str = "-c -e -E -p -r --eval --print eval";
 const QUOTES: [char; 3] = ['\'', '"', '`'];
 const MAX_NAME: usize = 1024;
-/// What follows a file's name where a script empties it, without blanks and with single quotes.
-const EMPTYING: [&str; 4] = [",'w').close()", ",'w').write('')", ").write_text('')", ",'')"];
+/// How a script empties the file `@`, written without blanks and with single quotes.
+const EMPTYING: [&str; 4] = ["(@,'w').close()", "(@,'w').write('')", "@).write_text('')", "writeFileSync(@,'')"];
 
 pub fn run(call: Call, site: &mut Site) -> Stream {
     let script = inline_script(&call, site);
@@ -75,9 +75,12 @@ fn mention_literals(script: &str, site: &mut Site) {
     let squeezed = squeeze(script);
     for name in names {
         let Some(file) = site.guess_file(&Arg::literal(name)) else { continue };
-        site.disk.work.spend(squeezed.len() / 4);
-        let intent = if is_emptied(&squeezed, &squeeze(name)) { Intent::Empty } else { Intent::Mention };
-        site.ledger.name(&file, site.change_of(intent));
+        site.disk.work.spend(squeezed.len());
+        if is_emptied(&squeezed, &squeeze(name)) {
+            site.ledger.change(&file, site.change_of(Intent::Empty));
+        } else {
+            site.ledger.name(&file, site.change_of(Intent::Mention));
+        }
     }
 }
 
@@ -90,6 +93,6 @@ fn is_emptied(script: &str, name: &str) -> bool {
     let literal = format!("'{name}'");
     let assignment = script.split_once(&format!("={literal}"));
     let variable = assignment.and_then(|(before, _)| before.rsplit(['\n', ';']).next());
-    let empties = |subject: &str| EMPTYING.iter().any(|ending| script.contains(&format!("({subject}{ending}")));
+    let empties = |subject: &str| EMPTYING.iter().any(|form| script.contains(&form.replace('@', subject)));
     empties(&literal) || variable.is_some_and(empties)
 }

@@ -1,15 +1,17 @@
-//! Where the search for targets stops.
+//! What hints may cost, and where they stop.
 
 use std::cell::Cell;
 use std::path::Path;
 
-use hookguard::model::plan::Reach;
-use hookguard::shell::{self, Entry};
+use hookguard::shell::{self, Dialect, Entry};
 
-use super::{Names, plan, plan_in};
+use super::{Names, hints};
 
 /// Every folder holds a hundred files and a hundred more folders.
-struct Endless(Cell<usize>);
+#[derive(Default)]
+struct Endless {
+    listed: Cell<usize>,
+}
 
 impl shell::World for Endless {
     fn variable(&self, _: &str) -> Option<String> {
@@ -22,34 +24,34 @@ impl shell::World for Endless {
 
     fn list(&self, _: &Path, most: usize) -> Vec<(String, Entry)> {
         let pair = |n| [(format!("f{n}.txt"), Entry::File), (format!("d{n}"), Entry::Folder)];
-        self.0.set(self.0.get() + most.min(200));
+        self.listed.set(self.listed.get() + most.min(200));
         (0..100).flat_map(pair).take(most).collect()
     }
 }
 
 #[test]
-fn a_project_may_live_under_a_skipped_name() {
-    assert_eq!(plan_in("/target/dist", "rm -r conf node_modules; rm ../dist/*.py").targets.len(), 4);
+fn no_folder_is_listed_for_a_search_or_a_removal() {
+    let world = Names::default();
+    let command = "ls src/*; find . -name '*.rs' | xargs wc -l; grep -rl x . > out; rm -r src";
+    assert_eq!(shell::hints(command, Dialect::Posix, Path::new("/p"), &world).named.len(), 2);
+    assert_eq!(world.listings.get(), 0);
 }
 
 #[test]
-fn reading_lists_no_folder() {
-    let world = Names { root: "/p", listed: Cell::new(0) };
-    let plan = shell::plan("ls src/*; find . -name '*.rs' | xargs wc -l; grep -rl x . > out", Path::new("/p"), &world);
-    assert_eq!((plan.targets.len(), plan.incomplete, world.listed.get()), (1, None, 0));
+fn a_script_costs_few_lookups_and_likely_names_come_first() {
+    let world = Names::default();
+    let words: String = (0..5000).map(|number| format!("'word{number}', ")).collect();
+    let command = format!("python3 -c \"f({words} 'src/x.rs')\"");
+    assert_eq!(shell::hints(&command, Dialect::Posix, Path::new("/p"), &world).named.len(), 1);
+    assert_eq!(world.lookups.get(), 64);
 }
 
 #[test]
-fn a_huge_tree_is_cut_short() {
-    for command in ["rm -rf .", "sed -i s/x/y/ **/*.txt", "rm */*/*/*/x.y", "find . -name '*.txt' -exec rm {} \\;"] {
-        let world = Endless(Cell::new(0));
-        let plan = shell::plan(command, Path::new("/p"), &world);
-        assert_eq!(
-            (plan.incomplete, plan.reach),
-            (Some("the command reaches too many files"), Reach::Unknown),
-            "{command}"
-        );
-        assert!(plan.targets.len() <= 2_000 && world.0.get() <= 40_000, "{command}");
+fn a_huge_glob_is_cut_short() {
+    for (command, most) in [("sed -i s/x/y/ */*/*.txt", 40_000), ("rm */*/*/*/x.y", 40_000), ("cat */*/*", 500)] {
+        let world = Endless::default();
+        let hints = shell::hints(command, Dialect::Posix, Path::new("/p"), &world);
+        assert!(hints.named.len() <= 20_000 && world.listed.get() <= most, "{command}");
     }
 }
 
@@ -58,24 +60,30 @@ fn long_ordinary_commands_are_followed() {
     let body = "if (a(\"b\") { it's $(( [x] \n".repeat(10_000);
     let many = "echo \"(a)\" >> a && true\n".repeat(2_000);
     for command in [format!("cat > a <<'E'\n{body}E"), format!("echo '{}' > a", "(".repeat(200_000)), many] {
-        let plan = plan(&command);
-        assert_eq!((plan.targets.len(), plan.incomplete), (1, None));
+        assert_eq!(hints(&format!("{command}\nrm b")).named.len(), 2);
     }
 }
 
 #[test]
-fn hostile_text_ends_with_a_reason_and_keeps_earlier_targets() {
-    let openers = ["(", "( ", "$(", "\"$(", "${a:-", "{ ", "<(", "a=(", "if ", "case a in a) ", "$((", "a ", "`$("];
-    let mut texts: Vec<_> = openers.iter().map(|opener| opener.repeat(100_000)).collect();
-    texts.extend(["(".repeat(30), "x".repeat(2 << 20), format!("x=ab; {}", "x=$x$x; ".repeat(64))]);
-    texts.extend([format!("touch {}", "{a,b}".repeat(40)), "f() { f | f; }; f".into()]);
-    texts.push("for a in {1..999}; do for b in {1..999}; do :; done; done".into());
+fn hostile_text_is_no_reader_and_keeps_earlier_names() {
+    let openers =
+        ["(", "( ", "$(", "\"$(", "${a:-", "{ ", "<(", "a=(", "if ", "case a in a) ", "$((", "a ", "`$(", "f()"];
+    let mut texts: Vec<_> = openers.iter().map(|opener| format!("echo; {}", opener.repeat(60_000))).collect();
+    texts.extend([
+        format!("x=ab; {}", "x=$x$x; ".repeat(64)),
+        format!("{}ls", "command ".repeat(10_000)),
+        format!("echo {}", "{a,b}{1..400} ".repeat(10_000)),
+        "f() { f | f; }; f".into(),
+        "x='eval $x'; eval $x".into(),
+        "for a in {1..999}; do for b in {1..999}; do :; done; done".into(),
+    ]);
     for text in texts {
-        let plan = plan(&format!("rm a\n{text}"));
-        assert!(plan.incomplete.is_some() && plan.targets[0].path == Path::new("/p/a"), "{:.40}", text);
+        assert!(!hints(&text).only_reads, "{text:.40}");
+        assert_eq!(hints(&format!("rm a\n{text}")).named[0].path, Path::new("/p/a"), "{text:.40}");
     }
-    for text in ["cat <<E$[\t\t", "echo ~99999999999999999999999", "echo 99999999999>&2", "a[((((((((((((((((((((((((("]
-    {
-        assert_eq!(plan(&format!("rm a\n{text}")).targets.len(), 1, "{text}");
+    assert!(!hints(&format!("echo {}", "x".repeat(2 << 20))).only_reads);
+    for opener in ["(", "{", "\"$(", "@{"] {
+        let hints = shell::hints(&opener.repeat(60_000), Dialect::PowerShell, Path::new("/p"), &Names::default());
+        assert!(!hints.only_reads, "{opener}");
     }
 }
