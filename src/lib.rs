@@ -10,3 +10,5 @@ pub mod report;
 pub mod rules;
 pub mod shell;
 pub mod store;
+pub mod undo;
+pub mod worktree;

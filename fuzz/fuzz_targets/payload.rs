@@ -2,14 +2,15 @@
 
 use std::hint::black_box;
 
-use hookguard::agent::claude::{edit, payload::Payload};
+use hookguard::agent;
+use hookguard::model::event::{Action, Moment};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let Ok(payload) = Payload::parse(bytes) else { return };
-    // Fields are decoded only when they are asked for.
-    black_box((payload.tool(), payload.target(), payload.command(), payload.output(), payload.message()));
-    black_box((payload.lines_read(), payload.subagent(), payload.own_transcript(), payload.output_was_cut()));
-    if let (Some(original), Some(change)) = (payload.original(), payload.change()) {
-        black_box(edit::apply(&original, &change));
+    let Ok(decoded) = agent::decode(bytes) else { return };
+    let Moment::After(call, ending) = &decoded.event.moment else { return };
+    let Action::Edit(requests) = &call.action else { return };
+    let original = ending.original.and_then(|text| (text.decode)(text.encoded)).unwrap_or_default();
+    for request in requests {
+        black_box((request.apply)(&original, &request.change));
     }
 });

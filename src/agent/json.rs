@@ -104,6 +104,11 @@ impl<'a> Object<'a> {
         self.get(key).unwrap_or(false)
     }
 
+    /// Every string in it, at any depth.
+    pub fn strings(&self, found: &mut dyn FnMut(&str)) {
+        self.0.iter().for_each(|(_, value)| strings(value, found));
+    }
+
     /// Empty if there is none.
     pub fn object(&self, key: &str) -> Self {
         self.get(key).unwrap_or_default()

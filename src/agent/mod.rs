@@ -2,6 +2,58 @@
 
 pub mod claude;
 pub mod codex;
+mod hook_reply;
 pub mod json;
+mod payload;
 pub mod sessions;
 pub mod settings;
+
+use std::path::Path;
+
+use jiff::Timestamp;
+
+pub use self::hook_reply::Output;
+use self::payload::Payload;
+pub use self::payload::Unusable;
+use crate::model::decision::Decision;
+use crate::model::event::Event;
+use crate::model::record::Client;
+
+/// An event, with what the reply to it needs.
+pub struct Decoded<'a> {
+    pub event: Event<'a>,
+    /// The client's name for it.
+    name: String,
+}
+
+pub fn decode(bytes: &[u8]) -> Result<Decoded<'_>, Unusable> {
+    let payload = Payload::parse(bytes)?;
+    let name = payload.event_name.to_string();
+    Ok(Decoded { event: claude::event::decode(payload).ok_or(Unusable::Foreign)?, name })
+}
+
+impl Decoded<'_> {
+    pub fn reply(&self, decision: &Decision) -> Output {
+        hook_reply::render(&self.name, &self.event.moment, decision)
+    }
+}
+
+/// Visits each text in the transcript that the event's agent still has in its context.
+pub fn visit_context(event: &Event<'_>, visit: &mut dyn FnMut(&str)) {
+    claude::context::visit(event, visit);
+}
+
+/// When the session began by its transcript. For a resumed or forked one, that is earlier than its first event.
+pub fn session_start(event: &Event<'_>) -> Option<Timestamp> {
+    claude::context::started(event.transcript.as_deref()?)
+}
+
+/// Whether the client's settings have another hook that runs after each edit, as formatters and fixers do.
+pub fn has_fixer(client: Client, project: &Path) -> bool {
+    client == Client::Claude && claude::settings::layers(project).0.has_other_hook_after_edits()
+}
+
+/// Whether the transcript shows that the user has stopped its last turn.
+pub fn ends_interrupted(transcript: &Path) -> bool {
+    claude::context::ends_interrupted(transcript)
+}

@@ -58,12 +58,7 @@ impl Filter {
         now: &ZonedDateTime,
         default_length: Option<jiff::SignedDuration>,
     ) -> Result<Scope> {
-        let read = |flag: &str, text: &str, edge| {
-            moment(text, edge, now).with_context(|| {
-                let forms = "24h, 7d, today, 2026-03-01, \"2026-03-01 14:30\" or 2026-03-01T14:30:00Z";
-                format!("{flag} `{}` is not a time; give one like {forms}", printable(text))
-            })
-        };
+        let read = |flag: &str, text: &str, edge| time(flag, text, edge, now);
         let until = self.until.as_deref().map(|text| read("--until", text, Edge::End)).transpose()?;
         let since = match self.since.as_deref() {
             Some("all") => None,
@@ -82,6 +77,14 @@ impl Filter {
         let project = self.project.as_deref().map(|project| place(project, true)).transpose()?;
         Ok(Scope { period: Period { since, until }, session, project })
     }
+}
+
+/// The time that was given for an option.
+pub fn time(flag: &str, text: &str, edge: Edge, now: &ZonedDateTime) -> Result<jiff::Timestamp> {
+    moment(text, edge, now).with_context(|| {
+        let forms = "24h, 7d, today, 2026-03-01, \"2026-03-01 14:30\" or 2026-03-01T14:30:00Z";
+        format!("{flag} `{}` is not a time; give one like {forms}", printable(text))
+    })
 }
 
 /// With `anywhere`, a relative path also stands for all that end in it.

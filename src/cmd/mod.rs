@@ -1,14 +1,20 @@
 //! The command line: one module for each command.
 
 mod audit;
+mod catch_up;
 mod filter;
 mod hook;
 mod log;
+mod observe;
 mod output;
+mod redo;
 mod report;
 mod restore;
+mod scope;
 mod setup;
 mod show;
+mod take_back;
+mod undo;
 
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
@@ -36,7 +42,11 @@ enum Command {
     Log(log::Args),
     /// Tell one call's story, with its diff
     Show(show::Args),
-    /// Put back what a call or a revert replaced
+    /// Take back the latest turn, a session, or all since a time
+    Undo(undo::Args),
+    /// Take back the latest undo or restore
+    Redo(redo::Args),
+    /// Put back what a call replaced, or a file as it once was
     Restore(restore::Args),
     /// Measure failures and rework in past transcripts
     Audit(audit::Args),
@@ -79,6 +89,8 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Report(args) => report::run(args),
         Command::Log(args) => log::run(args),
         Command::Show(args) => show::run(args),
+        Command::Undo(args) => undo::run(args),
+        Command::Redo(args) => redo::run(args),
         Command::Restore(args) => restore::run(args),
         Command::Audit(args) => audit::run(args),
         Command::Hook => Ok(hook::run().into()),

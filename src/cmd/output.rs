@@ -24,7 +24,7 @@ impl Output {
     /// Refuses a page that would replace data. In `--html *.jsonl`, the shell makes the first input the page's name.
     pub fn protect(&self, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<()> {
         let Some(page) = &self.html else { return Ok(()) };
-        let identity = |path: &Path| path.metadata().ok().map(|metadata| os::version(&metadata));
+        let identity = |path: &Path| os::stat(&file::real_path(path)).ok();
         let is_input =
             identity(page).is_some_and(|it| inputs.into_iter().any(|input| identity(input.as_ref()) == Some(it)));
         ensure!(

@@ -7,6 +7,8 @@ use jiff::tz::TimeZone;
 
 use super::filter::Logs;
 use crate::host::env;
+use crate::model::file::MAX_FILE;
+use crate::model::policy::Policy;
 use crate::report::story;
 use crate::store::copies::Copies;
 
@@ -21,8 +23,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let records = args.logs.history()?.call(&args.id)?;
-    let copies = env::state_dir().map(|state| Copies::new(&state));
-    let load = |hash| match copies.as_ref().map(|copies| copies.load(hash)) {
+    let copies = env::state_dir().map(|state| Copies::new(&state, &Policy::default()));
+    let load = |hash| match copies.as_ref().map(|copies| copies.load(hash, MAX_FILE).map_err(<&str>::from)) {
         Some(found) if found.is_ok() || !args.logs.are_gathered() => found,
         _ => Err("the copies are not on this machine"),
     };

@@ -33,8 +33,23 @@ pub fn claude_dir() -> Option<PathBuf> {
     path("CLAUDE_CONFIG_DIR").or_else(|| Some(home()?.join(".claude")))
 }
 
+pub fn claude_project() -> Option<PathBuf> {
+    path("CLAUDE_PROJECT_DIR")
+}
+
 pub fn project(cwd: &Path) -> PathBuf {
-    path("CLAUDE_PROJECT_DIR").unwrap_or_else(|| cwd.to_owned())
+    claude_project().unwrap_or_else(|| cwd.to_owned())
+}
+
+/// Where programs keep their scratch files.
+pub fn temp_dirs() -> Vec<PathBuf> {
+    let usual = ["/tmp", "/var/tmp", "/dev/shm"].map(PathBuf::from).into_iter().filter(|_| cfg!(unix));
+    usual.chain([env::temp_dir()]).collect()
+}
+
+/// The file for a trace of each hook call.
+pub fn trace_file() -> Option<PathBuf> {
+    path("HOOKGUARD_LOG")
 }
 
 /// The directory through which the client passes commands' output. It may not exist yet.

@@ -4,7 +4,9 @@ pub mod env;
 pub mod file;
 pub mod jsonl;
 pub mod os;
+pub mod parallel;
+pub mod path;
 pub mod program;
 pub mod stream;
-pub mod tree;
+
 pub mod volume;

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::path::PathBuf;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Change<'a> {
@@ -15,6 +16,22 @@ pub enum Change<'a> {
         replaces: Option<Cow<'a, str>>,
         notebook: Option<Cow<'a, str>>,
     },
+    /// Hunks, in the client's own notation.
+    Patch(Cow<'a, str>),
+    Remove,
+}
+
+/// What a client makes of a text when it carries out a change, or `None` if the change does not apply.
+pub type Apply = for<'a> fn(&'a str, &'a Change<'a>) -> Option<Expected<'a>>;
+
+/// One file's part of a call.
+#[derive(Clone, Debug)]
+pub struct Request<'a> {
+    pub path: PathBuf,
+    /// The file that is changed and then moved to `path`, if that is another.
+    pub source: Option<PathBuf>,
+    pub change: Change<'a>,
+    pub apply: Apply,
 }
 
 #[derive(Clone, Debug, PartialEq)]

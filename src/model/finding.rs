@@ -34,6 +34,7 @@ pub enum Rule {
     Emptied,
     Reverted,
     Discarded,
+    Backticks,
     Uncovered,
 }
 
@@ -76,6 +77,7 @@ impl Rule {
             | Self::Emptied
             | Self::Reverted
             | Self::Discarded
+            | Self::Backticks
             | Self::Uncovered => Level::Warn,
         }
     }

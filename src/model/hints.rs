@@ -4,6 +4,12 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    Posix,
+    PowerShell,
+}
+
 /// The default is a command of which nothing is known. Every path is absolute, and need not exist.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Hints {

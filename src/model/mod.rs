@@ -1,15 +1,21 @@
 //! The words that every other layer shares.
 
+pub mod call;
 pub mod change;
+pub mod coverage;
+pub mod decision;
 pub mod diff;
+pub mod event;
 pub mod file;
+pub mod file_types;
 pub mod finding;
 pub mod hash;
 pub mod hints;
 pub mod lines;
 pub mod path;
-pub mod plan;
 pub mod policy;
 pub mod record;
 pub mod text;
+pub mod tracked;
+pub mod turn;
 pub mod words;

@@ -1,36 +1,97 @@
-//! Paths as text: what kind of file one names, and how to show or suggest one safely.
+//! Paths as text: one spelling for each file, and how to show or suggest one safely.
 
-use std::borrow::Cow;
-use std::path::{Component, Path, PathBuf};
+use std::borrow::{Borrow, Cow};
+use std::fmt;
+use std::ops::Deref;
+use std::path::{Component, Path, PathBuf, is_separator};
 
-use serde::Serialize;
-use strum::{Display, VariantArray};
+use gix::bstr::ByteSlice;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Display, VariantArray)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-pub enum FileKind {
-    Code,
-    Documents,
-    Config,
+pub use super::file_types::FileKind;
+
+/// An absolute path as the disk spells it, with no symlink before its last part, so that one file has one name.
+///
+/// It is text, for the log and for messages. A byte that is not UTF-8 stands as a NUL and two hex digits.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct FilePath(String);
+
+impl FilePath {
+    /// For a path that is spelt so already. `host::path` makes one of any other.
+    pub fn of(path: &Path) -> Self {
+        let mut text = String::with_capacity(path.as_os_str().len());
+        for chunk in path.as_os_str().as_encoded_bytes().utf8_chunks() {
+            text.push_str(chunk.valid());
+            text.extend(chunk.invalid().iter().map(|byte| format!("\0{byte:02x}")));
+        }
+        Self(text)
+    }
+
+    /// For a path from the log.
+    pub fn from_text(text: &str) -> Self {
+        Self(text.to_owned())
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub fn to_path(&self) -> Cow<'_, Path> {
+        if !self.0.contains('\0') {
+            return Path::new(&self.0).into();
+        }
+        let mut bytes = Vec::new();
+        let mut rest = self.0.as_str();
+        while let Some((plain, escaped)) = rest.split_once('\0') {
+            bytes.extend(plain.bytes());
+            bytes.push(escaped_byte(escaped).unwrap_or(0));
+            rest = escaped.get(2..).unwrap_or_default();
+        }
+        bytes.extend(rest.bytes());
+        bytes.to_path_lossy().into_owned().into()
+    }
+
+    /// What is left below the folder: nothing for the folder itself, and `None` for a path elsewhere.
+    pub fn below(&self, folder: &Self) -> Option<&str> {
+        let rest = self.0.strip_prefix(folder.0.trim_end_matches(is_separator))?;
+        if rest.is_empty() { Some(rest) } else { rest.strip_prefix(is_separator) }
+    }
+
+    /// Whether it is the folder, or lies in it.
+    pub fn is_within(&self, folder: &Self) -> bool {
+        self.below(folder).is_some()
+    }
+
+    /// The path itself, then each folder above it.
+    pub fn ancestors(&self) -> impl Iterator<Item = &str> {
+        Path::new(&self.0).ancestors().filter_map(Path::to_str)
+    }
 }
 
-impl FileKind {
-    pub fn of(path: &str) -> Self {
-        let name = file_name(path).to_ascii_lowercase();
-        match (name.as_str(), name.rsplit('.').next().unwrap_or_default()) {
-            ("cmakelists.txt", _) => Self::Code,
-            ("requirements.txt" | "go.mod" | "go.sum", _) => Self::Config,
-            (_, "md" | "mdx" | "mdc" | "markdown" | "txt" | "text" | "rst" | "adoc" | "asciidoc" | "org" | "tex")
-            | (_, "rmd" | "qmd" | "typ" | "srt" | "vtt" | "readme" | "license" | "changelog" | "notice") => {
-                Self::Documents
-            }
-            (_, "json" | "jsonc" | "json5" | "yaml" | "yml" | "toml" | "ini" | "cfg" | "conf" | "config" | "env")
-            | (_, "properties" | "xml" | "plist" | "lock" | "csv" | "tsv" | "jsonl") => Self::Config,
-            (_, extension) if name.starts_with(".env") || name.strip_prefix('.') == Some(extension) => Self::Config,
-            _ => Self::Code,
-        }
+impl Deref for FilePath {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
     }
+}
+
+impl Borrow<str> for FilePath {
+    fn borrow(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for FilePath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&printable(&self.0))
+    }
+}
+
+/// The byte that the text after a NUL stands for.
+fn escaped_byte(rest: &str) -> Option<u8> {
+    u8::from_str_radix(rest.get(..2)?, 16).ok().filter(|byte| !byte.is_ascii())
 }
 
 /// The last component, under either platform's separator: logs and transcripts travel between machines.
@@ -41,32 +102,6 @@ pub fn file_name(path: &str) -> &str {
 /// What follows the last dot of the file's name, in lower case.
 pub fn extension(path: &str) -> String {
     file_name(path).rsplit_once('.').map_or_else(String::new, |(_, extension)| extension.to_ascii_lowercase())
-}
-
-/// Dependency, build and version-control folders, which no search enters.
-pub fn is_skipped_folder(name: &str) -> bool {
-    matches!(
-        name,
-        "node_modules"
-            | "target"
-            | "dist"
-            | ".git"
-            | ".hg"
-            | ".svn"
-            | ".jj"
-            | ".venv"
-            | "venv"
-            | "__pycache__"
-            | ".tox"
-            | ".mypy_cache"
-            | ".pytest_cache"
-            | ".ruff_cache"
-            | ".next"
-            | ".nuxt"
-            | ".gradle"
-            | ".turbo"
-            | ".cache"
-    )
 }
 
 /// `path` as seen from `base`, with `.` and `..` worked out on the text alone.
@@ -91,12 +126,17 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     if !text.contains(is_unprintable) {
         return Cow::Borrowed(text);
     }
-    text.chars().map(|c| if is_unprintable(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+    let escape = |(at, c): (usize, char)| match c {
+        '\0' if escaped_byte(&text[at + 1..]).is_some() => "\\x".to_owned(),
+        _ if is_unprintable(c) => c.escape_default().to_string(),
+        _ => c.to_string(),
+    };
+    text.char_indices().map(escape).collect()
 }
 
 /// A path as a message gives it.
 pub fn show(path: &Path) -> String {
-    printable(&path.to_string_lossy()).into_owned()
+    FilePath::of(path).to_string()
 }
 
 /// The text as one printable word of a shell command.
@@ -104,9 +144,13 @@ pub fn shell_word(text: &str) -> Cow<'_, str> {
     if let (false, Ok(word)) = (text.contains(is_unprintable), shlex::try_quote(text)) {
         return word;
     }
-    let escape = |c: char| match is_unprintable(c) || matches!(c, '\'' | '\\') {
-        true => c.to_string().bytes().map(|byte| format!("\\x{byte:02x}")).collect(),
-        false => c.to_string(),
+    let escape = |c: char| match c {
+        // The digits of the byte that it stands for follow.
+        '\0' => "\\x".to_owned(),
+        _ if is_unprintable(c) || matches!(c, '\'' | '\\') => {
+            c.to_string().bytes().map(|byte| format!("\\x{byte:02x}")).collect()
+        }
+        _ => c.to_string(),
     };
     format!("$'{}'", text.chars().map(escape).collect::<String>()).into()
 }

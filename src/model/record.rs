@@ -6,9 +6,13 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::{Display, IntoStaticStr, VariantArray};
 
+use super::file::{FileType, Version};
 use super::hash::Hash;
+use super::path::FilePath;
 
 pub const FORMAT: u32 = 1;
+/// For old records, which lack some modes.
+const USUAL_MODE: u32 = 0o644;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[derive(Display, IntoStaticStr, VariantArray)]
@@ -22,6 +26,7 @@ pub enum Verdict {
     Corrupt,
     Unchanged,
     Reverted,
+    Discarded,
     Failed,
     Blocked,
     Abandoned,
@@ -30,7 +35,7 @@ pub enum Verdict {
 
 impl Verdict {
     pub fn is_fault(self) -> bool {
-        matches!(self, Self::Lost | Self::Corrupt | Self::Unchanged | Self::Reverted)
+        matches!(self, Self::Lost | Self::Corrupt | Self::Unchanged | Self::Reverted | Self::Discarded)
     }
 
     pub fn is_on_disk(self) -> bool {
@@ -50,8 +55,29 @@ pub enum Kind {
     Space,
     /// A closing message named `path` as created or changed, and it was not.
     Claim,
-    /// `hookguard restore` replaced `before` with `after`.
+    /// One of hookguard's own commands replaced `before` with `after`.
     Restore,
+    /// A call stashed work, or threw away the agent's own. That is neither a fault nor a survivor, so it has no verdict.
+    Discard,
+    /// A call made or removed a folder, or changed its mode.
+    Folder,
+    /// A file or folder changed, and no call did it.
+    Outside,
+    /// Git moved the work tree at `path` to another commit.
+    Git,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Client {
+    #[default]
+    Claude,
+    Codex,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -68,18 +94,31 @@ pub struct Record<'a> {
     /// The subagent; empty for the main agent.
     #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
     pub agent: Cow<'a, str>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub client: Client,
+    #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
+    pub turn: Cow<'a, str>,
+    /// When the turn's first call came. No record of the turn is older.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub turn_at: Option<Timestamp>,
     #[serde(borrow, default)]
     pub project: Cow<'a, str>,
+    /// The repository's main work tree, if the project is another of its worktrees.
+    #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
+    pub main_tree: Cow<'a, str>,
+    /// The branch of the file's work tree.
+    #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
+    pub branch: Cow<'a, str>,
     #[serde(borrow)]
     pub tool: Cow<'a, str>,
     #[serde(borrow)]
     pub path: Cow<'a, str>,
-    /// Where `path` led before the change, if that was through a symlink.
+    /// Only in old records: where `path` led, if that was through a symlink.
     #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
     pub real: Cow<'a, str>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub verdict: Option<Verdict>,
-    /// What this event replaced. For `reverted`, that is the work that was undone.
+    /// What this event replaced. With `by`, that is the work that was undone.
     #[serde(default)]
     pub before: Option<Hash>,
     #[serde(default)]
@@ -87,6 +126,33 @@ pub struct Record<'a> {
     /// The permission bits that went with `before`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mode: Option<u32>,
+    /// Those that go with `after`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub after_mode: Option<u32>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub before_type: FileType,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub after_type: FileType,
+    /// The call did not name the file.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unnamed: bool,
+    /// Another call, or a person, may just as well have made the change.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub shared: bool,
+    /// Git ignores the file.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ignored: bool,
+    /// On a later verdict for an earlier call: the id of what took its work away or brought it back.
+    #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
+    pub by: Cow<'a, str>,
+    /// For `restore`: the calls, or the earlier restores, whose change to the file it takes back.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub undoes: Vec<String>,
+    /// For `git`: the two commits.
+    #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
+    pub from: Cow<'a, str>,
+    #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
+    pub to: Cow<'a, str>,
     /// A short fixed phrase, fit to group by: the rule behind a block, or the kind of damage.
     #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
     pub reason: Cow<'a, str>,
@@ -108,9 +174,86 @@ pub struct Record<'a> {
 }
 
 impl Record<'_> {
+    /// The file that changed.
+    pub fn file(&self) -> FilePath {
+        FilePath::from_text(if self.real.is_empty() { &self.path } else { &self.real })
+    }
+
+    /// What the event replaced; `None` if there was nothing.
+    pub fn before_version(&self) -> Option<Version> {
+        let was_there = self.before.is_some() || self.mode.is_some() || !self.no_copy.is_empty();
+        was_there.then(|| Version { kind: self.before_type, hash: self.before, mode: self.mode.unwrap_or(USUAL_MODE) })
+    }
+
+    /// What it left.
+    pub fn after_version(&self) -> Option<Version> {
+        let mode = self.after_mode.or(self.mode).unwrap_or(USUAL_MODE);
+        let is_there = self.after.is_some() || self.after_mode.is_some();
+        is_there.then_some(Version { kind: self.after_type, hash: self.after, mode })
+    }
+
+    pub fn with_versions(self, before: Option<Version>, after: Option<Version>) -> Self {
+        Self {
+            before: before.and_then(|version| version.hash),
+            after: after.and_then(|version| version.hash),
+            mode: before.map(|version| version.mode),
+            after_mode: after.map(|version| version.mode),
+            before_type: before.map(|version| version.kind).unwrap_or_default(),
+            after_type: after.map(|version| version.kind).unwrap_or_default(),
+            ..self
+        }
+    }
+
     /// Whether there is something to put back.
     pub fn replaced_something(&self) -> bool {
-        let ran = |verdict| !matches!(verdict, Verdict::Blocked | Verdict::Abandoned | Verdict::Failed);
-        self.before != self.after && (self.kind == Kind::Restore || self.verdict.is_some_and(ran))
+        let has_run = match self.kind {
+            Kind::Change => {
+                !matches!(self.verdict, None | Some(Verdict::Blocked | Verdict::Abandoned | Verdict::Failed))
+            }
+            Kind::Restore | Kind::Discard | Kind::Folder | Kind::Outside => true,
+            Kind::Space | Kind::Claim | Kind::Git => false,
+        };
+        has_run && (self.before_version() != self.after_version() || !self.no_copy.is_empty())
+    }
+
+    pub fn into_owned(self) -> Record<'static> {
+        let own = |text: Cow<'_, str>| Cow::Owned(text.into_owned());
+        Record {
+            id: own(self.id),
+            session: own(self.session),
+            agent: own(self.agent),
+            turn: own(self.turn),
+            project: own(self.project),
+            main_tree: own(self.main_tree),
+            branch: own(self.branch),
+            tool: own(self.tool),
+            path: own(self.path),
+            real: own(self.real),
+            by: own(self.by),
+            from: own(self.from),
+            to: own(self.to),
+            reason: own(self.reason),
+            no_copy: own(self.no_copy),
+            v: self.v,
+            at: self.at,
+            kind: self.kind,
+            client: self.client,
+            turn_at: self.turn_at,
+            verdict: self.verdict,
+            before: self.before,
+            after: self.after,
+            mode: self.mode,
+            after_mode: self.after_mode,
+            before_type: self.before_type,
+            after_type: self.after_type,
+            unnamed: self.unnamed,
+            shared: self.shared,
+            ignored: self.ignored,
+            undoes: self.undoes,
+            rules: self.rules,
+            overridden: self.overridden,
+            temp_free: self.temp_free,
+            ms: self.ms,
+        }
     }
 }

@@ -26,6 +26,10 @@ fn event(record: &Record<'_>) -> (Tone, &'static str) {
         (Kind::Space, _) => (Tone::Warn, "space"),
         (Kind::Claim, _) => (Tone::Warn, "claim"),
         (Kind::Restore, _) => (Tone::Plain, "restore"),
+        (Kind::Discard, _) => (Tone::Warn, "discard"),
+        (Kind::Folder, _) => (Tone::Faint, "folder"),
+        (Kind::Outside, _) => (Tone::Plain, "outside"),
+        (Kind::Git, _) => (Tone::Plain, "git"),
     }
 }
 
@@ -37,7 +41,7 @@ pub fn can_restore(record: &Record<'_>) -> bool {
 /// Whether the record's hashes tell what happened to the file.
 fn is_change_on_disk(record: &Record<'_>) -> bool {
     match record.verdict {
-        None => record.kind == Kind::Restore,
+        None => matches!(record.kind, Kind::Restore | Kind::Discard | Kind::Outside),
         Some(Verdict::Blocked | Verdict::Abandoned | Verdict::Failed) => false,
         Some(Verdict::Unverified) => record.before.is_some() && record.after.is_some(),
         Some(_) => true,
@@ -105,7 +109,7 @@ pub fn call(records: &[Record<'_>], zone: &TimeZone, load: impl Fn(Hash) -> Resu
             }
             text += &format!("\n{}", difference(record, &load).unwrap_or_else(|why| format!("No diff: {why}.\n")));
         }
-        let Some(last) = records.iter().rfind(|record| matches!(record.kind, Kind::Change | Kind::Restore)) else {
+        let Some(last) = records.iter().rfind(|record| record.kind == Kind::Change || is_change_on_disk(record)) else {
             continue;
         };
         if changes.is_empty() {

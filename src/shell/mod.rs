@@ -18,13 +18,8 @@ mod walk;
 
 use std::path::Path;
 
+pub use crate::model::hints::Dialect;
 use crate::model::hints::Hints;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Dialect {
-    Posix,
-    PowerShell,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Entry {

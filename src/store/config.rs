@@ -96,7 +96,7 @@ pub fn is_news(state: &Path, project: &Path, lowered: Option<&Lowered>) -> bool 
 fn replace_digest(note: &Path, digest: Hash) -> io::Result<bool> {
     let digest = digest.to_string().into_bytes();
     let mut note = super::create(note, os::options().read(true).write(true))?;
-    super::lock(&note);
+    super::lock(&note, super::LOCK_WAIT);
     let mut told = Vec::new();
     (&note).take(digest.len() as u64).read_to_end(&mut told)?;
     if told == digest {

@@ -29,7 +29,7 @@ pub fn append(state: &Path, records: &[Record<'_>]) -> io::Result<()> {
         lines.push(b'\n');
     }
     let mut file = super::create(&month(state, first.at), os::options().read(true).append(true))?;
-    super::lock(&file);
+    super::lock(&file, super::LOCK_WAIT);
     // After a torn line, start a new one, or the damage would take this record with it.
     let mut last = [b'\n'];
     if file.seek(SeekFrom::End(-1)).is_ok() {

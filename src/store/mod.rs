@@ -1,24 +1,32 @@
-//! What hookguard keeps: the log, copies of files, each session's state, and the user's config.
+//! What hookguard keeps: the log, copies of files, what it knows of them and of each session, and the user's config.
 
+pub mod calls;
+pub mod commit;
 pub mod config;
 pub mod copies;
 pub mod history;
 pub mod installs;
+mod journal;
 pub mod log;
 pub mod session;
 pub mod state;
+pub mod tracked;
+pub mod undoing;
 
-use std::fs::{File, OpenOptions, TryLockError};
+use std::borrow::Cow;
+use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use crate::host::os;
+use crate::host::{file, os};
+use crate::model::hash::Hash;
 
+/// How long a write waits for a lock. A holder that is stuck must not stall the agent.
 pub const LOCK_WAIT: Duration = Duration::from_millis(80);
 
 /// Opens a file of the state directory, making its folders on first use.
-fn create(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
+pub fn create(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
     match options.create(true).open(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => {
             os::create_private_dirs(path.parent().ok_or(error)?)?;
@@ -28,10 +36,39 @@ fn create(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
     }
 }
 
-/// Locks the file until it is closed. A holder that is stuck must not stall the agent, so this gives up after a moment.
-fn lock(file: &File) {
+/// Locks the file until it is closed. False if another process held it for all that time.
+pub fn lock(file: &File, patience: Duration) -> bool {
     let start = Instant::now();
-    while matches!(file.try_lock(), Err(TryLockError::WouldBlock)) && start.elapsed() < LOCK_WAIT {
+    while matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
+        if start.elapsed() > patience {
+            return false;
+        }
         std::thread::sleep(Duration::from_micros(200));
     }
+    true
+}
+
+/// Removes a file, which may be gone already.
+pub fn remove(path: &Path) -> io::Result<()> {
+    fs::remove_file(path).or_else(|error| if file::is_absent(&error) { Ok(()) } else { Err(error) })
+}
+
+/// An id from a payload as a file name with no dot in it.
+fn file_name(id: &str) -> Cow<'_, str> {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_".contains(&byte);
+    if (1..=64).contains(&id.len()) && id.bytes().all(is_plain) {
+        id.into()
+    } else {
+        format!("{:.32}", Hash::of_parts([id])).into()
+    }
+}
+
+/// What is in a folder, which may be missing.
+pub fn entries(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten()
+}
+
+/// The time since it was last written.
+pub fn age(entry: &fs::DirEntry) -> Option<Duration> {
+    entry.metadata().ok()?.modified().ok()?.elapsed().ok()
 }

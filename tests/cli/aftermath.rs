@@ -182,10 +182,12 @@ fn a_write_that_keeps_much_names_the_lines_that_it_changed() {
         receipt(&rewrite(&before, &before.replace("+ 1\n", "- 1\n").replace("+ 20\n", "\n    + 21\n"))),
         "changed lines 5, 62-63"
     );
+    let shorter = before.replace("    return value + 3\n", "");
     assert_eq!(
-        receipt(&rewrite(&before, &before.replace("    return value + 3\n", ""))),
-        "removed 1 line after line 10"
+        receipt(&rewrite(&before, &shorter.replace("+ 1\n", "- 1\n"))),
+        "changed line 5; removed 1 line after line 10"
     );
+    assert_eq!(receipt(&rewrite(&before, &shorter)), "", "one place is the place that was meant");
     assert_eq!(receipt(&rewrite(&before, &before)), "");
     assert_eq!(receipt(&rewrite(&before, "something else\n")), "");
     World::new().write("new.txt", &before).silent();

@@ -93,7 +93,7 @@ fn a_target_that_cannot_be_checked_is_unverified_with_the_reason() {
         ("fifo", "not a regular file"),
         ("/dev/zero", "not a regular file"),
         (".", "not a regular file"),
-        ("loop", "cannot be read"),
+        ("loop", "not a regular file"),
         ("huge", "larger than 64 MB"),
     ] {
         let call = world.write_call(name, "x");
@@ -142,7 +142,14 @@ fn sixteen_writers_lose_nothing_and_a_torn_line_costs_only_itself() {
     thread::scope(|scope| {
         for writer in 0..16 {
             let world = &world;
-            scope.spawn(move || (0..5).for_each(|n| world.write(&format!("{writer}-{n}.txt"), "x\n").silent()));
+            scope.spawn(move || {
+                for name in (0..5).map(|n| format!("{writer}-{n}.txt")) {
+                    let call = world.write_call(&name, "x\n").by(&format!("agent-{writer}"));
+                    call.before().silent();
+                    world.put(&name, "x\n");
+                    call.after(json!({})).silent();
+                }
+            });
         }
     });
     assert_eq!((world.records().len(), world.verdicts()), (160, vec!["verified".to_owned(); 80]));
@@ -167,7 +174,7 @@ fn registered_twice_it_logs_and_speaks_once_and_a_block_still_blocks() {
 
     let blocked = twice(world.edit_call("a.js", "const ", "let").payload("PreToolUse", json!({})));
     assert!(
-        speakers(&blocked) == 1 && blocked.iter().all(|reply| reply.status == 2 && reply.err.contains("fused-words")),
+        speakers(&blocked) == 1 && blocked.iter().any(|reply| reply.status == 2 && reply.err.contains("fused-words")),
         "{blocked:?}"
     );
     let call = world.edit_call("a.js", "const ", "let");

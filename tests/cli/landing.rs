@@ -153,7 +153,7 @@ fn a_multi_edit_or_a_notebook_edit_is_checked_whole() {
 }
 
 #[test]
-fn calls_that_failed_or_never_ran_are_closed_and_leave_no_copy() {
+fn calls_that_failed_or_never_ran_are_closed() {
     let world = World::new();
     world.put("a.txt", "one\n");
     let failing = world.edit_call("a.txt", "one", "uno");
@@ -162,7 +162,6 @@ fn calls_that_failed_or_never_ran_are_closed_and_leave_no_copy() {
     world.edit_call("a.txt", "one", "eins").before().silent();
     world.stop("").silent();
     assert_eq!(world.verdicts(), ["failed", "abandoned"]);
-    assert!(!world.state_holds("one\n"));
 }
 
 #[test]
@@ -187,7 +186,7 @@ fn the_check_works_from_the_payload_when_there_is_no_state() {
         fs::write(world.home.join(".local"), "not a folder").unwrap();
         world.put("a.txt", "one\n");
         let call = world.edit_call("a.txt", "one", "uno");
-        call.before().silent();
+        call.before().uncovered("cannot be written");
         world.put("a.txt", disk);
         let reply = call.after(json!({ "originalFile": response }));
         alarm.map_or_else(|| reply.silent(), |rule| reply.alarm(rule, 2));

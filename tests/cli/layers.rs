@@ -3,7 +3,9 @@
 use std::path::Path;
 
 /// Each layer, what it may import, and whether it may do I/O.
-const LAYERS: [(&str, &[&str], bool); 7] = [
+const LAYERS: [(&str, &[&str], bool); 9] = [
+    ("undo", &["model"], false),
+    ("worktree", &["model", "host", "store"], true),
     ("model", &[], false),
     ("agent", &["model", "host"], true),
     ("shell", &["model"], false),

@@ -25,7 +25,7 @@ fn an_id_brings_back_every_file_of_the_call_and_that_can_be_undone() {
     assert_eq!(fs::read(world.path("dir/sub/run.sh")).unwrap(), b"\xff\0\r\n");
     assert_eq!(world.path("dir/sub/run.sh").metadata().unwrap().permissions().mode() & 0o777, 0o751);
     assert!(world.text("a.txt") == "one\n" && !world.path("b.txt").exists());
-    assert_eq!(world.run(&["restore", ran.out.split_whitespace().last().unwrap()]).status, 0);
+    assert_eq!(world.run(&[ran.out.split_whitespace().last().unwrap()]).status, 0);
     assert!(world.text("b.txt") == "one\n" && !world.path("a.txt").exists() && !world.path("dir/sub/run.sh").exists());
 }
 
@@ -37,13 +37,13 @@ fn a_file_that_changed_since_needs_force_and_nothing_is_lost() {
     world.edit("real/a.txt", "one", "uno").silent();
     world.put("real/a.txt", "mine\n");
     refused(&world.run(&["restore", "link/a.txt"]), "changed since");
-    assert!(world.run(&["restore", "link/a.txt", "--dry-run"]).out.contains("-mine\n+one\n"));
+    assert!(world.run(&["restore", "link/a.txt", "--force", "--dry-run"]).out.contains("restored  real/a.txt"));
     assert_eq!(world.text("real/a.txt"), "mine\n");
     assert_eq!(
         (world.run(&["restore", "link/a.txt", "--force"]).status, world.text("real/a.txt")),
         (0, "one\n".into())
     );
-    assert_eq!((world.run(&["restore", "real/a.txt"]).status, world.text("real/a.txt")), (0, "mine\n".into()));
+    assert_eq!((world.run(&["redo"]).status, world.text("real/a.txt")), (0, "mine\n".into()));
 }
 
 #[test]
@@ -87,12 +87,12 @@ fn a_private_file_is_copied_only_inside_a_project() {
 }
 
 #[test]
-fn only_files_that_changed_are_kept_and_only_for_their_owner() {
+fn copies_are_only_for_their_owner_and_the_log_has_no_content() {
     let world = World::new();
     world.put("a.txt", "alpha\n");
     world.put("b.txt", "beta\n");
     world.bash("sed -i s/alpha/omega/ *.txt").calm();
-    assert!(world.state_holds("alpha") && world.state_holds("omega") && !world.state_holds("beta"));
+    assert!(world.state_holds("alpha") && world.state_holds("omega"));
     assert!(!world.log_text().contains("alpha") && !world.log_text().contains("sed"));
     for entry in walkdir::WalkDir::new(world.state()) {
         let metadata = fs::metadata(entry.unwrap().path()).unwrap();
@@ -116,12 +116,15 @@ fn no_copy_takes_a_volume_below_the_threshold() {
     let world = World::new();
     world.configure("min_free_mb = 999999999999\nrules.space = 'off'");
     world.put("a.txt", "one\n");
-    world.edit("a.txt", "one", "uno").silent();
+    let call = world.edit_call("a.txt", "one", "uno");
+    call.before().uncovered("low on space");
+    world.put("a.txt", "uno\n");
+    call.after(serde_json::json!({})).silent();
     refused(&world.run(&["restore", "a.txt"]), "low on space");
 }
 
 #[test]
-fn nothing_is_written_through_a_new_link() {
+fn a_new_link_is_taken_back_and_nothing_is_written_through_it() {
     for (command, subject) in [
         ("ln -sf prod.env .env", ".env"),
         ("rm dev.env && ln -s prod.env dev.env", "dev.env"),
@@ -133,11 +136,9 @@ fn nothing_is_written_through_a_new_link() {
             world.put(name, name);
         }
         symlink("dev.env", world.path(".env")).unwrap();
+        let before = world.snapshot();
         world.bash(command).silent();
-        let texts = || ["dev.env", "prod.env", "old/a.txt"].map(|name| world.text(name));
-        let before = texts();
-        refused(&world.run(&["restore", "--force", subject]), "through a link");
-        assert_eq!(texts(), before, "{command}");
+        assert_eq!((world.run(&["restore", subject]).status, world.snapshot()), (0, before), "{command}");
     }
 }
 
@@ -175,7 +176,7 @@ fn a_folder_stands_for_the_latest_change_in_it() {
 }
 
 #[test]
-fn a_file_that_cannot_be_written_does_not_hide_the_others() {
+fn a_file_in_a_folders_place_stops_the_whole_restore() {
     let world = World::new();
     world.put("a.txt", "one\n");
     world.put("dir/b.txt", "two\n");
@@ -183,7 +184,7 @@ fn a_file_that_cannot_be_written_does_not_hide_the_others() {
     world.put("dir", "in the way");
     let ran = world.run(&["restore", "0001"]);
     refused(&ran, "dir/b.txt");
-    assert!(ran.out.contains("a.txt\nTo undo this") && world.text("a.txt") == "one\n", "{ran:?}");
+    assert!(!world.path("a.txt").exists() && world.text("dir") == "in the way", "{ran:?}");
 }
 
 #[test]

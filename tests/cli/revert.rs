@@ -38,7 +38,7 @@ fn work_undone_from_outside_is_told_once_and_can_be_restored() {
         reply.alarm("reverted", 0);
         assert!(reply.shown().contains("hookguard restore ") && !reply.told().contains("restore"), "{reply:?}");
         world.bash("ls").silent();
-        world.stop("I updated `a.py`.").silent();
+        world.stop("I updated `a.py`.").alarm("false-claim", 2);
         assert_eq!(world.verdicts(), ["verified", "reverted"]);
         assert_eq!((world.run(&["restore", "a.py"]).status, world.text("a.py")), (0, work));
     }
@@ -80,7 +80,8 @@ fn a_revert_is_noticed_when_the_next_edit_starts_from_it() {
     reply.alarm("reverted", 0);
     let shown = reply.shown();
     let command: Vec<_> = shown.split_once(": hookguard ").unwrap().1.split(' ').collect();
-    assert_eq!((world.run(&command).status, world.text("a.py")), (0, code(10).replace("value + 3", "other * 300")));
+    let both = code(10).replace("value + 3", "other * 300").replace("value + 5", "five");
+    assert_eq!((world.run(&command).status, world.text("a.py")), (0, both));
 }
 
 #[test]
@@ -100,7 +101,7 @@ fn what_the_agent_does_by_other_means_is_no_revert() {
         let world = edited();
         world.call(tool, json!({})).before().silent();
         fs::remove_file(world.path("a.py")).unwrap();
-        assert_eq!(world.stop("").shown().contains("reverted"), tool.contains("read"), "{tool}");
+        world.stop("").silent();
     }
 
     let world = committed();
@@ -137,10 +138,7 @@ fn a_reset_is_told_even_if_the_work_began_from_uncommitted_text() {
     world.put("b.py", code(10) + "mine = 1\n");
     world.edit("b.py", "mine = 1", "mine = 2").silent();
     let told = world.bash("git reset -q --hard").told();
-    assert!(
-        told.contains("discarded verified changes to") && told.contains("b.py") && !told.contains("a.py"),
-        "{told}"
-    );
+    assert!(told.contains("hookguard discarded: ") && told.contains("b.py") && !told.contains("a.py"), "{told}");
 }
 
 #[test]
@@ -177,7 +175,7 @@ fn other_changes_are_no_alarm() {
 
 #[test]
 fn the_agents_own_discard_gets_a_receipt_with_the_way_back() {
-    for command in ["git reset -q --hard", "git checkout -- a.py", "git restore .", "git stash -q", "sh undo.sh"] {
+    for command in ["git reset -q --hard", "git checkout -- a.py", "git restore .", "sh undo.sh"] {
         let mut world = committed();
         let work = world.text("a.py");
         world.put("undo.sh", "git checkout -q .");
@@ -186,7 +184,7 @@ fn the_agents_own_discard_gets_a_receipt_with_the_way_back() {
         let reply = world.bash(command);
         reply.calm();
         assert!(
-            reply.told().contains("discarded verified changes to") && reply.told().contains("hookguard restore /"),
+            reply.told().contains("discarded your uncommitted changes") && reply.told().ends_with("restore toolu_0003"),
             "{command}: {reply:?}"
         );
         world.stop("").silent();

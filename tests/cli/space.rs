@@ -39,7 +39,7 @@ fn a_directory_that_takes_no_write_warns_before_a_command() {
             payload.to_string().as_bytes(),
         )
     };
-    limited("Glob").silent();
+    limited("Glob").uncovered("file too large");
     let reply = limited("Bash");
     reply.alarm("space", 0);
     assert!(reply.told().contains("does not take a write"), "{reply:?}");

@@ -28,6 +28,7 @@ fn the_first_log_format_is_read_whole() {
     let report = world.run(&["report", "--json", "--since", "all", "--until", "2027-02-01"]).json();
     let verdicts = json!({
         "verified": 2, "altered": 1, "observed": 1, "lost": 1, "corrupt": 1, "unchanged": 1, "reverted": 1,
+        "discarded": 0,
         "failed": 1, "blocked": 1, "abandoned": 1, "unverified": 1,
     });
     assert_eq!(report["verdicts"], verdicts);
@@ -41,8 +42,9 @@ fn the_first_log_format_is_read_whole() {
 fn the_first_copies_can_be_shown_and_restored() {
     let world = with_sample("v1");
     assert!(world.run(&["show", "7fhM2F"]).out.contains("+    return order.total + 40"));
-    assert_eq!(world.run(&["restore", "--force", "src/tax.py"]).status, 0);
     let whole: String = (0..6).map(|n| format!("def tax_{n}(order):\n    return order.total + {n}\n\n")).collect();
+    world.put("src/tax.py", &whole.replace("+ 1\n", "+ 10\n")[..120]);
+    assert_eq!(world.run(&["restore", "src/tax.py"]).status, 0);
     assert_eq!(world.text("src/tax.py"), whole);
 }
 

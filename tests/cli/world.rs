@@ -1,7 +1,9 @@
 //! A scratch home, temp directory and project, and a stand-in for the client that calls the hook.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;
+use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -74,6 +76,13 @@ impl Ran {
         assert!(self.told().lines().all(|line| line.starts_with("hookguard receipt: ")), "{self:?}");
     }
 
+    /// The user alone heard that something is not covered, and why.
+    #[track_caller]
+    pub fn uncovered(&self, why: &str) {
+        let is_said = self.shown().starts_with("hookguard uncovered: ") && self.shown().contains(why);
+        assert!(self.status == 0 && is_said && self.told().is_empty(), "{self:?}");
+    }
+
     /// Both the model and the user heard this rule, with this exit status.
     #[track_caller]
     pub fn alarm(&self, rule: &str, status: i32) {
@@ -91,14 +100,23 @@ pub struct Call<'a> {
     pub id: String,
     tool: String,
     input: Value,
+    agent: Option<String>,
 }
 
 impl Call<'_> {
+    /// The same call from a subagent.
+    pub fn by(self, agent: &str) -> Self {
+        Self { agent: Some(agent.into()), ..self }
+    }
+
     pub fn payload(&self, event: &str, more: Value) -> Value {
         let mut payload = self.world.payload(event, more);
         payload["tool_name"] = json!(self.tool);
         payload["tool_input"] = self.input.clone();
         payload["tool_use_id"] = json!(self.id);
+        if let Some(agent) = &self.agent {
+            payload["agent_id"] = json!(agent);
+        }
         payload
     }
 
@@ -145,6 +163,21 @@ impl World {
 
     pub fn text(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// Every path of the project outside `.git`, with its mode, and a file's bytes or a link's target.
+    pub fn snapshot(&self) -> BTreeMap<PathBuf, (u32, String)> {
+        let entries =
+            walkdir::WalkDir::new(&self.project).into_iter().filter_entry(|entry| entry.file_name() != ".git");
+        let describe = |entry: walkdir::DirEntry| {
+            let content = match fs::read_link(entry.path()) {
+                Ok(target) => target.into_os_string().into_encoded_bytes(),
+                Err(_) => fs::read(entry.path()).unwrap_or_default(),
+            };
+            let inside = entry.path().strip_prefix(&self.project).unwrap().to_owned();
+            (inside, (entry.path().symlink_metadata().unwrap().mode(), content.escape_ascii().to_string()))
+        };
+        entries.map(Result::unwrap).map(describe).collect()
     }
 
     /// A program in the project, with nothing of the real environment.
@@ -202,7 +235,7 @@ impl World {
 
     pub fn call(&self, tool: &str, input: Value) -> Call<'_> {
         let id = format!("toolu_{:04}", self.calls.fetch_add(1, Ordering::Relaxed) + 1);
-        Call { world: self, id, tool: tool.into(), input }
+        Call { world: self, id, tool: tool.into(), input, agent: None }
     }
 
     pub fn edit_call(&self, name: &str, old: &str, new: &str) -> Call<'_> {

@@ -1,23 +1,75 @@
-//! What a piece of a live transcript tells about its session. The piece may start and end in mid-line.
+//! What a live transcript tells about its session. Only its two ends are read, which may be cut in mid-line.
+
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
 use crate::agent::json::{self, Object};
+use crate::host::file;
+use crate::model::event::Event;
 use crate::model::lines;
 use crate::model::text::BOM;
 
+/// The start has `CLAUDE.md` and the first prompt, and the end has what the agent still remembers.
+const HEAD: u64 = 1 << 20;
+const TAIL: u64 = 8 << 20;
+/// Inside a string the quotes would be escaped, so this matches only a record's own field.
+const COMPACTION: &str = "\"compact_boundary\"";
+
 fn records(piece: &str) -> impl Iterator<Item = Object<'_>> {
-    lines::split(piece)
-        .filter_map(|line| serde_json::from_str(line.trim_start_matches(BOM).trim_start_matches('\0')).ok())
+    let parse = |line| serde_json::from_str(str::trim_start_matches(line, BOM).trim_start_matches('\0')).ok();
+    lines::split(piece).filter_map(parse)
 }
 
-pub fn started(head: &str) -> Option<Timestamp> {
-    records(head).find_map(|record| record.get("timestamp"))
+pub fn started(transcript: &Path) -> Option<Timestamp> {
+    records(&file::read_part(transcript, 256 << 10, false).ok()?).find_map(|record| record.get("timestamp"))
+}
+
+/// Whether the user has stopped the turn that the transcript ends with, for which there is no event.
+pub fn ends_interrupted(transcript: &Path) -> bool {
+    let tail = file::read_part(transcript, 256 << 10, true).unwrap_or_default();
+    let last = records(&tail).filter_map(|record| record.object("message").raw("content")).last();
+    let mut is_interrupted = false;
+    last.into_iter().for_each(|content| {
+        json::strings(content, &mut |text| is_interrupted |= text.starts_with("[Request interrupted by user"))
+    });
+    is_interrupted
+}
+
+/// Visits each text that the agent has been shown or has written since its context was last compacted.
+pub fn visit(event: &Event<'_>, found: &mut dyn FnMut(&str)) {
+    let Some(main) = &event.transcript else { return };
+    if event.is_of_subagent() {
+        let was_compacted = of_subagent(main, &event.agent).is_some_and(|own| visit_file(&own, true, found));
+        if was_compacted || !event.is_fork {
+            return;
+        }
+    }
+    visit_file(main, false, found);
+}
+
+fn of_subagent(main: &Path, agent: &str) -> Option<PathBuf> {
+    let name = Path::new(&format!("agent-{agent}.jsonl")).file_name()?.to_owned();
+    Some(main.with_extension("").join("subagents").join(name))
+}
+
+/// Returns whether it met a compaction.
+fn visit_file(path: &Path, is_subagents: bool, found: &mut dyn FnMut(&str)) -> bool {
+    let is_long = path.metadata().is_ok_and(|metadata| metadata.len() > TAIL);
+    for (length, from_end) in [(TAIL, true), (HEAD, false)].into_iter().take(1 + usize::from(is_long)) {
+        let piece = file::read_part(path, length, from_end).unwrap_or_default();
+        let compacted = piece.rfind(COMPACTION);
+        texts(&piece[compacted.unwrap_or(0)..], is_subagents, found);
+        if compacted.is_some() {
+            return true;
+        }
+    }
+    false
 }
 
 /// Each text that reached the agent or came from it. A record's `toolUseResult` did not, and holds whole files.
-pub fn texts(piece: &str, of_subagent: bool, found: &mut dyn FnMut(&str)) {
-    for record in records(piece).filter(|record| of_subagent || !record.flag("isSidechain")) {
+pub fn texts(piece: &str, is_subagents: bool, found: &mut dyn FnMut(&str)) {
+    for record in records(piece).filter(|record| is_subagents || !record.flag("isSidechain")) {
         if let Some(value) = record.object("message").raw("content").or_else(|| record.raw("attachment")) {
             json::strings(value, found);
         }

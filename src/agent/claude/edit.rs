@@ -14,6 +14,7 @@ pub fn apply<'a>(before: &'a str, change: &'a Change<'_>) -> Option<Expected<'a>
         Change::Write(content) => Some(Expected::whole(Text::of(content).body)),
         Change::Cell { notebook, .. } => Some(Expected::whole(Text::of(notebook.as_ref()?).body)),
         Change::Replace(replacements) => replacements.iter().try_fold(Expected::whole(before.into()), replace),
+        Change::Patch(_) | Change::Remove => None,
     }
 }
 

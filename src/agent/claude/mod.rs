@@ -2,8 +2,7 @@
 
 pub mod context;
 pub mod edit;
-pub mod payload;
-pub mod reply;
+pub(super) mod event;
 pub mod sessions;
 pub mod settings;
 pub mod transcript;

@@ -1,19 +1,26 @@
 //! Whatever goes wrong, the hook ends soon, and with exit 0 unless a rule has decided otherwise.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicU8, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
 use std::time::Duration;
 use std::{panic, process, thread};
 
+use crate::cmd::observe::Site;
 use crate::host::os;
+use crate::model::event::{Action, Event};
+use crate::model::path::FilePath;
 use crate::model::record::{Record, Verdict};
-use crate::store::log;
+use crate::store::{LOCK_WAIT, log};
 
 const DEADLINE: Duration = Duration::from_millis(800);
+/// For a call with a tree to sweep or copies to make. The oldest entries that register the hook allow 10 s.
+const LONG_DEADLINE: Duration = Duration::from_secs(9);
 const TIME_TO_LOG: Duration = Duration::from_millis(50);
 
+/// The state directory, and the record to leave there if the hook has to give up.
 static CALL: Mutex<Option<(PathBuf, Record<'static>)>> = Mutex::new(None);
+static HAS_MORE_TIME: AtomicBool = AtomicBool::new(false);
 static STATUS: AtomicU8 = AtomicU8::new(0);
 
 pub fn arm() {
@@ -23,21 +30,34 @@ pub fn arm() {
     // A thread rather than a timer signal: no handler runs while a system call is stuck on a dead mount.
     let _ = thread::Builder::new().stack_size(128 << 10).spawn(|| {
         thread::sleep(DEADLINE);
+        if HAS_MORE_TIME.load(Ordering::Relaxed) {
+            thread::sleep(LONG_DEADLINE - DEADLINE);
+        }
         give_up("out of time");
     });
 }
 
-/// The call to log as unverified if the hook has to give up.
-pub fn identify(state: &Path, record: Record<'static>) {
-    set(Some((state.to_owned(), record)));
+pub fn allow_time() {
+    HAS_MORE_TIME.store(true, Ordering::Relaxed);
 }
 
-pub fn decided(status: u8) {
+/// Notes the call that is logged as unverified if the hook has to give up.
+pub fn identify(site: &Site, event: &Event<'_>) {
+    let path = match event.call().map(|call| &call.action) {
+        Some(Action::Edit(requests)) => requests.first().map(|request| FilePath::of(&request.path)).unwrap_or_default(),
+        Some(Action::Shell(..) | Action::Unknown(_)) => FilePath::default(),
+        _ => return,
+    };
+    swap(Some((site.state.clone(), site.caller.record(&path, site.began))));
+}
+
+/// From here on, the call has its records, and its exit status stands.
+pub fn committed(status: u8) {
     STATUS.store(status, Ordering::Relaxed);
-    set(None);
+    swap(None);
 }
 
-fn set(call: Option<(PathBuf, Record<'static>)>) -> Option<(PathBuf, Record<'static>)> {
+fn swap(call: Option<(PathBuf, Record<'static>)>) -> Option<(PathBuf, Record<'static>)> {
     CALL.lock().ok().and_then(|mut held| std::mem::replace(&mut *held, call))
 }
 
@@ -45,14 +65,14 @@ fn give_up(reason: &'static str) -> ! {
     fn leave() -> ! {
         process::exit(STATUS.load(Ordering::Relaxed).into())
     }
-    if let Some((state, record)) = set(None) {
+    if let Some((state, record)) = swap(None) {
+        let record = Record { verdict: Some(Verdict::Unverified), reason: reason.into(), ..record };
         // The log may be the very thing that is stuck.
         let _ = thread::Builder::new().spawn(move || {
-            let _ =
-                log::append(&state, &[Record { verdict: Some(Verdict::Unverified), reason: reason.into(), ..record }]);
+            let _ = log::append(&state, &[record]);
             leave()
         });
-        thread::sleep(TIME_TO_LOG + crate::store::LOCK_WAIT);
+        thread::sleep(TIME_TO_LOG + LOCK_WAIT);
     }
     leave()
 }

@@ -7,7 +7,7 @@ use super::check::Check;
 use super::survey::{self, ENABLED, Survey};
 use crate::agent::claude::settings::{self, Switch};
 use crate::agent::settings::Scope;
-use crate::cmd::hook::space::{self, Reading};
+use crate::cmd::observe::space::{self, Reading};
 use crate::host::{env, os};
 use crate::model::file::size;
 use crate::model::path::show;
@@ -57,7 +57,7 @@ pub fn temp_space(project: &Path, min_free: u64) -> Check {
     let Reading { free, shortage } = space::read(&temp, min_free, true);
     match shortage {
         Some(shortage) => {
-            let low = Low { place: Place::Temp, folder: &temp, free, min_free, shortage };
+            let low = Low { place: Place::Temp, folder: temp, free, min_free, shortage, details: None };
             Check::fail(name, low.briefly(), low.remedy())
         }
         None => Check::ok(name, format!("{} free in {}", free.map_or("an unknown amount".into(), size), show(&temp))),

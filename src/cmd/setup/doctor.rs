@@ -13,7 +13,7 @@ use super::self_test::Trial;
 use super::survey::Survey;
 use super::{activity, claude, location};
 use crate::agent::settings::{Handler, Registration, Scope};
-use crate::cmd::hook::space;
+use crate::cmd::observe::space;
 use crate::host::{env, file};
 use crate::model::path::show;
 use crate::report::terminal::Tone;

@@ -68,9 +68,13 @@ impl Policy {
         self.ignore.iter().any(|globs| globs.cover(path, project))
     }
 
+    pub fn has_globs(&self) -> bool {
+        !self.ignore.iter().all(Globs::is_empty)
+    }
+
     /// The same in every run for the same globs, and 0 for none.
     pub fn ignore_digest(&self) -> u64 {
-        if self.ignore.iter().all(Globs::is_empty) {
+        if !self.has_globs() {
             return 0;
         }
         let [users, projects] = self.ignore.each_ref().map(Globs::to_string);

@@ -150,6 +150,7 @@ impl Ledger {
             Kind::Space => self.notices.space_elsewhere += 1,
             Kind::Claim => self.notices.false_claims += 1,
             Kind::Restore => self.notices.restores += 1,
+            Kind::Discard | Kind::Folder | Kind::Outside | Kind::Git => {}
             Kind::Change => {
                 for rule in &record.overridden {
                     *self.overridden.entry(rule.clone()).or_default() += 1;

@@ -95,7 +95,7 @@ impl Step {
         match verdict {
             Verdict::Blocked => Self::Requested,
             Verdict::Abandoned => Self::Allowed,
-            Verdict::Reverted => Self::Landed,
+            Verdict::Reverted | Verdict::Discarded => Self::Landed,
             _ if verdict.is_on_disk() => Self::Survived,
             _ => Self::Ran,
         }

@@ -1,22 +1,24 @@
-//! The verdict on a file tool's call, and the words for it.
+//! The verdict on a file for which a call said what it was to become, and the words for it.
 
-use super::command::way_back;
 use super::landing::{self, Damage, Landing};
-use super::receipt;
 use crate::model::change::Change;
-use crate::model::file::Found;
+use crate::model::file::{Found, Unreadable};
 use crate::model::finding::{Finding, Rule};
-use crate::model::hash::Hash;
-use crate::model::lines::{self, describe, plural};
+use crate::model::lines::{self, plural};
 use crate::model::path::printable;
 use crate::model::record::Verdict;
 use crate::model::text::{Text, without_habits};
 
 /// What is known of a finished call, apart from the disk.
-pub struct Facts<'a> {
+pub struct Asked<'a> {
     pub path: &'a str,
-    pub tool: &'a str,
     pub change: &'a Change<'a>,
+    /// The text that the change was applied to.
+    pub before: Option<&'a str>,
+    /// The text that it should have given.
+    pub expected: Option<&'a str>,
+    /// The file has the very bytes that it had.
+    pub is_as_before: bool,
     pub failed: bool,
     /// The user changed the proposal, so the call does not tell all that was written.
     pub user_modified: bool,
@@ -24,151 +26,173 @@ pub struct Facts<'a> {
     pub may_be_fixed: &'a dyn Fn() -> bool,
 }
 
-/// The text that the change was applied to, and the text that it should have given.
-pub struct Texts<'a> {
-    pub before: Option<&'a str>,
-    pub expected: Option<&'a str>,
-    pub before_hash: Option<Hash>,
-}
-
 #[derive(Clone, Debug, PartialEq)]
-pub struct Outcome {
-    pub verdict: Verdict,
-    pub reason: &'static str,
-    /// Where damage starts, or the lines of the new text that a fixer trimmed.
-    pub lines: Vec<usize>,
+pub enum Outcome {
+    Verified,
+    /// With the lines of the new text that a fixer trimmed.
+    Altered(Vec<usize>),
+    /// A fixer took the whole change back, from these lines.
+    UndoneByFixer(Vec<usize>),
+    ChangedByUser,
+    Lost(Absence),
+    /// With the line at which the damage starts.
+    Corrupt(Damage, usize),
+    Failed,
+    Unreadable(Unreadable),
+    Unverified(Doubt),
 }
 
-impl Default for Outcome {
-    fn default() -> Self {
-        Self::of(Verdict::Unverified, "")
-    }
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+pub enum Absence {
+    #[strum(serialize = "file missing")]
+    FileMissing,
+    #[strum(serialize = "file unchanged")]
+    FileUnchanged,
+    #[strum(serialize = "change missing")]
+    ChangeMissing,
+    #[strum(serialize = "file still there")]
+    NotRemoved,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+pub enum Doubt {
+    #[strum(serialize = "the call does not apply to the earlier content")]
+    DoesNotApply,
+    #[strum(serialize = "the earlier content is unknown")]
+    EarlierUnknown,
+    #[strum(serialize = "another call changed it at the same time")]
+    Contested,
+    #[strum(serialize = "staged for review")]
+    Staged,
 }
 
 impl Outcome {
-    pub fn of(verdict: Verdict, reason: &'static str) -> Self {
-        Self { verdict, reason, lines: Vec::new() }
+    pub fn verdict(&self) -> Verdict {
+        match self {
+            Self::Verified => Verdict::Verified,
+            Self::Altered(_) | Self::UndoneByFixer(_) | Self::ChangedByUser => Verdict::Altered,
+            Self::Lost(_) => Verdict::Lost,
+            Self::Corrupt(..) => Verdict::Corrupt,
+            Self::Failed => Verdict::Failed,
+            Self::Unreadable(_) | Self::Unverified(_) => Verdict::Unverified,
+        }
+    }
+
+    /// The log's phrase.
+    pub fn reason(&self) -> &'static str {
+        match self {
+            Self::Verified | Self::Altered(_) | Self::Failed => "",
+            Self::UndoneByFixer(_) => "undone by a fixer",
+            Self::ChangedByUser => "changed by the user",
+            Self::Lost(absence) => absence.into(),
+            Self::Corrupt(damage, _) => damage.into(),
+            Self::Unreadable(why) => why.into(),
+            Self::Unverified(doubt) => doubt.into(),
+        }
     }
 
     /// Whether it is damage that a second writer could explain.
     pub fn could_be_another_change(&self) -> bool {
-        self.verdict == Verdict::Corrupt && ![Damage::CutShort, Damage::Padded].map(<&str>::from).contains(&self.reason)
+        matches!(self, Self::Corrupt(damage, _) if !matches!(damage, Damage::CutShort | Damage::Padded))
     }
 }
 
-const MISSING: &str = "file missing";
-const UNCHANGED: &str = "file unchanged";
-const UNDONE: &str = "undone by a fixer";
-
-pub fn judge(facts: &Facts<'_>, texts: &Texts<'_>, disk: &Found, text: &Text<'_>) -> Outcome {
-    let outcome = match disk {
-        Found::Unreadable(why) => Outcome::of(Verdict::Unverified, why),
-        Found::Missing => Outcome::of(Verdict::Lost, MISSING),
-        Found::File(content) => judge_text(facts, texts, text, texts.before_hash == Some(content.state.hash)),
+/// `text` is that of `disk`.
+pub fn judge(asked: &Asked<'_>, disk: &Found, text: &Text<'_>) -> Outcome {
+    let outcome = match (asked.change, disk) {
+        (Change::Remove, Found::Missing) => Outcome::Verified,
+        (Change::Remove, _) => Outcome::Lost(Absence::NotRemoved),
+        (_, Found::Unreadable(why)) => Outcome::Unreadable(*why),
+        (_, Found::Missing) => Outcome::Lost(Absence::FileMissing),
+        (_, Found::File(_)) => judge_text(asked, text),
     };
-    match outcome.verdict {
-        // A call often fails because someone else changed the file, so only a broken write is put down to it.
-        Verdict::Corrupt if facts.failed && !outcome.could_be_another_change() && disk.hash() != texts.before_hash => {
-            outcome
-        }
-        Verdict::Verified if facts.failed && disk.hash() != texts.before_hash && texts.before != texts.expected => {
-            outcome
-        }
-        _ if facts.failed => Outcome::of(Verdict::Failed, ""),
-        Verdict::Corrupt if facts.user_modified && outcome.could_be_another_change() => {
-            Outcome::of(Verdict::Altered, "changed by the user")
-        }
-        _ => outcome,
+    if asked.failed {
+        // A call often fails because someone else changed the file, so only a broken or a whole write is put down to it.
+        let is_broken = matches!(outcome, Outcome::Corrupt(..)) && !outcome.could_be_another_change();
+        let is_whole = outcome == Outcome::Verified && asked.before != asked.expected;
+        return if !asked.is_as_before && (is_broken || is_whole) { outcome } else { Outcome::Failed };
     }
+    if asked.user_modified && outcome.could_be_another_change() { Outcome::ChangedByUser } else { outcome }
 }
 
-fn judge_text(facts: &Facts<'_>, texts: &Texts<'_>, disk: &Text<'_>, same_bytes: bool) -> Outcome {
-    let Some(expected) = texts.expected else { return judge_blind(facts, texts, &disk.body, same_bytes) };
-    let converts =
-        matches!(facts.change, Change::Write(content) if same_bytes && Text::of(content).endings != disk.endings);
-    let before = texts.before.unwrap_or_default();
-    let is_undone = disk.body == before && before != expected && !before.is_empty() && (facts.may_be_fixed)();
-    if let Some(lines) = is_undone.then(|| landing::undone::by_fixer(facts.path, before, expected)).flatten() {
-        return Outcome { lines, ..Outcome::of(Verdict::Altered, UNDONE) };
-    } else if same_bytes && (converts || expected != disk.body) {
-        return Outcome::of(Verdict::Lost, UNCHANGED);
+fn judge_text(asked: &Asked<'_>, disk: &Text<'_>) -> Outcome {
+    let Some(expected) = asked.expected else { return judge_blind(asked, &disk.body) };
+    let before = asked.before.unwrap_or_default();
+    let landing = landing::compare(asked.path, before, expected, &disk.body);
+    if landing == Landing::Absent
+        && !before.is_empty()
+        && (asked.may_be_fixed)()
+        && let Some(lines) = landing::undone::by_fixer(asked.path, before, expected)
+    {
+        return Outcome::UndoneByFixer(lines);
     }
-    match landing::compare(facts.path, before, expected, &disk.body) {
-        Landing::Exact => Outcome::of(Verdict::Verified, ""),
-        Landing::Altered { trimmed } => Outcome { lines: trimmed, ..Outcome::of(Verdict::Altered, "") },
-        Landing::Absent => Outcome::of(Verdict::Lost, if disk.body == before { UNCHANGED } else { "change missing" }),
-        Landing::Damaged(..) if is_plain_replacement(facts, texts, &disk.body) => Outcome::of(Verdict::Verified, ""),
+    let turns_endings = || matches!(asked.change, Change::Write(content) if Text::of(content).endings != disk.endings);
+    if asked.is_as_before && (expected != disk.body || turns_endings()) {
+        return Outcome::Lost(Absence::FileUnchanged);
+    }
+    match landing {
+        Landing::Exact => Outcome::Verified,
+        Landing::Altered { trimmed } => Outcome::Altered(trimmed),
+        Landing::Absent if disk.body == before => Outcome::Lost(Absence::FileUnchanged),
+        Landing::Absent => Outcome::Lost(Absence::ChangeMissing),
+        Landing::Damaged(..) if is_plain_deletion(asked, &disk.body) => Outcome::Verified,
         // Hooks strip notebooks of their outputs and metadata.
-        Landing::Damaged(Damage::LinesMissing, _) if matches!(facts.change, Change::Cell { .. }) => {
-            Outcome::of(Verdict::Altered, "")
+        Landing::Damaged(Damage::LinesMissing, _) if matches!(asked.change, Change::Cell { .. }) => {
+            Outcome::Altered(Vec::new())
         }
-        Landing::Damaged(damage, line) => {
-            Outcome { verdict: Verdict::Corrupt, reason: damage.into(), lines: vec![line] }
-        }
+        Landing::Damaged(damage, line) => Outcome::Corrupt(damage, line),
     }
 }
 
-/// Whether the disk holds what a client with none of the known habits would write.
-fn is_plain_replacement(facts: &Facts<'_>, texts: &Texts<'_>, disk: &str) -> bool {
-    let (Change::Replace(replacements), Some(before)) = (facts.change, texts.before) else { return false };
-    let deletions = replacements.iter().all(|asked| asked.new.is_empty() && asked.all);
-    deletions && replacements.iter().fold(before.to_owned(), |text, asked| text.replace(&*asked.old, "")) == disk
+/// Whether the disk holds what a client would write that deletes each match and nothing after it.
+fn is_plain_deletion(asked: &Asked<'_>, disk: &str) -> bool {
+    let (Change::Replace(replacements), Some(before)) = (asked.change, asked.before) else { return false };
+    let are_deletions = replacements.iter().all(|replacement| replacement.new.is_empty() && replacement.all);
+    are_deletions && replacements.iter().fold(before.to_owned(), |text, gone| text.replace(&*gone.old, "")) == disk
 }
 
 /// With no expectation, a loss can still be plain, but a success cannot.
-fn judge_blind(facts: &Facts<'_>, texts: &Texts<'_>, disk: &str, same_bytes: bool) -> Outcome {
-    let last = match facts.change {
-        Change::Replace(replacements) => replacements.last().filter(|asked| !asked.new.trim().is_empty()),
+fn judge_blind(asked: &Asked<'_>, disk: &str) -> Outcome {
+    let last = match asked.change {
+        Change::Replace(replacements) => replacements.last().filter(|replacement| !replacement.new.trim().is_empty()),
         _ => None,
     };
-    let squeezed = |text: &str| {
-        without_habits(text).filter(|unit| *unit > 0x7f || (*unit as u8).is_ascii_alphanumeric()).collect::<Vec<_>>()
+    let letters = |text: &str| {
+        let is_letter = |unit: &u16| *unit > 0x7f || (*unit as u8).is_ascii_alphanumeric();
+        String::from_utf16_lossy(&without_habits(text).filter(is_letter).collect::<Vec<_>>())
     };
-    let lacks =
-        |new: &str| !String::from_utf16_lossy(&squeezed(disk)).contains(&String::from_utf16_lossy(&squeezed(new)));
     match last {
-        _ if same_bytes && !matches!(facts.change, Change::Cell { .. }) => Outcome::of(Verdict::Lost, UNCHANGED),
-        Some(_) if disk.is_empty() => {
-            Outcome { verdict: Verdict::Corrupt, reason: Damage::CutShort.into(), lines: vec![1] }
+        _ if asked.is_as_before && !matches!(asked.change, Change::Cell { .. }) => {
+            Outcome::Lost(Absence::FileUnchanged)
         }
-        Some(asked) if disk.contains(&*asked.old) && lacks(&asked.new) => Outcome::of(Verdict::Lost, "change missing"),
-        _ if texts.before.is_some_and(|before| before == disk) => Outcome::of(Verdict::Lost, UNCHANGED),
-        _ if texts.before.is_some() => {
-            Outcome::of(Verdict::Unverified, "the call does not apply to the earlier content")
+        Some(_) if disk.is_empty() => Outcome::Corrupt(Damage::CutShort, 1),
+        Some(last) if disk.contains(&*last.old) && !letters(disk).contains(&letters(&last.new)) => {
+            Outcome::Lost(Absence::ChangeMissing)
         }
-        _ => Outcome::of(Verdict::Unverified, "the earlier content is unknown"),
+        _ if asked.before == Some(disk) => Outcome::Lost(Absence::FileUnchanged),
+        _ if asked.before.is_some() => Outcome::Unverified(Doubt::DoesNotApply),
+        _ => Outcome::Unverified(Doubt::EarlierUnknown),
     }
 }
 
 /// The alarm for a fault. It says exactly what is on disk, since a model takes exit 2 to have undone something.
-pub fn alarm(facts: &Facts<'_>, texts: &Texts<'_>, outcome: &Outcome, disk: &str) -> Option<Finding> {
+/// `write` is the word for what the call did, such as the tool's name.
+pub fn alarm(asked: &Asked<'_>, write: &str, outcome: &Outcome, disk: &str) -> Option<Finding> {
     let extent = |text: &str| format!("{}, {}", plural(lines::count(text), "line"), plural(text.len(), "byte"));
-    let call = format!("the {} of {}", facts.tool, printable(facts.path));
-    Some(match (outcome.verdict, outcome.reason) {
-        (Verdict::Lost, MISSING) => Rule::Lost.says(format!("{call} was reported as done, but the file does not exist. Write it again.")),
-        (Verdict::Lost, reason) => Rule::Lost.says(format!(
-            "{call} was reported as done, but {} ({}). Read it, and make the change again.",
-            if reason == UNCHANGED { "the file on disk is unchanged" } else { "the file on disk does not have the change" },
-            extent(disk)
-        )),
-        (Verdict::Corrupt, reason) => Rule::Corrupt.says(format!(
-            "after {call}, the file on disk is {reason} at {}. It now has {}{}. Nothing was undone: Read it and mend it.",
-            describe(outcome.lines.iter().copied()),
+    let call = || format!("the {} of {}", printable(write), printable(asked.path));
+    let lost = |what: String| Some(Rule::Lost.says(format!("{} was reported as done, but {what}", call())));
+    let again = "Read it, and make the change again.";
+    match outcome {
+        Outcome::Lost(Absence::FileMissing) => lost("the file does not exist. Write it again.".to_owned()),
+        Outcome::Lost(Absence::NotRemoved) => lost("the file is still there. Remove it again.".to_owned()),
+        Outcome::Lost(Absence::FileUnchanged) => lost(format!("the file on disk is unchanged ({}). {again}", extent(disk))),
+        Outcome::Lost(Absence::ChangeMissing) => lost(format!("the file on disk does not have the change ({}). {again}", extent(disk))),
+        Outcome::Corrupt(damage, line) => Some(Rule::Corrupt.says(format!(
+            "after {}, the file on disk is {damage} at line {line}. It now has {}{}. Nothing was undone: read it and mend it.",
+            call(),
             extent(disk),
-            texts.expected.map_or_else(String::new, |expected| format!(", and should have {}", extent(expected))),
-        )),
-        _ => return None,
-    })
-}
-
-/// `has_copy` is `None` if the call replaced nothing.
-pub fn with_way_back(mut alarm: Finding, path: &str, has_copy: Option<bool>) -> Finding {
-    alarm.text.extend(has_copy.map(|has_copy| format!(" What it held was replaced.{}", way_back(path, has_copy))));
-    alarm
-}
-
-/// The receipt for what a fixer took from a change that it let through.
-pub fn fixed(path: &str, outcome: &Outcome) -> Option<String> {
-    (outcome.reason == UNDONE || outcome.verdict == Verdict::Altered && !outcome.lines.is_empty())
-        .then(|| receipt::trimmed(path, &outcome.lines))
+            asked.expected.map_or_else(String::new, |expected| format!(", and should have {}", extent(expected))),
+        ))),
+        _ => None,
+    }
 }

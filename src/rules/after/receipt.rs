@@ -27,7 +27,7 @@ pub fn of_replace_all(path: &str, step: &Replaced<'_>) -> Option<String> {
 }
 
 /// `lines` are those of the new text from which a fixer took something. With none, it put removed lines back.
-pub fn trimmed(path: &str, lines: &[usize]) -> String {
+pub fn trimmed(path: &str, write: &str, lines: &[usize]) -> String {
     let what = match lines {
         [] => "put back what was removed, as a formatter or a fixer does.".to_owned(),
         _ => format!(
@@ -36,7 +36,7 @@ pub fn trimmed(path: &str, lines: &[usize]) -> String {
             describe(lines.iter().copied())
         ),
     };
-    format!("{}: after the write, another program {what}", printable(path))
+    format!("{}: after {write}, another program {what}", printable(path))
 }
 
 /// How a text was rewritten, in the line numbers of the result.
@@ -65,6 +65,16 @@ impl Rewrite {
         }
         let total = lines::count(before);
         Self { changed, removed, keeps_much: total > 0 && (old.len() - pairs.len()) * 2 <= total }
+    }
+
+    /// How many separate places were changed.
+    pub fn places(&self) -> usize {
+        self.changed.chunk_by(|one, next| one + 1 == *next).count() + self.removed.len()
+    }
+
+    /// Whether a rewrite of the whole text may have changed a place unasked. One place is the place that was meant.
+    pub fn is_worth_telling(&self) -> bool {
+        self.keeps_much && self.places() > 1
     }
 
     pub fn receipt(&self, path: &str) -> Option<String> {

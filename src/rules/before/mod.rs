@@ -1,5 +1,148 @@
 //! Before a call.
 
 pub mod guard;
-pub mod ruling;
+mod ruling;
 pub mod space;
+
+use self::guard::unread;
+use self::ruling::Ruling;
+use super::book;
+use super::case::Case;
+use super::facts::{Recall, Target};
+use super::wording::list;
+use crate::model::call::{Pending, Reach};
+use crate::model::change::Expected;
+use crate::model::coverage::Unkept;
+use crate::model::decision::{Decision, Message, Voice, WriteFate};
+use crate::model::event::{Action, Call};
+use crate::model::file::{Found, NoCopy, size};
+use crate::model::finding::{Finding, Rule};
+use crate::model::hash::Hash;
+use crate::model::hints::Intent;
+use crate::model::path::FilePath;
+use crate::model::record::{Record, Verdict};
+use crate::model::text::Text;
+
+pub fn decide(case: &Case<'_>, decision: &mut Decision, call: &Call<'_>) {
+    for problem in &case.config_problems {
+        if case.is_first(decision, format!("config {problem}")) {
+            decision.messages.push(Message { voice: Voice::Warn, text: format!("hookguard config: {problem}") });
+        }
+    }
+    space::decide(case, decision);
+    let Some(pending) = &case.call else { return };
+
+    let mut findings: Vec<(FilePath, Finding)> = Vec::new();
+    for target in &case.targets {
+        findings.extend(inspect(case, pending, target).into_iter().map(|finding| (target.path.clone(), finding)));
+    }
+    findings.extend(no_copy(case, pending));
+    let ruling = Ruling::on(findings, case.policy, || is_repeated(case, decision, call));
+    ruling.blocks.iter().for_each(|(_, finding)| drop(case.say(decision, Voice::Block, finding)));
+    ruling.warnings.iter().for_each(|(_, finding)| drop(case.say(decision, Voice::Warn, finding)));
+    record(case, decision, pending, &ruling);
+}
+
+fn inspect(case: &Case<'_>, call: &Pending, target: &Target<'_>) -> Vec<Finding> {
+    let (path, request) = (&target.path, &target.request);
+    let elsewhere = case.lookup.other_checkout(&call.cwd, path);
+    let mut findings = Vec::from_iter(elsewhere.and_then(|(own, other)| guard::wrong_worktree(path, &own, &other)));
+    if matches!(target.disk, Found::Unreadable(_)) {
+        return findings;
+    }
+    let present = Text::decode(target.disk.bytes().unwrap_or_default());
+    let moved = target.base.as_deref().map(Text::decode);
+    let base = moved.as_ref().unwrap_or(&present);
+    let expected = (request.apply)(&base.body, &request.change);
+    if request.change != crate::model::change::Change::Remove {
+        findings.extend(guard::inspect(path, base, &request.change, expected.as_ref()));
+    }
+    let replaces_whole = matches!(request.change, crate::model::change::Change::Write(_)) || request.source.is_some();
+    if let Some(after) = expected.as_ref().map(Expected::text).filter(|_| replaces_whole && !target.is_disposable) {
+        findings.extend(unread::overwrite(case, path, &present.body, after));
+    }
+    findings
+}
+
+/// What the command names in order to remove or overwrite it, and that cannot be kept.
+fn no_copy(case: &Case<'_>, call: &Pending) -> Option<(FilePath, Finding)> {
+    let intents: foldhash::HashMap<&str, Intent> =
+        call.names.iter().map(|name| (name.path.as_str(), name.intent)).collect();
+    let is_lost = |unkept: &&Unkept| {
+        let own = intents.get(unkept.path.as_str());
+        let is_removed = unkept.path.ancestors().any(|path| intents.get(path) == Some(&Intent::Remove));
+        let is_overwritten = own.is_some_and(|intent| {
+            matches!(intent, Intent::Overwrite | Intent::Generate | Intent::Clobber | Intent::Empty | Intent::Revert)
+        });
+        match unkept.why {
+            NoCopy::Off => false,
+            NoCopy::Private | NoCopy::Unreadable => is_removed,
+            _ => unkept.size > 0 && (is_removed || is_overwritten),
+        }
+    };
+    let lost: Vec<&Unkept> = case.unkept.iter().filter(is_lost).collect();
+    let largest = lost.iter().max_by_key(|unkept| unkept.size)?;
+    let finding = Rule::NoCopy.says(format!(
+        "this command would remove or overwrite {} ({}), and no copy can be kept: {}. It could not be undone.",
+        list(lost.iter().map(|unkept| &unkept.path)),
+        size(lost.iter().map(|unkept| unkept.size).sum()),
+        largest.why,
+    ));
+    Some((largest.path.clone(), finding))
+}
+
+/// Whether the same call was blocked before, or `None` if this block cannot be remembered.
+fn is_repeated(case: &Case<'_>, decision: &mut Decision, call: &Call<'_>) -> Option<bool> {
+    let asked = match &call.action {
+        Action::Shell(command, _) => command.to_string(),
+        _ => format!("{:?}", case.targets.iter().map(|target| &target.request.change).collect::<Vec<_>>()),
+    };
+    let found =
+        format!("{:?}", case.targets.iter().map(|target| (&target.path, target.disk.hash())).collect::<Vec<_>>());
+    let cwd = case.call.as_ref().filter(|call| call.reach == Reach::Anything).map_or("", |call| &call.cwd);
+    let mark = format!("block {}", Hash::of_parts([&case.caller.agent, cwd, &found, &asked]));
+    match case.lookup.recall(&mark) {
+        Recall::Known => Some(true),
+        Recall::New => {
+            decision.marks.push(mark);
+            Some(false)
+        }
+        Recall::Impossible => None,
+    }
+}
+
+/// A request for each target of a file tool; and for any call, the files over which a rule spoke.
+fn record(case: &Case<'_>, decision: &mut Decision, call: &Pending, ruling: &Ruling) {
+    let mut paths: Vec<&FilePath> =
+        case.targets.iter().filter(|_| call.reach == Reach::Targets).map(|target| &target.path).collect();
+    for (path, _) in &ruling.blocks {
+        if !paths.contains(&path) {
+            paths.push(path);
+        }
+    }
+    for path in paths {
+        let rules = |findings: &[(FilePath, Finding)]| -> Vec<String> {
+            findings.iter().filter(|(about, _)| about == path).map(|(_, finding)| finding.rule.to_string()).collect()
+        };
+        let before = case.targets.iter().find(|target| target.path == *path).and_then(|target| target.disk.hash());
+        let request = Record {
+            before,
+            temp_free: call.temp_free,
+            rules: [rules(&ruling.blocks), rules(&ruling.warnings)].concat(),
+            overridden: rules(&ruling.overridden),
+            ..call.caller.record(path, case.now)
+        };
+        decision.records.push(match ruling.blocks.iter().find(|(about, _)| about == path).or(ruling.blocks.first()) {
+            Some((_, first)) => Record {
+                verdict: Some(Verdict::Blocked),
+                reason: first.rule.to_string().into(),
+                after: before,
+                ..request
+            },
+            None => request,
+        });
+        if !ruling.blocks.is_empty() {
+            book::note_write(case, decision, path, WriteFate::Blocked);
+        }
+    }
+}

@@ -1,10 +1,13 @@
 //! Running out of room.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use crate::model::decision::{Decision, Voice};
 use crate::model::file::size;
 use crate::model::finding::{Finding, Rule};
-use crate::model::path::{printable, show};
+use crate::model::path::{FilePath, printable, show};
+use crate::model::record::{Kind, Record};
+use crate::rules::case::Case;
 
 /// A command needs a few files for its output, and the client more for its own.
 const MIN_INODES: u64 = 32;
@@ -39,15 +42,48 @@ impl Shortage {
     }
 }
 
-pub struct Low<'a> {
+/// A place that is short of room.
+pub struct Low {
     pub place: Place,
-    pub folder: &'a Path,
+    pub folder: PathBuf,
     pub free: Option<u64>,
     pub min_free: u64,
     pub shortage: Shortage,
+    /// Gathered for an agent's first warning only.
+    pub details: Option<Details>,
 }
 
-impl Low<'_> {
+pub struct Details {
+    /// Its mount point and file system.
+    pub volume: Option<(PathBuf, String)>,
+    pub largest: Vec<(PathBuf, u64)>,
+}
+
+impl Place {
+    /// The session's mark for an agent that has had the full warning.
+    pub fn mark(self, agent: &str) -> String {
+        format!("low {self:?} {agent}")
+    }
+}
+
+pub fn decide(case: &Case<'_>, decision: &mut Decision) {
+    decision.unmarks.extend(case.space.recovered.iter().cloned());
+    for low in &case.space.lows {
+        let finding =
+            low.details.as_ref().map_or_else(|| Rule::Space.says(low.briefly()), |details| low.in_full(details));
+        let Some(rule) = case.say(decision, Voice::Warn, &finding) else { continue };
+        decision.marks.extend(low.details.is_some().then(|| low.place.mark(&case.caller.agent)));
+        decision.records.push(Record {
+            kind: Kind::Space,
+            reason: low.shortage.reason().into(),
+            temp_free: low.free.filter(|_| low.place == Place::Temp),
+            rules: vec![rule],
+            ..case.caller.record(&FilePath::of(&low.folder), case.now)
+        });
+    }
+}
+
+impl Low {
     /// The fact, in one line.
     pub fn briefly(&self) -> String {
         let free = self.free.map_or_else(|| "an unknown amount".to_owned(), size);
@@ -57,7 +93,7 @@ impl Low<'_> {
             Shortage::Refused(why) => format!("does not take a write ({why}), though {free} is free"),
         };
         let place = if self.place == Place::Temp { "Claude Code's temp directory" } else { "the target's folder" };
-        format!("{place} {} {state}.", show(self.folder))
+        format!("{place} {} {state}.", show(&self.folder))
     }
 
     pub fn remedy(&self) -> &'static str {
@@ -69,13 +105,13 @@ impl Low<'_> {
         }
     }
 
-    pub fn in_full(&self, volume: Option<(PathBuf, String)>, largest: &[(PathBuf, u64)]) -> Finding {
+    fn in_full(&self, Details { volume, largest }: &Details) -> Finding {
         let mut text = self.briefly();
         if self.place == Place::Temp {
             text += " When it is full, commands run but their output is lost.";
         }
         if let Some((mount, file_system)) = volume {
-            text += &format!(" Volume: {} ({}).", show(&mount), printable(&file_system));
+            text += &format!(" Volume: {} ({}).", show(mount), printable(file_system));
         }
         if !largest.is_empty() {
             let entries: Vec<_> =
@@ -86,10 +122,9 @@ impl Low<'_> {
     }
 }
 
-pub fn not_full(folder: &Path, free: Option<u64>) -> Finding {
+pub fn not_full(folder: &FilePath, free: Option<u64>) -> Finding {
     let free = free.map_or_else(String::new, |free| format!("has {} free and ", size(free)));
     Rule::Space.says(format!(
-        "the temp directory is not full: measured just now, {} {free}takes a write. Run the command again.",
-        show(folder)
+        "the temp directory is not full: measured just now, {folder} {free}takes a write. Run the command again."
     ))
 }

@@ -10,6 +10,11 @@ use crate::model::path::{FileKind, printable};
 use crate::model::text::BOM;
 use crate::rules::syntax::{Dialect, MOST_SAMPLES, Marker, is_sample};
 
+/// The session's mark for a turn in which the agent changed a file that had markers.
+pub fn mark(turn: &str) -> String {
+    format!("conflicts {turn}")
+}
+
 /// Whether some line starts as the first or the last marker of a conflict does.
 pub fn has_markers(text: &str) -> bool {
     let text = text.trim_start_matches(BOM);

@@ -1,4 +1,67 @@
-//! At the end of a turn.
+//! At the end of a turn, or of a subagent's work.
 
 pub mod claims;
 pub mod conflict;
+
+use self::claims::Unfounded;
+use super::case::Case;
+use super::facts::Recall;
+use crate::model::decision::{Decision, Message, Note, Voice};
+use crate::model::finding::{Level, Rule};
+use crate::model::record::{Kind, Record};
+
+pub fn decide(case: &Case<'_>, decision: &mut Decision) {
+    if !case.caller.agent.is_empty() {
+        // A subagent that is sent back loses its report, so the facts wait for its parent.
+        let unfounded = unfounded(case, decision, &format!("report {}", case.caller.agent));
+        if let Some(finding) = claims::of_report(&unfounded) {
+            let message = Message { voice: Voice::Warn, text: finding.to_string() };
+            decision.notes.push(Note { session: case.caller.session.clone(), message });
+        }
+        return;
+    }
+    if let Some(finding) = claims::of_closing_message(&unfounded(case, decision, "closing")) {
+        case.say(decision, sending_back(case), &finding);
+    }
+    for (path, text) in &case.conflicted {
+        if let Some(finding) = conflict::left_over(path, text)
+            && case.is_first(decision, format!("markers {} {path}", case.progress.turn.id))
+        {
+            case.say(decision, Voice::User, &finding);
+            let message = Message { voice: Voice::Model, text: finding.to_string() };
+            let is_on = case.policy.level(finding.rule) != Level::Off;
+            decision.notes.extend(is_on.then(|| Note { session: case.caller.session.clone(), message }));
+        }
+    }
+}
+
+/// Sent back with no memory of it, the model could be sent back for ever.
+fn sending_back(case: &Case<'_>) -> Voice {
+    if case.lookup.recall("") == Recall::Impossible { Voice::User } else { Voice::Block }
+}
+
+/// Gives a subagent's parent the facts along with the report.
+pub fn check_report(case: &Case<'_>, decision: &mut Decision, subagent: &str) {
+    if let Some(finding) = claims::of_report(&unfounded(case, decision, &format!("report {subagent}"))) {
+        case.say(decision, Voice::Warn, &finding);
+    }
+}
+
+/// The claims that the evidence is against, and that `source` has not been challenged on before.
+fn unfounded(case: &Case<'_>, decision: &mut Decision, source: &str) -> Vec<Unfounded> {
+    let mut unfounded: Vec<Unfounded> =
+        case.claims.iter().filter_map(|(statement, evidence)| claims::challenge(statement, evidence)).collect();
+    unfounded.retain(|claim| case.is_first(decision, format!("claim {source} {}", claim.path)));
+    let caller = if case.caller.id.is_empty() {
+        crate::model::call::Caller { id: format!("stop-{}", case.now.as_millisecond()), ..case.caller.clone() }
+    } else {
+        case.caller.clone()
+    };
+    for claim in &unfounded {
+        let path = crate::model::path::resolve(&case.caller.project.to_path(), &claim.path);
+        let record = caller.record(&path.to_string_lossy(), case.now);
+        let rules = vec![Rule::FalseClaim.to_string()];
+        decision.records.push(Record { kind: Kind::Claim, reason: claim.why.to_string().into(), rules, ..record });
+    }
+    unfounded
+}

@@ -29,6 +29,11 @@ impl History {
             .with_context(|| format!("no session in the log has an id that starts or ends with `{}`", printable(part)))
     }
 
+    pub fn turn_id(&self, part: &str) -> Result<String> {
+        self.complete(part, "turn", |record| &record.turn)?
+            .with_context(|| format!("no turn in the log has an id that starts or ends with `{}`", printable(part)))
+    }
+
     fn complete(&self, part: &str, noun: &str, field: for<'r> fn(&'r Record<'_>) -> &'r str) -> Result<Option<String>> {
         const LISTED: usize = 5;
         ensure!(!part.is_empty(), "the {noun} id is empty");

@@ -1,5 +1,6 @@
 //! The log, read back.
 
+mod backwards;
 mod files;
 mod ids;
 mod parse;
@@ -90,7 +91,7 @@ impl History {
         let mut records = Vec::new();
         self.scan(text, &mut Cursor::default(), |record, _| {
             if keep(record) {
-                records.push(parse::owned(record));
+                records.push(record.clone().into_owned());
             }
             Ok(ControlFlow::Continue(()))
         })?;
@@ -104,8 +105,7 @@ impl History {
         cursor: &mut Cursor,
         mut visit: impl FnMut(&Record<'_>, &str) -> Result<ControlFlow<()>> + Send,
     ) -> Result<Skipped> {
-        let quoted = serde_json::to_string(text)?;
-        let needle = memmem::Finder::new(&quoted[1..quoted.len() - 1]);
+        let needle = needle(text)?;
         let files = self.files()?;
         let (mut reader, mut skipped) = (Reader::new(&files, &mut cursor.progress), Skipped::default());
         let state = (&mut visit, &mut skipped, &mut cursor.seen);
@@ -128,4 +128,10 @@ impl History {
         )?;
         Ok(Skipped { damaged: skipped.damaged + reader.too_long, ..skipped })
     }
+}
+
+/// Finds a text as the log writes it.
+fn needle(text: &str) -> Result<memmem::Finder<'static>> {
+    let quoted = serde_json::to_string(text)?;
+    Ok(memmem::Finder::new(&quoted[1..quoted.len() - 1]).into_owned())
 }

@@ -1,7 +1,5 @@
 //! A block of the log's lines as records.
 
-use std::borrow::Cow;
-
 use memchr::{memchr, memmem, memrchr};
 use serde::Deserialize;
 
@@ -40,22 +38,4 @@ pub fn records<'a>(block: &'a [u8], needle: &memmem::Finder<'_>) -> (Vec<(Record
         }
     }
     (records, skipped)
-}
-
-pub fn owned(record: &Record<'_>) -> Record<'static> {
-    let own = |text: &str| Cow::Owned(text.to_owned());
-    Record {
-        id: own(&record.id),
-        session: own(&record.session),
-        agent: own(&record.agent),
-        project: own(&record.project),
-        tool: own(&record.tool),
-        path: own(&record.path),
-        real: own(&record.real),
-        reason: own(&record.reason),
-        no_copy: own(&record.no_copy),
-        rules: record.rules.clone(),
-        overridden: record.overridden.clone(),
-        ..*record
-    }
 }

@@ -109,6 +109,7 @@ fn every_figure_of_a_known_history() {
         "requested": 13, "survived": 5, "survival_rate": 5.0 / 13.0, "faults": 4, "pending": 1,
         "verdicts": {
             "verified": 3, "altered": 1, "observed": 1, "lost": 1, "corrupt": 1, "unchanged": 1, "reverted": 1,
+            "discarded": 0,
             "failed": 1, "blocked": 1, "abandoned": 1, "unverified": 1,
         },
         "funnel": [
@@ -161,9 +162,10 @@ fn a_suggested_restore_works_and_is_not_suggested_again() {
     assert_eq!(world.run(&command.split(' ').skip(1).collect::<Vec<_>>()).status, 0);
     assert!(world.text("c.rs").starts_with("fn uno"));
     let report = report(&world, &[]);
-    assert_eq!([&report["restores"], &report["faults"]], [1, 4]);
-    assert!(report["latest_faults"][0]["restore"].is_null() && report["latest_faults"][0]["restored"] == true);
-    assert!(report["latest_faults"][2]["restore"].is_string());
+    assert_eq!([&report["restores"], &report["faults"], &report["verdicts"]["verified"]], [1, 3, 4]);
+    assert_eq!(world.run(&["restore", "toolu_0004"]).status, 0);
+    let mended = &super::report(&world, &[])["latest_faults"][1];
+    assert!(mended["restore"].is_null() && mended["restored"] == true, "{mended}");
 }
 
 /// Without what differs between runs.

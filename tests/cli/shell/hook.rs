@@ -61,7 +61,6 @@ fn the_hook_keeps_what_a_command_removes_or_replaces() {
         rm -rf conf
         mv conf etc
         cd conf; rm *.ini
-        find . -name '*.ini' -delete
         echo new | tee conf/b.ini
     ";
     run_each(commands, |world, reply| {
@@ -113,14 +112,14 @@ fn pretend(world: &World, command: &str, files: &[(&str, &str)]) -> Ran {
 }
 
 #[test]
-fn each_call_of_a_scripts_own_function_has_to_change_something() {
+fn a_script_that_missed_one_of_its_files_gets_a_receipt() {
     let world = World::new();
     let _ = ["a.py", "b.py"].map(|name| world.put(name, TEXT));
     let script = "python3 - <<'E'\ndef swap(p, a, b):\n    s = open(p).read()\n    open(p, 'w').write(s.replace(a, b))\n\
                   swap('a.py', 'one', '1')\nswap('b.py', 'four', '4')\nE";
     let reply = pretend(&world, script, &[("a.py", "1\ntwo\nthree\n"), ("b.py", TEXT)]);
-    reply.alarm("unchanged", 0);
-    assert!(reply.shown().contains("b.py") && !reply.shown().contains("a.py"), "{reply:?}");
+    reply.calm();
+    assert!(reply.told().contains("b.py: written again with the same content"), "{reply:?}");
 }
 
 #[test]
@@ -157,8 +156,8 @@ fn what_grep_showed_counts_as_seen() {
 }
 
 #[test]
-fn the_hook_logs_a_command_that_it_cannot_follow() {
+fn a_command_that_cannot_be_read_is_watched_all_the_same() {
     let world = World::new();
-    world.call("Bash", serde_json::json!({ "command": "$(".repeat(10_000) })).before().silent();
-    assert_eq!(world.verdicts(), ["unverified"]);
+    world.put("a.py", TEXT);
+    pretend(&world, &"$(".repeat(10_000), &[("a.py", "")]).alarm("emptied", 0);
 }

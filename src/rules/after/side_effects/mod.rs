@@ -5,7 +5,7 @@ mod words;
 use memchr::memmem;
 
 pub use self::words::broken_words;
-use crate::model::file::State;
+use crate::model::file::FileState;
 use crate::model::finding::{Finding, Rule};
 use crate::model::lines::{self, Window};
 use crate::model::path::{printable, shell_word};
@@ -84,7 +84,7 @@ fn turned_encoding(path: &str, was: Encoding, is: Encoding) -> Option<Finding> {
     Some(Rule::Bom.says(text))
 }
 
-pub fn on_inode(path: &str, before: State, after: State) -> Vec<Finding> {
+pub fn on_inode(path: &str, before: FileState, after: FileState) -> Vec<Finding> {
     let mut findings = Vec::new();
     if before.links > 1 && after.links == 1 {
         findings.push(Rule::HardLink.says(format!(
@@ -93,11 +93,11 @@ pub fn on_inode(path: &str, before: State, after: State) -> Vec<Finding> {
             before.links
         )));
     }
-    if before.mode & 0o111 != 0 && after.mode & 0o111 == 0 {
+    if before.version.mode & 0o111 != 0 && after.version.mode & 0o111 == 0 {
         let (name, word) = (printable(path), shell_word(path));
         findings.push(
             Rule::ExecutableBit
-                .says(format!("{name} is no longer executable. To mend it: chmod {:o} {word}", before.mode)),
+                .says(format!("{name} is no longer executable. To mend it: chmod {:o} {word}", before.version.mode)),
         );
     }
     findings

@@ -18,7 +18,7 @@ use self::cell::Cell;
 use crate::model::change::{Change, Expected};
 use crate::model::finding::{Finding, Rule};
 use crate::model::lines::{self, Difference, Line};
-use crate::model::path::{FileKind, printable, shell_word, show};
+use crate::model::path::{FileKind, FilePath, printable, shell_word};
 use crate::model::text::{Encoding, Text};
 use crate::rules::syntax::{self, Dialect, Fences};
 
@@ -118,14 +118,24 @@ fn encoding(path: &str, before: &str) -> Finding {
 }
 
 /// The agent works in the worktree `own`, and `path` lies in `other`, another checkout of the same repository.
-pub fn wrong_worktree(path: &Path, own: &Path, other: &Path) -> Option<Finding> {
-    let inside = path.strip_prefix(other).ok()?;
-    // These two are shared by design.
-    if inside.starts_with(".git") || inside.starts_with(".claude") {
-        return None;
-    }
-    let [path, own, other, meant] = [path, own, other, &own.join(inside)].map(show);
+pub fn wrong_worktree(path: &FilePath, own: &FilePath, other: &FilePath) -> Option<Finding> {
+    let meant = counterpart(path, own, other)?;
     Some(Rule::WrongWorktree.says(format!(
         "{path} is in the checkout {other}, but you are working in the worktree {own}. Read {meant} and make the same call on that file."
     )))
+}
+
+/// The same, once a command has changed the file.
+pub fn changed_elsewhere(path: &FilePath, own: &FilePath, other: &FilePath) -> Option<Finding> {
+    let meant = counterpart(path, own, other)?;
+    Some(Rule::WrongWorktree.says(format!(
+        "this command changed {path}, which is in the checkout {other}, but you are working in the worktree {own}, where the file is {meant}."
+    )))
+}
+
+fn counterpart(path: &FilePath, own: &FilePath, other: &FilePath) -> Option<FilePath> {
+    let inside = Path::new(path.below(other)?);
+    // These two are shared by design.
+    let is_shared = inside.starts_with(".git") || inside.starts_with(".claude");
+    (!is_shared).then(|| FilePath::of(&own.to_path().join(inside)))
 }

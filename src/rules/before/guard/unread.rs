@@ -4,12 +4,17 @@
 
 use foldhash::HashSet;
 
-use crate::model::finding::{Finding, Rule};
-use crate::model::lines::{self, Difference};
-use crate::model::path::printable;
+use crate::model::call::Caller;
+use crate::model::finding::{Finding, Level, Rule};
+use crate::model::lines::{self, Difference, Line};
+use crate::model::path::FilePath;
 use crate::model::text::numbered;
+use crate::rules::case::Case;
 
 pub type Mark = u32;
+
+/// Of the lines that another agent added, so few are worth a block.
+const FEWEST_OF_OTHERS: usize = 2;
 
 /// Ignores what formatters change. `None` for a line that says nothing.
 pub fn mark(line: &str) -> Option<Mark> {
@@ -35,53 +40,96 @@ fn unlabelled(line: &str) -> Option<&str> {
     numbered(line).map(|(_, rest)| rest).or_else(|| after_number(line.trim_start())).or_else(after_name)
 }
 
-/// The lines that an overwrite would lose and that are not yet known to have been seen.
-#[derive(Debug)]
-pub struct Unseen(Vec<Unit>);
-
-#[derive(Debug)]
-struct Unit {
+/// A line that a change drops.
+struct Dropped {
     number: usize,
     mark: Mark,
     bytes: usize,
 }
 
-impl Unseen {
-    pub fn dropped_by(before: &str, after: &str) -> Self {
-        let Difference { dropped, added } = Difference::between(before, after);
-        let units = dropped.iter().filter_map(|line| {
-            Some(Unit { number: line.number, mark: mark(line.text)?, bytes: line.text.trim().len() })
-        });
-        let mut unseen = Self(units.collect());
-        unseen.forget(added.iter().filter_map(|line| mark(line.text)));
-        unseen
-    }
+/// The lines of `before` that are nowhere in `after`, in whatever layout.
+fn dropped(before: &str, after: &str) -> Vec<Dropped> {
+    let difference = Difference::between(before, after);
+    let describe =
+        |line: &Line<'_>| Some(Dropped { number: line.number, mark: mark(line.text)?, bytes: line.text.trim().len() });
+    let mut dropped = difference.dropped.iter().filter_map(describe).collect();
+    forget(&mut dropped, difference.added.iter().filter_map(|line| mark(line.text)));
+    dropped
+}
 
-    pub fn forget(&mut self, seen: impl IntoIterator<Item = Mark>) {
-        if !self.is_substantial() {
-            return;
+fn forget(dropped: &mut Vec<Dropped>, seen: impl IntoIterator<Item = Mark>) {
+    let mut unseen: HashSet<Mark> = dropped.iter().map(|line| line.mark).collect();
+    for mark in seen {
+        unseen.remove(&mark);
+    }
+    dropped.retain(|line| unseen.contains(&line.mark));
+}
+
+fn is_substantial(dropped: &[Dropped]) -> bool {
+    dropped.len() >= 10 || dropped.iter().map(|line| line.bytes).sum::<usize>() >= 400
+}
+
+/// The finding against replacing the whole of `before` by `after`.
+pub fn overwrite(case: &Case<'_>, path: &FilePath, before: &str, after: &str) -> Option<Finding> {
+    if before.is_empty() || case.policy.level(Rule::UnreadOverwrite) == Level::Off {
+        return None;
+    }
+    let mut unseen = dropped(before, after);
+    if unseen.len() < FEWEST_OF_OTHERS && !is_substantial(&unseen) {
+        return None;
+    }
+    forget(&mut unseen, case.lookup.seen(path));
+    let by_others = if unseen.len() >= FEWEST_OF_OTHERS { added_by_others(case, path) } else { HashSet::default() };
+    let count_of_others = |unseen: &[Dropped]| unseen.iter().filter(|line| by_others.contains(&line.mark)).count();
+    let matters = |unseen: &[Dropped]| is_substantial(unseen) || count_of_others(unseen) >= FEWEST_OF_OTHERS;
+    if matters(&unseen) {
+        let mut marks = Vec::new();
+        case.lookup.visit_context(&mut |text| marks.extend(marks_shown(text)));
+        forget(&mut unseen, marks);
+    }
+    let (first, last) = (unseen.first()?.number, unseen.last()?.number);
+    let origin = match count_of_others(&unseen) {
+        0 => String::new(),
+        count => format!(" Another agent added {count} of them."),
+    };
+    matters(&unseen).then(|| {
+        Rule::UnreadOverwrite.says(format!(
+            "this call would replace {} of {path} that you have not seen, from line {first} to line {last}.{origin} Read \
+             those lines first, then change only what is meant, or write the file with what should be kept.",
+            lines::plural(unseen.len(), "line"),
+        ))
+    })
+}
+
+/// The lines that other agents have added to the file: this session's, and those of any session in the last day.
+fn added_by_others(case: &Case<'_>, path: &FilePath) -> HashSet<Mark> {
+    let Some(tracked) = case.tracked.get(path) else { return HashSet::default() };
+    let is_another_agent = |caller: &Caller| {
+        let is_recent =
+            caller.session == case.caller.session || case.now.duration_since(caller.turn.at).as_hours() < 24;
+        is_recent && !caller.is_same_agent(&case.caller)
+    };
+    let results =
+        tracked.layers.iter().skip(1).map(|layer| layer.before).chain([tracked.state.and_then(|state| state.hash())]);
+    let mut marks = HashSet::default();
+    for (layer, result) in tracked.layers.iter().zip(results) {
+        if layer.is_agents_work() && layer.caller().is_some_and(is_another_agent) {
+            let [before, after] = [layer.before, result].map(|hash| case.text(hash).unwrap_or_default());
+            marks.extend(Difference::between(&before, &after).added.iter().filter_map(|line| mark(line.text)));
         }
-        let mut wanted: HashSet<Mark> = self.0.iter().map(|unit| unit.mark).collect();
-        for mark in seen {
-            wanted.remove(&mark);
-        }
-        self.0.retain(|unit| wanted.contains(&unit.mark));
     }
+    marks
+}
 
-    pub fn is_substantial(&self) -> bool {
-        self.0.len() >= 10 || self.0.iter().map(|unit| unit.bytes).sum::<usize>() >= 400
+/// What the agent knows of a file that its command has edited: the text in the command, and what that made of lines
+/// that it knew.
+pub fn known_after_command(case: &Case<'_>, path: &FilePath, before: &str, after: &str, command: &str) -> Vec<Mark> {
+    let mut replaced = dropped(before, after);
+    if is_substantial(&replaced) {
+        forget(&mut replaced, case.lookup.seen(path));
     }
-
-    pub fn finding(&self, path: &str) -> Option<Finding> {
-        let (first, last) = (self.0.first()?.number, self.0.last()?.number);
-        self.is_substantial().then(|| {
-            Rule::UnreadOverwrite.says(format!(
-                "this Write would replace {} of {} that you have not seen, from line {first} to line {last}. Read the file \
-                 first (offset {first}, limit {}), then use Edit, or Write with what should be kept.",
-                lines::plural(self.0.len(), "line"),
-                printable(path),
-                last - first + 1,
-            ))
-        })
+    if is_substantial(&replaced) {
+        return marks_shown(command).collect();
     }
+    Difference::between(before, after).added.iter().filter_map(|line| mark(line.text)).collect()
 }

@@ -3,6 +3,7 @@
 use strum::Display;
 
 use super::statement::{Act, Statement};
+use crate::model::decision::WriteFate;
 use crate::model::finding::{Finding, Rule};
 use crate::model::path::printable;
 
@@ -24,21 +25,10 @@ pub struct Candidate {
     pub exists: bool,
     /// `Landed` while any write of this turn stands, since a failed second edit does not unmake the first. Otherwise,
     /// what became of the session's latest write to it.
-    pub write: Option<Write>,
+    pub write: Option<WriteFate>,
     /// It changed since the session began, or differs from git's HEAD, or HEAD's commit changed it: work that is there
     /// to be described.
     pub has_recent_work: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Write {
-    Landed,
-    Blocked,
-    Failed,
-    /// Also an edit that changed nothing.
-    Lost,
-    /// Also reverted.
-    Discarded,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -72,7 +62,7 @@ pub fn challenge(statement: &Statement, evidence: &Evidence) -> Option<Unfounded
     // The folders in a name can be wrong, so where no file fits them, any of that name may be meant.
     let meant = if fitting.is_empty() { evidence.candidates.iter().collect() } else { fitting.clone() };
 
-    if meant.iter().any(|file| file.write == Some(Write::Landed)) {
+    if meant.iter().any(|file| file.write == Some(WriteFate::Landed)) {
         return None;
     }
     if let Some(unfounded) = fitting.iter().copied().find_map(failed_write) {
@@ -99,11 +89,11 @@ pub fn challenge(statement: &Statement, evidence: &Evidence) -> Option<Unfounded
 
 fn failed_write(file: &Candidate) -> Option<Unfounded> {
     let why = match file.write? {
-        Write::Landed => return None,
-        Write::Blocked => Why::Blocked,
-        Write::Failed => Why::Failed,
-        Write::Lost => Why::Lost,
-        Write::Discarded => Why::Discarded,
+        WriteFate::Landed => return None,
+        WriteFate::Blocked => Why::Blocked,
+        WriteFate::Failed => Why::Failed,
+        WriteFate::Lost => Why::Lost,
+        WriteFate::Discarded => Why::Discarded,
     };
     Some(Unfounded { path: file.path.clone(), why })
 }

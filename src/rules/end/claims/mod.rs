@@ -13,6 +13,6 @@ mod statement;
 #[cfg(test)]
 mod tests;
 
-pub use challenge::{Candidate, Evidence, Unfounded, Why, Write, challenge, of_closing_message, of_report};
+pub use challenge::{Candidate, Evidence, Unfounded, Why, challenge, of_closing_message, of_report};
 pub use message::statements;
 pub use statement::{Act, Statement};

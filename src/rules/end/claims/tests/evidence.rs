@@ -1,8 +1,9 @@
 //! Which evidence tells against a statement.
 
+use crate::model::decision::WriteFate;
 use crate::rules::end::claims::Act::{Changed, ChangedWithin, Created};
 use crate::rules::end::claims::{
-    Act, Candidate, Evidence, Statement, Unfounded, Why, Write, challenge, of_closing_message, of_report,
+    Act, Candidate, Evidence, Statement, Unfounded, Why, challenge, of_closing_message, of_report,
 };
 
 fn old(path: &str) -> Candidate {
@@ -13,7 +14,7 @@ fn recent(path: &str) -> Candidate {
     Candidate { has_recent_work: true, ..old(path) }
 }
 
-fn written(path: &str, write: Write) -> Candidate {
+fn written(path: &str, write: WriteFate) -> Candidate {
     Candidate { write: Some(write), ..recent(path) }
 }
 
@@ -56,27 +57,29 @@ fn an_untouched_file_is_challenged_only_in_a_turn_that_changed_nothing() {
 fn a_search_that_was_cut_short_proves_only_a_failed_write() {
     let cut_short = |candidates| Evidence { is_complete: false, ..idle(candidates) };
     assert_eq!(why(Created, "a.md", &cut_short(&[])), None);
-    assert_eq!(why(Created, "a.md", &cut_short(&[written("/p/a.md", Write::Lost)])), Some(Why::Lost));
+    assert_eq!(why(Created, "a.md", &cut_short(&[written("/p/a.md", WriteFate::Lost)])), Some(Why::Lost));
 }
 
 #[test]
 fn the_fate_of_a_write_outweighs_the_state_of_its_file() {
     let fates = [
-        (Write::Blocked, Why::Blocked),
-        (Write::Failed, Why::Failed),
-        (Write::Lost, Why::Lost),
-        (Write::Discarded, Why::Discarded),
+        (WriteFate::Blocked, Why::Blocked),
+        (WriteFate::Failed, Why::Failed),
+        (WriteFate::Lost, Why::Lost),
+        (WriteFate::Discarded, Why::Discarded),
     ];
     for (write, expected) in fates {
         assert_eq!(why(Changed, "a.py", &busy(&[written("/p/a.py", write)])), Some(expected));
     }
-    let removed_on_purpose = Candidate { exists: false, has_recent_work: false, ..written("/p/a.py", Write::Landed) };
+    let removed_on_purpose =
+        Candidate { exists: false, has_recent_work: false, ..written("/p/a.py", WriteFate::Landed) };
     assert_eq!(why(Created, "a.py", &idle(&[removed_on_purpose])), None);
 }
 
 #[test]
 fn folders_choose_between_namesakes() {
-    let evidence = busy(&[written("/p/src/a/mod.rs", Write::Blocked), written("/p/src/b/mod.rs", Write::Landed)]);
+    let evidence =
+        busy(&[written("/p/src/a/mod.rs", WriteFate::Blocked), written("/p/src/b/mod.rs", WriteFate::Landed)]);
     assert_eq!(why(Changed, "a/mod.rs", &evidence), Some(Why::Blocked));
     assert_eq!(why(Changed, "b/mod.rs", &evidence), None);
     assert_eq!(why(Changed, "mod.rs", &evidence), None);

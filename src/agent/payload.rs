@@ -1,0 +1,92 @@
+//! The JSON that a hook is sent. The clients share its outer shape.
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+
+use super::json::Object;
+use crate::model::event::{Action, Call, Event, Moment};
+use crate::model::path::resolve;
+use crate::model::record::Client;
+use crate::model::text::BOM;
+
+/// How many of an unknown tool's arguments are tried as paths.
+const MOST_MENTIONS: usize = 64;
+
+pub struct Payload<'a> {
+    pub event_name: Cow<'a, str>,
+    pub cwd: PathBuf,
+    pub fields: Object<'a>,
+    pub input: Object<'a>,
+    pub response: Object<'a>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Unusable {
+    /// More input could still make it a payload.
+    Incomplete,
+    /// Not JSON, or not from a client that is known.
+    Foreign,
+}
+
+impl<'a> Payload<'a> {
+    pub fn parse(bytes: &'a [u8]) -> Result<Self, Unusable> {
+        let text = str::from_utf8(bytes).map_err(|_| Unusable::Foreign)?;
+        let parsed = Object::with_inner(text.trim_start_matches(BOM), ["tool_input", "tool_response"]);
+        let (fields, [input, response]) =
+            parsed.map_err(|error| if error.is_eof() { Unusable::Incomplete } else { Unusable::Foreign })?;
+        let event_name = fields.text("hook_event_name").ok_or(Unusable::Foreign)?;
+        let cwd = fields.text("cwd").filter(|cwd| is_path(cwd)).map(|cwd| PathBuf::from(&*cwd)).unwrap_or_default();
+        Ok(Self { event_name, cwd, fields, input, response })
+    }
+
+    /// An id. No real one comes near the limit, and each one is written to the log.
+    pub fn id(&self, key: &str) -> Option<Cow<'a, str>> {
+        self.fields.text(key).filter(|id| id.len() <= 256)
+    }
+
+    pub fn call(&self, action: impl FnOnce(&str) -> Action<'a>) -> Option<Call<'a>> {
+        let id = self.id("tool_use_id").filter(|id| !id.is_empty())?;
+        let tool = self.id("tool_name")?;
+        Some(Call { action: action(&tool), id, tool })
+    }
+
+    /// The event, with the fields that the clients share.
+    pub fn event(&self, client: Client, moment: Moment<'a>) -> Option<Event<'a>> {
+        Some(Event {
+            client,
+            session: self.id("session_id")?,
+            agent: self.id("agent_id").unwrap_or_default(),
+            is_fork: false,
+            prompt: Cow::default(),
+            cwd: self.cwd.clone(),
+            project: None,
+            temp: None,
+            transcript: self
+                .fields
+                .text("transcript_path")
+                .filter(|path| is_path(path))
+                .map(|path| PathBuf::from(&*path)),
+            moment,
+        })
+    }
+
+    /// The absolute path that an argument stands for.
+    pub fn path(&self, text: &str) -> Option<PathBuf> {
+        is_path(text).then(|| resolve(&self.cwd, text)).filter(|path| path.is_absolute())
+    }
+
+    /// The arguments that could be paths.
+    pub fn mentions(&self) -> Vec<PathBuf> {
+        let mut paths = Vec::new();
+        self.input.strings(&mut |text| {
+            if paths.len() < MOST_MENTIONS && text.len() < 1024 && !text.contains('\n') {
+                paths.extend(self.path(text));
+            }
+        });
+        paths
+    }
+}
+
+fn is_path(text: &str) -> bool {
+    (1..=32_768).contains(&text.len()) && !text.contains('\0')
+}

@@ -1,0 +1,111 @@
+//! What `restore`, `undo`, `redo` and `diff` start with: finding the tree, and logging what has changed in it unseen.
+
+use std::cell::RefCell;
+use std::io;
+
+use anyhow::{Context, Result};
+use foldhash::HashMap;
+use jiff::Timestamp;
+
+use super::observe::{self, Disk, Site};
+use crate::host::{os, path};
+use crate::model::decision::Decision;
+use crate::model::file::{FileChange, FileState};
+use crate::model::path::{FilePath, file_name};
+use crate::model::record::Record;
+use crate::rules::case::Case;
+use crate::rules::changes;
+use crate::rules::facts::Facts;
+use crate::store::history::History;
+use crate::store::{commit, tracked};
+use crate::undo::goal::Goal;
+use crate::undo::subject::{self, When};
+use crate::worktree::Sweeps;
+use crate::worktree::locate::{self, Checkout};
+
+pub fn cwd() -> Result<FilePath> {
+    Ok(path::followed(&std::env::current_dir().context("cannot find the current directory")?))
+}
+
+/// The innermost watched tree that holds the path.
+fn watched_tree(state: &std::path::Path, path: &FilePath) -> Option<FilePath> {
+    path.ancestors().map(FilePath::from_text).find(|root| Sweeps::is_known(state, root))
+}
+
+/// The site of a command that was run in this folder.
+pub fn site(cwd: &FilePath) -> Result<Site> {
+    let state = super::state_dir()?;
+    let project = Checkout::holding(cwd).map(|checkout| checkout.root).or_else(|| watched_tree(&state, cwd));
+    Ok(Site::of_command(state, project.unwrap_or_else(|| cwd.clone())))
+}
+
+/// Sweeps the watched trees that hold these paths. They stay locked while the result lives.
+pub fn sweep(site: &Site, paths: &[FilePath]) -> io::Result<Sweeps> {
+    let roots = paths.iter().chain([&site.project]).filter_map(|path| watched_tree(&site.state, path));
+    let observed = observe::catching_up(site, roots.collect());
+    log_changes(site, &observed.facts)?;
+    observed.sweeps.finish()?;
+    site.copies.settle_tally();
+    Ok(observed.sweeps)
+}
+
+/// Logs the removal of the files at or under a path that is gone, where no sweep has seen them go.
+pub fn note_missing(site: &Site, path: &FilePath) -> Result<()> {
+    if os::stat(&path.to_path()).is_ok() {
+        return Ok(());
+    }
+    let now = observe::now();
+    let history = History::local(&site.state);
+    let last_known = history.backwards(file_name(path), |records| subject::as_of(records, path, &When::Time(now)))?;
+    let removal = |goal: Goal| {
+        let before = FileState::of(goal.before()?);
+        Some(FileChange { since: Timestamp::default(), ..FileChange::new(goal.path, Some(before), None, now) })
+    };
+    let changes: Vec<FileChange> = last_known.into_iter().filter_map(removal).collect();
+    let tracked = tracked::load(&site.state, changes.iter().map(|change| &change.path));
+    Ok(log_changes(site, &Facts { now, caller: site.caller.clone(), changes, tracked, ..Facts::default() })?)
+}
+
+fn log_changes(site: &Site, facts: &Facts<'_>) -> io::Result<()> {
+    let mut decision = Decision::default();
+    let lookup = Disk::new(site, None);
+    changes::judge(&Case { facts, lookup: &lookup, policy: &site.policy }, &mut decision, None);
+    commit::changes(&site.state, &site.copies, &decision)
+}
+
+/// Tells whether a record's file belongs to the work tree of one folder.
+pub struct Here {
+    cwd: FilePath,
+    /// The answer for each project and folder.
+    known: RefCell<HashMap<(String, String), bool>>,
+}
+
+impl Here {
+    pub fn new(cwd: FilePath) -> Self {
+        Self { cwd, known: RefCell::default() }
+    }
+
+    pub fn holds(&self, record: &Record<'_>) -> bool {
+        let file = record.file();
+        let folder =
+            file.ancestors().nth(usize::from(record.kind != crate::model::record::Kind::Git)).unwrap_or_default();
+        let key = (record.project.to_string(), folder.to_owned());
+        *self
+            .known
+            .borrow_mut()
+            .entry(key)
+            .or_insert_with(|| self.holds_folder(&FilePath::from_text(folder), &FilePath::from_text(&record.project)))
+    }
+
+    fn holds_folder(&self, folder: &FilePath, project: &FilePath) -> bool {
+        let own = locate::tree_of(&self.cwd, project);
+        let is_another_worktree = || Checkout::holding(folder).is_some_and(|checkout| checkout.is_linked_worktree());
+        match (locate::tree_of(folder, project), &own) {
+            (Some(tree), Some(own)) => tree == *own || tree.is_within(own) && !is_another_worktree(),
+            (Some(_), None) => false,
+            // A file outside every tree goes with the project whose call changed it.
+            (None, Some(_)) => own == locate::tree_of(project, project),
+            (None, None) => self.cwd == *project,
+        }
+    }
+}

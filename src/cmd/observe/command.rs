@@ -1,0 +1,102 @@
+//! What a command, or a tool that is not known, is about to do.
+
+use std::path::{Path, PathBuf};
+
+use super::site::Site;
+use crate::host::{env, path};
+use crate::model::call::{Name, Pending, Reach};
+use crate::model::change::{Change, Expected, Request};
+use crate::model::event::Action;
+use crate::model::hints::{Heredoc, Hints, Intent, Named};
+use crate::model::path::FilePath;
+use crate::model::text::Text;
+use crate::shell::{self, Entry};
+use crate::worktree::locate::{self, Checkout};
+
+/// `None` for a call that is neither.
+pub fn hints(action: &Action<'_>, cwd: &Path) -> Option<Hints> {
+    match action {
+        Action::Shell(command, dialect) => Some(shell::hints(command, *dialect, cwd, &Surroundings)),
+        Action::Unknown(paths) => {
+            let mention = |path: &PathBuf| Named {
+                path: path.clone(),
+                intent: Intent::Mention,
+                step: 0,
+                may_leave_nothing: false,
+            };
+            Some(Hints { named: paths.iter().filter(|path| path.is_file()).map(mention).collect(), ..Hints::default() })
+        }
+        _ => None,
+    }
+}
+
+/// Adds the hints to what is noted of the call.
+pub fn describe(site: &Site, hints: &Hints, call: Pending) -> Pending {
+    Pending {
+        reach: if hints.only_reads { Reach::OnlyReads } else { Reach::Anything },
+        names: hints.named.iter().filter(|named| !site.ignores(&named.path)).flat_map(names).collect(),
+        git: hints.git,
+        edits_unnamed: hints.edits_unnamed,
+        has_inline_script: hints.has_inline_script,
+        outlives: hints.outlives,
+        has_heredoc: !hints.heredocs.is_empty() || !hints.backticks.is_empty(),
+        shown: hints.shown.iter().map(|shown| path::followed(shown)).collect(),
+        ..call
+    }
+}
+
+/// A symlink is named itself. So is what it leads to, unless it is only removed or moved.
+fn names(named: &Named) -> Vec<Name> {
+    let own = path::unfollowed(&named.path);
+    let is_followed = !matches!(named.intent, Intent::Remove | Intent::Move) && own.to_path().is_symlink();
+    let target = is_followed.then(|| path::followed(&named.path)).filter(|target| !target.to_path().is_dir());
+    let name = |path| Name { path, intent: named.intent, step: named.step, may_leave_nothing: named.may_leave_nothing };
+    [own].into_iter().chain(target).map(name).collect()
+}
+
+/// The tree that the call works in, and those that it enters.
+pub fn trees(site: &Site, hints: &Hints, cwd: &FilePath) -> Vec<FilePath> {
+    let entered = hints.entered.iter().filter_map(|folder| Checkout::holding(&path::followed(folder)));
+    let mut roots: Vec<FilePath> =
+        locate::tree_for(cwd, &site.project).into_iter().chain(entered.map(|checkout| checkout.root)).collect();
+    // All processes take the trees' locks in this order.
+    roots.sort();
+    roots
+}
+
+/// A heredoc as the Write that it amounts to.
+pub fn request(heredoc: &Heredoc) -> Request<'static> {
+    fn apply<'a>(_: &'a str, change: &'a Change<'a>) -> Option<Expected<'a>> {
+        let Change::Write(content) = change else { return None };
+        Some(Expected::whole(Text::of(content).body))
+    }
+    Request { path: heredoc.path.clone(), source: None, change: Change::Write(heredoc.content.clone().into()), apply }
+}
+
+struct Surroundings;
+
+fn entry(kind: std::fs::FileType) -> Entry {
+    if kind.is_file() {
+        Entry::File
+    } else if kind.is_dir() {
+        Entry::Folder
+    } else {
+        Entry::Other
+    }
+}
+
+impl shell::World for Surroundings {
+    fn variable(&self, name: &str) -> Option<String> {
+        env::variable(name)
+    }
+
+    fn entry(&self, path: &Path) -> Option<Entry> {
+        Some(entry(path.metadata().ok()?.file_type()))
+    }
+
+    fn list(&self, folder: &Path, most: usize) -> Vec<(String, Entry)> {
+        let named =
+            |found: std::fs::DirEntry| Some((found.file_name().into_string().ok()?, entry(found.file_type().ok()?)));
+        folder.read_dir().into_iter().flatten().flatten().take(most).filter_map(named).collect()
+    }
+}

@@ -1,0 +1,141 @@
+//! The disk's answers to what the rules ask as they go.
+
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
+
+use foldhash::HashMap;
+
+use super::site::Site;
+use crate::agent;
+use crate::model::event::Event;
+use crate::model::file::{Holder, MAX_FILE};
+use crate::model::hash::Hash;
+use crate::model::path::FilePath;
+use crate::model::turn::Progress;
+use crate::rules::facts::{Lookup, Recall, Repository};
+use crate::store::session::Session;
+use crate::worktree::git::Git;
+use crate::worktree::locate::{self, Checkout};
+
+pub struct Disk<'a> {
+    site: &'a Site,
+    event: Option<&'a Event<'a>>,
+    /// The innermost work tree of each folder that was asked about.
+    trees: RefCell<HashMap<FilePath, Option<Rc<Tree>>>>,
+    has_fixer: OnceCell<bool>,
+}
+
+struct Tree {
+    git: Git,
+    branch: OnceCell<Option<String>>,
+}
+
+impl<'a> Disk<'a> {
+    pub fn new(site: &'a Site, event: Option<&'a Event<'a>>) -> Self {
+        Self { site, event, trees: RefCell::default(), has_fixer: OnceCell::new() }
+    }
+
+    fn tree_at(&self, folder: &str) -> Option<Rc<Tree>> {
+        if let Some(known) = self.trees.borrow().get(folder) {
+            return known.clone();
+        }
+        let folder = FilePath::from_text(folder);
+        let location = folder.to_path();
+        let tree = match Checkout::at(&location) {
+            _ if locate::holds_home(&location) => None,
+            Some(checkout) => Some(Rc::new(Tree { git: Git::new(checkout), branch: OnceCell::new() })),
+            None => folder.ancestors().nth(1).and_then(|above| self.tree_at(above)),
+        };
+        self.trees.borrow_mut().insert(folder.clone(), tree.clone());
+        tree
+    }
+
+    fn tree_of(&self, path: &FilePath) -> Option<Rc<Tree>> {
+        self.tree_at(path.ancestors().nth(1)?)
+    }
+
+    /// Asks the file's repository about its path in the tree.
+    pub fn ask_git<T>(&self, path: &FilePath, ask: impl FnOnce(&Git, &[u8]) -> Option<T>) -> Option<T> {
+        let tree = self.tree_of(path)?;
+        let location = path.to_path();
+        let inside = location.strip_prefix(tree.git.checkout().root.to_path()).ok()?;
+        ask(&tree.git, &inside.iter().map(|part| part.as_encoded_bytes()).collect::<Vec<_>>().join(&b'/'))
+    }
+}
+
+impl Lookup for Disk<'_> {
+    fn content(&self, hash: Hash) -> Option<Vec<u8>> {
+        self.site.copies.load(hash, MAX_FILE).ok()
+    }
+
+    fn holder(&self, path: &FilePath, hash: Hash) -> Option<Holder> {
+        self.ask_git(path, |git, inside| git.holder(inside, &self.content(hash)?))
+    }
+
+    fn committed(&self, path: &FilePath) -> Option<Vec<u8>> {
+        self.ask_git(path, |git, inside| git.objects.blob(git.committed(inside)?))
+    }
+
+    fn is_staged(&self, path: &FilePath, hash: Hash) -> bool {
+        let found = self.ask_git(path, |git, inside| git.indexed(inside).zip(self.content(hash)));
+        found.is_some_and(|(blob, bytes)| blob.names(&bytes) || blob.names_with_lf(&bytes))
+    }
+
+    fn repository(&self, path: &FilePath) -> Repository {
+        match self.tree_of(path) {
+            None => Repository::None,
+            Some(tree) if !tree.git.is_readable() => Repository::Unreadable,
+            Some(tree) if tree.git.is_in_operation() => Repository::InOperation,
+            Some(_) => Repository::AtRest,
+        }
+    }
+
+    fn branch(&self, path: &FilePath) -> Option<String> {
+        let known_root = self.trees.borrow().get(path).cloned().flatten();
+        let tree = known_root.or_else(|| self.tree_of(path))?;
+        tree.branch.get_or_init(|| tree.git.checkout().branch()).clone()
+    }
+
+    fn main_tree(&self) -> Option<FilePath> {
+        self.tree_at(&self.site.project)?.git.checkout().main_tree()
+    }
+
+    fn other_checkout(&self, cwd: &FilePath, path: &FilePath) -> Option<(FilePath, FilePath)> {
+        let own = self.tree_at(cwd).filter(|tree| tree.git.checkout().is_linked_worktree())?;
+        let other = self.tree_of(path)?;
+        let (own, other) = (own.git.checkout(), other.git.checkout());
+        (own.repository == other.repository && own.root != other.root).then(|| (own.root.clone(), other.root.clone()))
+    }
+
+    fn has_fixer(&self) -> bool {
+        *self.has_fixer.get_or_init(|| agent::has_fixer(self.site.caller.client, &self.site.project.to_path()))
+    }
+
+    fn recall(&self, mark: &str) -> Recall {
+        if self.site.has_mark(mark) {
+            Recall::Known
+        } else if self.site.session.can_mark() {
+            Recall::New
+        } else {
+            Recall::Impossible
+        }
+    }
+
+    fn seen(&self, path: &FilePath) -> Vec<u32> {
+        let mut seen = self.site.session.seen(&self.site.caller.agent, path);
+        if self.event.is_some_and(|event| event.is_fork) {
+            seen.extend(self.site.session.seen("", path));
+        }
+        seen
+    }
+
+    fn visit_context(&self, visit: &mut dyn FnMut(&str)) {
+        if let Some(event) = self.event {
+            agent::visit_context(event, visit);
+        }
+    }
+
+    fn progress(&self, session: &str) -> Option<Progress> {
+        Session::new(&self.site.state, session).progress()
+    }
+}

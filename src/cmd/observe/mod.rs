@@ -1,0 +1,239 @@
+//! Looking at the disk for the rules. Nothing is decided here, and nothing is stored but copies.
+
+mod changes;
+mod claim;
+mod claims;
+mod command;
+mod lookup;
+mod recheck;
+mod site;
+pub mod space;
+mod targets;
+
+use self::changes::Outlook;
+pub use self::claim::Claim;
+pub use self::lookup::Disk;
+use self::recheck::Extent;
+pub use self::site::{Site, now};
+use crate::host::{file, path};
+use crate::model::call::{Pending, Reach};
+use crate::model::change::{Change, Request};
+use crate::model::coverage::Gap;
+use crate::model::decision::Voice;
+use crate::model::event::{Action, Call, Ending, Event, Moment};
+use crate::model::file::{MAX_FILE, NoCopy};
+use crate::model::file_types::is_scratch;
+use crate::model::path::FilePath;
+use crate::model::text::Text;
+use crate::rules::facts::Facts;
+use crate::store::tracked;
+use crate::worktree::{Limits, Setting, Sweeps, locate, named};
+
+pub struct Observed<'a> {
+    pub facts: Facts<'a>,
+    pub sweeps: Sweeps,
+    /// Keeps a second hook on the same event from finding the same changes.
+    _session_lock: Option<std::fs::File>,
+}
+
+/// What the steps of one look share.
+struct Look<'a> {
+    site: &'a Site,
+    event: &'a Event<'a>,
+    setting: Setting<'a>,
+    /// Called before work that may take longer than an ordinary call.
+    allow_time: &'a dyn Fn(),
+}
+
+pub fn event<'a>(site: &'a Site, event: &'a Event<'a>, claim: &Claim, allow_time: &'a dyn Fn()) -> Observed<'a> {
+    let look = Look { site, event, setting: site.setting(Limits::of_hook()), allow_time };
+    let mut facts = Facts {
+        caller: site.caller.clone(),
+        progress: site.progress.clone(),
+        is_after_pause: site.is_after_pause(),
+        ..Facts::default()
+    };
+    let is_at_edge = facts.is_after_pause || matches!(event.moment, Moment::Stop(_) | Moment::SessionEnd);
+    let session_lock = is_at_edge.then(|| site.session.lock()).flatten();
+    let sweeps = match &event.moment {
+        Moment::Before(call) => before(&look, call, &mut facts),
+        Moment::After(call, ending) => after(&look, call, ending, claim.pending(), &mut facts),
+        Moment::Stop(_) | Moment::SessionEnd => end(&look, &mut facts),
+        Moment::Compacted => Sweeps::default(),
+    };
+    let held = facts.call.iter().flat_map(|call| &call.held).filter_map(|held| held.no_copy);
+    if let Some(why) = held.into_iter().find(|why| matches!(why, NoCopy::LowSpace | NoCopy::Unwritable)) {
+        facts.gaps.push(Gap::Store(FilePath::of(&site.state), why.to_string()));
+    }
+    facts.now = now();
+    Observed { facts, sweeps, _session_lock: session_lock }
+}
+
+/// For one of hookguard's own commands: all that has changed in these trees, and in what any pending call holds.
+pub fn catching_up<'a>(site: &Site, known_roots: Vec<FilePath>) -> Observed<'a> {
+    let mut facts = Facts { caller: site.caller.clone(), ..Facts::default() };
+    let outlook = Outlook { known_roots, settles: true, ..Outlook::default() };
+    let sweeps = changes::gather(site, &site.setting(Limits::none()), outlook, &mut facts, &|| {});
+    facts.now = now();
+    Observed { facts, sweeps, _session_lock: None }
+}
+
+fn blank_call(look: &Look<'_>, reach: Reach) -> Pending {
+    Pending {
+        caller: look.site.caller.clone(),
+        at: look.site.began,
+        cwd: path::followed(&look.event.cwd),
+        reach,
+        ..Pending::default()
+    }
+}
+
+fn before<'a>(look: &Look<'a>, call: &'a Call<'a>, facts: &mut Facts<'a>) -> Sweeps {
+    let Look { site, event, setting, allow_time } = look;
+    facts.space = space::before(site, event, &call.action);
+    facts.config_problems = site.problems.iter().map(ToString::to_string).collect();
+    if !event.is_of_subagent() {
+        facts.notes = site.session.notes(|_| true);
+    }
+    let hints = command::hints(&call.action, &event.cwd);
+    let mut pending = match (&hints, &call.action) {
+        (Some(hints), _) => Some(command::describe(site, hints, blank_call(look, Reach::Anything))),
+        (None, Action::Edit(_)) => Some(blank_call(look, Reach::Targets)),
+        (None, _) => None,
+    };
+
+    let writer = hints.as_ref().zip(pending.as_ref()).filter(|(hints, _)| !hints.only_reads);
+    let outlook = Outlook {
+        moment: Some(&event.moment),
+        roots: writer.map(|(hints, pending)| command::trees(site, hints, &pending.cwd)).unwrap_or_default(),
+        names: writer.map_or(&[], |(_, pending)| &pending.names),
+        recheck: if facts.is_after_pause { Some(Extent::All) } else { writer.map(|_| Extent::Recent) },
+        settles: facts.is_after_pause || pending.is_some(),
+        ..Outlook::default()
+    };
+    let sweeps = changes::gather(site, setting, outlook, facts, allow_time);
+    let Some(pending) = pending.as_mut() else { return sweeps };
+
+    if !pending.names.is_empty() {
+        allow_time();
+        let holding = named::hold(setting, &sweeps, &pending.names);
+        (pending.held, pending.listed) = (holding.held, holding.listed);
+        facts.unkept.extend(holding.unkept);
+    }
+    // With each request comes whether the file is compared with it afterwards.
+    let requests: Vec<(Request<'a>, bool)> = match &call.action {
+        Action::Edit(requests) => requests.iter().map(|request| (request.clone(), true)).collect(),
+        _ => {
+            let heredocs = hints.iter().flat_map(|hints| &hints.heredocs).filter(|heredoc| heredoc.is_first);
+            heredocs.map(|heredoc| (command::request(heredoc), heredoc.is_final)).collect()
+        }
+    };
+    for (request, is_final) in requests.into_iter().filter(|(request, _)| !site.ignores(&request.path)) {
+        let (mut target, held) = targets::before(setting, request, allow_time);
+        if matches!(target.request.change, Change::Write(_)) && held.state.is_some() {
+            facts.tracked.extend(tracked::load(&site.state, [&target.path]));
+        }
+        if pending.reach == Reach::Anything {
+            let is_temporary =
+                || sweeps.root_of(&target.path).is_none() && locate::is_temporary(&target.path, setting.temp);
+            let is_output = facts.tracked.get(&target.path).is_some_and(|tracked| tracked.is_own_output());
+            target.is_disposable = is_output || is_scratch(&target.path) || is_temporary();
+        } else if held.state.is_none() {
+            pending.held.extend(targets::missing_folders(&target.path));
+        }
+        if is_final {
+            pending.held.retain(|other| other.path != held.path);
+            pending.held.push(held);
+        }
+        facts.targets.push(target);
+    }
+    facts.marks.extend(claims::may_write_elsewhere(&call.action).then(|| claims::remote_mark(site)));
+    pending.may_run_hookguard = matches!(&call.action, Action::Shell(command, _) if command.contains("hookguard"));
+    facts.call = Some(Pending {
+        at: now(),
+        temp_free: facts.space.temp_free,
+        trees: sweeps.trees.clone(),
+        ..std::mem::take(pending)
+    });
+    sweeps
+}
+
+fn after<'a>(
+    look: &Look<'a>,
+    call: &'a Call<'a>,
+    ending: &'a Ending<'a>,
+    pending: Option<Pending>,
+    facts: &mut Facts<'a>,
+) -> Sweeps {
+    let Look { site, event, setting, allow_time } = look;
+    let mut outlook = Outlook { moment: Some(&event.moment), ..Outlook::default() };
+    let (pending, requests): (Pending, Vec<Request<'a>>) = match (&call.action, pending) {
+        (Action::Edit(requests), pending) => {
+            (pending.unwrap_or_else(|| blank_call(look, Reach::Targets)), requests.clone())
+        }
+        (Action::Shell(..) | Action::Unknown(_), pending) => {
+            if let Some(temp) = event.temp.as_ref().filter(|_| ending.says_temp_is_full) {
+                facts.space = space::dispute(site, temp);
+            }
+            let pending = pending.unwrap_or_else(|| blank_call(look, Reach::OnlyReads));
+            outlook.recheck = Some(Extent::Recent);
+            outlook.roots = pending.trees.iter().map(|tree| tree.root.clone()).collect();
+            let hints = pending
+                .has_heredoc
+                .then(|| command::hints(&call.action, &pending.cwd.to_path()))
+                .flatten()
+                .unwrap_or_default();
+            let has_run = !ending.failed && ending.task.is_none();
+            let is_held = |request: &Request<'_>| pending.targets().any(|held| held.path == targets::path_of(request));
+            let requests = hints.heredocs.iter().filter(|_| has_run).map(command::request).filter(is_held).collect();
+            facts.backticks = hints.backticks;
+            (pending, requests)
+        }
+        (Action::Read(path), _) => {
+            // The disk rather than the response, which cuts long lines and shows a notebook as cells.
+            let bytes = ending.lines_read.as_ref().and_then(|_| file::read(path, MAX_FILE).ok());
+            facts.read = bytes.map(|bytes| (path::followed(path), Text::decode(&bytes).body.into_owned()));
+            return Sweeps::default();
+        }
+        (Action::Delegate, _) => {
+            facts.notes = site.session.notes(|_| !event.is_of_subagent());
+            facts.claims = claims::gather(site, event, &ending.output);
+            return Sweeps::default();
+        }
+        (Action::Inert | Action::Garbled(_), _) => return Sweeps::default(),
+    };
+
+    for request in requests.into_iter().filter(|request| !site.ignores(&request.path)) {
+        facts.targets.push(targets::after(setting, &pending, ending, request, allow_time));
+    }
+    facts.tracked = tracked::load(&site.state, facts.targets.iter().map(|target| &target.path));
+    for target in facts.targets.iter().filter(|_| pending.reach == Reach::Targets) {
+        facts.changes.extend(targets::change_ahead(setting, &pending, target, facts.tracked.get(&target.path)));
+    }
+    let is_as_asked = |target: &crate::rules::facts::Target<'_>| {
+        pending.held(&target.path).and_then(|held| held.goal) == target.disk.hash().map(crate::model::call::Goal::Text)
+    };
+    // Another call may be what has come between the write and this look.
+    outlook.settles = !facts.targets.iter().all(is_as_asked);
+    facts.call = Some(pending);
+    changes::gather(site, setting, outlook, facts, allow_time)
+}
+
+fn end<'a>(look: &Look<'a>, facts: &mut Facts<'a>) -> Sweeps {
+    let Look { site, event, setting, allow_time } = look;
+    let mut outlook = Outlook { moment: Some(&event.moment), settles: true, ..Outlook::default() };
+    // A session's end right after its last turn's has nothing new to find.
+    if site.progress.is_in_turn() && !event.is_of_subagent() {
+        outlook.recheck = Some(Extent::All);
+        outlook.known_roots.extend(locate::tree_for(&path::followed(&event.cwd), &site.project));
+    }
+    let sweeps = changes::gather(site, setting, outlook, facts, allow_time);
+    if let Moment::Stop(closing) = &event.moment {
+        facts.claims = claims::gather(site, event, &closing.message);
+        if !event.is_of_subagent() {
+            facts.conflicted = claims::conflicted(site);
+            facts.notes = site.session.notes(|note| note.voice != Voice::Model);
+        }
+    }
+    sweeps
+}

@@ -1,0 +1,133 @@
+//! What a process starts from: the state directory, the project, its config, and where the session stands.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use jiff::{Timestamp, TimestampRound, Unit};
+
+use crate::host::{env, path};
+use crate::model::call::Caller;
+use crate::model::event::Event;
+use crate::model::path::FilePath;
+use crate::model::policy::Policy;
+use crate::model::turn::Progress;
+use crate::store::config::{self, Config, Lowered, Problem};
+use crate::store::copies::Copies;
+use crate::store::session::Session;
+use crate::worktree::{Limits, Setting};
+
+pub struct Site {
+    pub began: Timestamp,
+    pub state: PathBuf,
+    pub project: FilePath,
+    pub policy: Policy,
+    pub problems: Vec<Problem>,
+    pub lowered: Option<Lowered>,
+    pub copies: Copies,
+    pub session: Session,
+    pub caller: Caller,
+    /// Where the session stands during this event.
+    pub progress: Progress,
+    /// Where it stood before.
+    stored_progress: Option<Progress>,
+    temp: Option<PathBuf>,
+}
+
+/// To the microsecond, as the log has it.
+pub fn now() -> Timestamp {
+    let now = Timestamp::now();
+    now.round(TimestampRound::new().smallest(Unit::Microsecond).mode(jiff::RoundMode::Ceil)).unwrap_or(now)
+}
+
+impl Site {
+    pub fn of_event(event: &Event<'_>) -> Self {
+        let began = now();
+        // With no home there is no state, and nothing can be made below a device.
+        let state =
+            env::state_dir().unwrap_or_else(|| PathBuf::from(if cfg!(windows) { r"\\.\NUL" } else { "/dev/null" }));
+        let session = Session::new(&state, &event.session);
+        let stored_progress = session.progress();
+        let project = match (&event.project, &stored_progress) {
+            (None, Some(stored)) => stored.project.clone(),
+            (named, _) => path::followed(named.as_ref().unwrap_or(&event.cwd)),
+        };
+        let progress = stored_progress
+            .clone()
+            .unwrap_or_else(|| Progress::new(event, project.clone(), began))
+            .during(event, began);
+        let caller = Caller {
+            id: event.call().map(|call| call.id.to_string()).unwrap_or_default(),
+            tool: event.call().map_or("Stop", |call| &call.tool).to_owned(),
+            client: event.client,
+            session: event.session.to_string(),
+            agent: event.agent.to_string(),
+            turn: progress.turn.clone(),
+            project: project.clone(),
+        };
+        Self {
+            began,
+            session,
+            caller,
+            progress,
+            stored_progress,
+            temp: event.temp.clone(),
+            ..Self::of_command(state, project)
+        }
+    }
+
+    /// For one of hookguard's own commands, which belongs to no session.
+    pub fn of_command(state: PathBuf, project: FilePath) -> Self {
+        let Config { policy, problems, lowered } = config::load(&project.to_path());
+        Self {
+            began: now(),
+            copies: Copies::new(&state, &policy),
+            session: Session::new(&state, ""),
+            caller: Caller { project: project.clone(), ..Caller::default() },
+            progress: Progress::default(),
+            stored_progress: None,
+            temp: None,
+            state,
+            project,
+            policy,
+            problems,
+            lowered,
+        }
+    }
+
+    pub fn setting(&self, limits: Limits) -> Setting<'_> {
+        let mut setting = Setting::new(&self.state, &self.copies, &self.policy, &self.project, limits);
+        setting.temp = self.temp.as_deref();
+        if self.progress.is_in_turn() {
+            setting.turn_at = self.progress.turn.at;
+        }
+        setting
+    }
+
+    /// Whether the user has had the files until this event.
+    pub fn is_after_pause(&self) -> bool {
+        self.stored_progress.as_ref().is_none_or(|stored| stored.watched_since != self.progress.watched_since)
+    }
+
+    pub fn ignores(&self, path: &Path) -> bool {
+        self.policy.ignores(path, &self.project.to_path())
+    }
+
+    pub fn commit_progress(&self, event: &Event<'_>) -> io::Result<()> {
+        let progress = self.progress.after(event);
+        if self.stored_progress.as_ref() == Some(&progress) { Ok(()) } else { self.session.set_progress(&progress) }
+    }
+
+    /// Where a mark goes if the state directory takes none.
+    fn spare_session(&self) -> Session {
+        Session::new(&self.temp.clone().unwrap_or_else(std::env::temp_dir).join("hookguard"), &self.caller.session)
+    }
+
+    pub fn has_mark(&self, mark: &str) -> bool {
+        self.session.has_mark(mark) || self.spare_session().has_mark(mark)
+    }
+
+    /// If neither place takes it, what the mark stands for is said again.
+    pub fn mark_anywhere(&self, mark: &str) {
+        let _ = self.session.mark(mark).or_else(|_| self.spare_session().mark(mark));
+    }
+}

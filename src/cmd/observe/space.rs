@@ -1,0 +1,64 @@
+//! Measuring the temp directory and the target's volume.
+
+use std::path::Path;
+
+use super::site::Site;
+use crate::host::volume;
+use crate::model::event::{Action, Event};
+use crate::model::path::FilePath;
+use crate::rules::before::space::{Details, Low, Place, Shortage};
+use crate::rules::facts::Space;
+
+pub struct Reading {
+    pub free: Option<u64>,
+    pub shortage: Option<Shortage>,
+}
+
+/// With `prove`, figures that look fine are not taken on trust.
+pub fn read(folder: &Path, min_free: u64, prove: bool) -> Reading {
+    let (existing, room) = volume::measure(folder);
+    let needs_trial = prove || room.inodes == Some(0);
+    let refusal = || if needs_trial { volume::refusal(existing).map(Shortage::Refused) } else { None };
+    Reading { free: room.bytes, shortage: Shortage::of(room.bytes, room.inodes, min_free).or_else(refusal) }
+}
+
+pub fn before(site: &Site, event: &Event<'_>, action: &Action<'_>) -> Space {
+    let mut space = Space::default();
+    if let Some(temp) = &event.temp {
+        space.temp_free = check(site, &mut space, Place::Temp, temp, matches!(action, Action::Shell(..)));
+    }
+    if let Action::Edit(requests) = action
+        && let Some(folder) = requests.first().and_then(|request| request.path.parent())
+    {
+        check(site, &mut space, Place::Target, folder, false);
+        // The same figure means the same volume, and one warning is enough.
+        space.lows.dedup_by(|target, temp| target.free == temp.free);
+    }
+    space
+}
+
+/// Returns the bytes that are free there.
+fn check(site: &Site, space: &mut Space, place: Place, folder: &Path, prove: bool) -> Option<u64> {
+    let (mark, min_free) = (place.mark(&site.caller.agent), site.policy.min_free);
+    let was_low = site.session.has_mark(&mark);
+    let Reading { free, shortage } = read(folder, min_free, prove || was_low && place == Place::Temp);
+    let details = || {
+        let existing = volume::measure(folder).0;
+        let volume = volume::describe(existing).map(|volume| (volume.mount, volume.file_system));
+        Details { volume, largest: volume::largest(existing) }
+    };
+    match shortage {
+        Some(shortage) => {
+            let details = (!was_low).then(details);
+            space.lows.push(Low { place, folder: folder.to_owned(), free, min_free, shortage, details });
+        }
+        None => space.recovered.extend(was_low.then_some(mark)),
+    }
+    free
+}
+
+/// Some clients say that the temp directory is full when it is not, and agents then give up.
+pub fn dispute(site: &Site, temp: &Path) -> Space {
+    let Reading { free, shortage } = read(temp, site.policy.min_free, true);
+    Space { temp_free: free, not_full: shortage.is_none().then(|| FilePath::of(temp)), ..Space::default() }
+}

@@ -1,0 +1,144 @@
+//! The files for which a call says what they are to become: keeping them before it, and reading them back after it.
+
+use crate::host::{file, os, path};
+use crate::model::call::{Goal, Held, Pending};
+use crate::model::change::{Change, Request};
+use crate::model::event::Ending;
+use crate::model::file::{Content, FileChange, FileState, Found, MAX_FILE, NoCopy, Unreadable, Version, is_same};
+use crate::model::hash::Hash;
+use crate::model::path::FilePath;
+use crate::model::text::Text;
+use crate::model::tracked::Tracked;
+use crate::rules::facts::Target;
+use crate::worktree::{Setting, single};
+
+pub fn path_of(request: &Request<'_>) -> FilePath {
+    if request.change == Change::Remove { path::unfollowed(&request.path) } else { path::followed(&request.path) }
+}
+
+/// The file, read whole if it can be, and kept in any case.
+fn look(setting: &Setting<'_>, path: &FilePath, allow_time: &dyn Fn()) -> (Found, Held) {
+    let location = path.to_path();
+    let stat = os::stat(&location).ok().filter(|stat| stat.kind.is_some() && !stat.is_folder());
+    if stat.is_some_and(|stat| stat.size > 8 << 20) {
+        allow_time();
+    }
+    let disk = file::look(&location);
+    let held = match (&disk, stat) {
+        (Found::Unreadable(Unreadable::TooLarge | Unreadable::NotRegular), Some(stat)) => {
+            single::hold(setting, path, &stat)
+        }
+        (Found::File(content), _) => Held {
+            no_copy: single::keep_content(setting, path, content),
+            ..Held::new(path.clone(), Some(content.state))
+        },
+        _ => Held::new(path.clone(), None),
+    };
+    (disk, Held { changed_at: stat.map(|stat| stat.changed_at()).unwrap_or_default(), ..held })
+}
+
+/// The target, and what is to be noted of it.
+pub fn before<'a>(setting: &Setting<'_>, request: Request<'a>, allow_time: &dyn Fn()) -> (Target<'a>, Held) {
+    let path = path_of(&request);
+    let (disk, held) = look(setting, &path, allow_time);
+    let base = request.source.as_ref().map(|source| file::read(source, MAX_FILE).unwrap_or_default());
+    let goal = goal(&request, base.as_deref().or(disk.bytes()).unwrap_or_default());
+    let target = Target { path, request, disk, base, before: None, no_copy: None, after: None, is_disposable: false };
+    (target, Held { goal: Some(goal), ..held })
+}
+
+fn goal(request: &Request<'_>, base: &[u8]) -> Goal {
+    if request.change == Change::Remove {
+        return Goal::Removed;
+    }
+    let text = Text::decode(base);
+    (request.apply)(&text.body, &request.change)
+        .map_or(Goal::Unknown, |expected| Goal::Text(Hash::of(expected.text().as_bytes())))
+}
+
+/// The folders that a write to the path would have to make.
+pub fn missing_folders(path: &FilePath) -> impl Iterator<Item = Held> {
+    let missing =
+        path.ancestors().skip(1).map(FilePath::from_text).take_while(|folder| os::stat(&folder.to_path()).is_err());
+    missing.map(|path| Held::new(path, None))
+}
+
+pub fn after<'a>(
+    setting: &Setting<'_>,
+    call: &Pending,
+    ending: &Ending<'_>,
+    request: Request<'a>,
+    allow_time: &dyn Fn(),
+) -> Target<'a> {
+    let path = path_of(&request);
+    let (disk, now) = look(setting, &path, allow_time);
+    let held = call.held(&path);
+    let source = request.source.as_deref().map_or(held, |source| call.held(&path::unfollowed(source)));
+    let base = source.and_then(|source| match source.state {
+        Some(state) => setting.copies.load(state.hash()?, MAX_FILE).ok(),
+        None => Some(Vec::new()),
+    });
+    let mut target = Target {
+        before: held.and_then(|held| held.state),
+        no_copy: held.map_or(Some(NoCopy::Unknown), |held| single::why_gone(setting, held)),
+        after: now.state,
+        is_disposable: false,
+        path,
+        request,
+        disk,
+        base,
+    };
+    // The payload's account of the earlier text is decoded only when what was noted does not explain the disk.
+    let has_met = |hash: Hash| {
+        target.disk.bytes().is_some_and(|bytes| {
+            target.disk.hash() == Some(hash) || Hash::of(Text::decode(bytes).body.as_bytes()) == hash
+        })
+    };
+    let is_explained =
+        target.base.is_some() && matches!(held.and_then(|held| held.goal), Some(Goal::Text(hash)) if has_met(hash));
+    if let Some(original) = ending.original.filter(|_| !is_explained).and_then(|text| (text.decode)(text.encoded)) {
+        reconcile(setting, &mut target, &Text::of(&original).body);
+    }
+    target
+}
+
+/// Corrects the earlier content by the text that the client says it found: the file can change during the permission prompt.
+fn reconcile(setting: &Setting<'_>, target: &mut Target<'_>, original: &str) {
+    let stored = Text::decode(target.base.as_deref().or(target.disk.bytes()).unwrap_or_default());
+    if target.base.is_some() && stored.body == original {
+        return;
+    }
+    let bytes = stored.encode(original);
+    // With no copy to compare, the hash that was taken stands, and the text serves only to judge.
+    let has_hash_alone = target.before.is_some() && target.base.is_none();
+    if let Some(like) = target.before.or(target.after).filter(|_| !has_hash_alone) {
+        let version = Version { hash: Some(Hash::of(&bytes)), ..like.version };
+        let state = FileState { version, size: bytes.len() as u64, stamp: like.stamp.distrusted(), ..like };
+        target.no_copy = single::keep_content(setting, &target.path, &Content { bytes: bytes.clone(), state });
+        target.before = Some(state);
+    }
+    target.base = Some(bytes);
+}
+
+/// What happened to a target between the last that was known of it and the call's own change.
+pub fn change_ahead(
+    setting: &Setting<'_>,
+    call: &Pending,
+    target: &Target<'_>,
+    tracked: Option<&Tracked>,
+) -> Option<FileChange> {
+    let held = call.held(&target.path)?;
+    let (known, since) = match tracked {
+        Some(tracked) if tracked.at > call.at => return None,
+        Some(tracked) => (Held { state: tracked.state, no_copy: None, ..held.clone() }, tracked.at),
+        None => (held.clone(), call.at),
+    };
+    // If the call ended where the last change did, the two merely overlapped.
+    if is_same(known.state, target.before)
+        || tracked.is_some() && is_same(known.state, target.after) && held.state != target.before
+    {
+        return None;
+    }
+    let change = FileChange::new(target.path.clone(), known.state, target.before, held.changed_at);
+    Some(FileChange { since, no_copy: single::why_gone(setting, &known), ..change })
+}

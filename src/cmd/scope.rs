@@ -1,0 +1,70 @@
+//! The arguments that `undo` and `diff` share: which turn, session or period, and which paths.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use jiff::{Timestamp, ZonedDateTime};
+
+use super::catch_up::Here;
+use super::filter;
+use super::observe::Site;
+use crate::host::path;
+use crate::model::path::{FilePath, resolve};
+use crate::report::scope::Edge;
+use crate::store::history::History;
+use crate::undo::scope::{self, Scope, Selection, Span};
+
+#[derive(clap::Args, Debug)]
+pub struct ScopeArgs {
+    /// Only these files, or the files under these folders
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// A whole session instead of the latest turn: its id (a unique start or end will do), or `last`
+    #[arg(long, value_name = "ID", conflicts_with_all = ["since", "turn"])]
+    session: Option<String>,
+    /// An earlier turn instead, by the id that `hookguard sessions` gives
+    #[arg(long, value_name = "ID", conflicts_with = "since")]
+    turn: Option<String>,
+    /// All since this time instead: a while ago (90m, 8h), a time of day, a date, `today` or `yesterday`
+    #[arg(long, value_name = "WHEN")]
+    since: Option<String>,
+}
+
+/// A path that the user gave, as the log has it. It may be a symlink that a call replaced.
+pub fn given(cwd: &FilePath, path: &std::path::Path) -> FilePath {
+    path::unfollowed(&resolve(&cwd.to_path(), path))
+}
+
+impl ScopeArgs {
+    pub fn paths(&self, cwd: &FilePath) -> Vec<FilePath> {
+        self.paths.iter().map(|path| given(cwd, path)).collect()
+    }
+
+    pub fn span(&self, history: &History) -> Result<Span> {
+        Ok(match (&self.session, &self.turn, &self.since) {
+            (Some(last), ..) if last == "last" => Span::Session(None),
+            (Some(part), ..) => Span::Session(Some(history.session_id(part)?)),
+            (_, Some(part), _) => Span::Turn(history.turn_id(part)?),
+            (.., Some(when)) => Span::Since(filter::time("--since", when, Edge::Start, &ZonedDateTime::now())?),
+            _ => Span::LatestTurn,
+        })
+    }
+}
+
+/// `None` if there is no such turn or session.
+pub fn select(site: &Site, cwd: &FilePath, span: Span, paths: Vec<FilePath>) -> Result<Option<Selection>> {
+    let here = Here::new(cwd.clone());
+    // A turn whose copies have all expired is not looked for.
+    let oldest = match span {
+        Span::LatestTurn => Timestamp::now().checked_sub(site.policy.keep_for.saturating_mul(2)).unwrap_or_default(),
+        _ => Timestamp::MIN,
+    };
+    let scope = Scope { span, paths, is_here: &|record| here.holds(record) };
+    let select = |records: &mut _| {
+        scope::select(
+            Iterator::take_while(records, |record: &crate::model::record::Record<'_>| record.at >= oldest),
+            &scope,
+        )
+    };
+    History::local(&site.state).backwards("", select).context("cannot find the changes")
+}

@@ -1,0 +1,223 @@
+//! Carrying out an undo, a redo or a restore: plan every file, keep what will be replaced, write, log, and tell.
+
+mod present;
+mod tell;
+mod write;
+
+use std::io;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, anyhow};
+use foldhash::HashSet;
+
+pub use self::present::Presents;
+use super::catch_up;
+use super::observe::{Disk, Site, now};
+use crate::host::{os, parallel};
+use crate::model::call::Caller;
+use crate::model::decision::Decision;
+use crate::model::file::{FileChange, FileState, Version};
+use crate::model::path::{FilePath, show};
+use crate::model::record::{Kind, Record};
+use crate::rules::book::{self, Effect};
+use crate::rules::case::Case;
+use crate::rules::facts::Facts;
+use crate::store::history::History;
+use crate::store::undoing::{Intention, Undoing};
+use crate::store::{commit, tracked};
+use crate::undo::goal::Goal;
+use crate::undo::plan::{self, Action, Manner, Planned};
+use crate::undo::subject;
+use crate::worktree::Sweeps;
+
+#[derive(clap::Args, Clone, Copy)]
+pub struct Flags {
+    /// Show what would be done, and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Go ahead even where later changes are in the way. They are kept, and `hookguard redo` brings them back
+    #[arg(long)]
+    pub force: bool,
+}
+
+/// What a command has chosen to take back.
+pub struct Order {
+    pub goals: Vec<Goal>,
+    pub manner: Manner,
+    /// What the same command is to choose again if this one is cut short.
+    pub subject: String,
+    /// Those of the changes, for the log.
+    pub session: String,
+    pub project: FilePath,
+    pub reason: &'static str,
+    /// The changes, in words.
+    pub what: String,
+    pub remark: Option<String>,
+}
+
+pub struct Operation {
+    pub site: Site,
+    cwd: FilePath,
+    verb: &'static str,
+    request: String,
+    flags: Flags,
+    /// `None` for a dry run that cannot write the state directory.
+    undoing: Option<Undoing>,
+    /// The id and the subject of the same request, if that was cut short.
+    resumed: Option<(String, String)>,
+    /// No hook sweeps the trees meanwhile.
+    _sweeps: Option<Sweeps>,
+}
+
+impl Operation {
+    /// `request` tells this use of the command from others, and `paths` are those that the user gave.
+    pub fn begin(
+        verb: &'static str,
+        request: String,
+        cwd: &FilePath,
+        paths: &[FilePath],
+        flags: Flags,
+    ) -> Result<Self> {
+        let site = catch_up::site(cwd)?;
+        let request = format!("{verb} {cwd} {request}");
+        let mut undoing = match Undoing::lock(&site.state) {
+            Ok(undoing) => Some(undoing),
+            Err(_) if flags.dry_run => None,
+            Err(error) => return Err(unwritable(&site, verb, &error)),
+        };
+        let mut resumed = None;
+        let mut sweeps = None;
+        if let Some(undoing) = &mut undoing {
+            if let Some(unfinished) = undoing.unfinished()? {
+                finish_logging(&site, &unfinished)?;
+                resumed = (unfinished.request == request).then_some((unfinished.id, unfinished.subject));
+            }
+            sweeps = Some(catch_up::sweep(&site, paths).map_err(|error| unwritable(&site, verb, &error))?);
+            paths.iter().try_for_each(|path| catch_up::note_missing(&site, path))?;
+        }
+        Ok(Self { site, cwd: cwd.clone(), verb, request, flags, undoing, resumed, _sweeps: sweeps })
+    }
+
+    pub fn unfinished_subject(&self) -> Option<&str> {
+        self.resumed.as_ref().map(|(_, subject)| subject.as_str())
+    }
+
+    pub fn carry_out(&mut self, mut order: Order) -> Result<ExitCode> {
+        let presents = Presents::of(&self.site, &order.project, &order.goals, !self.flags.dry_run);
+        let plan = plan::plan(std::mem::take(&mut order.goals), &presents, order.manner, self.flags.force);
+        let telling = tell::Telling { verb: self.verb, order: &order, cwd: &self.cwd, plan: &plan };
+        let has_conflict = plan.iter().any(|planned| matches!(planned.action, Action::Conflict(_)));
+        let Some(undoing) = self.undoing.as_mut().filter(|_| !self.flags.dry_run && !has_conflict) else {
+            self.site.copies.settle_tally();
+            return telling.not_done(self.flags.dry_run);
+        };
+
+        let id = self
+            .resumed
+            .as_ref()
+            .map_or_else(|| format!("{}-{}", self.verb, now().as_microsecond()), |(id, _)| id.clone());
+        let caller = Caller {
+            id,
+            tool: self.verb.to_owned(),
+            session: order.session.clone(),
+            project: order.project.clone(),
+            ..Caller::default()
+        };
+        let records = plan.iter().map(|planned| record(&caller, order.reason, planned, &presents)).collect();
+        let intention =
+            Intention { id: caller.id.clone(), request: self.request.clone(), subject: order.subject.clone(), records };
+        undoing.begin(&intention).map_err(|error| unwritable(&self.site, self.verb, &error))?;
+
+        let results = write::all(&self.site, &caller.id, &plan);
+        let is_news = |planned: &Planned| !planned.goal.was_undone || matches!(planned.action, Action::Put(..));
+        let done = intention
+            .records
+            .iter()
+            .zip(&plan)
+            .zip(&results)
+            .filter(|((_, planned), result)| result.is_ok() && is_news(planned));
+        let logged = log(&self.site, done.map(|((record, _), _)| record).collect());
+        let status = telling.done(&results)?;
+        logged.context("the files were written, but the log was not; run the same command again")?;
+        if results.iter().any(Result::is_err) {
+            return Ok(status);
+        }
+        // From here on the same command is a new one, so nothing may come between this and the exit.
+        undoing.end()?;
+        std::process::exit(i32::from(status != ExitCode::SUCCESS))
+    }
+}
+
+fn unwritable(site: &Site, verb: &str, error: &io::Error) -> anyhow::Error {
+    let state = show(&site.state);
+    match error.kind() {
+        io::ErrorKind::ReadOnlyFilesystem | io::ErrorKind::PermissionDenied => anyhow!(
+            "nothing was changed: {state} cannot be written ({}). Inside an agent's sandbox it never can, so this has to run \
+             outside: run `hookguard {verb}` with the same arguments in a terminal of your own, or let the agent run it \
+             without the sandbox",
+            error.kind()
+        ),
+        kind => anyhow!("nothing was changed: {state} cannot be written ({kind}); see `hookguard doctor`"),
+    }
+}
+
+/// A file that is not written gets a record too, which marks its change as dealt with.
+fn record(caller: &Caller, reason: &'static str, planned: &Planned, presents: &Presents<'_>) -> Record<'static> {
+    let (after, no_copy) = match planned.action {
+        Action::Put(to, _) => (to, presents.no_copy(&planned.goal.path)),
+        _ => (planned.now, None),
+    };
+    Record {
+        kind: Kind::Restore,
+        undoes: planned.goal.calls.clone(),
+        reason: reason.into(),
+        no_copy: no_copy.map_or("", <&str>::from).into(),
+        ..caller.record(&planned.goal.path, now()).with_versions(planned.now, after)
+    }
+}
+
+/// Logs what was done, and tracks the files as they now are, so that no sweep takes them for a call's.
+fn log(site: &Site, records: Vec<&Record<'static>>) -> io::Result<()> {
+    let paths: Vec<FilePath> = records.iter().map(|record| record.file()).collect();
+    let stats = parallel::filter_map(&paths, paths.len() * 2, |path| Some(os::stat(&path.to_path()).ok()));
+    let facts = Facts { now: now(), tracked: tracked::load(&site.state, &paths), ..Facts::default() };
+    let case = Case { facts: &facts, lookup: &Disk::new(site, None), policy: &site.policy };
+    let mut decision = Decision::default();
+    for ((record, path), (_, stat)) in records.into_iter().zip(paths).zip(stats) {
+        let record = Record { at: facts.now, ..record.clone() };
+        if record.before_version() == record.after_version() {
+            decision.records.push(record);
+            continue;
+        }
+        let before = record.before_version().map(FileState::of);
+        let state = |(version, stat): (Version, os::Stat)| FileState { version, ..stat.state(None, facts.now) };
+        let change = FileChange::new(path, before, record.after_version().zip(stat).map(state), facts.now);
+        book::enter(&case, &mut decision, None, &change, record, Effect::Restores);
+    }
+    site.copies.settle_tally();
+    commit::changes(&site.state, &site.copies, &decision)
+}
+
+/// Clears up after an operation that was cut short, and logs what it had done.
+fn finish_logging(site: &Site, unfinished: &Intention<'static>) -> Result<()> {
+    let Some(first) = unfinished.records.first() else { return Ok(()) };
+    let history = History::local(&site.state);
+    let logged =
+        history.backwards(&unfinished.id, |records| subject::of_id(records, &unfinished.id, subject::began(first)))?;
+    let key = |record: &Record<'_>| (record.file(), record.after_version());
+    let logged: HashSet<_> = logged.iter().map(|marked| key(&marked.record)).collect();
+    let goals: Vec<Goal> =
+        unfinished.records.iter().map(|record| Goal { path: record.file(), ..Goal::default() }).collect();
+    for (position, goal) in goals.iter().enumerate() {
+        // Most never had one.
+        let _ = std::fs::remove_file(write::temp_path(&goal.path, &unfinished.id, position));
+    }
+    let presents = Presents::of(site, &site.project, &goals, false);
+    let was_done =
+        |record: &&Record<'static>| plan::Files::present(&presents, &record.file()).version == record.after_version();
+    let unlogged = unfinished
+        .records
+        .iter()
+        .filter(|record| record.before_version() != record.after_version() && !logged.contains(&key(record)));
+    Ok(log(site, unlogged.filter(was_done).collect())?)
+}

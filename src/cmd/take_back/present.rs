@@ -1,0 +1,102 @@
+//! What is at the planned paths now.
+
+use foldhash::HashMap;
+
+use crate::cmd::observe::{Site, now};
+use crate::host::os::{self, Stat};
+use crate::host::{file, parallel};
+use crate::model::file::{FileType, NoCopy, Version};
+use crate::model::hash::Hash;
+use crate::model::path::FilePath;
+use crate::undo::goal::Goal;
+use crate::undo::plan::{Files, Present};
+use crate::worktree::privacy;
+
+/// Larger files are not merged.
+const MOST_MERGED: u64 = 16 << 20;
+/// The effort of reading and keeping a small file, in `stat`s.
+const EFFORT: usize = 30;
+
+pub struct Presents<'a> {
+    site: &'a Site,
+    found: HashMap<FilePath, Present>,
+}
+
+impl<'a> Presents<'a> {
+    /// With `keep`, each file is also kept. `project` is the one whose private files may be.
+    pub fn of(site: &'a Site, project: &FilePath, goals: &[Goal], keep: bool) -> Self {
+        let mut obstacles: HashMap<&str, Option<FilePath>> = HashMap::default();
+        for goal in goals {
+            let folder = folder_of(&goal.path);
+            obstacles.entry(folder).or_insert_with(|| obstacle(&FilePath::from_text(folder)));
+        }
+        let look = |goal: &Goal| {
+            let obstacle = obstacles[folder_of(&goal.path)].clone();
+            let stat = os::stat(&goal.path.to_path()).ok().filter(|_| obstacle.is_none());
+            Some(stat.map_or(Present { obstacle, ..Present::default() }, |stat| {
+                look(site, project, &goal.path, &stat, keep)
+            }))
+        };
+        let found = parallel::filter_map(goals, goals.len() * EFFORT, look);
+        Self {
+            site,
+            found: found.into_iter().map(|(position, present)| (goals[position].path.clone(), present)).collect(),
+        }
+    }
+
+    pub fn no_copy(&self, path: &FilePath) -> Option<NoCopy> {
+        self.found.get(path)?.no_copy
+    }
+}
+
+fn folder_of(path: &FilePath) -> &str {
+    path.ancestors().nth(1).unwrap_or_default()
+}
+
+/// The topmost part of the folder's path that is there and is no folder.
+fn obstacle(folder: &FilePath) -> Option<FilePath> {
+    let parts = folder.ancestors().map(FilePath::from_text);
+    parts.filter(|part| os::stat(&part.to_path()).is_ok_and(|stat| !stat.is_folder())).last()
+}
+
+fn look(site: &Site, project: &FilePath, path: &FilePath, stat: &Stat, keep: bool) -> Present {
+    let location = path.to_path();
+    let with = |hash, no_copy| Present {
+        version: Some(Version { hash, ..stat.state(None, now()).version }),
+        no_copy,
+        obstacle: None,
+    };
+    let hash = || match stat.kind {
+        Some(FileType::Link) => file::content(&location, stat, u64::MAX).ok().map(|target| Hash::of(&target)),
+        _ => file::hash(&location).ok(),
+    };
+    match stat.kind {
+        None => Present { obstacle: Some(path.clone()), ..with(None, Some(NoCopy::Unreadable)) },
+        Some(FileType::Folder) => with(None, None),
+        Some(_) if !privacy::may_copy(path, stat.mode, project) => with(hash(), Some(NoCopy::Private)),
+        Some(_) => match if keep {
+            site.copies.keep_file(&location, stat, None).map(Some)
+        } else {
+            site.copies.admit(stat.size).map(|()| None)
+        } {
+            Ok(kept) => with(kept.or_else(hash), None),
+            Err(NoCopy::TooLarge) => with(None, Some(NoCopy::TooLarge)),
+            Err(why) => with(hash(), Some(why)),
+        },
+    }
+}
+
+impl Files for Presents<'_> {
+    fn present(&self, path: &FilePath) -> Present {
+        self.found.get(path).cloned().unwrap_or_default()
+    }
+
+    fn has_copy(&self, hash: Hash) -> bool {
+        self.site.copies.path(hash).exists()
+    }
+
+    fn content(&self, path: &FilePath, hash: Hash) -> Option<Vec<u8>> {
+        let on_disk = || file::read(&path.to_path(), MOST_MERGED).ok().filter(|bytes| Hash::of(bytes) == hash);
+        self.site.copies.load(hash, MOST_MERGED).ok().or_else(on_disk)
+    }
+}

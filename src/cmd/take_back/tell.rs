@@ -1,0 +1,196 @@
+//! Saying what an undo, a redo or a restore did, or why it did nothing.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use super::Order;
+use crate::model::file::FileType;
+use crate::model::lines::plural;
+use crate::model::path::{FilePath, printable, suggest};
+use crate::undo::plan::{Action, Conflict, Leave, Manner, Planned};
+
+/// Of more files than this in one list, the rest are counted.
+const MOST_LISTED: usize = 20;
+
+pub struct Telling<'a> {
+    pub verb: &'static str,
+    pub order: &'a Order,
+    pub cwd: &'a FilePath,
+    pub plan: &'a [Planned],
+}
+
+impl Telling<'_> {
+    /// For a dry run, and for a plan with conflicts.
+    pub fn not_done(&self, is_dry_run: bool) -> Result<ExitCode> {
+        let conflicts: Vec<String> = self.plan.iter().filter_map(|planned| self.conflict(planned)).collect();
+        let mut problems = String::new();
+        if is_dry_run {
+            let puts: Vec<&Planned> =
+                self.plan.iter().filter(|planned| matches!(planned.action, Action::Put(..))).collect();
+            print(&self.changes(&puts, "Would take back"))?;
+            problems += &self.left();
+        }
+        if !conflicts.is_empty() {
+            let can_force =
+                self.plan.iter().all(|planned| !matches!(planned.action, Action::Conflict(Conflict::InTheWay(_))));
+            let advice = if can_force {
+                "With --force it goes ahead; what that replaces is kept, and `hookguard redo` brings it back.\n"
+            } else {
+                ""
+            };
+            let outcome = if is_dry_run { "nothing would be changed" } else { "nothing was changed" };
+            problems += &format!("hookguard: {outcome}, since something is in the way:\n{}{advice}", listed(conflicts));
+        }
+        fail_with(&problems)
+    }
+
+    pub fn done(&self, results: &[io::Result<()>]) -> Result<ExitCode> {
+        let outcomes =
+            || self.plan.iter().zip(results).filter(|(planned, _)| matches!(planned.action, Action::Put(..)));
+        let written: Vec<&Planned> =
+            outcomes().filter(|(_, result)| result.is_ok()).map(|(planned, _)| planned).collect();
+        let failed = |(planned, result): (&Planned, &io::Result<()>)| {
+            Some(format!("{}: {}", self.name(planned), result.as_ref().err()?))
+        };
+        let failures: Vec<String> = outcomes().filter_map(failed).collect();
+        let mut problems = self.left();
+        if !failures.is_empty() {
+            let count = plural(failures.len(), "file");
+            problems += &format!(
+                "hookguard: {count} could not be written:\n{}Run the same command again to finish.\n",
+                listed(failures)
+            );
+        }
+
+        let mut text = if written.is_empty() && !problems.is_empty() {
+            String::new()
+        } else {
+            self.changes(&written, "Took back")
+        };
+        if !written.is_empty() {
+            text += match self.verb {
+                "redo" => "",
+                _ => "To have it all again as it just was: hookguard redo\n",
+            };
+        }
+        print(&text)?;
+        fail_with(&problems)
+    }
+
+    /// Relative to the current folder where it can be.
+    fn name(&self, planned: &Planned) -> String {
+        let path = &planned.goal.path;
+        path.below(self.cwd)
+            .filter(|inside| !inside.is_empty())
+            .map_or_else(|| path.to_string(), |inside| printable(inside).into_owned())
+    }
+
+    fn changes(&self, puts: &[&Planned], lead: &str) -> String {
+        let is_file = |planned: &&&Planned| !planned.goal.is_of_folder();
+        let files: Vec<&Planned> = puts.iter().filter(is_file).copied().collect();
+        let mut text = match (files.len(), puts.len()) {
+            (0, 0) => format!("Nothing to do: all is already as it was before {}.\n", self.order.what),
+            (0, folders) => format!("{lead} {}: {}.\n", self.order.what, plural(folders, "folder")),
+            _ => format!("{lead} {}: {}.\n", self.order.what, sum(&files)),
+        };
+        let is_apart = |planned: &&Planned| self.order.manner == Manner::Undo && planned.goal.is_unnamed;
+        let (unnamed, named): (Vec<&Planned>, Vec<&Planned>) = files.into_iter().partition(is_apart);
+        let line = |planned: &Planned| format!("{:8}  {}", deed(planned), self.name(planned));
+        text += &listed(named.into_iter().map(line).collect());
+        if !unnamed.is_empty() {
+            text += "No call named these, so check that none was your own change at the time:\n";
+            text += &listed(unnamed.into_iter().map(line).collect());
+        }
+        let live: Vec<String> = self
+            .plan
+            .iter()
+            .filter(|planned| planned.action == Action::Leave(Leave::LiveData))
+            .map(|planned| self.name(planned))
+            .collect();
+        if !live.is_empty() {
+            text += &format!(
+                "Left alone, as a program's own data (`hookguard restore PATH` puts one back):\n{}",
+                listed(live)
+            );
+        }
+        text.extend(self.order.remark.iter().map(|remark| format!("{remark}\n")));
+        text
+    }
+
+    /// The files that do not come back.
+    fn left(&self) -> String {
+        let describe = |planned: &Planned| {
+            let name = self.name(planned);
+            match &planned.action {
+                Action::Leave(Leave::NoCopy(why)) => Some(format!("{name}: there is no copy ({})", printable(why))),
+                Action::Leave(Leave::OnlyCopy) => {
+                    Some(format!("{name}: it is all that is left of a file that cannot go back"))
+                }
+                Action::Leave(Leave::CannotKeep(why)) => {
+                    let anyway = suggest("restore --force", &planned.goal.path);
+                    Some(format!("{name}: what it holds now cannot be kept ({why}); to go ahead anyway: {anyway}"))
+                }
+                _ => None,
+            }
+        };
+        let left: Vec<String> = self.plan.iter().filter_map(describe).collect();
+        if left.is_empty() {
+            String::new()
+        } else {
+            format!("hookguard: {} cannot be put back:\n{}", plural(left.len(), "file"), listed(left))
+        }
+    }
+
+    fn conflict(&self, planned: &Planned) -> Option<String> {
+        let Action::Conflict(conflict) = &planned.action else { return None };
+        let why = match conflict {
+            Conflict::ChangedSince => "it has changed since, and the two changes cannot be merged".to_owned(),
+            Conflict::RemovedSince => "it has been removed since".to_owned(),
+            Conflict::Shared => "another call, or a person, may have made this change".to_owned(),
+            Conflict::InTheWay(obstacle) if *obstacle == planned.goal.path => "it is no regular file".to_owned(),
+            Conflict::InTheWay(obstacle) => {
+                format!("{obstacle} is now a file or a link, and no folder; move that away first")
+            }
+        };
+        Some(format!("{}: {why}", self.name(planned)))
+    }
+}
+
+fn deed(planned: &Planned) -> &'static str {
+    match &planned.action {
+        Action::Put(_, Some(_)) => "merged",
+        Action::Put(Some(to), _) if to.kind != FileType::Folder => "restored",
+        _ => "removed",
+    }
+}
+
+/// As in "3 files restored, 1 removed".
+fn sum(files: &[&Planned]) -> String {
+    let count = |wanted: &'static str| (files.iter().filter(|planned| deed(planned) == wanted).count(), wanted);
+    let counts = ["restored", "merged", "removed"].map(count).into_iter().filter(|(count, _)| *count > 0);
+    let part = |(place, (count, deed)): (usize, (usize, &str))| {
+        if place == 0 { format!("{} {deed}", plural(count, "file")) } else { format!("{count} {deed}") }
+    };
+    counts.enumerate().map(part).collect::<Vec<_>>().join(", ")
+}
+
+fn listed(lines: Vec<String>) -> String {
+    let more = lines.len().saturating_sub(MOST_LISTED);
+    let rest = (more > 0).then(|| format!("and {more} more"));
+    lines.into_iter().take(MOST_LISTED).chain(rest).map(|line| format!("  {line}\n")).collect()
+}
+
+/// A reader that has left must not keep the work from being finished.
+fn print(text: &str) -> io::Result<()> {
+    match anstream::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        printed => printed,
+    }
+}
+
+fn fail_with(problems: &str) -> Result<ExitCode> {
+    let _ = io::stderr().write_all(problems.as_bytes());
+    Ok(if problems.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}

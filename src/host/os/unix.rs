@@ -1,0 +1,134 @@
+//! Linux and macOS.
+
+use std::fs::{DirBuilder, File, Metadata, OpenOptions, Permissions};
+use std::io;
+use std::os::fd::OwnedFd;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::path::Path;
+
+use nix::fcntl::{self, AtFlags, OFlag};
+use nix::libc;
+use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction, signal};
+use nix::sys::stat::{self, FileStat, Mode};
+
+use super::{Room, Stat};
+use crate::model::file::FileType;
+
+pub fn client_temp_name() -> String {
+    format!("claude-{}", nix::unistd::getuid())
+}
+
+#[allow(clippy::unnecessary_cast, reason = "the widths differ between platforms")]
+pub fn room(path: &Path) -> io::Result<Room> {
+    let volume = nix::sys::statvfs::statvfs(path)?;
+    let unit = volume.fragment_size() as u64;
+    Ok(Room {
+        bytes: (unit > 0 && volume.blocks() > 0).then(|| unit.saturating_mul(volume.blocks_available() as u64)),
+        inodes: (volume.files() > 0).then(|| volume.files_available() as u64),
+    })
+}
+
+/// Options under which a new file is the user's alone, and a FIFO cannot block the opening.
+pub fn options() -> OpenOptions {
+    let mut options = File::options();
+    options.mode(0o600).custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY);
+    options
+}
+
+pub fn create_private_dirs(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
+pub fn mode(metadata: &Metadata) -> u32 {
+    metadata.mode() & 0o7777
+}
+
+pub fn set_mode(file: &File, mode: u32) -> io::Result<()> {
+    file.set_permissions(Permissions::from_mode(mode))
+}
+
+pub fn set_path_mode(path: &Path, mode: u32) -> io::Result<()> {
+    std::fs::set_permissions(path, Permissions::from_mode(mode))
+}
+
+pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, link)
+}
+
+/// Only root may give a file away, so a refusal is no error.
+pub fn copy_owner(from: &Metadata, to: &File) {
+    let _ = std::os::unix::fs::fchown(to, Some(from.uid()), Some(from.gid()));
+}
+
+pub fn links(metadata: &Metadata) -> u64 {
+    metadata.nlink()
+}
+
+pub fn stat(path: &Path) -> io::Result<Stat> {
+    Ok(stat::lstat(path)?.into())
+}
+
+/// An open folder. The kernel walks its path once, however many of its files are looked at.
+pub struct Folder(OwnedFd);
+
+impl Folder {
+    pub fn open(path: &Path) -> io::Result<Self> {
+        let flags = OFlag::O_RDONLY | OFlag::O_DIRECTORY | OFlag::O_NOFOLLOW | OFlag::O_CLOEXEC;
+        Ok(Self(fcntl::open(path, flags, Mode::empty())?))
+    }
+
+    pub fn own_stat(&self) -> io::Result<Stat> {
+        Ok(stat::fstat(&self.0)?.into())
+    }
+
+    pub fn stat(&self, name: &[u8]) -> io::Result<Stat> {
+        Ok(stat::fstatat(&self.0, name, AtFlags::AT_SYMLINK_NOFOLLOW)?.into())
+    }
+}
+
+impl From<FileStat> for Stat {
+    #[allow(clippy::unnecessary_cast, reason = "the widths differ between platforms")]
+    fn from(found: FileStat) -> Self {
+        let kind = match found.st_mode & libc::S_IFMT {
+            libc::S_IFREG => Some(FileType::File),
+            libc::S_IFLNK => Some(FileType::Link),
+            libc::S_IFDIR => Some(FileType::Folder),
+            _ => None,
+        };
+        Self {
+            kind,
+            // A symlink's own mode means nothing, and cannot be put back.
+            mode: if kind == Some(FileType::Link) { 0o777 } else { found.st_mode as u32 & 0o7777 },
+            size: found.st_size as u64,
+            links: found.st_nlink as u64,
+            inode: found.st_ino as u64,
+            modified: (found.st_mtime as i64, found.st_mtime_nsec as i64),
+            changed: (found.st_ctime as i64, found.st_ctime_nsec as i64),
+        }
+    }
+}
+
+pub fn survive_closed_pipes() {
+    // SAFETY: no handler is installed.
+    let _ = unsafe { signal(Signal::SIGPIPE, SigHandler::SigIgn) };
+}
+
+/// Turns a stack overflow or a failed allocation into exit 0, and a file size limit into a failed write.
+pub fn defuse_signals() {
+    extern "C" fn leave(_: libc::c_int) {
+        // SAFETY: `_exit` is async-signal-safe.
+        unsafe { libc::_exit(0) }
+    }
+    const SIZE: usize = 128 << 10;
+    static mut SPARE_STACK: [u8; SIZE] = [0; SIZE];
+    let stack = libc::stack_t { ss_sp: (&raw mut SPARE_STACK).cast(), ss_flags: 0, ss_size: SIZE };
+    let action = SigAction::new(SigHandler::Handler(leave), SaFlags::SA_ONSTACK, SigSet::empty());
+    // SAFETY: the handler touches no state, and nothing else uses its stack.
+    unsafe {
+        libc::sigaltstack(&stack, std::ptr::null_mut());
+        for fatal in [Signal::SIGABRT, Signal::SIGSEGV, Signal::SIGBUS] {
+            let _ = sigaction(fatal, &action);
+        }
+        let _ = signal(Signal::SIGXFSZ, SigHandler::SigIgn);
+    }
+}

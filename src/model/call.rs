@@ -1,0 +1,183 @@
+//! A call between its two events.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::file::{FileChange, FileState, NoCopy};
+use super::hash::Hash;
+use super::hints::{GitUse, Intent};
+use super::path::FilePath;
+use super::record::{Client, FORMAT, Record};
+use super::turn::Turn;
+
+/// Whom a change is put down to.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Caller {
+    pub id: String,
+    pub tool: String,
+    pub client: Client,
+    pub session: String,
+    /// Empty for the main agent.
+    pub agent: String,
+    /// Its id is empty for what belongs to no turn.
+    pub turn: Turn,
+    pub project: FilePath,
+}
+
+impl Caller {
+    /// A record of this caller's, with nothing judged yet.
+    pub fn record(&self, path: &str, at: Timestamp) -> Record<'static> {
+        Record {
+            v: FORMAT,
+            at,
+            id: self.id.clone().into(),
+            session: self.session.clone().into(),
+            agent: self.agent.clone().into(),
+            client: self.client,
+            turn: self.turn.id.clone().into(),
+            turn_at: (!self.turn.id.is_empty()).then_some(self.turn.at),
+            project: self.project.as_str().to_owned().into(),
+            tool: self.tool.clone().into(),
+            path: path.to_owned().into(),
+            ..Record::default()
+        }
+    }
+
+    /// Stands for a change that no call made. Its id is `name` and the time.
+    pub fn nobody(&self, name: &str, at: Timestamp) -> Self {
+        Self {
+            id: format!("{name}-{}", at.as_microsecond()),
+            tool: name.to_owned(),
+            agent: String::new(),
+            turn: Turn::default(),
+            ..self.clone()
+        }
+    }
+
+    pub fn is_same_agent(&self, other: &Self) -> bool {
+        self.session == other.session && self.agent == other.agent
+    }
+
+    pub fn is_same_call(&self, other: &Self) -> bool {
+        self.session == other.session && self.id == other.id
+    }
+}
+
+/// How far a call's effects can go.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Reach {
+    #[default]
+    OnlyReads,
+    /// A file tool, which changes its targets and nothing else.
+    Targets,
+    Anything,
+}
+
+/// What is noted before a call.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Pending {
+    pub caller: Caller,
+    pub at: Timestamp,
+    pub cwd: FilePath,
+    pub temp_free: Option<u64>,
+    pub reach: Reach,
+    pub names: Vec<Name>,
+    pub git: GitUse,
+    pub edits_unnamed: bool,
+    pub has_inline_script: bool,
+    pub outlives: bool,
+    /// Its text holds a heredoc to look at afterwards.
+    pub has_heredoc: bool,
+    /// Its text speaks of hookguard, so it may be the one that runs `undo`.
+    pub may_run_hookguard: bool,
+    pub shown: Vec<FilePath>,
+    /// The trees that were swept for it.
+    pub trees: Vec<SweptTree>,
+    /// Its targets, and the files that it names where no sweep looks.
+    pub held: Vec<Held>,
+    /// The folders among those that were listed in full, so that a file which is new in them is known to be.
+    pub listed: Vec<FilePath>,
+    /// The client's id for it, once it runs in the background.
+    pub task: String,
+    #[serde(skip)]
+    pub stage: Stage,
+    /// What other calls' sweeps found while it ran.
+    #[serde(skip)]
+    pub handed: Vec<FileChange>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Stage {
+    /// It is running, waits for permission, or was refused.
+    #[default]
+    Open,
+    /// Its closing event has come, and that hook is at work.
+    Closing,
+    /// Its closing event came at that time, and that hook was killed or ran out of time.
+    Unfinished(Timestamp),
+    Background,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Name {
+    pub path: FilePath,
+    pub intent: Intent,
+    pub step: u32,
+    pub may_leave_nothing: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SweptTree {
+    pub root: FilePath,
+    /// The call works in it, rather than in a tree around it.
+    pub is_own: bool,
+}
+
+/// A file as it was before the call.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Held {
+    pub path: FilePath,
+    /// `None` if it did not exist.
+    pub state: Option<FileState>,
+    pub no_copy: Option<NoCopy>,
+    /// Set where the call says what the file is to become.
+    pub goal: Option<Goal>,
+    /// When it had last changed, by its own clock.
+    pub changed_at: Timestamp,
+}
+
+impl Held {
+    pub fn new(path: FilePath, state: Option<FileState>) -> Self {
+        Self { path, state, no_copy: None, goal: None, changed_at: Timestamp::default() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Goal {
+    /// The hash of the text, with LF endings and no BOM.
+    Text(Hash),
+    Removed,
+    /// The change does not apply to the file, or only the client can work it out.
+    Unknown,
+}
+
+impl Pending {
+    /// How long ago it was requested.
+    pub fn milliseconds_at(&self, now: Timestamp) -> Option<u64> {
+        now.duration_since(self.at).as_millis().try_into().ok()
+    }
+
+    pub fn held(&self, path: &str) -> Option<&Held> {
+        self.held.iter().find(|held| &*held.path == path)
+    }
+
+    pub fn targets(&self) -> impl Iterator<Item = &Held> {
+        self.held.iter().filter(|held| held.goal.is_some())
+    }
+
+    /// The innermost of its trees that holds the path.
+    pub fn tree_of(&self, path: &FilePath) -> Option<&SweptTree> {
+        self.trees.iter().filter(|tree| path.is_within(&tree.root)).max_by_key(|tree| tree.root.len())
+    }
+}

@@ -1,0 +1,34 @@
+//! What hookguard does not watch or keep, and has to own up to.
+
+use super::file::NoCopy;
+use super::path::FilePath;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Gap {
+    /// Files of a tree that have no copy. `folder` has the largest share of them.
+    Uncopied { root: FilePath, folder: FilePath, files: u64, bytes: u64, why: NoCopy },
+    /// The tree could not be swept in time, so only named files are watched.
+    TooSlow(FilePath),
+    /// A sweep found more changes than it had time for. The next one goes on.
+    Unfinished(FilePath),
+    /// The state directory is of no use, with the system's word for why.
+    Store(FilePath, String),
+}
+
+/// Something that a command names, and that cannot be put back if it goes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Unkept {
+    pub path: FilePath,
+    pub size: u64,
+    pub why: NoCopy,
+}
+
+/// Git took a work tree from one commit to another, and these files with it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct GitMove {
+    pub root: FilePath,
+    /// Empty where there was no commit.
+    pub from: String,
+    pub to: String,
+    pub files: Vec<FilePath>,
+}

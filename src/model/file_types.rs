@@ -1,0 +1,87 @@
+//! What a name says about a file or a folder.
+
+use serde::Serialize;
+use strum::{Display, VariantArray};
+
+use super::path::{extension, file_name};
+use super::words::among;
+
+/// Files that programs write, empty and remove all the time.
+const SCRATCH: &str = "log out err tmp temp pid sock bak orig rej swp swo swx cache tsbuildinfo ds_store coverage \
+                       o obj a so dylib dll exe lib pdb d pyc pyo class jar wasm map aux toc prof profraw gcda gcno \
+                       db-journal db-wal db-shm sqlite-journal sqlite-wal sqlite-shm";
+/// Files that no generator rightly leaves empty.
+const SOURCES: &str = "c cc cpp cs css go h hpp java js jsx kt mjs php py rb rs sh swift ts tsx vue";
+const SECRET_NAMES: &str = ".envrc .netrc .npmrc .pypirc .pgpass .htpasswd .git-credentials .dev.vars credentials \
+                            credentials.json .credentials.json id_rsa id_dsa id_ecdsa id_ed25519 kubeconfig";
+const SECRET_EXTENSIONS: &str = "env pem key p12 pfx jks keystore ppk tfvars tfstate";
+
+/// Folders that only ever hold what a tool can make again.
+const REBUILDABLE: &str = "node_modules bower_components __pycache__ .venv .tox .nox .eggs .mypy_cache .pytest_cache \
+                           .ruff_cache .hypothesis htmlcov .next .nuxt .svelte-kit .angular .astro .turbo .vite \
+                           .parcel-cache .docusaurus .pnpm-store .nyc_output .gradle .dart_tool .terraform .zig-cache \
+                           zig-out .stack-work dist-newstyle elm-stuff DerivedData CMakeFiles .direnv";
+/// Names that people also give to folders of their own work.
+const MAYBE_REBUILDABLE: &str = "target dist build _build .build out .output bin obj vendor deps venv coverage Pods \
+                                 .cache _site cmake-build-debug cmake-build-release";
+/// What a tool leaves in a folder of its output.
+pub const REBUILDABLE_MARKERS: [&str; 6] =
+    ["CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt", "build.ninja", ".rustc_info.json", "conda-meta"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Display, VariantArray)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum FileKind {
+    Code,
+    Documents,
+    Config,
+}
+
+impl FileKind {
+    pub fn of(path: &str) -> Self {
+        let name = file_name(path).to_ascii_lowercase();
+        match (name.as_str(), name.rsplit('.').next().unwrap_or_default()) {
+            ("cmakelists.txt", _) => Self::Code,
+            ("requirements.txt" | "go.mod" | "go.sum", _) => Self::Config,
+            (_, "md" | "mdx" | "mdc" | "markdown" | "txt" | "text" | "rst" | "adoc" | "asciidoc" | "org" | "tex")
+            | (_, "rmd" | "qmd" | "typ" | "srt" | "vtt" | "readme" | "license" | "changelog" | "notice") => {
+                Self::Documents
+            }
+            (_, "json" | "jsonc" | "json5" | "yaml" | "yml" | "toml" | "ini" | "cfg" | "conf" | "config" | "env")
+            | (_, "properties" | "xml" | "plist" | "lock" | "csv" | "tsv" | "jsonl") => Self::Config,
+            (_, extension) if name.starts_with(".env") || name.strip_prefix('.') == Some(extension) => Self::Config,
+            _ => Self::Code,
+        }
+    }
+}
+
+pub fn is_scratch(path: &str) -> bool {
+    path.ends_with('~') || file_name(path).starts_with(".#") || among(SCRATCH, &extension(path))
+}
+
+pub fn is_database(path: &str) -> bool {
+    among("db sqlite sqlite3 duckdb rdb mdb", &extension(path))
+}
+
+pub fn is_source(path: &str) -> bool {
+    among(SOURCES, &extension(path))
+}
+
+/// Whether files of this name usually hold passwords or keys.
+pub fn is_secret(path: &str) -> bool {
+    let name = file_name(path).to_ascii_lowercase();
+    let extension = extension(path);
+    let is_sample = among("example sample template dist", &extension);
+    let is_named_so = name.starts_with(".env.") || name.starts_with("secrets.") && !is_source(path);
+    among(SECRET_NAMES, &name) || among(SECRET_EXTENSIONS, &extension) || is_named_so && !is_sample
+}
+
+/// The folders of version control, which no sweep enters.
+pub fn is_repository(name: &[u8]) -> bool {
+    matches!(name, b".git" | b".hg" | b".svn" | b".jj")
+}
+
+/// `is_ignored` says that git ignores the folder, which settles a name that could be either.
+pub fn has_rebuildable_name(name: &str, is_ignored: bool) -> bool {
+    among(REBUILDABLE, name) || name.ends_with(".egg-info") || is_ignored && among(MAYBE_REBUILDABLE, name)
+}

@@ -1,0 +1,211 @@
+//! All that comes of one target after its call: the verdict, its side effects, and the receipt.
+
+use super::landing::Damage;
+use super::outcome::{self, Asked, Doubt, Outcome};
+use super::receipt::{self, Rewrite};
+use super::{damage, side_effects};
+use crate::model::call::{Pending, Reach};
+use crate::model::change::{Change, Expected};
+use crate::model::decision::{Decision, Message, Note, Voice, WriteFate};
+use crate::model::event::Ending;
+use crate::model::file::{FileChange, is_same};
+use crate::model::finding::{Finding, Level, Rule};
+use crate::model::lines::Difference;
+use crate::model::record::{Kind, Record, Verdict};
+use crate::model::text::{BOM, Text};
+use crate::model::tracked::{Author, Layer};
+use crate::rules::before::guard::unread;
+use crate::rules::book::{self, Effect};
+use crate::rules::case::Case;
+use crate::rules::changes::work::{self, Fate};
+use crate::rules::end::conflict;
+use crate::rules::facts::{Standing, Target};
+use crate::rules::wording::way_back;
+
+/// A file's text on both sides of a call.
+struct Sides<'a> {
+    before: Text<'a>,
+    after: Text<'a>,
+    expected: Option<Expected<'a>>,
+}
+
+pub fn judge(case: &Case<'_>, decision: &mut Decision, call: &Pending, ending: &Ending<'_>, target: &Target<'_>) {
+    let request = &target.request;
+    let before = Text::decode(target.base.as_deref().unwrap_or_default());
+    let needs_base = matches!(request.change, Change::Replace(_) | Change::Patch(_));
+    let expected =
+        if target.base.is_some() || !needs_base { (request.apply)(&before.body, &request.change) } else { None };
+    let sides =
+        Sides { before: before.clone(), after: Text::decode(target.disk.bytes().unwrap_or_default()), expected };
+    let was_written = target.before.zip(target.after).is_some_and(|(was, is)| was.stamp.differs_from(is.stamp));
+    let asked = Asked {
+        path: &target.path,
+        change: &request.change,
+        before: target.base.as_ref().map(|_| &*before.body),
+        expected: sides.expected.as_ref().map(Expected::text),
+        is_as_before: target.disk.hash().is_some()
+            && target.before.and_then(|state| state.hash()) == target.disk.hash(),
+        failed: ending.failed,
+        user_modified: ending.user_modified,
+        may_be_fixed: &|| was_written && case.lookup.has_fixer(),
+    };
+    let is_heredoc = call.reach == Reach::Anything;
+    let mut is_shared = false;
+    let outcome = match outcome::judge(&asked, &target.disk, &sides.after) {
+        _ if ending.staged => Outcome::Unverified(Doubt::Staged),
+        outcome
+            if (outcome.could_be_another_change() || matches!(outcome, Outcome::Altered(_)))
+                && is_contested(case, call, target) =>
+        {
+            is_shared = true;
+            if outcome.verdict().is_fault() { Outcome::Unverified(Doubt::Contested) } else { outcome }
+        }
+        // No formatter runs on what a command writes, unless the user has a hook for that.
+        Outcome::Altered(_) if is_heredoc && !case.lookup.has_fixer() => {
+            let window = crate::model::lines::Window::between(asked.expected.unwrap_or_default(), &sides.after.body);
+            Outcome::Corrupt(Damage::Garbled, window.first_line())
+        }
+        outcome => outcome,
+    };
+
+    let verdict = outcome.verdict();
+    let change = FileChange {
+        no_copy: target.no_copy,
+        ..FileChange::new(target.path.clone(), target.before, target.after, case.now)
+    };
+    let mut rules = Vec::new();
+    if let Some(mut alarm) =
+        outcome::alarm(&asked, if is_heredoc { "heredoc" } else { &call.caller.tool }, &outcome, &sides.after.body)
+    {
+        if !change.is_idle() && !change.is_creation() {
+            alarm.text += &format!(" What it held was replaced. {}", way_back(&call.caller.id, &[change.no_copy]));
+        }
+        rules.extend(case.say(decision, Voice::Block, &alarm));
+        decision.doubted.push((target.path.clone(), target.after));
+    }
+    if verdict.is_on_disk() {
+        rules
+            .extend(side_effects(target, &sides).iter().filter_map(|finding| case.say(decision, Voice::Warn, finding)));
+        decision.receipt.extend(receipt(target, &sides, &outcome));
+        let unseen = if matches!(request.change, Change::Write(_)) { "" } else { &sides.before.body };
+        let written = Difference::between(unseen, &sides.after.body).added;
+        decision.seen.push((target.path.clone(), written.iter().filter_map(|line| unread::mark(line.text)).collect()));
+        if conflict::has_markers(&sides.before.body) {
+            decision.marks.push(conflict::mark(&case.progress.turn.id));
+        }
+    }
+
+    let record = Record {
+        kind: Kind::Change,
+        verdict: Some(verdict),
+        reason: outcome.reason().into(),
+        shared: is_shared,
+        rules,
+        temp_free: call.temp_free.filter(|_| is_heredoc),
+        ms: call.milliseconds_at(case.now),
+        ..book::record(case, &call.caller, &change)
+    };
+    if change.is_idle() || verdict == Verdict::Failed {
+        decision.records.push(Record { no_copy: "".into(), ..record });
+    } else {
+        let author = if is_heredoc { Author::NamedEdit } else { Author::FileTool };
+        undo_of_others(case, decision, call, &change, &record);
+        book::enter(case, decision, Some(&call.caller), &change, record, Effect::Adds(author));
+    }
+    let fate = match verdict {
+        Verdict::Lost => WriteFate::Lost,
+        Verdict::Failed => WriteFate::Failed,
+        _ => WriteFate::Landed,
+    };
+    book::note_write(case, decision, &target.path, fate);
+}
+
+/// Whether another call, of any session, is changing the file too or just has.
+fn is_contested(case: &Case<'_>, call: &Pending, target: &Target<'_>) -> bool {
+    let tracked =
+        case.tracked.get(&target.path).filter(|tracked| tracked.at > call.at && !is_same(tracked.state, target.before));
+    let was_changed_by_another =
+        tracked.is_some_and(|tracked| tracked.layers.last().is_some_and(|layer| layer.call.is_some()));
+    let is_aimed_at_it =
+        |other: &Pending| other.held(&target.path).is_some() || other.names.iter().any(|name| name.path == target.path);
+    was_changed_by_another
+        || case.others.iter().any(|(other, standing)| *standing != Standing::Over && is_aimed_at_it(other))
+}
+
+/// Tells another session that is at work if this call has undone its change.
+fn undo_of_others(
+    case: &Case<'_>,
+    decision: &mut Decision,
+    call: &Pending,
+    change: &FileChange,
+    record: &Record<'static>,
+) {
+    let tracked = book::tracked(case, decision, change);
+    let other_session = |layer: &Layer| {
+        let caller = layer.caller().filter(|caller| caller.session != call.caller.session)?;
+        let progress = case.lookup.progress(&caller.session)?;
+        (progress.is_in_turn() && progress.turn == caller.turn).then(|| caller.session.clone())
+    };
+    let Some(session) = tracked.layers.last().and_then(other_session) else { return };
+    let Fate::Lost(loss, first) = work::fate(case, &tracked, change, || false) else { return };
+    book::fault_layers(decision, &tracked.layers[first..], record, Verdict::Reverted, loss.into());
+    if case.policy.level(Rule::Reverted) != Level::Off {
+        let way_back = way_back(&call.caller.id, &[change.no_copy]);
+        let fact = format!(
+            "{} no longer has your change: a call of another session ({}) undid it.",
+            change.path, call.caller.tool
+        );
+        for (voice, text) in [(Voice::User, format!("{fact} {way_back}")), (Voice::Model, fact)] {
+            let message = Message { voice, text: Rule::Reverted.says(text).to_string() };
+            decision.notes.push(Note { session: session.clone(), message });
+        }
+    }
+}
+
+fn side_effects(target: &Target<'_>, sides: &Sides<'_>) -> Vec<Finding> {
+    let path = &target.path;
+    let replacements = sides.expected.iter().flat_map(Expected::replacements);
+    let mut findings: Vec<Finding> =
+        replacements.filter_map(|replaced| side_effects::broken_words(path, &replaced)).collect();
+    if let (Some(old), Some(new), true) = (&target.base, target.disk.bytes(), sides.before.body != sides.after.body) {
+        findings.extend(side_effects::on_form(path, (old, &sides.before), (new, &sides.after)));
+        // A note in place of code was the guard's to judge before the call.
+        findings.extend(damage::inspect(path, old, new).into_iter().filter(|finding| finding.rule != Rule::Omission));
+        if matches!(&target.request.change, Change::Write(content) if content.starts_with(BOM)) {
+            findings.retain(|finding| finding.rule != Rule::Bom);
+        }
+    }
+    if let Some((before, after)) = target.before.zip(target.after) {
+        findings.extend(side_effects::on_inode(path, before, after));
+    }
+    findings
+}
+
+fn receipt(target: &Target<'_>, sides: &Sides<'_>, outcome: &Outcome) -> Option<String> {
+    let path = &target.path;
+    match outcome {
+        Outcome::UndoneByFixer(lines) => return Some(receipt::trimmed(path, "the write", lines)),
+        Outcome::Altered(lines) if !lines.is_empty() => return Some(receipt::trimmed(path, "the write", lines)),
+        _ => {}
+    }
+    let rewrite = || Rewrite::between(&sides.before.body, &sides.after.body);
+    match &target.request.change {
+        Change::Write(_) if !sides.before.body.is_empty() => {
+            Some(rewrite()).filter(Rewrite::is_worth_telling)?.receipt(path)
+        }
+        Change::Replace(replacements) => {
+            let of_step = sides
+                .expected
+                .iter()
+                .flat_map(Expected::replacements)
+                .find_map(|replaced| receipt::of_replace_all(path, &replaced))?;
+            // Line numbers have to fit the file as it is, after any formatter and after a MultiEdit's last step.
+            if replacements.len() == 1 && *outcome == Outcome::Verified {
+                Some(of_step)
+            } else {
+                rewrite().receipt(path)
+            }
+        }
+        _ => None,
+    }
+}

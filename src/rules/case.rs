@@ -1,0 +1,51 @@
+//! All that a rule is given, and the ways in which it speaks.
+
+use std::ops::Deref;
+
+use super::facts::{Facts, Lookup, Recall};
+use crate::model::decision::{Decision, Message, Voice};
+use crate::model::finding::{Finding, Level};
+use crate::model::hash::Hash;
+use crate::model::policy::Policy;
+use crate::model::text::Text;
+
+pub struct Case<'a> {
+    pub facts: &'a Facts<'a>,
+    pub lookup: &'a dyn Lookup,
+    pub policy: &'a Policy,
+}
+
+impl<'a> Deref for Case<'a> {
+    type Target = Facts<'a>;
+
+    fn deref(&self) -> &Facts<'a> {
+        self.facts
+    }
+}
+
+impl Case<'_> {
+    /// Says a finding as loudly as its rule is set, but no louder than `voice`. Returns the rule's name if it spoke.
+    pub fn say(&self, decision: &mut Decision, voice: Voice, finding: &Finding) -> Option<String> {
+        let voice = match self.policy.level(finding.rule) {
+            Level::Off => return None,
+            Level::Warn if voice == Voice::Block => Voice::Warn,
+            _ => voice,
+        };
+        decision.messages.push(Message { voice, text: finding.to_string() });
+        Some(finding.rule.to_string())
+    }
+
+    /// False if the mark is known already. Otherwise it will be from now on.
+    pub fn is_first(&self, decision: &mut Decision, mark: String) -> bool {
+        let is_new = !decision.marks.contains(&mark) && self.lookup.recall(&mark) != Recall::Known;
+        if is_new {
+            decision.marks.push(mark);
+        }
+        is_new
+    }
+
+    /// A copy's text, with LF endings and no BOM.
+    pub fn text(&self, hash: Option<Hash>) -> Option<String> {
+        Some(Text::decode(&self.lookup.content(hash?)?).body.into_owned())
+    }
+}

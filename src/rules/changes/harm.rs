@@ -1,0 +1,70 @@
+//! What a command's change did to a file that nobody is likely to have meant, judged by its before and after.
+
+use crate::model::call::{Name, Pending};
+use crate::model::file::{FileChange, FileType};
+use crate::model::finding::{Finding, Rule};
+use crate::model::hints::Intent;
+use crate::model::text::Text;
+use crate::rules::after::receipt::Rewrite;
+use crate::rules::after::{damage, side_effects};
+use crate::rules::case::Case;
+
+/// The earlier and the present bytes of a regular file that was changed in place.
+pub fn contents(case: &Case<'_>, change: &FileChange) -> Option<(Vec<u8>, Vec<u8>)> {
+    let content = |state: crate::model::file::FileState| {
+        state.hash().filter(|_| state.version.kind == FileType::File).and_then(|hash| case.lookup.content(hash))
+    };
+    Some((content(change.before?)?, content(change.after?)?))
+}
+
+/// `command` is the command's text, and `name` what it calls the file.
+pub fn findings(
+    call: &Pending,
+    command: &str,
+    name: Option<&Name>,
+    change: &FileChange,
+    old: &[u8],
+    new: &[u8],
+) -> Vec<Finding> {
+    let path = &change.path;
+    let mut findings = damage::inspect(path, old, new);
+    // A formatter may turn a whole file's form, and a copy or a generator brings its own.
+    let intent = name.map(|name| name.intent);
+    let is_edit = intent == Some(Intent::Edit) || intent.is_none() && call.edits_unnamed;
+    let may_be_edit = match intent {
+        Some(Intent::Mention) | None => call.has_inline_script,
+        Some(intent) => matches!(intent, Intent::Overwrite | Intent::Generate | Intent::Clobber),
+    };
+    if is_edit || may_be_edit {
+        let (before, after) = (Text::decode(old), Text::decode(new));
+        let keeps_much = || before.body != after.body && Rewrite::between(&before.body, &after.body).keeps_much;
+        let on_form = side_effects::on_form(path, (old, &before), (new, &after));
+        if !on_form.is_empty() && (is_edit || keeps_much()) {
+            findings.extend(on_form);
+        }
+    }
+    if let Some((before, after)) = change.before.zip(change.after).filter(|_| is_edit) {
+        findings.extend(side_effects::on_inode(path, before, after));
+    }
+    findings.retain(|finding| !is_meant(finding.rule, command));
+    findings
+}
+
+/// Whether the command's text speaks of what the rule watches, so that changing it was the point.
+fn is_meant(rule: Rule, command: &str) -> bool {
+    let command = command.to_lowercase();
+    let has = |signs: &[&str]| signs.iter().any(|sign| command.contains(sign));
+    match rule {
+        Rule::LineEndings => {
+            // Not the start of `\ref` or of `C:\repo`.
+            let names_cr = command.split("\\r").skip(1).any(|rest| !rest.starts_with(char::is_alphabetic));
+            names_cr || has(&["\\015", "\\x0d", "^m", "\r", "`r", "dos2unix", "unix2dos", "crlf", "newline=", "nkf"])
+        }
+        Rule::Bom => {
+            let strips_it = has(&["utf-8-sig"]) && !has(&[".replace("]);
+            strips_it || has(&["\\xef", "\\357", "feff", "dos2unix", "iconv", "nkf", "tail -c", "-encoding"])
+        }
+        Rule::ExecutableBit => has(&["chmod"]),
+        _ => false,
+    }
+}

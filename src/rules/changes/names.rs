@@ -1,0 +1,31 @@
+//! Which of a command's names stands for a changed file.
+
+use foldhash::HashMap;
+
+use crate::model::call::{Name, Pending};
+use crate::model::file::FileChange;
+use crate::model::hints::Intent;
+
+pub struct Names<'a>(HashMap<&'a str, &'a Name>);
+
+impl<'a> Names<'a> {
+    pub fn of(call: &'a Pending) -> Self {
+        Self(call.names.iter().map(|name| (name.path.as_str(), name)).collect())
+    }
+
+    /// The file's own name, or that of the nearest folder above it. Copying into a folder does not name what goes from it.
+    pub fn covering(&self, change: &FileChange) -> Option<&'a Name> {
+        let name = *change.path.ancestors().find_map(|path| self.0.get(path))?;
+        let fits_folder = match name.intent {
+            Intent::Remove | Intent::Move | Intent::Shred | Intent::Revert => true,
+            Intent::Overwrite => !change.is_removal(),
+            _ => false,
+        };
+        (name.path == change.path || fits_folder).then_some(name)
+    }
+
+    /// The same, without what the command merely mentions.
+    pub fn targeting(&self, change: &FileChange) -> Option<&'a Name> {
+        self.covering(change).filter(|name| name.intent != Intent::Mention)
+    }
+}

@@ -1,0 +1,57 @@
+//! A call whose closing event never came: it was refused or interrupted, failed without a word, or its hook was killed.
+
+use super::call::{self, Owned};
+use crate::model::call::{Held, Pending, Reach, Stage};
+use crate::model::decision::{Decision, Voice, WriteFate};
+use crate::model::finding::Rule;
+use crate::model::hints::Intent;
+use crate::model::record::{Record, Verdict};
+use crate::rules::book;
+use crate::rules::case::Case;
+use crate::rules::wording::{list, way_back};
+
+/// `changes` are those that can be shown to be the call's.
+pub fn settle(case: &Case<'_>, decision: &mut Decision, call: &Pending, changes: Vec<Owned>) {
+    let is_changed = |held: &&Held| changes.iter().any(|owned| owned.change.path == held.path);
+    let (done, undone): (Vec<&Held>, Vec<&Held>) = call.targets().partition(is_changed);
+    let is_half_done = call.reach == Reach::Targets && !done.is_empty() && !undone.is_empty();
+    let is_own_session = call.caller.session == case.caller.session;
+
+    let verdict = if is_half_done { Verdict::Failed } else { Verdict::Abandoned };
+    let record = |path: &str| Record { verdict: Some(verdict), ..call.caller.record(path, case.now) };
+    if call.stage == Stage::Open {
+        for held in &undone {
+            let hash = held.state.and_then(|state| state.hash());
+            decision.records.push(Record { before: hash, after: hash, ..record(&held.path) });
+            if is_own_session {
+                book::note_write(case, decision, &held.path, WriteFate::Failed);
+            }
+        }
+        let name = call.names.iter().find(|name| name.intent != Intent::Mention);
+        decision
+            .records
+            .extend(name.filter(|_| changes.is_empty() && undone.is_empty()).map(|name| record(&name.path)));
+    }
+    if is_half_done && is_own_session {
+        let no_copy: Vec<_> = changes.iter().map(|owned| owned.change.no_copy).collect();
+        let finding = Rule::Corrupt.says(format!(
+            "an earlier {} call ({}) failed half-way. It changed {}, and not {}. Finish it, or undo the part that was done. {}",
+            call.caller.tool,
+            call.caller.id,
+            list(done.iter().map(|held| &held.path)),
+            list(undone.iter().map(|held| &held.path)),
+            way_back(&call.caller.id, &no_copy),
+        ));
+        case.say(decision, Voice::Warn, &finding);
+    }
+    // It has been seen to end only if its closing event came.
+    let changes = if matches!(call.stage, Stage::Unfinished(_)) {
+        call::with_handed(case, decision, call, changes)
+    } else {
+        changes
+    };
+    call::judge(case, decision, call, None, changes);
+    if !case.gaps.iter().any(|gap| matches!(gap, crate::model::coverage::Gap::Unfinished(_))) {
+        decision.settled.push(call.caller.clone());
+    }
+}

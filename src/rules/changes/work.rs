@@ -1,0 +1,74 @@
+//! Whether the agent's work in a file has survived a change that was not meant to edit it.
+
+use crate::model::file::FileChange;
+use crate::model::lines;
+use crate::model::tracked::Tracked;
+use crate::rules::after::landing::{self, Damage, Landing};
+use crate::rules::case::Case;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+pub enum Loss {
+    #[strum(serialize = "undone")]
+    Undone,
+    #[strum(serialize = "cut short")]
+    CutShort,
+    #[strum(serialize = "removed")]
+    Removed,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Fate {
+    Kept,
+    /// A fixer took something from these lines of the latest change.
+    Trimmed(Vec<usize>),
+    /// With the position of the earliest layer that went.
+    Lost(Loss, usize),
+}
+
+/// `may_be_fixed` says whether a formatter or a fixer can have run.
+pub fn fate(case: &Case<'_>, tracked: &Tracked, change: &FileChange, may_be_fixed: impl Fn() -> bool) -> Fate {
+    let layers = &tracked.layers;
+    let earliest = layers.iter().position(|layer| layer.is_agents_work());
+    let latest = layers.iter().rposition(|layer| layer.is_agents_work());
+    let (Some(earliest), Some(latest)) = (earliest, latest) else { return Fate::Kept };
+    if change.is_removal() {
+        return Fate::Lost(Loss::Removed, 0);
+    }
+    if change.after_hash().is_none() || change.after_hash() == change.before_hash() {
+        return Fate::Kept;
+    }
+
+    let texts = || case.text(change.before_hash()).zip(case.text(change.after_hash()));
+    if let Some(first) = layers.iter().rposition(|layer| layer.before == change.after_hash()) {
+        if first > latest {
+            return Fate::Kept;
+        }
+        let texts = if may_be_fixed() { texts() } else { None };
+        let fixed = texts.and_then(|(last, disk)| landing::undone::by_fixer(&change.path, &disk, &last));
+        return fixed.map_or(Fate::Lost(Loss::Undone, first), Fate::Trimmed);
+    }
+    if change.after.is_some_and(|after| after.size == 0) {
+        return Fate::Lost(Loss::CutShort, latest);
+    }
+    let Some((last, disk)) = texts() else { return Fate::Kept };
+    let since = |first: usize| {
+        let before = case.text(layers[first].before).unwrap_or_default();
+        match landing::compare(&change.path, &before, &last, &disk) {
+            Landing::Absent => Some(Fate::Lost(Loss::Undone, first)),
+            Landing::Damaged(Damage::CutShort, _) => {
+                let took_work = !is_snipped(&last, &disk) || landing::lacks_some(&change.path, &before, &last, &disk);
+                took_work.then_some(Fate::Lost(Loss::CutShort, latest))
+            }
+            Landing::Altered { trimmed } if first == latest && !trimmed.is_empty() => Some(Fate::Trimmed(trimmed)),
+            _ => None,
+        }
+    };
+    let of_latest = || if latest > earliest { since(latest) } else { None };
+    since(earliest).or_else(of_latest).unwrap_or(Fate::Kept)
+}
+
+/// Whether only a few whole lines are gone from the end, as when a person deletes them.
+fn is_snipped(last: &str, disk: &str) -> bool {
+    let tail = last.get(disk.len()..).unwrap_or_default();
+    disk.ends_with('\n') && lines::count(tail) <= 5 && tail.len() * 4 < last.len()
+}

@@ -1,0 +1,139 @@
+//! What the rules decide by.
+
+use foldhash::HashMap;
+use jiff::Timestamp;
+
+use super::before::space::Low;
+use super::end::claims::{Evidence, Statement};
+use crate::model::call::{Caller, Pending};
+use crate::model::change::Request;
+use crate::model::coverage::{Gap, GitMove, Unkept};
+use crate::model::decision::{Message, Written};
+use crate::model::file::{FileChange, FileState, Found, Holder, NoCopy};
+use crate::model::hash::Hash;
+use crate::model::hints::Backticks;
+use crate::model::path::FilePath;
+use crate::model::tracked::Tracked;
+use crate::model::turn::Progress;
+
+/// What was observed for one event, or for one of hookguard's own commands.
+#[derive(Default)]
+pub struct Facts<'a> {
+    /// Taken after the disk was looked at.
+    pub now: Timestamp,
+    /// Whose event it is. The id is empty at a stop, and the session too for a command.
+    pub caller: Caller,
+    pub progress: Progress,
+    /// The user has had the files until this event.
+    pub is_after_pause: bool,
+    /// The event's own call.
+    pub call: Option<Pending>,
+    /// The other calls that are awaited, of any session.
+    pub others: Vec<(Pending, Standing)>,
+    pub targets: Vec<Target<'a>>,
+    /// All that has changed apart from the targets, and the files that were only written again.
+    pub changes: Vec<FileChange>,
+    pub git_moves: Vec<GitMove>,
+    pub tracked: HashMap<FilePath, Tracked>,
+    /// Those of the session's writes that were rechecked.
+    pub writes: Vec<Written>,
+    pub unkept: Vec<Unkept>,
+    pub gaps: Vec<Gap>,
+    pub backticks: Vec<Backticks>,
+    pub space: Space,
+    /// What is wrong with the config files.
+    pub config_problems: Vec<String>,
+    /// What others have left to be said.
+    pub notes: Vec<Message>,
+    /// What is to be remembered for the rest of the session.
+    pub marks: Vec<String>,
+    /// The file that a Read showed, and its text.
+    pub read: Option<(FilePath, String)>,
+    pub claims: Vec<(Statement, Evidence)>,
+    /// The present text of the files that had conflict markers when the agent changed them.
+    pub conflicted: Vec<(FilePath, String)>,
+}
+
+/// What has become of a call whose closing event has not been served.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    /// It may be changing files right now.
+    Running,
+    Background,
+    /// It was refused or interrupted, or its hook was killed. This event settles it.
+    Over,
+}
+
+/// A file for which a call says what it is to become.
+pub struct Target<'a> {
+    pub path: FilePath,
+    pub request: Request<'a>,
+    pub disk: Found,
+    /// The content that the change is applied to, if that is not the disk's: the earlier one, or a moved file's.
+    /// Empty for a file that did not exist.
+    pub base: Option<Vec<u8>>,
+    /// After the call: the file as it was, and why that cannot be put back.
+    pub before: Option<FileState>,
+    pub no_copy: Option<NoCopy>,
+    /// After the call: the file as it is, even if it cannot be checked.
+    pub after: Option<FileState>,
+    /// It is a program's output, or lies in a temp directory, so that nothing is lost with it.
+    pub is_disposable: bool,
+}
+
+#[derive(Default)]
+pub struct Space {
+    /// Bytes free in the client's temp directory.
+    pub temp_free: Option<u64>,
+    pub lows: Vec<Low>,
+    /// The marks of places that were low and no longer are.
+    pub recovered: Vec<String>,
+    /// The temp directory, if the client called it full and it takes a write.
+    pub not_full: Option<FilePath>,
+}
+
+/// Whether something was marked earlier in the session.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Recall {
+    Known,
+    New,
+    /// It is not known, and a mark could not be stored either.
+    Impossible,
+}
+
+/// Where a work tree's repository stands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Repository {
+    #[default]
+    None,
+    Unreadable,
+    AtRest,
+    /// A merge, a rebase or the like is under way.
+    InOperation,
+}
+
+/// Facts that cost too much to gather unless a rule needs them. Asking changes nothing.
+pub trait Lookup {
+    /// The bytes of a copy that is small enough to judge.
+    fn content(&self, hash: Hash) -> Option<Vec<u8>>;
+    /// Where git has this content at the path.
+    fn holder(&self, path: &FilePath, hash: Hash) -> Option<Holder>;
+    /// What the checked-out commit has at the path.
+    fn committed(&self, path: &FilePath) -> Option<Vec<u8>>;
+    /// Whether git's index has this content at the path.
+    fn is_staged(&self, path: &FilePath, hash: Hash) -> bool;
+    fn repository(&self, path: &FilePath) -> Repository;
+    fn branch(&self, path: &FilePath) -> Option<String>;
+    /// The repository's main work tree, if the project is another of its worktrees.
+    fn main_tree(&self) -> Option<FilePath>;
+    /// If `cwd` is in a linked worktree and the path in another checkout of that repository: the roots of the two.
+    fn other_checkout(&self, cwd: &FilePath, path: &FilePath) -> Option<(FilePath, FilePath)>;
+    /// Whether the client's settings have a hook that could be a formatter or a fixer.
+    fn has_fixer(&self) -> bool;
+    fn recall(&self, mark: &str) -> Recall;
+    /// The marks of the lines of the file that the agent has seen through a tool.
+    fn seen(&self, path: &FilePath) -> Vec<u32>;
+    /// Visits each text that the agent's transcript shows to be in its context.
+    fn visit_context(&self, visit: &mut dyn FnMut(&str));
+    fn progress(&self, session: &str) -> Option<Progress>;
+}

@@ -1,0 +1,146 @@
+//! One session's working state, in small files, so that a call reads only what concerns it.
+//!
+//! All of it is expendable: a failed write or a damaged file costs a check, never a copy.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use super::journal::Journal;
+use super::{age, create, entries, file_name, lock, tracked};
+use crate::host::{file, os, volume};
+use crate::model::decision::{Message, Written};
+use crate::model::file::MAX_FILE;
+use crate::model::hash::Hash;
+use crate::model::path::FilePath;
+use crate::model::turn::Progress;
+
+pub struct Session {
+    folder: PathBuf,
+}
+
+fn digest(text: &str) -> String {
+    format!("{:.32}", Hash::of(text.as_bytes()))
+}
+
+impl Session {
+    pub fn new(state: &Path, id: &str) -> Self {
+        Self { folder: state.join("sessions").join(&*file_name(id)) }
+    }
+
+    /// Removes the sessions in which no turn has begun or ended for that long.
+    pub fn remove_idle(state: &Path, idle: Duration) {
+        for entry in entries(&state.join("sessions")) {
+            let progress = fs::metadata(entry.path().join("progress")).or_else(|_| entry.metadata());
+            if progress.and_then(|found| found.modified()).is_ok_and(|at| at.elapsed().is_ok_and(|age| age > idle)) {
+                let _ = fs::remove_dir_all(entry.path());
+            }
+        }
+    }
+
+    pub(super) fn calls_folder(&self) -> PathBuf {
+        self.folder.join("calls")
+    }
+
+    /// Forgets the calls that have ended. One from the last seconds may belong to a process that is still at work.
+    pub fn forget_calls(&self) {
+        let is_old = |entry: &fs::DirEntry| {
+            let is_done = entry.path().extension().is_some();
+            age(entry).is_some_and(|age| age.as_secs() >= if is_done { 2 } else { 3600 })
+        };
+        for entry in entries(&self.calls_folder()).filter(is_old) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+
+    /// Keeps a second hook on the same event waiting until the file is closed.
+    pub fn lock(&self) -> Option<File> {
+        let file = create(&self.folder.join("lock"), os::options().write(true)).ok()?;
+        lock(&file, Duration::from_millis(500));
+        Some(file)
+    }
+
+    pub fn progress(&self) -> Option<Progress> {
+        // It is overwritten in place, so the end of a longer one may follow it.
+        let bytes = file::read(&self.folder.join("progress"), MAX_FILE).ok()?;
+        serde_json::Deserializer::from_slice(&bytes).into_iter().next()?.ok()
+    }
+
+    /// When one of its calls last ended, or its turn began.
+    pub fn last_active(&self) -> Option<SystemTime> {
+        let modified = |path: PathBuf| path.metadata().ok()?.modified().ok();
+        modified(self.calls_folder()).max(modified(self.folder.join("progress")))
+    }
+
+    pub fn set_progress(&self, progress: &Progress) -> io::Result<()> {
+        create(&self.folder.join("progress"), os::options().write(true))?.write_all(&serde_json::to_vec(progress)?)
+    }
+
+    /// The latest write to each file, latest first, from at most the last `length` bytes of the list.
+    pub fn writes(&self, length: u64) -> Vec<Written> {
+        Journal::read(&self.folder.join("writes"), length).lines().filter_map(|line| line.value()).collect()
+    }
+
+    pub fn note_writes(&self, writes: &[Written]) -> io::Result<()> {
+        Journal::append(&self.folder.join("writes"), writes.iter().map(|write| (tracked::key(&write.path), write)))
+    }
+
+    fn mark_file(&self, mark: &str) -> PathBuf {
+        self.folder.join("marks").join(digest(mark))
+    }
+
+    pub fn has_mark(&self, mark: &str) -> bool {
+        self.mark_file(mark).exists()
+    }
+
+    pub fn can_mark(&self) -> bool {
+        let folder = self.folder.join("marks");
+        os::create_private_dirs(&folder).is_ok() && volume::refusal(&folder).is_none()
+    }
+
+    pub fn mark(&self, mark: &str) -> io::Result<()> {
+        create(&self.mark_file(mark), os::options().write(true)).map(drop)
+    }
+
+    pub fn unmark(&self, mark: &str) -> io::Result<()> {
+        super::remove(&self.mark_file(mark))
+    }
+
+    fn note_file(&self, message: &Message) -> PathBuf {
+        self.folder.join("notes").join(digest(&format!("{message:?}")))
+    }
+
+    /// Leaves a message for the main agent's next event.
+    pub fn leave_note(&self, message: &Message) -> io::Result<()> {
+        create(&self.note_file(message), os::options().write(true))?.write_all(&serde_json::to_vec(message)?)
+    }
+
+    pub fn notes(&self, is_wanted: impl Fn(&Message) -> bool) -> Vec<Message> {
+        let read = |entry: fs::DirEntry| serde_json::from_slice(&file::read(&entry.path(), MAX_FILE).ok()?).ok();
+        entries(&self.folder.join("notes")).filter_map(read).filter(is_wanted).collect()
+    }
+
+    pub fn remove_note(&self, message: &Message) -> io::Result<()> {
+        super::remove(&self.note_file(message))
+    }
+
+    fn seen_folder(&self, agent: &str) -> PathBuf {
+        self.folder.join(if agent.is_empty() { "seen".into() } else { format!("seen-{}", file_name(agent)) })
+    }
+
+    /// The marks of the lines of a file that the agent has seen.
+    pub fn seen(&self, agent: &str, path: &FilePath) -> Vec<u32> {
+        let bytes = file::read(&self.seen_folder(agent).join(digest(path)), MAX_FILE).unwrap_or_default();
+        bytes.as_chunks().0.iter().map(|mark| u32::from_le_bytes(*mark)).collect()
+    }
+
+    pub fn see(&self, agent: &str, path: &FilePath, marks: &[u32]) -> io::Result<()> {
+        let bytes: Vec<u8> = marks.iter().flat_map(|mark| mark.to_le_bytes()).collect();
+        create(&self.seen_folder(agent).join(digest(path)), os::options().append(true))?.write_all(&bytes)
+    }
+
+    pub fn forget_seen(&self, agent: &str) -> io::Result<()> {
+        fs::remove_dir_all(self.seen_folder(agent))
+    }
+}

@@ -1,0 +1,108 @@
+//! The changes to take back, gathered by file.
+
+use std::collections::BTreeMap;
+
+use super::marks::cause;
+use crate::model::file::{FileType, Version};
+use crate::model::file_types::{is_database, is_scratch, is_secret};
+use crate::model::path::FilePath;
+use crate::model::record::Record;
+
+/// One change, or a run of them with nothing in between, backwards. `None` stands for no file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reversal {
+    /// What it left.
+    pub from: Option<Version>,
+    /// What it replaced.
+    pub to: Option<Version>,
+    /// The log's word for why that was not kept.
+    pub no_copy: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Goal {
+    pub path: FilePath,
+    /// Oldest first. Between two of them, somebody else changed the file.
+    pub reversals: Vec<Reversal>,
+    /// The calls whose changes these are.
+    pub calls: Vec<String>,
+    /// No call named the file, so a person may have changed it meanwhile.
+    pub is_unnamed: bool,
+    /// Another call, or a person, may just as well have made a change.
+    pub is_shared: bool,
+    pub is_ignored: bool,
+    /// The file is to be just so, whatever it holds now.
+    pub is_exact: bool,
+    /// These changes have been taken back once.
+    pub was_undone: bool,
+}
+
+/// `records` come oldest first. The goals are sorted by path, and leave out files that ended as they began.
+pub fn goals<'a>(records: impl Iterator<Item = &'a Record<'static>>) -> Vec<Goal> {
+    let mut goals: BTreeMap<FilePath, Goal> = BTreeMap::new();
+    for record in records {
+        let path = record.file();
+        let goal = goals.entry(path.clone()).or_insert_with(|| Goal {
+            path,
+            is_unnamed: true,
+            is_ignored: true,
+            ..Goal::default()
+        });
+        let (before, after) = (record.before_version(), record.after_version());
+        match goal.reversals.last_mut() {
+            Some(last) if last.from == before => last.from = after,
+            // A hook that was killed may have logged the change twice.
+            Some(last) if last.from == after && goal.calls.iter().any(|call| call == cause(record)) => {}
+            _ => goal.reversals.push(Reversal { from: after, to: before, no_copy: record.no_copy.to_string() }),
+        }
+        if !goal.calls.iter().any(|call| call == cause(record)) {
+            goal.calls.push(cause(record).to_owned());
+        }
+        goal.is_unnamed &= record.unnamed;
+        goal.is_ignored &= record.ignored;
+        goal.is_shared |= record.shared;
+    }
+    let is_unread = |version: Option<Version>| {
+        version.is_some_and(|version| version.kind != FileType::Folder && version.hash.is_none())
+    };
+    let mut goals: Vec<Goal> = goals.into_values().collect();
+    goals
+        .iter_mut()
+        .for_each(|goal| goal.reversals.retain(|reversal| reversal.from != reversal.to || is_unread(reversal.to)));
+    goals.retain(|goal| !goal.reversals.is_empty());
+    goals
+}
+
+impl Goal {
+    pub fn exactly(path: FilePath, reversal: Reversal) -> Self {
+        Self { path, reversals: vec![reversal], is_exact: true, ..Self::default() }
+    }
+
+    /// The file before the first change.
+    pub fn before(&self) -> Option<Version> {
+        self.reversals.first()?.to
+    }
+
+    /// The file after the last.
+    pub fn after(&self) -> Option<Version> {
+        self.reversals.last()?.from
+    }
+
+    pub fn is_of_folder(&self) -> bool {
+        [self.before(), self.after()].iter().flatten().all(|version| version.kind == FileType::Folder)
+    }
+
+    /// Whether only programs wrote it, and it is none of the project's sources or secrets.
+    pub fn is_programs(&self) -> bool {
+        let is_data = is_scratch(&self.path) || is_database(&self.path);
+        !is_secret(&self.path)
+            && if self.is_ignored { self.is_unnamed || is_data } else { self.is_unnamed && is_scratch(&self.path) }
+    }
+
+    /// An ignored file that a program only rewrote, such as a log or a live database.
+    pub fn is_live_data(&self) -> bool {
+        self.is_ignored
+            && self.is_programs()
+            && self.reversals.iter().all(|reversal| reversal.from.is_some() && reversal.to.is_some())
+    }
+}

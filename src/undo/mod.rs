@@ -1,0 +1,9 @@
+//! History in, a plan out. `undo`, `redo`, `restore` and `diff` differ only in which changes they choose.
+
+pub mod goal;
+mod marks;
+pub mod plan;
+pub mod scope;
+pub mod subject;
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,170 @@
+//! Which changes `restore` and `redo` are about.
+
+use foldhash::{HashMap, HashSet};
+use jiff::Timestamp;
+
+use super::goal::{Goal, Reversal, goals};
+use super::marks::{Horizon, Marked, Undone, is_change_by_call, is_later_verdict, mark};
+use crate::model::file::{FileType, Version};
+use crate::model::path::FilePath;
+use crate::model::record::{Kind, Record};
+
+/// The latest change at or under the path that `restore PATH` would take back. `records` come latest first.
+///
+/// What a person did is passed over, unless it undid the agent's work, removed the file, or is all that there is.
+pub fn latest_change(records: impl Iterator<Item = Record<'static>>, path: &FilePath) -> Option<Record<'static>> {
+    let mut last_resort = None;
+    for record in
+        records.filter(|record| record.replaced_something() && record.by.is_empty() && record.file().is_within(path))
+    {
+        let is_gone =
+            || record.after_version().is_none() && (record.file() == *path || is_missing_folder(&record, path));
+        let counts = match record.kind {
+            Kind::Restore => continue,
+            Kind::Folder => false,
+            Kind::Outside => record.tool == "revert" || is_gone(),
+            _ => true,
+        };
+        if counts {
+            return Some(record);
+        }
+        last_resort.get_or_insert(record);
+    }
+    last_resort
+}
+
+/// Files that went from under a named folder count too.
+fn is_missing_folder(record: &Record<'_>, folder: &FilePath) -> bool {
+    record.file() != *folder && record.before_type != FileType::Folder && !record.ignored
+}
+
+/// The records of one call, undo or outside change, oldest first. `since` is a time before which it has none.
+pub fn of_id(records: impl Iterator<Item = Record<'static>>, id: &str, since: Timestamp) -> Vec<Marked> {
+    let mut horizon = Horizon::default();
+    let within = mark(records).take_while(|marked| {
+        horizon.advance(&marked.record);
+        !horizon.is_past(since)
+    });
+    let mut own: Vec<Marked> = within.filter(|marked| marked.record.id == id).collect();
+    own.reverse();
+    own
+}
+
+/// What `restore ID` takes back. If some of the call's work was lost later, that loss, and none of the call's changes.
+pub fn to_restore(mut records: Vec<Marked>) -> Vec<Marked> {
+    records.retain(|marked| marked.record.replaced_something());
+    if !records.iter().any(|marked| is_later_verdict(&marked.record)) {
+        return records;
+    }
+    let mut known = HashSet::default();
+    let mut losses: Vec<Marked> = records.into_iter().rev().filter(|marked| is_later_verdict(&marked.record)).collect();
+    losses.retain(|marked| known.insert(marked.record.file()));
+    losses
+}
+
+/// What `restore PATH` takes back, given the records that share an id with the path's latest change.
+pub fn at_path(mut records: Vec<Marked>, latest: &Record<'_>, path: &FilePath) -> Vec<Marked> {
+    records.retain(|marked| {
+        marked.record.replaced_something() && is_later_verdict(&marked.record) == is_later_verdict(latest)
+    });
+    // A person's other changes were only found at the same time.
+    let is_removal_by_nobody =
+        latest.kind == Kind::Outside && latest.tool != "revert" && latest.after_version().is_none();
+    let is_inside = |record: &Record<'_>| {
+        record.file().is_within(path) && (!is_removal_by_nobody || record.after_version().is_none())
+    };
+    let arrived: HashSet<_> =
+        records.iter().filter(|marked| is_inside(&marked.record)).filter_map(|marked| marked.record.after).collect();
+    // A file that was moved here would otherwise end up in neither place.
+    let is_source = |record: &Record<'_>| {
+        record.after_version().is_none() && record.before.is_some_and(|hash| arrived.contains(&hash))
+    };
+    let files: Vec<FilePath> = records
+        .iter()
+        .map(|marked| &marked.record)
+        .filter(|record| is_inside(record) || is_source(record))
+        .map(Record::file)
+        .collect();
+    let needed: HashSet<&str> = files.iter().flat_map(FilePath::ancestors).collect();
+    let is_needed_folder = |record: &Record<'_>| {
+        record.before_type == FileType::Folder
+            && record.after_type != FileType::Folder
+            && needed.contains(record.file().as_str())
+    };
+    records.retain(|marked| is_inside(&marked.record) || is_source(&marked.record) || is_needed_folder(&marked.record));
+    records
+}
+
+/// The goals for these records. A change that was taken back before is done, unless the file is again as it left it.
+pub fn goals_of(records: &[Marked]) -> Vec<Goal> {
+    let undone: HashSet<FilePath> =
+        records.iter().filter(|marked| marked.undone != Undone::No).map(|marked| marked.record.file()).collect();
+    let mut goals = goals(records.iter().map(|marked| &marked.record));
+    goals.iter_mut().for_each(|goal| goal.was_undone = undone.contains(&goal.path));
+    goals
+}
+
+pub enum Redo {
+    /// The undo or restore to take back, by its id and its time.
+    Of(String, Timestamp),
+    /// Each has been taken back already.
+    Done,
+    Nothing,
+}
+
+pub fn to_redo(records: impl Iterator<Item = Record<'static>>, is_here: &dyn Fn(&Record<'_>) -> bool) -> Redo {
+    let mut found = Redo::Nothing;
+    for Marked { record, undone } in
+        mark(records).filter(|marked| marked.record.kind == Kind::Restore && is_here(&marked.record))
+    {
+        if record.tool != "redo" && undone == Undone::No {
+            return Redo::Of(record.id.to_string(), began(&record));
+        }
+        found = Redo::Done;
+    }
+    found
+}
+
+/// A time before which there is no record with this one's id.
+pub fn began(record: &Record<'_>) -> Timestamp {
+    // hookguard's own ids end in the time at which they were made.
+    let made = || Timestamp::from_microsecond(record.id.rsplit_once('-')?.1.parse().ok()?).ok();
+    let own = matches!(record.kind, Kind::Restore | Kind::Outside).then(made).flatten();
+    record.turn_at.or(own).unwrap_or_default().min(record.at)
+}
+
+#[derive(Clone, Debug)]
+pub enum When {
+    Time(Timestamp),
+    /// As this call left it. A file that it did not change is taken as it was at the call's time.
+    Call(String, Timestamp),
+}
+
+/// For each file at or under the path that has a history: the goal of having it as it was then. `records` come latest first.
+pub fn as_of(records: impl Iterator<Item = Record<'static>>, path: &FilePath, when: &When) -> Vec<Goal> {
+    let (id, time) = match when {
+        When::Time(time) => (None, *time),
+        When::Call(id, time) => (Some(id.as_str()), *time),
+    };
+    // With each file's version comes whether no earlier record can change it.
+    let mut versions: HashMap<FilePath, (Option<Version>, bool)> = HashMap::default();
+    let is_history =
+        |record: &Record<'_>| record.replaced_something() && record.by.is_empty() && record.file().is_within(path);
+    for record in records.filter(is_history) {
+        let is_own = Some(&*record.id) == id && (is_change_by_call(&record) || record.kind != Kind::Change);
+        let known = versions.get(&record.file()).copied();
+        let version = match known {
+            Some((_, true)) => continue,
+            _ if is_own => (record.after_version(), true),
+            _ if record.at > time => (record.before_version(), false),
+            // A call's own record, which may be older still, tells more than one that merely precedes its time.
+            Some((later, _)) if id.is_some() => (later, false),
+            _ => (record.after_version(), id.is_none()),
+        };
+        versions.insert(record.file(), version);
+    }
+    let goal = |(path, (version, _))| Goal::exactly(path, Reversal { from: None, to: version, no_copy: String::new() });
+    let mut goals: Vec<Goal> = versions.into_iter().map(goal).collect();
+    goals.sort_by(|one, other| one.path.cmp(&other.path));
+    goals
+}

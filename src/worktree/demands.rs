@@ -1,0 +1,79 @@
+//! The files of a tree whose copies have to be made sure of, because a command is about to change them by name.
+
+use std::path::{Path, PathBuf};
+
+use foldhash::{HashMap, HashSet};
+
+use super::locate::Checkout;
+use crate::model::call::Name;
+use crate::model::hints::Intent;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Demand {
+    /// A copy that has been checked, unless git has the content.
+    Kept,
+    /// The same even if git has it.
+    OwnCopy,
+}
+
+#[derive(Default)]
+pub struct Demands {
+    /// The names in each folder.
+    files: HashMap<PathBuf, HashSet<Vec<u8>>>,
+    folders: HashSet<PathBuf>,
+    /// The command removes the repository, and with it the content of the clean files.
+    takes_repository: bool,
+}
+
+pub struct InOneFolder<'a> {
+    names: Option<&'a HashSet<Vec<u8>>>,
+    all: Option<Demand>,
+}
+
+impl Demands {
+    pub fn of(names: &[Name], checkout: Option<&Checkout>) -> Self {
+        let mut demands = Self::default();
+        // What is moved is not lost, and what is shredded is not to be kept.
+        for name in names.iter().filter(|name| !matches!(name.intent, Intent::Move | Intent::Shred)) {
+            let path = name.path.to_path();
+            let is_large = || path.metadata().is_ok_and(|found| found.len() > 1 << 20);
+            if name.intent == Intent::Mention && is_large() {
+                continue;
+            }
+            if let (Some(folder), Some(file)) = (path.parent(), path.file_name()) {
+                demands.files.entry(folder.to_owned()).or_default().insert(file.as_encoded_bytes().to_vec());
+            }
+            if name.intent != Intent::Append {
+                demands.folders.insert(path.into_owned());
+            }
+            let has_repository = checkout.is_some_and(|checkout| checkout.repository.is_within(&name.path));
+            demands.takes_repository |= name.intent == Intent::Remove && has_repository;
+        }
+        demands
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty()
+    }
+
+    pub fn takes_repository(&self) -> bool {
+        self.takes_repository
+    }
+
+    pub fn in_folder(&self, folder: &Path) -> InOneFolder<'_> {
+        let is_named = !self.folders.is_empty() && folder.ancestors().any(|folder| self.folders.contains(folder));
+        let all = if self.takes_repository { Some(Demand::OwnCopy) } else { is_named.then_some(Demand::Kept) };
+        InOneFolder { names: self.files.get(folder), all }
+    }
+}
+
+impl InOneFolder<'_> {
+    pub fn is_empty(&self) -> bool {
+        self.names.is_none() && self.all.is_none()
+    }
+
+    /// Copying a named file now costs less than opening the repository for it afterwards.
+    pub fn of(&self, name: &[u8]) -> Option<Demand> {
+        if self.names.is_some_and(|names| names.contains(name)) { Some(Demand::OwnCopy) } else { self.all }
+    }
+}

@@ -1,0 +1,110 @@
+//! Which tree a path belongs to. This reads a few of git's small files, and opens no repository.
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize};
+
+use crate::host::{env, file, path};
+use crate::model::path::FilePath;
+
+/// A git work tree.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Checkout {
+    pub root: FilePath,
+    /// The folder with its own HEAD and index.
+    pub git_dir: FilePath,
+    /// The `.git` folder that all worktrees of the repository share.
+    pub repository: FilePath,
+}
+
+fn first_line(path: &Path) -> Option<String> {
+    Some(String::from_utf8(file::read(path, 8192).ok()?).ok()?.lines().next()?.trim().to_owned())
+}
+
+impl Checkout {
+    /// The checkout whose top is this very folder.
+    pub fn at(root: &Path) -> Option<Self> {
+        let git = root.join(".git");
+        if git.metadata().ok()?.is_dir() {
+            let git_dir = FilePath::of(&git);
+            return Some(Self { root: FilePath::of(root), repository: git_dir.clone(), git_dir });
+        }
+        let git_dir = root.join(first_line(&git)?.strip_prefix("gitdir:")?.trim());
+        let repository = first_line(&git_dir.join("commondir")).map_or(git_dir.clone(), |common| git_dir.join(common));
+        Some(Self {
+            root: FilePath::of(root),
+            git_dir: path::followed(&git_dir),
+            repository: path::followed(&repository),
+        })
+    }
+
+    /// The innermost one that holds the path. A repository of the home folder's dotfiles is none.
+    pub fn holding(path: &FilePath) -> Option<Self> {
+        path.to_path().ancestors().take_while(|folder| !holds_home(folder)).find_map(Self::at)
+    }
+
+    pub fn is_linked_worktree(&self) -> bool {
+        self.git_dir != self.repository
+    }
+
+    /// The repository's first work tree, if this is another.
+    pub fn main_tree(&self) -> Option<FilePath> {
+        let repository = self.repository.to_path();
+        let main = repository.parent().filter(|_| repository.ends_with(".git")).unwrap_or(&repository);
+        self.is_linked_worktree().then(|| FilePath::of(main))
+    }
+
+    /// The name of a ref, or a commit's id.
+    pub(super) fn head(&self) -> Option<String> {
+        let head = first_line(&self.git_file("HEAD"))?;
+        Some(head.trim_start_matches("ref:").trim().to_owned())
+    }
+
+    /// `None` on a detached HEAD.
+    pub fn branch(&self) -> Option<String> {
+        self.head()?.strip_prefix("refs/heads/").map(str::to_owned)
+    }
+
+    pub(super) fn git_file(&self, name: &str) -> PathBuf {
+        self.git_dir.to_path().join(name)
+    }
+
+    pub(super) fn shared_file(&self, name: &str) -> PathBuf {
+        self.repository.to_path().join(name)
+    }
+}
+
+pub fn home() -> Option<&'static Path> {
+    static HOME: OnceLock<Option<PathBuf>> = OnceLock::new();
+    HOME.get_or_init(|| env::home().map(|home| file::real_path(&home))).as_deref()
+}
+
+/// Whether it is the home folder, one above it, or the top of a volume. None of those is ever a tree.
+pub fn holds_home(folder: &Path) -> bool {
+    folder.parent().is_none() || home().is_some_and(|home| home.starts_with(folder))
+}
+
+/// The root of the tree that holds the path: its git work tree, or else the project's folder.
+pub fn tree_of(path: &FilePath, project: &FilePath) -> Option<FilePath> {
+    let checkout = Checkout::holding(path).map(|checkout| checkout.root);
+    checkout.or_else(|| (path.is_within(project) && can_be_tree(project)).then(|| project.clone()))
+}
+
+/// The tree that is swept for a call in this folder.
+pub fn tree_for(cwd: &FilePath, project: &FilePath) -> Option<FilePath> {
+    tree_of(cwd, project).or_else(|| tree_of(project, project))
+}
+
+fn can_be_tree(folder: &FilePath) -> bool {
+    let folder = folder.to_path();
+    folder.is_absolute() && !holds_home(&folder)
+}
+
+/// Whether the path lies in a temp directory. A home folder that was put there does not.
+pub fn is_temporary(path: &FilePath, client_temp: Option<&Path>) -> bool {
+    let is_in = |folder: &Path| path.is_within(&path::followed(folder));
+    let is_at_home = home().is_some_and(is_in);
+    client_temp.and_then(Path::parent).is_some_and(|base| !holds_home(base) && is_in(base))
+        || !is_at_home && env::temp_dirs().iter().any(|folder| is_in(folder))
+}

@@ -1,0 +1,43 @@
+//! Which files are too private to copy. The hook runs outside the client's sandbox, so a copy could get around it.
+
+use std::path::Path;
+
+use super::locate::{self, Checkout};
+use crate::host::os;
+use crate::model::path::FilePath;
+
+fn is_private(mode: u32) -> bool {
+    mode & 0o077 == 0
+}
+
+/// Whether the folder, or one between it and the home folder, shuts others out, as `~/.kube` does.
+fn is_in_private_folder(folder: &Path) -> bool {
+    let Some(home) = locate::home().filter(|home| folder.starts_with(home)) else { return false };
+    let mut below_home = folder.ancestors().take_while(|folder| *folder != home);
+    below_home.any(|folder| os::stat(folder).is_ok_and(|stat| stat.is_folder() && is_private(stat.mode)))
+}
+
+/// Whether the files of this tree may be copied, private ones included.
+pub fn may_copy_tree(root: &FilePath, project: &FilePath) -> bool {
+    let is_the_projects = project.is_within(root) || is_in_project(root, project);
+    let shares_repository = || {
+        let repository = |path| Checkout::holding(path).map(|checkout| checkout.repository);
+        repository(root).is_some_and(|repository_of_root| Some(repository_of_root) == repository(project))
+    };
+    is_the_projects || !is_in_private_folder(&root.to_path()) || shares_repository()
+}
+
+pub fn may_copy(path: &FilePath, mode: u32, project: &FilePath) -> bool {
+    if is_in_project(path, project) {
+        return true;
+    }
+    match Checkout::holding(path) {
+        Some(checkout) => may_copy_tree(&checkout.root, project),
+        None => !is_private(mode) && !is_in_private_folder(&path.to_path()),
+    }
+}
+
+/// A folder that holds the home is no project.
+fn is_in_project(path: &FilePath, project: &FilePath) -> bool {
+    path.is_within(project) && !locate::holds_home(&project.to_path())
+}

@@ -1,0 +1,87 @@
+//! What all sweeps of one process share.
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+
+use crate::host::file;
+use crate::model::path::FilePath;
+use crate::model::policy::Policy;
+use crate::store::copies::Copies;
+
+#[derive(Clone, Copy)]
+pub struct Limits {
+    /// For reading the stamps of a tree that has an index.
+    pub stamps: Duration,
+    /// When listing and copying end.
+    pub deadline: Instant,
+    /// How many changes one sweep takes on.
+    pub changes: usize,
+    /// Whether a tree that keeps failing is left alone.
+    pub may_give_up: bool,
+}
+
+impl Limits {
+    pub fn of_hook() -> Self {
+        Self {
+            stamps: Duration::from_secs(1),
+            deadline: Instant::now() + Duration::from_secs(5),
+            changes: 50_000,
+            may_give_up: true,
+        }
+    }
+
+    /// For a command that a person runs.
+    pub fn none() -> Self {
+        let day = Duration::from_secs(86_400);
+        Self { stamps: day, deadline: Instant::now() + day, changes: usize::MAX, may_give_up: false }
+    }
+}
+
+pub struct Setting<'a> {
+    pub state: &'a Path,
+    pub copies: &'a Copies,
+    pub policy: &'a Policy,
+    pub project: &'a FilePath,
+    /// When the turn at hand began.
+    pub turn_at: Timestamp,
+    pub limits: Limits,
+    /// The client's temp directory, which is no part of a tree even if it lies in one.
+    pub temp: Option<&'a Path>,
+    own_folders: OnceLock<Vec<PathBuf>>,
+    slack: OnceLock<u64>,
+}
+
+impl<'a> Setting<'a> {
+    pub fn new(state: &'a Path, copies: &'a Copies, policy: &'a Policy, project: &'a FilePath, limits: Limits) -> Self {
+        let turn_at = Timestamp::now();
+        Self {
+            state,
+            copies,
+            policy,
+            project,
+            turn_at,
+            limits,
+            temp: None,
+            own_folders: OnceLock::new(),
+            slack: OnceLock::new(),
+        }
+    }
+
+    pub fn has_globs(&self) -> bool {
+        self.policy.has_globs()
+    }
+
+    /// Whether the path is neither watched nor kept.
+    pub fn leaves_out(&self, path: &Path) -> bool {
+        let own = || [self.state].into_iter().chain(self.temp).map(file::real_path).collect();
+        self.own_folders.get_or_init(own).iter().any(|folder| path.starts_with(folder))
+            || self.policy.ignores(path, &self.project.to_path())
+    }
+
+    pub(super) fn slack(&self) -> u64 {
+        *self.slack.get_or_init(|| self.copies.slack())
+    }
+}

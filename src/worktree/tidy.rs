@@ -1,0 +1,50 @@
+//! All trees' indexes together: the copies that they count on, and which of them to give up.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::index::{self, Advance};
+use crate::host::file;
+use crate::model::path::FilePath;
+use crate::store::copies::Needed;
+use crate::store::{age, entries};
+
+const IDLE: Duration = Duration::from_secs(86_400);
+
+/// Each index, with the time since its tree was last swept.
+fn all(state: &Path) -> impl Iterator<Item = (PathBuf, Duration)> + use<> {
+    let locks = entries(&state.join("trees")).filter(|entry| entry.path().extension() == Some("lock".as_ref()));
+    locks.map(|lock| (lock.path().with_extension(""), age(&lock).unwrap_or_default()))
+}
+
+/// What the other trees that are in use take.
+pub(super) fn advance_of_others(state: &Path, root: &FilePath) -> Advance {
+    let own = index::location(state, root);
+    let others = all(state).filter(|(location, idle)| *location != own && *idle < IDLE);
+    others.filter_map(|(location, _)| index::read_header(&location)).map(|header| header.advance).sum()
+}
+
+/// Forgets the trees that have not been swept for that long.
+pub fn forget_idle(state: &Path, limit: Duration) {
+    for (location, _) in all(state).filter(|(_, idle)| *idle > limit) {
+        for extension in ["", "next", "lock"] {
+            let _ = fs::remove_file(location.with_extension(extension));
+        }
+    }
+}
+
+pub fn needed(state: &Path) -> Needed {
+    let mut needed = Needed::default();
+    for (location, idle) in all(state) {
+        let bytes = file::read(&location, u64::MAX).unwrap_or_default();
+        let (_, folders) = index::decode(&bytes).unwrap_or_default();
+        for folder in folders.iter().filter(|folder| folder.summary.advance != Advance::default()) {
+            for (_, entry) in folder.listing().files {
+                let can_go = idle >= IDLE || entry.is_dispensable();
+                if can_go { &mut needed.perhaps } else { &mut needed.surely }.extend(entry.copy());
+            }
+        }
+    }
+    needed
+}

@@ -1,0 +1,140 @@
+//! The sweeps of one process. Each tree stays locked until what was found in it has been stored.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant, SystemTime};
+
+use foldhash::HashMap;
+use jiff::Timestamp;
+
+use super::index;
+use super::setting::Setting;
+use super::sweep::{Failure, Next, Subject, Swept, sweep};
+use crate::host::{file, os};
+use crate::model::call::{Name, SweptTree};
+use crate::model::coverage::{Gap, GitMove, Unkept};
+use crate::model::file::FileChange;
+use crate::model::file_types::is_repository;
+use crate::model::path::FilePath;
+use crate::model::tracked::Tracked;
+use crate::store;
+
+/// One failure may be a cold cache. After this many in a row, a tree is left alone for a while.
+const MOST_FAILURES: u64 = 2;
+const REST: Duration = Duration::from_secs(15 * 60);
+
+#[derive(Default)]
+pub struct Sweeps {
+    pub trees: Vec<SweptTree>,
+    pub changes: Vec<FileChange>,
+    pub git_moves: Vec<GitMove>,
+    pub tracked: HashMap<FilePath, Tracked>,
+    pub unkept: Vec<Unkept>,
+    pub gaps: Vec<Gap>,
+    /// The folders that no sweep entered.
+    left_out: Vec<FilePath>,
+    tried: Vec<FilePath>,
+    locks: Vec<Locked>,
+}
+
+struct Locked {
+    /// Its time is that of the tree's last sweep, and its length the number of failures since.
+    lock: File,
+    location: PathBuf,
+    began: SystemTime,
+    next: Next,
+}
+
+impl Sweeps {
+    /// Whether the tree has been swept before.
+    pub fn is_known(state: &Path, root: &FilePath) -> bool {
+        index::location(state, root).exists()
+    }
+
+    /// Sweeps a tree and those in it. `names` are what a command that is about to run names.
+    pub fn add(&mut self, setting: &Setting<'_>, root: &FilePath, names: &[Name]) {
+        let mut roots = vec![root.clone()];
+        while let Some(next) = roots.pop() {
+            if !self.tried.contains(&next) {
+                self.tried.push(next.clone());
+                match self.sweep_one(setting, &next, names) {
+                    Ok(nested) => roots.extend(nested.into_iter().rev()),
+                    Err(gap) => self.gaps.push(gap),
+                }
+            }
+        }
+    }
+
+    /// Returns the roots of the nested trees.
+    fn sweep_one(&mut self, setting: &Setting<'_>, root: &FilePath, names: &[Name]) -> Result<Vec<FilePath>, Gap> {
+        let unusable = |error: io::Error| Gap::Store(FilePath::of(setting.state), error.kind().to_string());
+        let location = index::location(setting.state, root);
+        let lock = store::create(&location.with_extension("lock"), os::options().write(true)).map_err(unusable)?;
+        if !store::lock(&lock, setting.limits.deadline.saturating_duration_since(Instant::now())) {
+            return Err(Gap::TooSlow(root.clone()));
+        }
+        let metadata = lock.metadata().map_err(unusable)?;
+        let touched = metadata.modified().map_err(unusable)?;
+        let failures = metadata.len();
+        let is_resting = failures >= MOST_FAILURES && touched.elapsed().is_ok_and(|age| age < REST);
+        if is_resting && setting.limits.may_give_up {
+            return Err(Gap::TooSlow(root.clone()));
+        }
+
+        let began = SystemTime::now();
+        let index = file::read(&location, u64::MAX).unwrap_or_default();
+        let last_swept = Timestamp::try_from(touched).ok().filter(|_| failures == 0).unwrap_or_default();
+        let swept = sweep(setting, &Subject { root, index: &index, last_swept, names });
+        if swept.is_err() || failures > 0 {
+            lock.set_len(if swept.is_ok() { 0 } else { failures + 1 }).map_err(unusable)?;
+        }
+        let Swept { found, nested, left_out, gaps, next } = swept.map_err(|failure| match failure {
+            Failure::TooSlow => Gap::TooSlow(root.clone()),
+            Failure::Store(error) => unusable(error),
+        })?;
+        self.trees.push(SweptTree { root: root.clone(), is_own: false });
+        self.changes.extend(found.changes);
+        self.git_moves.extend(found.git_move);
+        self.tracked.extend(found.tracked);
+        self.unkept.extend(found.unkept);
+        self.gaps.extend(gaps);
+        self.left_out.extend(left_out);
+        let began = if found.is_unfinished { touched } else { began };
+        self.locks.push(Locked { lock, location, began, next });
+        Ok(nested)
+    }
+
+    /// The root of the innermost swept tree that holds the path.
+    pub fn root_of(&self, path: &FilePath) -> Option<&FilePath> {
+        let innermost = self.tried.iter().filter(|root| path.is_within(root)).max_by_key(|root| root.len());
+        innermost.filter(|root| self.trees.iter().any(|tree| tree.root == **root))
+    }
+
+    /// The folder that was left out, if the path is in one.
+    pub fn left_out_around(&self, path: &FilePath) -> Option<&FilePath> {
+        let root = self.root_of(path)?;
+        self.left_out.iter().find(|folder| folder.is_within(root) && path.is_within(folder))
+    }
+
+    /// Whether the sweeps see what happens at the path.
+    pub fn covers(&self, path: &FilePath) -> bool {
+        let inside = self.root_of(path).and_then(|root| path.below(root));
+        let is_in_repository =
+            |inside: &str| Path::new(inside).iter().any(|name| is_repository(name.as_encoded_bytes()));
+        inside.is_some_and(|inside| !is_in_repository(inside)) && self.left_out_around(path).is_none()
+    }
+
+    /// Puts the new indexes in place. Until then, the next sweep would find the same changes.
+    pub fn finish(&self) -> io::Result<()> {
+        for Locked { lock, location, began, next } in &self.locks {
+            match next {
+                Next::Stays => {}
+                Next::Replaced => index::adopt(location)?,
+                Next::Removed => store::remove(location)?,
+            }
+            lock.set_modified(*began)?;
+        }
+        Ok(())
+    }
+}
