@@ -9,23 +9,46 @@ fn path(name: &str) -> Option<PathBuf> {
     env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
-/// The XDG specification says to ignore a relative path.
-fn xdg(name: &str, default: &str) -> Option<PathBuf> {
-    let base = path(name).filter(|base| base.is_absolute()).or_else(|| Some(home()?.join(default)))?;
-    Some(base.join("hookguard"))
+/// A relative path is ignored, as the XDG specification asks.
+fn folder(name: &str) -> Option<PathBuf> {
+    path(name).filter(|folder| folder.is_absolute())
+}
+
+/// A variable that names a folder, and where below the home folder that is without it.
+struct Base {
+    variable: &'static str,
+    default: &'static str,
+}
+
+const XDG_STATE: Base = Base { variable: "XDG_STATE_HOME", default: ".local/state" };
+const XDG_CONFIG: Base = Base { variable: "XDG_CONFIG_HOME", default: ".config" };
+const WINDOWS_STATE: Base = Base { variable: "LOCALAPPDATA", default: "AppData/Local" };
+const WINDOWS_CONFIG: Base = Base { variable: "APPDATA", default: "AppData/Roaming" };
+
+/// A set XDG variable wins on every system. On Windows, what is stored under its default already is used where it is.
+fn own(name: &str, xdg: Base, windows: Base) -> Option<PathBuf> {
+    if let Some(folder) = folder(xdg.variable) {
+        return Some(folder.join(name));
+    }
+    let portable = home()?.join(xdg.default).join(name);
+    if !cfg!(windows) {
+        return Some(portable);
+    }
+    let native = folder(windows.variable).unwrap_or(home()?.join(windows.default)).join(name);
+    Some(if !native.exists() && portable.exists() { portable } else { native })
 }
 
 /// Never from the user database: a static binary cannot load its modules, and a cleared environment must not find the real home.
 pub fn home() -> Option<PathBuf> {
-    path(if cfg!(windows) { "USERPROFILE" } else { "HOME" }).filter(|home| home.is_absolute())
+    folder(if cfg!(windows) { "USERPROFILE" } else { "HOME" })
 }
 
 pub fn state_dir() -> Option<PathBuf> {
-    xdg("XDG_STATE_HOME", ".local/state")
+    own("hookguard", XDG_STATE, WINDOWS_STATE)
 }
 
 pub fn user_config() -> Option<PathBuf> {
-    Some(xdg("XDG_CONFIG_HOME", ".config")?.join("config.toml"))
+    own("hookguard/config.toml", XDG_CONFIG, WINDOWS_CONFIG)
 }
 
 /// Where the client keeps the user's settings and transcripts.
