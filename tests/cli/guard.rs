@@ -440,7 +440,7 @@ fn the_same_call_repeated_goes_through_and_is_logged() {
 #[test]
 fn a_block_that_cannot_be_stored_only_warns() {
     let world = World::new();
-    fs::write(world.home.join(".local"), "not a folder").unwrap();
+    world.block_state();
     world.put("a.js", "const x = 1;\n");
     world.edit_call("a.js", "const ", "let").before().alarm("fused-words", 0);
     world.put("a.ini", b"x \xe9\n");

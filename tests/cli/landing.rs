@@ -183,7 +183,7 @@ fn the_check_works_from_the_payload_when_there_is_no_state() {
         ("u", json!("one\n"), Some("corrupt")),
     ] {
         let world = World::new();
-        fs::write(world.home.join(".local"), "not a folder").unwrap();
+        world.block_state();
         world.put("a.txt", "one\n");
         let call = world.edit_call("a.txt", "one", "uno");
         call.before().uncovered("cannot be written");

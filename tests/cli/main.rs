@@ -1,22 +1,30 @@
 //! Behaviour, through the real binary.
-#![cfg(unix)]
 
+#[cfg_attr(windows, allow(dead_code, reason = "some of it serves only tests that need Unix"))]
 mod world;
 
+#[cfg(unix)]
 mod aftermath;
+#[cfg(unix)]
 mod audit;
 mod claims;
 mod config;
+#[cfg(unix)]
 mod doctor;
+#[cfg(unix)]
 mod faults;
 mod fixers;
 mod guard;
+#[cfg(unix)]
 mod install;
 mod landing;
 mod layers;
 mod omission;
+#[cfg(unix)]
 mod report;
+#[cfg(unix)]
 mod restore;
+#[cfg(unix)]
 mod revert;
 mod shell;
 mod space;

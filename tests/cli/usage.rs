@@ -36,7 +36,7 @@ fn bash_completes_a_command_and_an_option() {
     let script = r#"source completions.bash
         try() { COMP_WORDS=(hookguard "$@"); COMP_CWORD=$#; _hookguard hookguard "${!#}" ""; echo "${COMPREPLY[@]}"; }
         try doc; try restore --fo"#;
-    assert_eq!(world.command("bash").args(["-c", script]).output().unwrap().stdout, b"doctor\n--force\n");
+    assert_eq!(world.sh(script).out, "doctor\n--force\n");
     for shell in ["zsh", "fish", "powershell", "elvish"] {
         assert!(world.run(&["completions", shell]).out.contains("restore"), "{shell}");
     }

@@ -1,10 +1,16 @@
 //! A scratch home, temp directory and project, and a stand-in for the client that calls the hook.
+//!
+//! Tests run on Windows too. One that needs symlinks, modes or another part of Unix is marked `#[cfg(unix)]`, and the
+//! paths that a message is expected to hold go through [`native`].
+
+#[cfg_attr(unix, path = "world/unix.rs")]
+#[cfg_attr(windows, path = "world/windows.rs")]
+mod system;
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;
-use std::os::unix::fs::MetadataExt;
-use std::path::PathBuf;
+use std::path::{MAIN_SEPARATOR_STR, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -136,22 +142,32 @@ impl Call<'_> {
 impl World {
     pub fn new() -> Self {
         let guard = tempfile::tempdir().unwrap();
-        let root = guard.path().canonicalize().unwrap();
+        let root = dunce::canonicalize(guard.path()).unwrap();
         let [home, project, temp] = ["home", "project", "tmp"].map(|name| root.join(name));
         [&home, &project, &temp].into_iter().for_each(|folder| fs::create_dir(folder).unwrap());
-        let env = [("HOME", &home), ("CLAUDE_CODE_TMPDIR", &temp)]
-            .map(|(name, path)| (name, path.display().to_string()))
-            .into();
+        let mut env = system::environment(&home, &temp);
+        env.push(("CLAUDE_CODE_TMPDIR", temp.display().to_string()));
         let (session, prompt) = ("session-1".into(), "prompt-1".into());
         Self { _root: guard, root, home, project, session, prompt, agent: None, env, calls: AtomicUsize::new(0) }
     }
 
     pub fn state(&self) -> PathBuf {
-        self.home.join(".local/state/hookguard")
+        self.home.join(system::STATE)
+    }
+
+    /// Puts a file where the state directory would be made.
+    pub fn block_state(&self) {
+        let top = self.state().strip_prefix(&self.home).unwrap().iter().next().unwrap().to_owned();
+        fs::write(self.home.join(top), "not a folder").unwrap();
+    }
+
+    /// The user's config file.
+    pub fn config(&self) -> PathBuf {
+        self.home.join(system::CONFIG)
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.project.join(name)
+        self.project.join(native(name))
     }
 
     pub fn put(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
@@ -175,7 +191,7 @@ impl World {
                 Err(_) => fs::read(entry.path()).unwrap_or_default(),
             };
             let inside = entry.path().strip_prefix(&self.project).unwrap().to_owned();
-            (inside, (entry.path().symlink_metadata().unwrap().mode(), content.escape_ascii().to_string()))
+            (inside, (system::mode(&entry.path().symlink_metadata().unwrap()), content.escape_ascii().to_string()))
         };
         entries.map(Result::unwrap).map(describe).collect()
     }
@@ -183,13 +199,13 @@ impl World {
     /// A program in the project, with nothing of the real environment.
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
+        command.env_clear().env("TZ", "UTC").envs(self.env.clone()).current_dir(&self.project);
         command
-            .env_clear()
-            .env("PATH", "/usr/bin:/bin")
-            .env("TZ", "UTC")
-            .envs(self.env.clone())
-            .current_dir(&self.project);
-        command
+    }
+
+    /// Runs a line of bash in the project, unseen by the hook.
+    pub fn sh(&self, line: &str) -> Ran {
+        system::bash(self, line)
     }
 
     pub fn run(&self, args: &[&str]) -> Ran {
@@ -218,7 +234,8 @@ impl World {
 
     /// Writes the user's config file.
     pub fn configure(&self, text: &str) {
-        self.put("../home/.config/hookguard/config.toml", text);
+        fs::create_dir_all(self.config().parent().unwrap()).unwrap();
+        fs::write(self.config(), text).unwrap();
     }
 
     /// Registers another hook that runs after each write, as a formatter does.
@@ -273,9 +290,25 @@ impl World {
 
     /// Really runs a command between the two events. Returns the reply after it.
     pub fn bash(&self, command: &str) -> Ran {
-        let call = self.call("Bash", json!({ "command": command }));
+        self.shell_call("Bash", command, system::bash)
+    }
+
+    /// The same in PowerShell.
+    #[cfg(windows)]
+    pub fn powershell(&self, command: &str) -> Ran {
+        self.shell_call("PowerShell", command, Self::pwsh)
+    }
+
+    /// Runs a line of PowerShell in the project, unseen by the hook.
+    #[cfg(windows)]
+    pub fn pwsh(&self, line: &str) -> Ran {
+        system::powershell(self, line)
+    }
+
+    fn shell_call(&self, tool: &str, command: &str, run: fn(&Self, &str) -> Ran) -> Ran {
+        let call = self.call(tool, json!({ "command": command }));
         call.before().silent();
-        let ran = Ran::of(self.command("bash").args(["-c", command]), b"");
+        let ran = run(self, command);
         match ran.status {
             0 => call.after(json!({ "stdout": ran.out + &ran.err, "stderr": "" })),
             status => call.failed(&format!("Exit code {status}\n{}{}", ran.out, ran.err)),
@@ -301,6 +334,11 @@ impl World {
     pub fn verdicts(&self) -> Vec<String> {
         self.records().iter().filter_map(|record| record["verdict"].as_str().map(str::to_owned)).collect()
     }
+}
+
+/// The text with this system's separator for each slash.
+pub fn native(text: &str) -> String {
+    text.replace('/', MAIN_SEPARATOR_STR)
 }
 
 /// Python with three lines for each of `functions`.

@@ -50,7 +50,7 @@ fn release() -> Option<PathBuf> {
 impl Setup {
     pub fn by(route: Route) -> Self {
         println!("Route: {route:?}");
-        let mut world = scratch_world();
+        let mut world = World::new();
         let program = match route {
             Route::Settings | Route::Project => copy_to_path(&mut world, "bin"),
             Route::ReleasePlugin => {
@@ -85,27 +85,6 @@ impl Setup {
     pub fn play(&self, script: Vec<serde_json::Value>) -> Conversation {
         Client::new(&self.world, CURRENT).play(script, &[])
     }
-}
-
-/// On Windows, a world needs plain paths and the variables without which programs do not start.
-pub fn scratch_world() -> World {
-    let mut world = World::new();
-    if cfg!(windows) {
-        for path in [&mut world.root, &mut world.home, &mut world.project] {
-            *path = dunce::simplified(path).to_owned();
-        }
-        let inherited = ["PATH", "PATHEXT", "SystemRoot", "ComSpec", "OS"].map(|name| (name, env::var(name).unwrap()));
-        let folders = [
-            ("USERPROFILE", "home"),
-            ("APPDATA", r"home\AppData\Roaming"),
-            ("LOCALAPPDATA", r"home\AppData\Local"),
-            ("TEMP", "tmp"),
-            ("TMP", "tmp"),
-        ];
-        world.env = inherited.into();
-        world.env.extend(folders.map(|(name, folder)| (name, world.root.join(folder).display().to_string())));
-    }
-    world
 }
 
 /// Puts the binary under test into a new folder, first on the world's PATH.
