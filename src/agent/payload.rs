@@ -47,7 +47,7 @@ impl<'a> Payload<'a> {
     pub fn call(&self, action: impl FnOnce(&str) -> Action<'a>) -> Option<Call<'a>> {
         let id = self.id("tool_use_id").filter(|id| !id.is_empty())?;
         let tool = self.id("tool_name")?;
-        Some(Call { action: action(&tool), id, tool })
+        Some(Call { action: action(&tool), id, tool, may_overlap: false, replaces: None })
     }
 
     /// The event, with the fields that the clients share.

@@ -87,6 +87,8 @@ pub struct Pending {
     pub edits_unnamed: bool,
     pub has_inline_script: bool,
     pub outlives: bool,
+    /// Its agent may make other calls while it runs.
+    pub may_overlap: bool,
     /// Its text holds a heredoc to look at afterwards.
     pub has_heredoc: bool,
     /// Its text speaks of hookguard, so it may be the one that runs `undo`.

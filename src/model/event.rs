@@ -41,6 +41,10 @@ pub struct Call<'a> {
     pub id: Cow<'a, str>,
     pub tool: Cow<'a, str>,
     pub action: Action<'a>,
+    /// The agent may make other calls while this one runs.
+    pub may_overlap: bool,
+    /// The id of a call that the client has turned into this one, and that gets no closing event.
+    pub replaces: Option<Cow<'a, str>>,
 }
 
 pub enum Action<'a> {
@@ -62,6 +66,8 @@ pub enum Action<'a> {
 #[derive(Default)]
 pub struct Ending<'a> {
     pub failed: bool,
+    /// The client does not say whether it failed.
+    pub is_status_unknown: bool,
     /// How long the tool itself ran, without the wait for permission.
     pub duration: Option<Duration>,
     /// The id of the task, if the command goes on in the background.

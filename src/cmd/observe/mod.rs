@@ -84,6 +84,7 @@ fn blank_call(look: &Look<'_>, reach: Reach) -> Pending {
         at: look.site.began,
         cwd: path::followed(&look.event.cwd),
         reach,
+        may_overlap: look.event.call().is_some_and(|call| call.may_overlap),
         ..Pending::default()
     }
 }
@@ -171,6 +172,8 @@ fn after<'a>(
         (Action::Edit(requests), pending) => {
             (pending.unwrap_or_else(|| blank_call(look, Reach::Targets)), requests.clone())
         }
+        // All that has changed since may be the user's work, which the turn's first call will find.
+        (Action::Shell(..), Some(pending)) if is_of_earlier_turn(&pending, event) => return Sweeps::default(),
         (Action::Shell(..) | Action::Unknown(_), pending) => {
             if let Some(temp) = event.temp.as_ref().filter(|_| ending.says_temp_is_full) {
                 facts.space = space::dispute(site, temp);
@@ -183,7 +186,7 @@ fn after<'a>(
                 .then(|| command::hints(&call.action, &pending.cwd.to_path()))
                 .flatten()
                 .unwrap_or_default();
-            let has_run = !ending.failed && ending.task.is_none();
+            let has_run = !ending.failed && !ending.is_status_unknown && ending.task.is_none();
             let is_held = |request: &Request<'_>| pending.targets().any(|held| held.path == targets::path_of(request));
             let requests = hints.heredocs.iter().filter(|_| has_run).map(command::request).filter(is_held).collect();
             facts.backticks = hints.backticks;
@@ -217,6 +220,11 @@ fn after<'a>(
     outlook.settles = !facts.targets.iter().all(is_as_asked);
     facts.call = Some(pending);
     changes::gather(site, setting, outlook, facts, allow_time)
+}
+
+/// A subagent's prompts are no turns.
+fn is_of_earlier_turn(call: &Pending, event: &Event<'_>) -> bool {
+    call.may_overlap && !event.is_of_subagent() && call.caller.turn.id != event.prompt
 }
 
 fn end<'a>(look: &Look<'a>, facts: &mut Facts<'a>) -> Sweeps {

@@ -4,7 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::names::Names;
 use crate::model::call::{Caller, Goal, Pending, Reach, Stage};
-use crate::model::event::{Ending, Moment};
+use crate::model::event::{Call, Ending, Moment};
 use crate::model::file::FileChange;
 use crate::model::hash::Hash;
 use crate::model::hints::GitUse;
@@ -16,6 +16,8 @@ const LONGEST_CALL: SignedDuration = SignedDuration::from_mins(10);
 const LONGEST_BACKGROUND: SignedDuration = SignedDuration::from_hours(24);
 /// Between the end of a tool and this hook's look at the clock.
 const HOOK_DELAY: SignedDuration = SignedDuration::from_secs(2);
+/// A client waits at least this long for a call before it lets the agent go on.
+const SHORTEST_WAIT: SignedDuration = SignedDuration::from_millis(250);
 /// File times lag the clock.
 const CLOCK_LAG: SignedDuration = SignedDuration::from_millis(10);
 
@@ -54,7 +56,13 @@ pub fn standing(
             if is_listed { !closing.tasks.contains(&other.task) } else { other.caller.turn != observer.turn }
         }
         (Stage::Background, _) => age > LONGEST_BACKGROUND,
-        // An agent's calls come one after the other, or are all opened before any is closed.
+        (Stage::Open, Some(Moment::Before(call))) if is_same_agent && is_replaced_by(other, call) => true,
+        (Stage::Open, Some(Moment::Before(_) | Moment::After(..)))
+            if is_same_agent && other.may_overlap && other.caller.turn == observer.turn =>
+        {
+            return standing_beside(other, own.map_or(now, |own| own.at));
+        }
+        // Other calls of an agent's come one after the other, or are all opened before any is closed.
         (Stage::Open, Some(Moment::After(..))) if is_same_agent => {
             own.is_some_and(|own| other.at < own.at && own.reach == Reach::Anything)
         }
@@ -64,6 +72,20 @@ pub fn standing(
         _ if is_over => Standing::Over,
         Stage::Background => Standing::Background,
         _ => Standing::Running,
+    }
+}
+
+fn is_replaced_by(other: &Pending, call: &Call<'_>) -> bool {
+    call.replaces.as_deref() == Some(&other.caller.id)
+}
+
+/// What has become of a call that may overlap with one that its agent opened at `opened`.
+fn standing_beside(other: &Pending, opened: Timestamp) -> Standing {
+    let was_left_behind = opened.duration_since(other.at) >= SHORTEST_WAIT;
+    match other.reach {
+        _ if !was_left_behind => Standing::Running,
+        Reach::Anything => Standing::Background,
+        Reach::Targets | Reach::OnlyReads => Standing::Over,
     }
 }
 

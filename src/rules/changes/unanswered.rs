@@ -1,6 +1,7 @@
 //! A call whose closing event never came: it was refused or interrupted, failed without a word, or its hook was killed.
 
 use super::call::{self, Owned};
+use super::names::Names;
 use crate::model::call::{Held, Pending, Reach, Stage};
 use crate::model::decision::{Decision, Voice, WriteFate};
 use crate::model::finding::Rule;
@@ -12,6 +13,12 @@ use crate::rules::wording::{list, way_back};
 
 /// `changes` are those that can be shown to be the call's.
 pub fn settle(case: &Case<'_>, decision: &mut Decision, call: &Pending, changes: Vec<Owned>) {
+    // It has been seen to end only if its closing event came.
+    let changes = match call.stage {
+        Stage::Unfinished(_) => call::with_handed(case, decision, call, changes),
+        _ if call.may_overlap => call::with_handed(case, decision, &with_named_changes(call), changes),
+        _ => changes,
+    };
     let is_changed = |held: &&Held| changes.iter().any(|owned| owned.change.path == held.path);
     let (done, undone): (Vec<&Held>, Vec<&Held>) = call.targets().partition(is_changed);
     let is_half_done = call.reach == Reach::Targets && !done.is_empty() && !undone.is_empty();
@@ -44,14 +51,15 @@ pub fn settle(case: &Case<'_>, decision: &mut Decision, call: &Pending, changes:
         ));
         case.say(decision, Voice::Warn, &finding);
     }
-    // It has been seen to end only if its closing event came.
-    let changes = if matches!(call.stage, Stage::Unfinished(_)) {
-        call::with_handed(case, decision, call, changes)
-    } else {
-        changes
-    };
     call::judge(case, decision, call, None, changes);
     if !case.gaps.iter().any(|gap| matches!(gap, crate::model::coverage::Gap::Unfinished(_))) {
         decision.settled.push(call.caller.clone());
     }
+}
+
+/// The call, with only those of the changes handed to it that it names.
+fn with_named_changes(call: &Pending) -> Pending {
+    let names = Names::of(call);
+    let handed = call.handed.iter().filter(|change| names.targeting(change).is_some()).cloned().collect();
+    Pending { handed, ..call.clone() }
 }
