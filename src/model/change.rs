@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::path::PathBuf;
 
+use super::text::Text;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Change<'a> {
     /// An Edit, or the several of a MultiEdit in order.
@@ -22,7 +24,7 @@ pub enum Change<'a> {
 }
 
 /// What a client makes of a text when it carries out a change, or `None` if the change does not apply.
-pub type Apply = for<'a> fn(&'a str, &'a Change<'a>) -> Option<Expected<'a>>;
+pub type Apply = for<'a> fn(&'a Text<'a>, &'a Change<'a>) -> Option<Expected<'a>>;
 
 /// One file's part of a call.
 #[derive(Clone, Debug)]
@@ -47,6 +49,18 @@ pub struct Expected<'a> {
     text: Cow<'a, str>,
     /// Each with the text that it was made in.
     splices: Vec<(Cow<'a, str>, Splice<'a>)>,
+    pub surprises: Vec<Surprise>,
+}
+
+/// A hunk that a client applies otherwise than its text suggests. Lines are those of the result, counted from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Surprise {
+    /// It fits at `other` just as well, and nothing in it says which place is meant.
+    FirstMatch { line: usize, other: usize },
+    /// It names a line to follow, and went to the end of the file.
+    AtEnd { line: usize },
+    /// It has the file's indentation wrong, and its new lines keep that mistake.
+    Misindented { line: usize },
 }
 
 /// How a client carries out one replacement.
@@ -77,7 +91,7 @@ pub struct Replaced<'a> {
 
 impl<'a> Expected<'a> {
     pub fn whole(text: Cow<'a, str>) -> Self {
-        Self { text, splices: Vec::new() }
+        Self { text, splices: Vec::new(), surprises: Vec::new() }
     }
 
     pub fn text(&self) -> &str {

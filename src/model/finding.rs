@@ -30,6 +30,7 @@ pub enum Rule {
     HardLink,
     ExecutableBit,
     BrokenWords,
+    Indentation,
     Unchanged,
     Emptied,
     Reverted,
@@ -73,6 +74,7 @@ impl Rule {
             | Self::HardLink
             | Self::ExecutableBit
             | Self::BrokenWords
+            | Self::Indentation
             | Self::Unchanged
             | Self::Emptied
             | Self::Reverted

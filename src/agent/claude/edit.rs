@@ -9,11 +9,13 @@ use crate::model::text::{Text, straight};
 const MOST_BYTES: usize = crate::model::file::MAX_FILE as usize;
 
 /// What the change makes of `before`, or `None` if it does not apply.
-pub fn apply<'a>(before: &'a str, change: &'a Change<'_>) -> Option<Expected<'a>> {
+pub fn apply<'a>(before: &'a Text<'_>, change: &'a Change<'_>) -> Option<Expected<'a>> {
     match change {
         Change::Write(content) => Some(Expected::whole(Text::of(content).body)),
         Change::Cell { notebook, .. } => Some(Expected::whole(Text::of(notebook.as_ref()?).body)),
-        Change::Replace(replacements) => replacements.iter().try_fold(Expected::whole(before.into()), replace),
+        Change::Replace(replacements) => {
+            replacements.iter().try_fold(Expected::whole(before.body.as_ref().into()), replace)
+        }
         Change::Patch(_) | Change::Remove => None,
     }
 }

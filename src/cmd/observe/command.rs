@@ -66,7 +66,7 @@ pub fn trees(site: &Site, hints: &Hints, cwd: &FilePath) -> Vec<FilePath> {
 
 /// A heredoc as the Write that it amounts to.
 pub fn request(heredoc: &Heredoc) -> Request<'static> {
-    fn apply<'a>(_: &'a str, change: &'a Change<'a>) -> Option<Expected<'a>> {
+    fn apply<'a>(_: &'a Text<'a>, change: &'a Change<'a>) -> Option<Expected<'a>> {
         let Change::Write(content) = change else { return None };
         Some(Expected::whole(Text::of(content).body))
     }

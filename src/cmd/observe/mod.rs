@@ -129,6 +129,9 @@ fn before<'a>(look: &Look<'a>, call: &'a Call<'a>, facts: &mut Facts<'a>) -> Swe
             heredocs.map(|heredoc| (command::request(heredoc), heredoc.is_final)).collect()
         }
     };
+    if requests.len() > 1 {
+        allow_time();
+    }
     for (request, is_final) in requests.into_iter().filter(|(request, _)| !site.ignores(&request.path)) {
         let (mut target, held) = targets::before(setting, request, allow_time);
         if matches!(target.request.change, Change::Write(_)) && held.state.is_some() {
@@ -206,6 +209,9 @@ fn after<'a>(
         (Action::Inert | Action::Garbled(_), _) => return Sweeps::default(),
     };
 
+    if requests.len() > 1 {
+        allow_time();
+    }
     for request in requests.into_iter().filter(|request| !site.ignores(&request.path)) {
         facts.targets.push(targets::after(setting, &pending, ending, request, allow_time));
     }

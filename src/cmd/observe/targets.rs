@@ -4,7 +4,9 @@ use crate::host::{file, os, path};
 use crate::model::call::{Goal, Held, Pending};
 use crate::model::change::{Change, Request};
 use crate::model::event::Ending;
-use crate::model::file::{Content, FileChange, FileState, Found, MAX_FILE, NoCopy, Unreadable, Version, is_same};
+use crate::model::file::{
+    Content, FileChange, FileState, FileType, Found, MAX_FILE, NoCopy, Unreadable, Version, is_same,
+};
 use crate::model::hash::Hash;
 use crate::model::path::FilePath;
 use crate::model::text::Text;
@@ -52,7 +54,7 @@ fn goal(request: &Request<'_>, base: &[u8]) -> Goal {
         return Goal::Removed;
     }
     let text = Text::decode(base);
-    (request.apply)(&text.body, &request.change)
+    (request.apply)(&text, &request.change)
         .map_or(Goal::Unknown, |expected| Goal::Text(Hash::of(expected.text().as_bytes())))
 }
 
@@ -75,6 +77,7 @@ pub fn after<'a>(
     let held = call.held(&path);
     let source = request.source.as_deref().map_or(held, |source| call.held(&path::unfollowed(source)));
     let base = source.and_then(|source| match source.state {
+        Some(state) if state.version.kind != FileType::File => None,
         Some(state) => setting.copies.load(state.hash()?, MAX_FILE).ok(),
         None => Some(Vec::new()),
     });

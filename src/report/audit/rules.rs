@@ -39,7 +39,7 @@ pub fn judge(call: &Call, before: &Before) -> Option<Judgement> {
 
 fn inspect(path: &str, before: &str, change: &Change<'_>) -> Option<Vec<Finding>> {
     let before = Text::of(before);
-    let expected = edit::apply(&before.body, change)?;
+    let expected = edit::apply(&before, change)?;
     let broken = expected.replacements().find_map(|replaced| side_effects::broken_words(path, &replaced));
     Some(guard::inspect(path, &before, change, Some(&expected)).into_iter().chain(broken).collect())
 }

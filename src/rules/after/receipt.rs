@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use foldhash::HashSet;
 use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 
-use crate::model::change::Replaced;
+use crate::model::change::{Replaced, Surprise};
 use crate::model::lines::{self, Window, describe, plural};
 use crate::model::path::printable;
 
@@ -24,6 +24,22 @@ pub fn of_replace_all(path: &str, step: &Replaced<'_>) -> Option<String> {
         text += &format!("; left {} that did not end a line", plural(skipped, "occurrence"));
     }
     Some(text)
+}
+
+/// The hunks that may have landed in another place than was meant.
+pub fn of_hunks(path: &str, surprises: &[Surprise]) -> Option<String> {
+    const MOST: usize = 3;
+    let describe = |surprise: &Surprise| match surprise {
+        Surprise::FirstMatch { line, other } => {
+            Some(format!("a hunk was applied at line {line}, its first match, and also fits at line {other}"))
+        }
+        Surprise::AtEnd { line } => {
+            Some(format!("a hunk of only added lines went to the end (line {line}), not below its @@ line"))
+        }
+        Surprise::Misindented { .. } => None,
+    };
+    let parts: Vec<String> = surprises.iter().filter_map(describe).take(MOST).collect();
+    (!parts.is_empty()).then(|| format!("{}: {}", printable(path), parts.join("; ")))
 }
 
 /// `lines` are those of the new text from which a fixer took something. With none, it put removed lines back.

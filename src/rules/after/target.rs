@@ -4,12 +4,13 @@ use super::landing::Damage;
 use super::outcome::{self, Asked, Doubt, Outcome};
 use super::receipt::{self, Rewrite};
 use super::{damage, side_effects};
-use crate::model::call::{Pending, Reach};
+use crate::model::call::{Goal, Pending, Reach};
 use crate::model::change::{Change, Expected};
 use crate::model::decision::{Decision, Message, Note, Voice, WriteFate};
 use crate::model::event::Ending;
 use crate::model::file::{FileChange, is_same};
 use crate::model::finding::{Finding, Level, Rule};
+use crate::model::hash::Hash;
 use crate::model::lines::Difference;
 use crate::model::record::{Kind, Record, Verdict};
 use crate::model::text::{BOM, Text};
@@ -32,11 +33,14 @@ struct Sides<'a> {
 pub fn judge(case: &Case<'_>, decision: &mut Decision, call: &Pending, ending: &Ending<'_>, target: &Target<'_>) {
     let request = &target.request;
     let before = Text::decode(target.base.as_deref().unwrap_or_default());
+    let after = Text::decode(target.disk.bytes().unwrap_or_default());
     let needs_base = matches!(request.change, Change::Replace(_) | Change::Patch(_));
-    let expected =
-        if target.base.is_some() || !needs_base { (request.apply)(&before.body, &request.change) } else { None };
-    let sides =
-        Sides { before: before.clone(), after: Text::decode(target.disk.bytes().unwrap_or_default()), expected };
+    let expected = if target.base.is_some() || !needs_base {
+        (request.apply)(&before, &request.change)
+    } else {
+        expected_by_goal(call, target, &after)
+    };
+    let sides = Sides { before: before.clone(), after: after.clone(), expected };
     let was_written = target.before.zip(target.after).is_some_and(|(was, is)| was.stamp.differs_from(is.stamp));
     let asked = Asked {
         path: &target.path,
@@ -84,8 +88,9 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, call: &Pending, ending: &
         decision.doubted.push((target.path.clone(), target.after));
     }
     if verdict.is_on_disk() {
-        rules
-            .extend(side_effects(target, &sides).iter().filter_map(|finding| case.say(decision, Voice::Warn, finding)));
+        rules.extend(
+            side_effects(case, target, &sides).iter().filter_map(|finding| case.say(decision, Voice::Warn, finding)),
+        );
         decision.receipt.extend(receipt(target, &sides, &outcome));
         let unseen = if matches!(request.change, Change::Write(_)) { "" } else { &sides.before.body };
         let written = Difference::between(unseen, &sides.after.body).added;
@@ -118,6 +123,12 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, call: &Pending, ending: &
         _ => WriteFate::Landed,
     };
     book::note_write(case, decision, &target.path, fate);
+}
+
+/// With no copy of the earlier text, the hash that was worked out before the call can still vouch for the disk.
+fn expected_by_goal<'a>(call: &Pending, target: &Target<'_>, disk: &'a Text<'_>) -> Option<Expected<'a>> {
+    let is_met = call.held(&target.path)?.goal == Some(Goal::Text(Hash::of(disk.body.as_bytes())));
+    is_met.then(|| Expected::whole(disk.body.as_ref().into()))
 }
 
 /// Whether another call, of any session, is changing the file too or just has.
@@ -162,7 +173,7 @@ fn undo_of_others(
     }
 }
 
-fn side_effects(target: &Target<'_>, sides: &Sides<'_>) -> Vec<Finding> {
+fn side_effects(case: &Case<'_>, target: &Target<'_>, sides: &Sides<'_>) -> Vec<Finding> {
     let path = &target.path;
     let replacements = sides.expected.iter().flat_map(Expected::replacements);
     let mut findings: Vec<Finding> =
@@ -175,7 +186,10 @@ fn side_effects(target: &Target<'_>, sides: &Sides<'_>) -> Vec<Finding> {
             findings.retain(|finding| finding.rule != Rule::Bom);
         }
     }
-    if let Some((before, after)) = target.before.zip(target.after) {
+    findings.extend(sides.expected.as_ref().and_then(|expected| side_effects::indentation(path, &expected.surprises)));
+    let is_source = |other: &&Target<'_>| target.request.source.as_ref() == Some(&other.request.path);
+    let origin = case.targets.iter().find(is_source).unwrap_or(target);
+    if let Some((before, after)) = origin.before.zip(target.after) {
         findings.extend(side_effects::on_inode(path, before, after));
     }
     findings
@@ -206,6 +220,7 @@ fn receipt(target: &Target<'_>, sides: &Sides<'_>, outcome: &Outcome) -> Option<
                 rewrite().receipt(path)
             }
         }
+        Change::Patch(_) => receipt::of_hunks(path, &sides.expected.as_ref()?.surprises),
         _ => None,
     }
 }

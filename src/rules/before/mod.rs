@@ -11,7 +11,7 @@ use super::case::Case;
 use super::facts::{Recall, Target};
 use super::wording::list;
 use crate::model::call::{Pending, Reach};
-use crate::model::change::Expected;
+use crate::model::change::{Change, Expected};
 use crate::model::coverage::Unkept;
 use crate::model::decision::{Decision, Message, Voice, WriteFate};
 use crate::model::event::{Action, Call};
@@ -53,18 +53,34 @@ fn inspect(case: &Case<'_>, call: &Pending, target: &Target<'_>) -> Vec<Finding>
     let present = Text::decode(target.disk.bytes().unwrap_or_default());
     let moved = target.base.as_deref().map(Text::decode);
     let base = moved.as_ref().unwrap_or(&present);
-    let expected = (request.apply)(&base.body, &request.change);
-    if request.change != crate::model::change::Change::Remove {
+    let expected = (request.apply)(base, &request.change);
+    if request.change != Change::Remove {
         findings.extend(guard::inspect(path, base, &request.change, expected.as_ref()));
     }
-    let replaces_whole = matches!(request.change, crate::model::change::Change::Write(_)) || request.source.is_some();
-    if let Some(after) = expected.as_ref().map(Expected::text).filter(|_| replaces_whole && !target.is_disposable) {
+    let replaces_whole = matches!(request.change, Change::Write(_)) || request.source.is_some();
+    let loses_content = replaces_whole && !target.is_disposable && !is_moved_away(case, target);
+    if let Some(after) = expected.as_ref().map(Expected::text).filter(|_| loses_content) {
         findings.extend(unread::overwrite(case, path, &present.body, after));
     }
     findings
 }
 
-/// What the command names in order to remove or overwrite it, and that cannot be kept.
+/// Whether the call takes what the file holds to another path.
+fn is_moved_away(case: &Case<'_>, target: &Target<'_>) -> bool {
+    case.targets.iter().any(|other| other.request.source.as_ref() == Some(&target.request.path))
+}
+
+/// The files that a file tool is to remove, and of which there is no copy.
+fn unkept_removals(case: &Case<'_>, call: &Pending) -> Vec<Unkept> {
+    let unkept = |target: &Target<'_>| {
+        let held = call.held(&target.path)?;
+        let unkept = Unkept { path: held.path.clone(), size: held.state?.size, why: held.no_copy? };
+        (unkept.why != NoCopy::Off && !is_moved_away(case, target)).then_some(unkept)
+    };
+    case.targets.iter().filter(|target| target.request.change == Change::Remove).filter_map(unkept).collect()
+}
+
+/// What the call names in order to remove or overwrite it, and that cannot be kept.
 fn no_copy(case: &Case<'_>, call: &Pending) -> Option<(FilePath, Finding)> {
     let intents: foldhash::HashMap<&str, Intent> =
         call.names.iter().map(|name| (name.path.as_str(), name.intent)).collect();
@@ -80,10 +96,11 @@ fn no_copy(case: &Case<'_>, call: &Pending) -> Option<(FilePath, Finding)> {
             _ => unkept.size > 0 && (is_removed || is_overwritten),
         }
     };
-    let lost: Vec<&Unkept> = case.unkept.iter().filter(is_lost).collect();
+    let removals = unkept_removals(case, call);
+    let lost: Vec<&Unkept> = case.unkept.iter().filter(is_lost).chain(&removals).collect();
     let largest = lost.iter().max_by_key(|unkept| unkept.size)?;
     let finding = Rule::NoCopy.says(format!(
-        "this command would remove or overwrite {} ({}), and no copy can be kept: {}. It could not be undone.",
+        "this call would remove or overwrite {} ({}), and no copy can be kept: {}. It could not be undone.",
         list(lost.iter().map(|unkept| &unkept.path)),
         size(lost.iter().map(|unkept| unkept.size).sum()),
         largest.why,

@@ -72,6 +72,10 @@ impl<'a> Proposal<'a> {
 /// What the rules that need only the text have against a change. A new file's `before` is empty.
 pub fn inspect(path: &str, before: &Text<'_>, change: &Change<'_>, expected: Option<&Expected<'_>>) -> Vec<Finding> {
     let after = expected.map(Expected::text);
+    if before.encoding == Encoding::Other && matches!(change, Change::Patch(_)) {
+        // The client refuses it, and says why.
+        return Vec::new();
+    }
     if before.encoding == Encoding::Other {
         let replaces_the_bad_bytes =
             matches!(change, Change::Replace(_)) && after.is_some_and(|after| !after.contains('\u{fffd}'));
@@ -135,7 +139,7 @@ pub fn changed_elsewhere(path: &FilePath, own: &FilePath, other: &FilePath) -> O
 
 fn counterpart(path: &FilePath, own: &FilePath, other: &FilePath) -> Option<FilePath> {
     let inside = Path::new(path.below(other)?);
-    // These two are shared by design.
-    let is_shared = inside.starts_with(".git") || inside.starts_with(".claude");
+    // These are shared by design.
+    let is_shared = [".git", ".claude", ".codex"].iter().any(|folder| inside.starts_with(folder));
     (!is_shared).then(|| FilePath::of(&own.to_path().join(inside)))
 }

@@ -1,4 +1,4 @@
-//! The closing tags of the model's own call, sent as the end of the text.
+//! The closing tags or the closing line of the model's own call, sent as the end of the text.
 
 use super::Proposal;
 use crate::model::finding::{Finding, Rule};
@@ -10,17 +10,23 @@ const TAGS: &str = "invoke parameter function_calls function tool_call tool_use 
     new_string new_str new_source";
 /// A call closes its argument, itself and its list, and may have one more argument in between.
 const LAST_LINES: usize = 4;
+const PATCH_BEGIN: &str = "*** Begin Patch";
+const PATCH_END: &str = "*** End Patch";
 
 pub fn tool_tags(proposal: &Proposal<'_>) -> Option<Finding> {
     let filled = proposal.difference.added.iter().filter(|line| !line.text.trim().is_empty());
     let mut last_lines: Vec<&Line<'_>> = filled.rev().take(LAST_LINES).collect();
     last_lines.reverse();
-    let line = last_lines.into_iter().find(|line| ends_the_call(proposal, line))?;
+    let line = last_lines.into_iter().find(|line| ends_the_call(proposal, line) || ends_the_patch(proposal, line))?;
     Some(Rule::ToolTags.says(format!(
         "line {} of {} would end in a closing tag of the tool call itself, which nothing in the file opens. Send the text \
          without those tags.",
         line.number, proposal.name
     )))
+}
+
+fn ends_the_patch(proposal: &Proposal<'_>, line: &Line<'_>) -> bool {
+    line.text.trim_end() == PATCH_END && !proposal.after.contains(PATCH_BEGIN) && !proposal.is_sample(line)
 }
 
 fn ends_the_call(proposal: &Proposal<'_>, line: &Line<'_>) -> bool {
