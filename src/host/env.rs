@@ -60,6 +60,11 @@ pub fn claude_project() -> Option<PathBuf> {
     path("CLAUDE_PROJECT_DIR")
 }
 
+/// The folder in which this process was started.
+pub fn start_folder() -> Option<PathBuf> {
+    env::current_dir().ok()
+}
+
 pub fn project(cwd: &Path) -> PathBuf {
     claude_project().unwrap_or_else(|| cwd.to_owned())
 }

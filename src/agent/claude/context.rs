@@ -1,29 +1,14 @@
-//! What a live transcript tells about its session. Only its two ends are read, which may be cut in mid-line.
+//! What a live transcript tells about its session.
 
 use std::path::{Path, PathBuf};
 
-use jiff::Timestamp;
-
-use crate::agent::json::{self, Object};
+use crate::agent::json;
+use crate::agent::transcript::{self, records};
 use crate::host::file;
 use crate::model::event::Event;
-use crate::model::lines;
-use crate::model::text::BOM;
 
-/// The start has `CLAUDE.md` and the first prompt, and the end has what the agent still remembers.
-const HEAD: u64 = 1 << 20;
-const TAIL: u64 = 8 << 20;
 /// Inside a string the quotes would be escaped, so this matches only a record's own field.
 const COMPACTION: &str = "\"compact_boundary\"";
-
-fn records(piece: &str) -> impl Iterator<Item = Object<'_>> {
-    let parse = |line| serde_json::from_str(str::trim_start_matches(line, BOM).trim_start_matches('\0')).ok();
-    lines::split(piece).filter_map(parse)
-}
-
-pub fn started(transcript: &Path) -> Option<Timestamp> {
-    records(&file::read_part(transcript, 256 << 10, false).ok()?).find_map(|record| record.get("timestamp"))
-}
 
 /// Whether the user has stopped the turn that the transcript ends with, for which there is no event.
 pub fn ends_interrupted(transcript: &Path) -> bool {
@@ -55,16 +40,7 @@ fn of_subagent(main: &Path, agent: &str) -> Option<PathBuf> {
 
 /// Returns whether it met a compaction.
 fn visit_file(path: &Path, is_subagents: bool, found: &mut dyn FnMut(&str)) -> bool {
-    let is_long = path.metadata().is_ok_and(|metadata| metadata.len() > TAIL);
-    for (length, from_end) in [(TAIL, true), (HEAD, false)].into_iter().take(1 + usize::from(is_long)) {
-        let piece = file::read_part(path, length, from_end).unwrap_or_default();
-        let compacted = piece.rfind(COMPACTION);
-        texts(&piece[compacted.unwrap_or(0)..], is_subagents, found);
-        if compacted.is_some() {
-            return true;
-        }
-    }
-    false
+    transcript::since_compaction(path, COMPACTION, &mut |piece| texts(piece, is_subagents, found))
 }
 
 /// Each text that reached the agent or came from it. A record's `toolUseResult` did not, and holds whole files.

@@ -1,5 +1,8 @@
 //! All knowledge of Codex's formats and habits.
 
+pub(super) mod context;
+pub(super) mod event;
+pub mod patch;
 pub mod sessions;
 pub mod settings;
 pub mod trust;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail};
 
 use crate::agent::settings::file::{self, Checkout};
-use crate::agent::settings::{Event, Handler, Layer, NAME, Scope, Subject};
+use crate::agent::settings::{Entry, Event, Handler, Layer, NAME, Scope, Subject};
 use crate::host::env;
 use crate::host::file::real_path;
 use crate::host::program::Shell;
@@ -51,6 +51,16 @@ pub fn layers(project: &Path) -> (Vec<Layer>, Vec<anyhow::Error>) {
         Err(error) => return (Vec::new(), vec![error]),
     }
     file::load_all(files, &EVENTS)
+}
+
+/// Codex also takes the names of Claude Code's file tools for its own.
+pub fn has_other_hook_after_patches(project: &Path) -> bool {
+    let follows_patches = |entry: &Entry| {
+        entry.event == "PostToolUse"
+            && ["apply_patch", "Edit", "Write"].iter().any(|tool| entry.matcher.may_match(tool))
+    };
+    let mut entries = layers(project).0.into_iter().flat_map(|layer| layer.settings.entries());
+    entries.any(|entry| follows_patches(&entry) && !entry.handler.is_own(NAME))
 }
 
 /// From the project up to its repository's root, each as it is in the main checkout.

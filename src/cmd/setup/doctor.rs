@@ -139,7 +139,7 @@ fn self_test(survey: &Survey, binary: &str) -> Check {
         commands.push((Handler::direct(binary), None));
     }
     for (handler, plugin_root) in commands {
-        let trial = Trial { handler, shell: survey.agent.shell(), plugin_root, binary: binary.into() };
+        let trial = Trial { agent: survey.agent, handler, plugin_root, binary: binary.into() };
         if let Err(error) = trial.run() {
             let fix = format!("get hookguard afresh, then run `hookguard install{}`", survey.agent.flag());
             return Check::fail(name, format!("{error:#}"), fix);

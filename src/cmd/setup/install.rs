@@ -47,7 +47,7 @@ pub fn run(Args { target }: Args) -> anyhow::Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
 
-    let trial = Trial { handler, shell: agent.shell(), plugin_root: None, binary: binary.as_str().into() };
+    let trial = Trial { agent, handler, plugin_root: None, binary: binary.as_str().into() };
     let catch = trial.run().context("the self-test failed")?;
     writeln!(out, "\nSelf-test, in a scratch folder:\n  An edit that landed passed in silence.")?;
     writeln!(out, "  An edit that never reached the disk was caught:\n\n    {}\n", catch.replace('\n', "\n    "))?;

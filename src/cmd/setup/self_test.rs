@@ -10,8 +10,9 @@ use anyhow::{Context, bail, ensure};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use super::agent::Agent;
 use crate::agent::settings::{Handler, NAME};
-use crate::host::program::{self, Shell};
+use crate::host::program;
 use crate::host::{env, volume};
 use crate::model::path::printable;
 
@@ -21,9 +22,8 @@ const ROOM_BYTES: u64 = 1 << 20;
 const ROOM_INODES: u64 = 100;
 
 pub struct Trial {
+    pub agent: Agent,
     pub handler: Handler,
-    /// For a handler without `args`.
-    pub shell: Shell,
     pub plugin_root: Option<PathBuf>,
     /// Stands in if the handler finds none on PATH.
     pub binary: PathBuf,
@@ -86,7 +86,11 @@ impl Trial {
         ensure!(good.is_silent(), "an edit that landed was answered with {good}");
         let lost = self.edit(root, Edit::IsLost)?;
         let reply: Value = serde_json::from_str(&lost.out).unwrap_or_default();
-        let reaches_model = lost.status == Some(2) && lost.err.contains("hookguard lost: ");
+        let (status, told) = match self.agent {
+            Agent::Claude => (2, lost.err.as_str()),
+            Agent::Codex => (0, reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default()),
+        };
+        let reaches_model = lost.status == Some(status) && told.contains("hookguard lost: ");
         match reply["systemMessage"].as_str() {
             Some(shown) if reaches_model => Ok(shown.lines().map(printable).collect::<Vec<_>>().join("\n")),
             _ => bail!("an edit that never reached the disk was answered with {lost}"),
@@ -104,29 +108,42 @@ impl Trial {
         let project = root.join("project");
         let path = project.join(name);
         fs::write(&path, old)?;
-        let mut payload = json!({
-            "hook_event_name": "PreToolUse",
-            "session_id": "self-test",
-            "cwd": project.to_string_lossy(),
-            "tool_name": "Edit",
-            "tool_use_id": id,
-            "tool_input": { "file_path": path.to_string_lossy(), "old_string": old.trim(), "new_string": new.trim() },
-        });
+        let (mut payload, response) = self.call(&path.to_string_lossy(), old, new);
+        payload["hook_event_name"] = json!("PreToolUse");
+        payload["session_id"] = json!("self-test");
+        payload["cwd"] = json!(project.to_string_lossy());
+        payload["tool_use_id"] = json!(id);
         let before = self.send(root, &payload)?;
         ensure!(before.is_silent(), "the request for an ordinary edit was answered with {before}");
         if edit == Edit::Lands {
             fs::write(&path, new)?;
         }
         payload["hook_event_name"] = json!("PostToolUse");
-        payload["tool_response"] = json!({ "originalFile": old });
+        payload["tool_response"] = response;
         self.send(root, &payload)
+    }
+
+    /// The client's own fields for a call that replaces a file's one line, and its response.
+    fn call(&self, path: &str, old: &str, new: &str) -> (Value, Value) {
+        match self.agent {
+            Agent::Claude => {
+                let input = json!({ "file_path": path, "old_string": old.trim(), "new_string": new.trim() });
+                (json!({ "tool_name": "Edit", "tool_input": input }), json!({ "originalFile": old }))
+            }
+            Agent::Codex => {
+                let patch = format!("*** Begin Patch\n*** Update File: {path}\n@@\n-{old}+{new}*** End Patch\n");
+                let call =
+                    json!({ "turn_id": "self-test", "tool_name": "apply_patch", "tool_input": { "command": patch } });
+                (call, json!("Success."))
+            }
+        }
     }
 
     /// As the client would start it, but with the config, the state and the project all in the scratch folder.
     fn command(&self, root: &Path) -> anyhow::Result<Command> {
         let mut command = match &self.handler.args {
             Some(_) => Command::new(&self.handler.command),
-            None => self.shell.command(&self.handler.command),
+            None => self.agent.shell().command(&self.handler.command),
         };
         let mut folders = program::search_path();
         folders.extend(self.binary.parent().map(Path::to_owned));

@@ -1,0 +1,133 @@
+//! Codex's payloads as events.
+
+use std::path::Path;
+
+use jiff::Timestamp;
+
+use super::context;
+use super::patch::{self, Operation};
+use crate::agent::payload::Payload;
+use crate::host::env;
+use crate::model::change::{Change, Request};
+use crate::model::event::{Action, Call, Closing, Ending, Event, Moment};
+use crate::model::hints::Dialect;
+use crate::model::record::Client;
+use crate::model::words::among;
+
+/// The client's own tools that change no file, or only wait. Any other may do anything.
+const INERT: &str = "view_image update_plan request_user_input request_user_input_async request_permissions \
+                     send_message_to_user_async list_agent_models list_mcp_resources list_mcp_resource_templates \
+                     read_mcp_resource tool_search web_search wait create_goal get_goal update_goal spawn_agent \
+                     send_input resume_agent close_agent";
+/// Groups of such tools. A tool's name follows its group's with nothing in between.
+const INERT_GROUPS: [&str; 3] = ["clock", "collaboration", "multi_agent_v1"];
+/// Whatever the shell, its calls are named `Bash`.
+const DIALECT: Dialect = if cfg!(windows) { Dialect::PowerShell } else { Dialect::Posix };
+
+/// No payload names its client.
+pub fn is_own(payload: &Payload<'_>) -> bool {
+    let has = |key| payload.fields.raw(key).is_some();
+    match payload.fields.text("transcript_path") {
+        _ if has("turn_id") && !has("prompt_id") => true,
+        Some(path) => context::is_transcript(Path::new(&*path)),
+        // It is null in a session that is not saved.
+        None => has("transcript_path") && payload.event_name.starts_with("Session"),
+    }
+}
+
+pub fn decode(payload: Payload<'_>) -> Option<Event<'_>> {
+    let moment = match &*payload.event_name {
+        // The call is only being looked over, and will not run.
+        "PreToolUse" if payload.fields.flag("review_only") => return None,
+        "PreToolUse" => Moment::Before(call(&payload)?),
+        "PostToolUse" => {
+            let call = call(&payload)?;
+            let ending = ending(&payload, &call);
+            Moment::After(call, ending)
+        }
+        "Stop" | "SubagentStop" => {
+            let message = payload.fields.text("last_assistant_message").unwrap_or_default().into_owned();
+            Moment::Stop(Closing { message, ..Closing::default() })
+        }
+        "SessionStart" if payload.fields.text("source")? == "compact" => Moment::Compacted,
+        "SessionEnd" => Moment::SessionEnd,
+        _ => return None,
+    };
+    Some(Event {
+        prompt: payload.id("turn_id").unwrap_or_default(),
+        // The payload's `cwd` is that of the call, and hooks are started in the session's.
+        project: env::start_folder(),
+        ..payload.event(Client::Codex, moment)?
+    })
+}
+
+/// Commands run side by side, and the agent goes on after a while even if one has not ended. A command that is just
+/// `apply_patch` is carried out as a call of that tool, which then runs beside the other commands too.
+fn call<'a>(payload: &Payload<'a>) -> Option<Call<'a>> {
+    let call = payload.call(|tool| action(payload, tool))?;
+    let replaces = payload.id("parent_tool_use_id");
+    Some(Call { may_overlap: call.tool == "Bash" || replaces.is_some(), replaces, ..call })
+}
+
+fn action<'a>(payload: &Payload<'a>, tool: &str) -> Action<'a> {
+    let unknown = || Action::Unknown(Vec::new());
+    let command = || payload.input.text("command");
+    match tool {
+        // Its paths are those of another machine.
+        _ if payload.fields.flag("tool_target_is_remote") => unknown(),
+        "apply_patch" => command().and_then(|text| requests(payload, &text)).map_or_else(unknown, Action::Edit),
+        "Bash" => command().map_or_else(unknown, |text| Action::Shell(text, DIALECT)),
+        "wait_agent" | "collaborationwait_agent" | "multi_agent_v1wait_agent" => Action::Delegate,
+        _ if among(INERT, tool) || INERT_GROUPS.iter().any(|group| tool.starts_with(group)) => Action::Inert,
+        _ => Action::Unknown(payload.mentions()),
+    }
+}
+
+/// One for each file. `None` if the patch does not tell what each is to become, so that it is watched like a command.
+fn requests(payload: &Payload<'_>, text: &str) -> Option<Vec<Request<'static>>> {
+    let mut requests = Vec::new();
+    let mut written = foldhash::HashSet::default();
+    for section in patch::parse(text)? {
+        let path = payload.path(section.path)?;
+        let request = |path, source, change| Request { path, source, change, apply: patch::apply };
+        let own = match section.operation {
+            Operation::Add(content) => request(path, None, Change::Write(content.into())),
+            Operation::Delete => request(path, None, Change::Remove),
+            // It would be applied to what an earlier section has written.
+            Operation::Update { .. } if written.contains(&path) => return None,
+            Operation::Update { hunks, destination } => {
+                let change = Change::Patch(hunks.to_owned().into());
+                let destination = destination.map_or(Some(path.clone()), |text| payload.path(text))?;
+                if destination == path {
+                    request(path, None, change)
+                } else {
+                    written.insert(path.clone());
+                    requests.push(request(path.clone(), None, Change::Remove));
+                    request(destination, Some(path), change)
+                }
+            }
+        };
+        if !written.insert(own.path.clone()) {
+            requests.retain(|earlier| earlier.path != own.path);
+        }
+        requests.push(own);
+    }
+    Some(requests)
+}
+
+/// A tool that fails has no closing event, but a command that fails has one like any other.
+fn ending(payload: &Payload<'_>, call: &Call<'_>) -> Ending<'static> {
+    if !matches!(call.action, Action::Shell(..)) {
+        return Ending::default();
+    }
+    let transcript = payload.fields.text("transcript_path");
+    let exit = transcript.and_then(|path| context::exit(Path::new(&*path), &call.id));
+    let started = exit.as_ref().and_then(|exit| exit.started);
+    Ending {
+        failed: exit.as_ref().is_some_and(|exit| exit.code != 0),
+        is_status_unknown: exit.is_none(),
+        duration: started.and_then(|started| Timestamp::now().duration_since(started).try_into().ok()),
+        output: payload.fields.text("tool_response").unwrap_or_default().into_owned(),
+        ..Ending::default()
+    }
+}
