@@ -8,6 +8,8 @@ mod aftermath;
 #[cfg(unix)]
 mod audit;
 mod claims;
+#[cfg(unix)]
+mod codex;
 mod config;
 #[cfg(unix)]
 mod doctor;
