@@ -1,5 +1,7 @@
 //! The one planner. It settles what becomes of every file before any is written.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use foldhash::{HashMap, HashSet};
 
 use super::goal::{Goal, Reversal};
@@ -20,6 +22,10 @@ pub struct Present {
 /// The disk and the copies.
 pub trait Files {
     fn present(&self, path: &FilePath) -> Present;
+    /// The mode of the folder at the path, if one is there.
+    fn folder_mode(&self, path: &FilePath) -> Option<u32>;
+    /// All that is in the folder, however deep.
+    fn inside(&self, folder: &FilePath) -> Vec<FilePath>;
     fn has_copy(&self, hash: Hash) -> bool;
     /// The bytes of a copy, or of what is at the path now, if they are few enough to merge.
     fn content(&self, path: &FilePath, hash: Hash) -> Option<Vec<u8>>;
@@ -68,8 +74,10 @@ pub enum Conflict {
     ChangedSince,
     RemovedSince,
     Shared,
-    /// No `--force` gets past this one.
+    /// A file or a link in a folder's place. No `--force` gets past this one.
     InTheWay(FilePath),
+    /// Something that stays, in a folder that has to give way to a file. Nor past this one.
+    Occupied(FilePath),
 }
 
 pub fn plan(goals: Vec<Goal>, files: &dyn Files, manner: Manner, force: bool) -> Vec<Planned> {
@@ -104,6 +112,8 @@ pub fn plan(goals: Vec<Goal>, files: &dyn Files, manner: Manner, force: bool) ->
             planned.now.filter(|now| now.kind != FileType::Folder && to.is_none_or(|to| to.hash != now.hash));
         if let Some(obstacle) = present.obstacle.filter(|obstacle| to.is_some() && !is_cleared(obstacle)) {
             planned.action = Action::Conflict(Conflict::InTheWay(obstacle));
+        } else if let Some(staying) = occupant(planned, to, files, &puts) {
+            planned.action = Action::Conflict(Conflict::Occupied(staying));
         } else if let Some((now, why)) = replaces_content.zip(present.no_copy) {
             if stranded.contains(&now.hash) {
                 planned.action = Action::Leave(Leave::OnlyCopy);
@@ -112,7 +122,43 @@ pub fn plan(goals: Vec<Goal>, files: &dyn Files, manner: Manner, force: bool) ->
             }
         }
     }
+    add_missing_folders(&mut plan, files);
     plan
+}
+
+/// What would stay in a folder that has to give way to a file.
+fn occupant(
+    planned: &Planned,
+    to: Option<Version>,
+    files: &dyn Files,
+    puts: &HashMap<FilePath, Option<Version>>,
+) -> Option<FilePath> {
+    if planned.now?.kind != FileType::Folder || to?.kind == FileType::Folder {
+        return None;
+    }
+    files.inside(&planned.goal.path).into_iter().find(|path| puts.get(path) != Some(&None))
+}
+
+/// Plans the folders that somebody else has removed and that the files need, so that a redo knows of them too.
+fn add_missing_folders(plan: &mut Vec<Planned>, files: &dyn Files) {
+    let coming = || plan.iter().filter(|planned| matches!(planned.action, Action::Put(Some(_), _)));
+    let planned: HashSet<&str> = coming().map(|planned| planned.goal.path.as_str()).collect();
+    let needed: BTreeSet<&str> = coming().flat_map(|planned| planned.goal.path.ancestors().skip(1)).collect();
+    let mut missing = BTreeMap::new();
+    for path in needed.into_iter().filter(|path| !planned.contains(path)).map(FilePath::from_text) {
+        let mut modes = path.ancestors().map(|folder| files.folder_mode(&FilePath::from_text(folder)));
+        if let (Some(None), Some(mode)) = (modes.next(), modes.flatten().next()) {
+            let folder = Version { kind: FileType::Folder, hash: None, mode };
+            missing.insert(path.clone(), Action::Put(Some(folder), None));
+        }
+    }
+    for planned in plan.iter_mut().filter(|planned| !matches!(planned.action, Action::Conflict(_))) {
+        if let Some(action) = missing.remove(&planned.goal.path) {
+            planned.action = action;
+        }
+    }
+    let new = |(path, action)| Planned { goal: Goal { path, ..Goal::default() }, now: None, action };
+    plan.extend(missing.into_iter().map(new));
 }
 
 fn action(goal: &Goal, present: &Present, files: &dyn Files, manner: Manner, force: bool) -> Action {
@@ -207,8 +253,10 @@ fn reverse(
         return Ok(State { version, merged: state.merged.clone() });
     }
     let Some(now) = now else {
+        // A file and a folder change places in two steps, and an earlier run may have been killed between them.
+        let is_swap = [from, to].iter().flatten().any(|version| version.kind == FileType::Folder);
         // Nothing is lost by bringing back a file that the user asks for.
-        return if manner == Manner::Restore { Ok(State::of(to)) } else { Err(Conflict::RemovedSince) };
+        return if is_swap || manner == Manner::Restore { Ok(State::of(to)) } else { Err(Conflict::RemovedSince) };
     };
 
     let text = |version: Option<Version>| {

@@ -1,6 +1,7 @@
 //! What is at the planned paths now.
 
 use foldhash::HashMap;
+use walkdir::WalkDir;
 
 use crate::cmd::observe::{Site, now};
 use crate::host::os::{self, Stat};
@@ -89,6 +90,15 @@ fn look(site: &Site, project: &FilePath, path: &FilePath, stat: &Stat, keep: boo
 impl Files for Presents<'_> {
     fn present(&self, path: &FilePath) -> Present {
         self.found.get(path).cloned().unwrap_or_default()
+    }
+
+    fn folder_mode(&self, path: &FilePath) -> Option<u32> {
+        os::stat(&path.to_path()).ok().filter(Stat::is_folder).map(|stat| stat.mode)
+    }
+
+    fn inside(&self, folder: &FilePath) -> Vec<FilePath> {
+        let entries = WalkDir::new(folder.to_path()).min_depth(1).into_iter().flatten();
+        entries.map(|entry| FilePath::of(entry.path())).collect()
     }
 
     fn has_copy(&self, hash: Hash) -> bool {

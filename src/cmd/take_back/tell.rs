@@ -33,8 +33,9 @@ impl Telling<'_> {
             problems += &self.left();
         }
         if !conflicts.is_empty() {
-            let can_force =
-                self.plan.iter().all(|planned| !matches!(planned.action, Action::Conflict(Conflict::InTheWay(_))));
+            let can_force = self.plan.iter().all(|planned| {
+                !matches!(planned.action, Action::Conflict(Conflict::InTheWay(_) | Conflict::Occupied(_)))
+            });
             let advice = if can_force {
                 "With --force it goes ahead; what that replaces is kept, and `hookguard redo` brings it back.\n"
             } else {
@@ -148,6 +149,7 @@ impl Telling<'_> {
         let why = match conflict {
             Conflict::ChangedSince => "it has changed since, and the two changes cannot be merged".to_owned(),
             Conflict::RemovedSince => "it has been removed since".to_owned(),
+            Conflict::Occupied(staying) => format!("it is now a folder that holds {staying}; move that away first"),
             Conflict::Shared => "another call, or a person, may have made this change".to_owned(),
             Conflict::InTheWay(obstacle) if *obstacle == planned.goal.path => "it is no regular file".to_owned(),
             Conflict::InTheWay(obstacle) => {
