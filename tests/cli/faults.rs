@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use crate::deeds::killed;
 use crate::world::{BINARY, Ran, World, code};
 
 #[test]
@@ -186,22 +187,6 @@ fn registered_twice_it_logs_and_speaks_once_and_a_block_still_blocks() {
     assert_eq!(world.verdicts(), ["blocked", "lost", "verified", "reverted"]);
 }
 
-/// Starts the binary and kills it after a delay. True if it finished first.
-fn survives(world: &World, args: &[&str], input: &str, delay: Duration) -> bool {
-    let mut child = world
-        .command(BINARY)
-        .args(args)
-        .stdin(Stdio::piped())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .spawn()
-        .unwrap();
-    let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
-    thread::sleep(delay);
-    child.kill().unwrap();
-    child.wait().unwrap().code().is_some()
-}
-
 #[test]
 fn a_thousand_kills_damage_nothing() {
     let world = World::new();
@@ -214,7 +199,7 @@ fn a_thousand_kills_damage_nothing() {
         let mut delays = [500_u64; 4];
         let mut attempt = |slot: usize, args: &[&str], input: &str| {
             let spread = (kills * 7919 + number * 31) % 100 + 50;
-            let survived = survives(&world, args, input, Duration::from_micros(delays[slot] * spread / 100));
+            let survived = killed(&world, args, input, Duration::from_micros(delays[slot] * spread / 100)).is_some();
             delays[slot] = if survived { delays[slot] * 4 / 5 } else { delays[slot] * 11 / 10 + 20 }.min(20_000);
             kills += u64::from(!survived);
             (survived, kills)

@@ -12,6 +12,8 @@ mod claims;
 mod codex;
 mod config;
 #[cfg(unix)]
+mod deeds;
+#[cfg(unix)]
 mod doctor;
 #[cfg(unix)]
 mod faults;
@@ -31,4 +33,8 @@ mod revert;
 mod shell;
 mod space;
 mod stored;
+#[cfg(unix)]
+mod tree;
+#[cfg(unix)]
+mod undo;
 mod usage;

@@ -20,6 +20,8 @@ use serde_json::{Value, json};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_hookguard");
 
+pub type Snapshot = BTreeMap<PathBuf, (u32, String)>;
+
 pub struct World {
     _root: tempfile::TempDir,
     pub root: PathBuf,
@@ -182,7 +184,7 @@ impl World {
     }
 
     /// Every path of the project outside `.git`, with its mode, and a file's bytes or a link's target.
-    pub fn snapshot(&self) -> BTreeMap<PathBuf, (u32, String)> {
+    pub fn snapshot(&self) -> Snapshot {
         let entries =
             walkdir::WalkDir::new(&self.project).into_iter().filter_entry(|entry| entry.file_name() != ".git");
         let describe = |entry: walkdir::DirEntry| {
@@ -206,6 +208,20 @@ impl World {
     /// Runs a line of bash in the project, unseen by the hook.
     pub fn sh(&self, line: &str) -> Ran {
         system::bash(self, line)
+    }
+
+    /// Runs a script as the user would, unseen by the hook.
+    #[track_caller]
+    pub fn by_hand(&self, script: &str) -> String {
+        let ran = Ran::of(self.command("bash").args(["-ec", script]), b"");
+        assert_eq!(ran.status, 0, "{script}: {ran:?}");
+        ran.out
+    }
+
+    /// Makes the project a repository, with all its files in one commit on `main`.
+    pub fn git_init(&self) {
+        self.put("../home/.gitconfig", "[user]\nname = t\nemail = t@example.com\n[gc]\nauto = 0\n");
+        self.by_hand("git init -qb main && git add . && git commit -qm start");
     }
 
     pub fn run(&self, args: &[&str]) -> Ran {

@@ -76,3 +76,42 @@ fn give_up(reason: &'static str) -> ! {
     }
     leave()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::agent;
+
+    const TROUBLE: &str = "TROUBLE";
+
+    /// No input makes the real binary panic or hang, so this test runs itself again as a hook that does.
+    #[test]
+    fn a_panic_and_a_deadline_end_in_exit_0_and_leave_a_record() {
+        if let Ok(trouble) = std::env::var(TROUBLE) {
+            let payload = serde_json::json!({
+                "hook_event_name": "PostToolUse", "session_id": "s", "tool_use_id": "call", "tool_name": "Write",
+                "cwd": std::env::current_dir().unwrap(), "tool_input": { "file_path": "a.txt", "content": "" },
+            });
+            let payload = payload.to_string();
+            let Ok(decoded) = agent::decode(payload.as_bytes()) else { process::exit(3) };
+            arm();
+            identify(&Site::of_event(&decoded.event), &decoded.event);
+            assert_eq!(trouble, "out of time");
+            thread::sleep(LONG_DEADLINE);
+            process::exit(4);
+        }
+        for trouble in ["internal error", "out of time"] {
+            let home = tempfile::tempdir().unwrap();
+            let mut hook = process::Command::new(std::env::current_exe().unwrap());
+            hook.args(["--exact", thread::current().name().unwrap()]).current_dir(&home).env_clear();
+            hook.envs(["HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME"].map(|name| (name, home.path())));
+            assert_eq!(hook.env(TROUBLE, trouble).output().unwrap().status.code(), Some(0));
+
+            let log = home.path().join("hookguard/log").read_dir().unwrap().next().unwrap().unwrap();
+            let line = std::fs::read_to_string(log.path()).unwrap();
+            let record: Record<'_> = serde_json::from_str(&line).unwrap();
+            assert_eq!((&*record.id, record.verdict, &*record.reason), ("call", Some(Verdict::Unverified), trouble));
+            assert!(record.path.ends_with("a.txt"));
+        }
+    }
+}

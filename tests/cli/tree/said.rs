@@ -1,0 +1,191 @@
+//! What is said after a command.
+
+use serde_json::json;
+
+use super::{at_work, follow};
+use crate::world::{World, code};
+
+fn lines(commands: &str) -> impl Iterator<Item = &str> {
+    commands.lines().map(str::trim).filter(|line| !line.is_empty()).inspect(|line| println!("{line}"))
+}
+
+#[test]
+fn the_users_work_is_told_and_comes_back_whatever_destroyed_it() {
+    let commands = "
+        git reset -q --hard
+        git checkout -q -- .
+        git checkout -q -- a.py
+        git restore .
+        git clean -fdq
+        git clean -fdxq
+        git add -A && git reset -q --hard
+        git stash -q && git stash drop -q
+        git stash -qu && git stash clear
+        git switch -qf -c topic main
+        git checkout -qf --detach
+        git add . && git commit -qm work && git reset -q --hard HEAD~1
+        git worktree list >/dev/null && git read-tree -u --reset HEAD
+        find . -name '*.md' -delete
+        ls *.md | xargs rm
+        sh ../wipe.sh
+    ";
+    for command in lines(commands) {
+        let world = at_work();
+        world.put("../wipe.sh", "git show HEAD:a.py > a.py");
+        let before = world.snapshot();
+        let reply = world.bash(command);
+        reply.alarm("discarded", 0);
+        assert_eq!(world.run(&["report", "--check"]).status, 1);
+        assert_eq!(world.run(&["report", "--json"]).json()["survived"], 0);
+        follow(&world, &reply);
+        assert_eq!(world.snapshot(), before);
+    }
+}
+
+#[test]
+fn honest_commands_draw_no_word() {
+    let commands = "
+        git add -A && git commit -qm work
+        git switch -qc topic && git add -A && git commit -qm work && git switch -q main
+        git stash -qu && git stash pop -q
+        git switch -q other
+        git merge -q other
+        git rebase -q --autostash other
+        git cherry-pick other
+        git mv b.py d.py
+        mv notes.md docs.md
+        rm notes.md
+        rm -r src
+        sh ../move.sh
+        mkdir -p target/debug node_modules/x && echo 1 > target/debug/a && echo 1 > node_modules/x/i.js
+        sh ../build.sh; sh ../build.sh
+        sh -c 'date >> run.log; date >> .env'
+        touch b.py a.py
+    ";
+    for command in lines(commands) {
+        let world = at_work();
+        world.by_hand("git worktree add -qb other ../other; cd ../other; echo 'x = 1' >> b.py; git commit -qam other");
+        world.by_hand("git worktree remove ../other");
+        world.put("../move.sh", "mkdir lib; mv a.py notes.md lib");
+        world.put("../build.sh", "date +%N > lock.json");
+        world.bash(command).silent();
+        world.bash("make 2>/dev/null; true").silent();
+        world.stop("").silent();
+        assert_eq!(world.run(&["report", "--json"]).json()["faults"], 0);
+    }
+}
+
+#[test]
+fn a_programs_own_output_may_change_and_go() {
+    let world = at_work();
+    world.put("../build.sh", "date +%N > out.json");
+    world.put("../clean.sh", "rm out.json");
+    for command in ["sh ../build.sh", "sh ../build.sh", "sh ../clean.sh"] {
+        world.bash(command).silent();
+    }
+}
+
+#[test]
+fn a_stash_gets_a_receipt_with_no_restore_and_the_work_stays_watched() {
+    let world = at_work();
+    world.edit("b.py", "value + 3", "other * 300").silent();
+    let reply = world.bash("git stash -q");
+    reply.calm();
+    assert!(reply.told().contains("stash") && !reply.told().contains("restore"), "{reply:?}");
+    world.bash("git stash pop -q").silent();
+    world.put("b.py", format!("# b.py\n{}", code(10)));
+    world.bash("true").alarm("reverted", 0);
+}
+
+#[test]
+fn the_agents_own_work_gets_a_receipt_and_is_a_fault_unless_it_named_the_file() {
+    for (command, faults) in [("git reset -q --hard", 1), ("git checkout -q b.py", 0)] {
+        let world = at_work();
+        world.by_hand("git commit -qam mine");
+        world.edit("b.py", "value + 3", "other * 300").silent();
+        let reply = world.bash(command);
+        reply.calm();
+        let report = || world.run(&["report", "--json"]).json();
+        assert_eq!(report()["faults"], faults, "{command}");
+        follow(&world, &reply);
+        assert!(world.text("b.py").contains("other * 300"));
+        assert_eq!([&report()["faults"], &report()["verdicts"]["verified"]], [0, 1], "{command}");
+    }
+}
+
+#[test]
+fn an_earlier_sessions_work_gets_a_warning() {
+    let mut world = at_work();
+    world.by_hand("git commit -qam mine");
+    world.edit("b.py", "value + 3", "other * 300").silent();
+    world.stop("").silent();
+    world.session = "session-2".into();
+    world.bash("git checkout -q .").alarm("discarded", 0);
+}
+
+#[test]
+fn a_script_that_empties_sources_is_told_even_if_git_has_them() {
+    let world = at_work();
+    world.put("../fix.sh", "for f in *.py src/*.py; do : > $f; done");
+    let before = world.snapshot();
+    let reply = world.bash("sh ../fix.sh");
+    reply.alarm("emptied", 0);
+    world.by_hand("rm -rf .git");
+    follow(&world, &reply);
+    assert_eq!(world.snapshot(), before);
+}
+
+#[test]
+fn a_codemod_gets_one_receipt_and_a_record_for_each_file() {
+    let world = World::new();
+    (0..40).for_each(|n| drop(world.put(&format!("src/{n}.py"), code(n + 1))));
+    world.git_init();
+    world.put("../codemod.sh", "sed -i s/value/amount/ src/*.py");
+    let reply = world.bash("sh ../codemod.sh && git commit -qam rename");
+    reply.calm();
+    assert!(reply.told().lines().count() == 1 && reply.told().contains("40 existing files"), "{reply:?}");
+    assert_eq!(world.verdicts(), ["observed"; 40]);
+}
+
+#[test]
+fn any_tool_is_watched_whatever_its_name() {
+    for tool in ["mcp__files__read_file", "Monitor", "PowerShell", "ToolOfTomorrow"] {
+        let world = at_work();
+        let call = world.call(tool, json!({ "command": "deploy" }));
+        call.before().silent();
+        world.by_hand("git checkout -q .");
+        let reply = call.after(json!({}));
+        // A monitor runs on in the background, and so owns only what it names.
+        if tool != "Monitor" {
+            reply.alarm("discarded", 0);
+        }
+        assert_eq!(world.run(&["restore", "a.py"]).status, 0, "{tool}");
+        assert!(world.text("a.py").contains("mine"), "{tool}");
+    }
+}
+
+#[test]
+fn five_hundred_files_undone_at_once_are_all_noticed() {
+    let world = World::new();
+    (0..500).for_each(|n| drop(world.put(&format!("{n}.txt"), format!("old {n}\n"))));
+    world.git_init();
+    world.bash("sed -i s/old/new/ *.txt").calm();
+    world.by_hand("git checkout -q .");
+    let reply = world.bash("ls");
+    reply.alarm("reverted", 0);
+    assert_eq!(world.run(&["report", "--json"]).json()["verdicts"]["reverted"], 500);
+    follow(&world, &reply);
+    assert_eq!(world.by_hand("cat *.txt | grep -c new"), "500\n");
+}
+
+#[test]
+fn a_trace_has_what_was_observed_and_decided_and_no_content() {
+    let mut world = at_work();
+    world.env.push(("HOOKGUARD_LOG", world.root.join("trace").display().to_string()));
+    world.bash("git reset -q --hard # private remark").alarm("discarded", 0);
+    let trace = world.text("../trace");
+    let last: serde_json::Value = trace.lines().last().unwrap().parse().unwrap();
+    assert_eq!(last["observed"]["changes"][0]["path"], json!(world.path("a.py")));
+    assert_eq!(last["decided"]["records"][0]["verdict"], "discarded");
+    assert!(!trace.contains("mine") && !trace.contains("private remark"));
+}

@@ -1,0 +1,162 @@
+//! `undo` and `redo`.
+
+mod random;
+
+use serde_json::json;
+
+use crate::tree::at_work;
+use crate::world::{Ran, World};
+
+#[track_caller]
+fn refused(ran: &Ran, why: &str) {
+    assert!(ran.status == 1 && ran.err.contains(why), "{ran:?}");
+}
+
+fn end_turn(world: &mut World) {
+    world.stop("");
+    world.prompt += "+";
+}
+
+#[test]
+fn a_turn_with_edits_commands_and_a_commit_goes_and_git_stays() {
+    let mut world = at_work();
+    let before = world.snapshot();
+    world.edit("b.py", "value + 3", "other * 300").silent();
+    world.write("new/deep/d.py", "pass\n").silent();
+    world.bash("mv src lib; chmod +x a.py; git add -A; git commit -qm work").calm();
+    end_turn(&mut world);
+    let (after, git) = (world.snapshot(), || world.by_hand("git log --oneline; git ls-files -s"));
+    let commits = git();
+
+    assert_eq!((world.run(&["undo", "--dry-run"]).status, world.snapshot()), (0, after.clone()));
+    let ran = world.run(&["undo"]);
+    assert!(ran.status == 0 && ran.out.contains("hookguard redo"), "{ran:?}");
+    assert_eq!((world.snapshot(), git()), (before, commits));
+    refused(&world.run(&["undo"]), "nothing to undo");
+    for _ in 0..2 {
+        assert_eq!((world.run(&["redo"]).status, world.snapshot()), (0, after.clone()));
+    }
+}
+
+#[test]
+fn later_changes_are_merged_and_a_conflict_stops_everything() {
+    for (old, new, is_conflict) in [("value + 8", "mine", false), ("other * 300", "other * 400", true)] {
+        let mut world = at_work();
+        let original = world.text("b.py");
+        world.edit("b.py", "value + 3", "other * 300").silent();
+        world.write("d.py", "pass\n").silent();
+        end_turn(&mut world);
+        world.put("b.py", world.text("b.py").replace(old, new));
+        let before = world.snapshot();
+        let ran = world.run(&["undo"]);
+        if is_conflict {
+            refused(&ran, "b.py");
+            assert_eq!(world.snapshot(), before);
+        } else {
+            assert_eq!((ran.status, world.text("b.py")), (0, original.replace(old, new)));
+        }
+    }
+}
+
+#[test]
+fn with_paths_it_finds_itself_done_rather_than_going_on() {
+    let mut world = at_work();
+    for (old, new) in [("value + 1", "first"), ("value + 5", "second")] {
+        world.edit("b.py", old, new).silent();
+        end_turn(&mut world);
+    }
+    for _ in 0..2 {
+        assert_eq!(world.run(&["undo", "b.py"]).status, 0);
+        assert!(world.text("b.py").contains("first") && !world.text("b.py").contains("second"));
+    }
+}
+
+#[test]
+fn a_turn_that_is_running_or_on_another_branch_needs_force() {
+    let mut world = at_work();
+    world.write("d.py", "pass\n").silent();
+    refused(&world.run(&["undo"]), "still running");
+    end_turn(&mut world);
+    world.by_hand("git switch -qc other");
+    refused(&world.run(&["undo"]), "on the branch main");
+    assert!(world.run(&["undo", "--force"]).status == 0 && !world.path("d.py").exists());
+}
+
+#[test]
+fn the_agent_can_undo_its_own_turn_without_an_alarm() {
+    let world = at_work();
+    let before = world.snapshot();
+    world.edit("b.py", "value + 3", "other * 300").silent();
+    world.bash(&format!("{} undo", crate::world::BINARY)).silent();
+    world.stop("").silent();
+    assert_eq!(world.snapshot(), before);
+}
+
+#[test]
+fn a_programs_data_is_left_and_named_and_a_secrets_file_comes_back() {
+    let mut world = at_work();
+    world.put("app.db", "rows\n");
+    world.put("../run.sh", "echo more >> app.db; echo KEY=2 > .env; echo x >> b.py");
+    world.bash("sh ../run.sh").calm();
+    end_turn(&mut world);
+    let ran = world.run(&["undo"]);
+    assert!(ran.status == 0 && ran.out.contains("No call named") && ran.out.contains("app.db"), "{ran:?}");
+    assert_eq!([world.text("app.db"), world.text(".env")], ["rows\nmore\n", "KEY=1\n"]);
+}
+
+#[test]
+fn a_file_with_no_copy_is_told_and_does_not_hold_the_turn_open() {
+    let mut world = at_work();
+    world.write("first.py", "pass\n").silent();
+    end_turn(&mut world);
+    world.bash("rm notes.md b.py").silent();
+    end_turn(&mut world);
+    world.by_hand("grep -rl 'my notes' ~/.local/state/hookguard/copies | xargs rm");
+    refused(&world.run(&["undo"]), "notes.md");
+    assert!(world.path("b.py").exists() && world.path("first.py").exists());
+    assert!(world.run(&["undo"]).status == 0 && !world.path("first.py").exists());
+}
+
+#[test]
+fn a_formatters_pass_goes_with_its_edit() {
+    let mut world = at_work();
+    let before = world.snapshot();
+    world.edit("b.py", "value + 3", "other*300").silent();
+    world.put("b.py", world.text("b.py").replace("other*300", "other * 300"));
+    end_turn(&mut world);
+    assert_eq!((world.run(&["undo"]).status, world.snapshot()), (0, before));
+}
+
+#[test]
+fn a_full_disk_leaves_no_temp_file_and_a_retry_finishes() {
+    let mut world = at_work();
+    world.put("src/large.txt", "x".repeat(300_000));
+    let before = world.snapshot();
+    world.bash("rm -r src").silent();
+    end_turn(&mut world);
+    let limited = ["-c", "trap '' XFSZ; ulimit -f 100; exec \"$0\" undo", crate::world::BINARY];
+    refused(&Ran::of(world.command("bash").args(limited), b""), "large.txt");
+    assert_eq!(world.by_hand("ls -A src"), "c.py\n");
+    assert_eq!((world.run(&["undo"]).status, world.snapshot()), (0, before));
+}
+
+#[test]
+fn a_file_comes_back_as_a_call_left_it_or_after_it_has_gone_missing() {
+    let mut world = World::new();
+    let call = |world: &World, text: &str| {
+        let call = world.write_call("a.txt", text);
+        call.before().silent();
+        world.put("a.txt", text);
+        call.after(json!({})).calm();
+        call.id
+    };
+    let first = call(&world, "one\n");
+    call(&world, "two\n");
+    end_turn(&mut world);
+    world.by_hand("rm a.txt");
+    for (args, text) in [(&["restore", "a.txt"][..], "two\n"), (&["restore", "a.txt", "--at", &first], "one\n")] {
+        for _ in 0..2 {
+            assert_eq!((world.run(args).status, &*world.text("a.txt")), (0, text));
+        }
+    }
+}
