@@ -1,5 +1,6 @@
 //! One adapter for each client: its payloads, replies, settings, transcripts and editing habits.
 
+pub mod account;
 pub mod claude;
 pub mod codex;
 mod hook_reply;

@@ -1,4 +1,4 @@
-//! The arguments that `report`, `log` and `show` share: which logs to read, and which records.
+//! The arguments that `report`, `log`, `show` and `sessions` share: which logs to read, and which records.
 
 use std::path::{self, Path, PathBuf};
 
@@ -6,9 +6,10 @@ use anyhow::{Context, Result, ensure};
 use jiff::ZonedDateTime;
 
 use crate::host::file;
-use crate::model::path::{printable, resolve};
+use crate::model::path::{FilePath, printable, resolve};
 use crate::report::scope::{Edge, Period, Place, Scope, local, moment};
 use crate::store::history::History;
+use crate::worktree::locate::Checkout;
 
 #[derive(clap::Args)]
 pub struct Logs {
@@ -34,7 +35,7 @@ impl Logs {
 
 #[derive(clap::Args)]
 pub struct Filter {
-    /// From this time: a while ago (90m, 24h, 7d), a local date or time, `today`, `yesterday`, or `all`
+    /// From this time: a while ago (90m, 24h, 7d), a time of day, a date, `today`, `yesterday`, or `all`
     #[arg(long, value_name = "WHEN")]
     since: Option<String>,
     /// Up to this time; a date includes that whole day
@@ -43,7 +44,7 @@ pub struct Filter {
     /// Only this session; a unique start or end of its id will do
     #[arg(long, value_name = "ID")]
     session: Option<String>,
-    /// Only this project, by its folder's path or name
+    /// Only this project, by its folder's path or name; a repository's worktrees are one project
     #[arg(long, value_name = "DIR")]
     project: Option<PathBuf>,
     #[command(flatten)]
@@ -58,11 +59,9 @@ impl Filter {
         now: &ZonedDateTime,
         default_length: Option<jiff::SignedDuration>,
     ) -> Result<Scope> {
-        let read = |flag: &str, text: &str, edge| time(flag, text, edge, now);
-        let until = self.until.as_deref().map(|text| read("--until", text, Edge::End)).transpose()?;
+        let until = self.until.as_deref().map(|text| time("--until", text, Edge::End, now)).transpose()?;
         let since = match self.since.as_deref() {
-            Some("all") => None,
-            Some(text) => Some(read("--since", text, Edge::Start)?),
+            Some(text) => start(text, now)?,
             None => default_length.and_then(|length| until.unwrap_or(now.timestamp()).checked_sub(length).ok()),
         };
         if let (Some(since), Some(until)) = (since, until) {
@@ -74,23 +73,37 @@ impl Filter {
             ensure!(since <= now.timestamp(), "the period would start in the future ({from}); give an earlier --since");
         }
         let session = self.session.as_deref().map(|part| history.session_id(part)).transpose()?;
-        let project = self.project.as_deref().map(|project| place(project, true)).transpose()?;
+        let project = self.project.as_deref().map(project).transpose()?;
         Ok(Scope { period: Period { since, until }, session, project })
     }
+}
+
+/// The time that was given for `--since`; `None` for `all`.
+pub fn start(text: &str, now: &ZonedDateTime) -> Result<Option<jiff::Timestamp>> {
+    if text == "all" { Ok(None) } else { time("--since", text, Edge::Start, now).map(Some) }
 }
 
 /// The time that was given for an option.
 pub fn time(flag: &str, text: &str, edge: Edge, now: &ZonedDateTime) -> Result<jiff::Timestamp> {
     moment(text, edge, now).with_context(|| {
-        let forms = "24h, 7d, today, 2026-03-01, \"2026-03-01 14:30\" or 2026-03-01T14:30:00Z";
+        let forms = "24h, 7d, 02:00, today, 2026-03-01, \"2026-03-01 14:30\" or 2026-03-01T14:30:00Z";
         format!("{flag} `{}` is not a time; give one like {forms}", printable(text))
     })
+}
+
+/// A worktree stands for its repository's main tree too, which the records of all its worktrees name.
+pub fn project(given: &Path) -> Result<Place> {
+    let mut project = place(given, true)?;
+    let checkout = Checkout::holding(&FilePath::of(&file::real_path(&path::absolute(given)?)));
+    let main_tree = checkout.filter(|_| given.is_dir()).and_then(|checkout| checkout.main_tree());
+    project.roots.extend(main_tree.map(|root| root.as_str().to_owned()));
+    Ok(project)
 }
 
 /// With `anywhere`, a relative path also stands for all that end in it.
 pub fn place(given: &Path, anywhere: bool) -> Result<Place> {
     let absolute = resolve(&path::absolute(given).context("cannot find the current folder")?, "");
-    let text = |path: &Path| path.to_string_lossy().into_owned();
+    let text = |path: &Path| FilePath::of(path).as_str().to_owned();
     let anywhere = anywhere && !given.has_root() && given.file_name().is_some();
     let name = text(if anywhere { given } else { &absolute });
     Ok(Place { name, roots: vec![text(&absolute), text(&file::real_path(&absolute))], anywhere })

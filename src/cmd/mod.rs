@@ -2,15 +2,20 @@
 
 mod audit;
 mod catch_up;
+mod diff;
 mod filter;
 mod hook;
 mod log;
 mod observe;
 mod output;
+mod pager;
 mod redo;
 mod report;
 mod restore;
+mod review;
 mod scope;
+mod secrecy;
+mod sessions;
 mod setup;
 mod show;
 mod take_back;
@@ -28,7 +33,15 @@ use crate::host::env;
 
 /// Checks that every edit Claude Code makes reached the disk and stayed there.
 #[derive(Parser)]
-#[command(name = "hookguard", version, after_help = "Example:\n  hookguard install")]
+#[command(
+    name = "hookguard",
+    version,
+    after_help = "Example:
+  hookguard install     # once
+  hookguard sessions    # what happened
+  hookguard diff        # what the latest turn changed
+  hookguard undo        # take it back"
+)]
 enum Command {
     /// Register the hook with Claude Code or Codex, and test it
     Install(install::Args),
@@ -36,18 +49,22 @@ enum Command {
     Uninstall(uninstall::Args),
     /// Check that the hook is installed, running and healthy
     Doctor(doctor::Args),
-    /// Sum up what became of the agent's changes
-    Report(report::Args),
-    /// List the log's records
-    Log(log::Args),
-    /// Tell one call's story, with its diff
-    Show(show::Args),
+    /// List the latest sessions and turns, with what each changed and any fault
+    Sessions(sessions::Args),
+    /// Show what the latest turn, a session, or all since a time changed
+    Diff(diff::Args),
     /// Take back the latest turn, a session, or all since a time
     Undo(undo::Args),
     /// Take back the latest undo or restore
     Redo(redo::Args),
     /// Put back what a call replaced, or a file as it once was
     Restore(restore::Args),
+    /// Give a file's history, or list the log's records
+    Log(log::Args),
+    /// Tell one call's story, with its command and its diff
+    Show(show::Args),
+    /// Sum up what became of the agent's changes
+    Report(report::Args),
     /// Measure failures and rework in past transcripts
     Audit(audit::Args),
     /// Print a completion script for a shell
@@ -86,6 +103,8 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Install(args) => install::run(args),
         Command::Uninstall(args) => uninstall::run(args),
         Command::Doctor(args) => doctor::run(args),
+        Command::Sessions(args) => sessions::run(args),
+        Command::Diff(args) => diff::run(args),
         Command::Report(args) => report::run(args),
         Command::Log(args) => log::run(args),
         Command::Show(args) => show::run(args),

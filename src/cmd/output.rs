@@ -21,6 +21,10 @@ pub struct Output {
 }
 
 impl Output {
+    pub fn has_page(&self) -> bool {
+        self.html.is_some()
+    }
+
     /// Refuses a page that would replace data. In `--html *.jsonl`, the shell makes the first input the page's name.
     pub fn protect(&self, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<()> {
         let Some(page) = &self.html else { return Ok(()) };

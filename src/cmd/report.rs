@@ -5,15 +5,18 @@ use std::ops::ControlFlow;
 use std::path::{self, PathBuf};
 use std::process::ExitCode;
 
-use jiff::{SignedDuration, ZonedDateTime};
+use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 
 use super::filter::Filter;
 use super::output::Output;
-use crate::report::changes::ledger::Ledger;
+use crate::model::record::{Kind, Record};
+use crate::report::changes::ledger::{self, Ledger};
 use crate::report::changes::summary::Summary;
 use crate::report::changes::{html, screen};
+use crate::report::scope::Scope;
+use crate::report::turns::{Timeline, gather};
 use crate::store::config;
-use crate::store::history::Cursor;
+use crate::store::history::{Cursor, History};
 
 const WEEK: SignedDuration = SignedDuration::from_hours(7 * 24);
 
@@ -35,20 +38,38 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let (now, history) = (ZonedDateTime::now(), args.filter.logs.history()?);
+    let now = ZonedDateTime::now();
+    let history = args.filter.logs.history()?;
     args.output.protect(history.files()?)?;
-    let mut ledger = Ledger::new(args.filter.scope(&history, &now, Some(WEEK))?);
+    let scope = args.filter.scope(&history, &now, Some(WEEK))?;
+    let mut ledger = Ledger::new(scope.clone());
     let skipped = history.scan("", &mut Cursor::default(), |record, _| {
         ledger.add(record);
         Ok(ControlFlow::Continue(()))
     })?;
-    let summary = ledger.summary(&now, &args.filter.logs.absolute()?);
+    let logs = args.filter.logs.absolute()?;
+    let timeline_start = ledger.timeline_start().filter(|_| args.output.has_page());
+    let summary = ledger.summary(&now, &logs);
+    let timeline =
+        timeline_start.map(|start| timeline(&history, &scope, start, &logs)).transpose()?.unwrap_or_default();
     let lowered = if args.filter.logs.are_gathered() { Vec::new() } else { lowered_projects(&summary) };
     let summary = Summary { damaged_lines: skipped.damaged, newer_lines: skipped.newer, lowered, ..summary };
 
     let zone = now.time_zone();
-    args.output.write(&summary, Summary::headline, |it| screen::render(it, zone), |it| html::render(it, zone))?;
+    let page = |summary: &Summary| html::render(summary, &timeline, zone);
+    args.output.write(&summary, Summary::headline, |summary| screen::render(summary, zone), page)?;
     Ok(if args.check && summary.faults > 0 { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+/// Several machines' logs are in no one order, so the records are sorted first.
+fn timeline(history: &History, scope: &Scope, start: Timestamp, logs: &[String]) -> anyhow::Result<Timeline> {
+    let is_needed = |record: &Record<'_>| {
+        let is_in_time = scope.period.until.is_none_or(|until| record.at < until);
+        record.at >= start && (record.kind == Kind::Restore || is_in_time && scope.concerns(record))
+    };
+    let mut records = history.select("", is_needed)?;
+    records.sort_by_key(|record| record.at);
+    Ok(gather::timeline(records.into_iter().rev(), scope, ledger::TURNS, logs))
 }
 
 /// A project that ignores everything has no records, so the one that was asked for, or the current one, counts too.

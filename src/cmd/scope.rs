@@ -3,14 +3,16 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
 
 use super::catch_up::Here;
 use super::filter;
 use super::observe::Site;
 use crate::host::path;
-use crate::model::path::{FilePath, resolve};
-use crate::report::scope::Edge;
+use crate::model::path::{FilePath, printable, resolve};
+use crate::report::scope::{Edge, local};
+use crate::report::turns::short_id;
 use crate::store::history::History;
 use crate::undo::scope::{self, Scope, Selection, Span};
 
@@ -48,6 +50,19 @@ impl ScopeArgs {
             (.., Some(when)) => Span::Since(filter::time("--since", when, Edge::Start, &ZonedDateTime::now())?),
             _ => Span::LatestTurn,
         })
+    }
+}
+
+/// The scope in words.
+pub fn describe(span: &Span, selection: &Selection) -> String {
+    let zone = TimeZone::system();
+    match (span, selection.changes.last().map(|change| &change.record)) {
+        (Span::Since(time), _) => format!("all since {}", local(*time, &zone)),
+        (Span::Session(_), Some(last)) => format!("the session {:.8}", printable(&last.session)),
+        (_, Some(last)) => {
+            format!("the turn {} of {}", printable(short_id(&last.turn)), local(last.turn_at.unwrap_or(last.at), &zone))
+        }
+        (_, None) => "nothing".to_owned(),
     }
 }
 

@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 use foldhash::HashMap;
-use jiff::tz::TimeZone;
 
 use super::observe::Site;
 use super::scope::{self, ScopeArgs};
@@ -14,7 +13,6 @@ use crate::agent;
 use crate::model::lines::plural;
 use crate::model::path::{FilePath, printable};
 use crate::model::record::Record;
-use crate::report::scope::local;
 use crate::store::calls;
 use crate::store::history::History;
 use crate::store::session::Session;
@@ -73,12 +71,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         refuse_if_on_another_branch(&selection)?;
     }
 
-    let zone = TimeZone::system();
-    let what = match &span {
-        Span::LatestTurn | Span::Turn(_) => format!("the turn of {}", local(last.turn_at.unwrap_or(last.at), &zone)),
-        Span::Session(_) => format!("the session {:.8}", printable(&last.session)),
-        Span::Since(time) => format!("all since {}", local(*time, &zone)),
-    };
+    let what = scope::describe(&span, &selection);
     let moves = selection.git_moves.iter().filter(|record| record.from != record.to).count();
     let remark = (moves > 0).then(|| {
         format!(

@@ -134,6 +134,8 @@ pub enum NoCopy {
     Damaged,
     #[strum(serialize = "the earlier content is unknown")]
     Unknown,
+    #[strum(serialize = "the copies are not on this machine")]
+    Elsewhere,
 }
 
 /// One path's step from one state to the next, whoever made it. `None` stands for no file.

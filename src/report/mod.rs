@@ -2,7 +2,10 @@
 
 pub mod audit;
 pub mod changes;
+pub mod faults;
 pub mod page;
+pub mod patch;
 pub mod scope;
 pub mod story;
 pub mod terminal;
+pub mod turns;

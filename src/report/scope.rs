@@ -1,6 +1,6 @@
 //! Which records a command is about: a period, a session and a project.
 
-use jiff::civil::{Date, DateTime};
+use jiff::civil::{Date, DateTime, Time};
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ToSpan, ZonedDateTime};
 use serde::Serialize;
@@ -18,7 +18,10 @@ impl Scope {
     /// Whether the record is of the session and the project, at whatever time.
     pub fn concerns(&self, record: &Record<'_>) -> bool {
         self.session.as_ref().is_none_or(|session| record.session == *session)
-            && self.project.as_ref().is_none_or(|project| project.holds(&record.project))
+            && self
+                .project
+                .as_ref()
+                .is_none_or(|project| project.holds(&record.project) || project.holds(&record.main_tree))
     }
 }
 
@@ -63,6 +66,7 @@ pub fn moment(text: &str, edge: Edge, now: &ZonedDateTime) -> Option<Timestamp> 
         "now" => now.clone(),
         "today" => day(now.date())?,
         "yesterday" => day(now.date().checked_sub(1.day()).ok()?)?,
+        _ if let Some(time) = time_of_day(text) => latest(time, now)?,
         _ if let Ok(exact) = text.parse() => return Some(exact),
         _ if let Ok(span) = text.parse::<Span>() => now.checked_sub(span.abs()).ok()?,
         _ if text.contains([' ', 'T', 't']) => {
@@ -71,6 +75,16 @@ pub fn moment(text: &str, edge: Edge, now: &ZonedDateTime) -> Option<Timestamp> 
         _ => day(text.parse().ok()?)?,
     };
     Some(zoned.timestamp())
+}
+
+fn time_of_day(text: &str) -> Option<Time> {
+    ["%H:%M", "%H:%M:%S"].iter().find_map(|format| Time::strptime(format, text).ok())
+}
+
+/// When the clock last showed that time.
+fn latest(time: Time, now: &ZonedDateTime) -> Option<ZonedDateTime> {
+    let date = if time <= now.time() { now.date() } else { now.date().checked_sub(1.day()).ok()? };
+    date.to_datetime(time).to_zoned_datetime(now.time_zone().clone()).ok()
 }
 
 /// To the minute.
@@ -83,13 +97,18 @@ pub fn local(at: Timestamp, zone: &TimeZone) -> String {
 pub struct Place {
     /// As given.
     pub name: String,
-    /// Its absolute spellings. Anything under one of them matches too.
+    /// Its absolute spellings, ending with the one that the log has. Anything under one of them matches too.
     pub roots: Vec<String>,
     /// Whether any path that ends in the name matches as well.
     pub anywhere: bool,
 }
 
 impl Place {
+    /// A text that is in the log's line for every record there.
+    pub fn sign(&self) -> &str {
+        self.roots.last().filter(|_| !self.anywhere).map_or("", String::as_str)
+    }
+
     /// On the text alone, with either separator: logs travel between machines.
     pub fn holds(&self, path: &str) -> bool {
         const SEPARATORS: [char; 2] = ['/', '\\'];
@@ -97,6 +116,9 @@ impl Place {
             let rest = path.strip_prefix(root.trim_end_matches(SEPARATORS));
             rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(SEPARATORS))
         };
+        if path.is_empty() {
+            return false;
+        }
         let lead = || path.strip_suffix(self.name.trim_end_matches(SEPARATORS));
         self.roots.iter().any(is_under)
             || self.anywhere && lead().is_some_and(|lead| lead.is_empty() || lead.ends_with(SEPARATORS))
@@ -119,6 +141,12 @@ mod tests {
             ("2026-03-01", Edge::End, Some("2026-03-01T15:00:00Z")),
             ("2026-03-01 09:30", Edge::End, Some("2026-03-01T00:30:00Z")),
             ("2026-03-01T09:30:00Z", Edge::Start, Some("2026-03-01T09:30:00Z")),
+            ("02:00", Edge::Start, Some("2026-03-09T17:00:00Z")),
+            ("2:00", Edge::Start, Some("2026-03-09T17:00:00Z")),
+            ("12:00", Edge::End, Some("2026-03-10T03:00:00Z")),
+            ("12:00:01", Edge::Start, Some("2026-03-09T03:00:01Z")),
+            ("23:30", Edge::End, Some("2026-03-09T14:30:00Z")),
+            ("25:00", Edge::Start, None),
             ("01/02/2026", Edge::Start, None),
             ("7", Edge::Start, None),
             ("19000y", Edge::Start, None),

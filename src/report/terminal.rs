@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
-use crate::model::path::printable;
+use crate::model::path::{FilePath, printable};
 
 const BAR_WIDTH: usize = 20;
 
@@ -133,6 +133,40 @@ pub fn shorten(text: &str, width: usize) -> String {
     }
     let tails = text.char_indices().rev().map(|(start, _)| &text[start..]);
     format!("…{}", tails.take_while(|tail| tail.width() < width).last().unwrap_or(""))
+}
+
+/// The start of the text on one printable line of at most `width` columns.
+pub fn opening(text: &str, width: usize) -> String {
+    let words: Vec<&str> = text.split_whitespace().take(width + 1).collect();
+    let line = printable(&words.join(" ")).into_owned();
+    if line.width() <= width {
+        return line;
+    }
+    let heads = line.char_indices().map(|(end, _)| &line[..end]);
+    format!("{}…", heads.take_while(|head| head.width() < width).last().unwrap_or(""))
+}
+
+/// A line of a file, with all but its tabs printable.
+pub fn printable_line(line: &str) -> String {
+    line.split('\t').map(printable).collect::<Vec<_>>().join("\t")
+}
+
+/// Printable, and from `root` if it lies there.
+pub fn relative(path: &FilePath, root: &FilePath) -> String {
+    match path.below(root).filter(|_| !root.is_empty()) {
+        Some("") => ".".to_owned(),
+        Some(inside) => printable(inside).into_owned(),
+        None => path.to_string(),
+    }
+}
+
+/// The first few, and how many more there are.
+pub fn few(mut names: impl Iterator<Item = String>) -> String {
+    let first = names.by_ref().take(5).collect::<Vec<_>>().join(", ");
+    match names.count() {
+        0 => first,
+        more => format!("{first} and {} more", number(more as u64)),
+    }
 }
 
 /// With thousands separated: `12,345`.

@@ -19,7 +19,7 @@ const FOLDERS: [&str; 6] = [SESSIONS, "calls", "copies", "tracked", "trees", LOW
 const FILES: [&str; 3] = ["copies.tally", "copies.pruned", "copies.lost"];
 
 /// A session's folder stays for at least this long.
-const SESSIONS_KEPT: Duration = Duration::from_secs(7 * 24 * 60 * 60);
+pub const SESSIONS_KEPT: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
 /// A place that would refuse a write of the hook's.
 pub struct Refusal {

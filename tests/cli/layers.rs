@@ -10,7 +10,7 @@ const LAYERS: [(&str, &[&str], bool); 9] = [
     ("agent", &["model", "host"], true),
     ("shell", &["model"], false),
     ("rules", &["model"], false),
-    ("report", &["model", "agent", "rules"], false),
+    ("report", &["model", "agent", "rules", "undo"], false),
     ("host", &["model"], true),
     ("store", &["model", "agent", "host"], true),
 ];

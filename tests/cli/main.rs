@@ -30,6 +30,8 @@ mod report;
 mod restore;
 #[cfg(unix)]
 mod revert;
+#[cfg(unix)]
+mod review;
 mod shell;
 mod space;
 mod stored;

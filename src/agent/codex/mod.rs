@@ -1,5 +1,6 @@
 //! All knowledge of Codex's formats and habits.
 
+pub(super) mod account;
 pub(super) mod context;
 pub(super) mod event;
 pub mod patch;

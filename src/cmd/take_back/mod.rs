@@ -105,7 +105,7 @@ impl Operation {
     pub fn carry_out(&mut self, mut order: Order) -> Result<ExitCode> {
         let presents = Presents::of(&self.site, &order.project, &order.goals, !self.flags.dry_run);
         let plan = plan::plan(std::mem::take(&mut order.goals), &presents, order.manner, self.flags.force);
-        let telling = tell::Telling { verb: self.verb, order: &order, cwd: &self.cwd, plan: &plan };
+        let telling = tell::Telling { verb: self.verb, order: &order, site: &self.site, cwd: &self.cwd, plan: &plan };
         let has_conflict = plan.iter().any(|planned| matches!(planned.action, Action::Conflict(_)));
         let Some(undoing) = self.undoing.as_mut().filter(|_| !self.flags.dry_run && !has_conflict) else {
             self.site.copies.settle_tally();

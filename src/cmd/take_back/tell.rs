@@ -6,9 +6,14 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::Order;
+use crate::cmd::observe::Site;
+use crate::cmd::review::Contents;
+use crate::cmd::secrecy::Secrecy;
 use crate::model::file::FileType;
 use crate::model::lines::plural;
 use crate::model::path::{FilePath, printable, suggest};
+use crate::report::patch::{FileDiff, readable};
+use crate::report::terminal::relative;
 use crate::undo::plan::{Action, Conflict, Leave, Manner, Planned};
 
 /// Of more files than this in one list, the rest are counted.
@@ -17,6 +22,7 @@ const MOST_LISTED: usize = 20;
 pub struct Telling<'a> {
     pub verb: &'static str,
     pub order: &'a Order,
+    pub site: &'a Site,
     pub cwd: &'a FilePath,
     pub plan: &'a [Planned],
 }
@@ -30,6 +36,7 @@ impl Telling<'_> {
             let puts: Vec<&Planned> =
                 self.plan.iter().filter(|planned| matches!(planned.action, Action::Put(..))).collect();
             print(&self.changes(&puts, "Would take back"))?;
+            print(&self.differences(&puts))?;
             problems += &self.left();
         }
         if !conflicts.is_empty() {
@@ -82,10 +89,29 @@ impl Telling<'_> {
 
     /// Relative to the current folder where it can be.
     fn name(&self, planned: &Planned) -> String {
-        let path = &planned.goal.path;
-        path.below(self.cwd)
-            .filter(|inside| !inside.is_empty())
-            .map_or_else(|| path.to_string(), |inside| printable(inside).into_owned())
+        relative(&planned.goal.path, self.cwd)
+    }
+
+    /// What a dry run would write. An undo has a command of its own for that.
+    fn differences(&self, puts: &[&Planned]) -> String {
+        let files: Vec<&&Planned> = puts.iter().filter(|planned| !planned.goal.is_of_folder()).collect();
+        if self.order.manner == Manner::Undo && !files.is_empty() {
+            return "To see the changes, run `hookguard diff` with the same paths and scope.\n".to_owned();
+        }
+        let secrecy = Secrecy::new(self.cwd, &self.site.project);
+        let contents = Contents::new(self.site, &secrecy, [self.order.project.as_str()]);
+        let mut text = String::new();
+        for planned in files.iter().take(MOST_LISTED) {
+            if let Action::Put(to, merged) = &planned.action {
+                let diff =
+                    FileDiff { merged: merged.clone(), ..FileDiff::new(planned.goal.path.clone(), planned.now, *to) };
+                text += &format!("\n{}", readable::section(&diff, self.cwd, &contents));
+            }
+        }
+        if files.len() > MOST_LISTED {
+            text += &format!("\nThe diffs of {} are left out.\n", plural(files.len() - MOST_LISTED, "more file"));
+        }
+        text
     }
 
     fn changes(&self, puts: &[&Planned], lead: &str) -> String {

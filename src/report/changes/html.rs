@@ -4,20 +4,22 @@ use jiff::tz::TimeZone;
 use maud::{Markup, html};
 
 use super::charts;
-use super::summary::{Fault, Slice, Summary};
-use super::wording::{Breakdown, NOTHING_ADVICE, because, no_restore};
+use super::summary::{Slice, Summary};
+use super::wording::{Breakdown, NOTHING_ADVICE};
 use crate::model::file::size;
-use crate::model::path::printable;
+use crate::model::path::{FilePath, printable};
+use crate::report::faults::Fault;
 use crate::report::page::{document, prose, section, tiles, wide_section};
 use crate::report::scope::local;
 use crate::report::terminal::Align::{Left, Right};
 use crate::report::terminal::{Cell, Table, Tone, count, number, percent};
+use crate::report::turns::{self, Timeline};
 
 const ROWS: usize = 10;
 /// Further faults are folded away.
 const OPEN_FAULTS: usize = 10;
 
-pub fn render(summary: &Summary, zone: &TimeZone) -> String {
+pub fn render(summary: &Summary, timeline: &Timeline, zone: &TimeZone) -> String {
     let has_changes = summary.requested > 0;
     let body = html! {
         @if has_changes {
@@ -26,6 +28,7 @@ pub fn render(summary: &Summary, zone: &TimeZone) -> String {
             section.wide #nothing { h2.warn { (summary.headline()) } p { (prose(NOTHING_ADVICE)) } }
         }
         @for (tone, caveat) in summary.caveats() { p.note.wide.(tone) { (prose(&caveat)) } }
+        @if !timeline.sessions.is_empty() { (wide_section("Sessions and turns", turns::html::render(timeline, zone))) }
         @if has_changes {
             (wide_section("Funnel", html! {
                 div #funnel { (summary.funnel_table()) }
@@ -34,6 +37,7 @@ pub fn render(summary: &Summary, zone: &TimeZone) -> String {
             (wide_section("Verdicts by day", charts::days(&summary.days)))
             (section("Exits and rules", groups(summary.breakdowns())))
             (section("Where", html! {
+                @if !summary.clients().is_empty() { (slices("agent", summary.clients(), true)) }
                 (slices("tool", &summary.tools, true))
                 (slices("project", &summary.projects, true))
                 (slices("kind of file", &summary.kinds, true))
@@ -102,13 +106,13 @@ fn slices(title: &str, slices: &[Slice], sum_rest: bool) -> Markup {
 fn faults(summary: &Summary, zone: &TimeZone) -> Markup {
     let list = |faults: &[Fault]| {
         html! { ul.faults { @for fault in faults { li {
-            div { b.bad { (because(fault.verdict, &fault.reason)) } " " span.path { (printable(&fault.change.path)) } }
+            div { b.bad { (fault.title()) } " " span.path { (fault.places(&FilePath::default())) } }
             div.commands {
-                span.faint { (local(fault.change.at, zone)) ", " (printable(&fault.change.tool)) }
-                code { (fault.change.show) }
+                span.faint { (local(fault.at, zone)) ", " (printable(&fault.tool)) }
+                code { (fault.show) }
                 @match &fault.restore {
                     Some(restore) => code { (restore) },
-                    None => span.faint { (no_restore(fault)) },
+                    None => span.faint { (fault.no_restore()) },
                 }
             }
         } } } }

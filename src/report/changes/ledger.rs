@@ -3,25 +3,29 @@
 //! A change counts in a period if it got a verdict there, with the latest such verdict. So a call that straddles an
 //! edge counts once, a revert counts when it happened, and a period's figures do not move once it is over.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::BuildHasher;
-use std::num::NonZeroU64;
 
-use foldhash::HashMap;
+use foldhash::HashSet;
 use foldhash::quality::RandomState;
+use indexmap::IndexMap;
 use jiff::Timestamp;
+use string_interner::{DefaultStringInterner, DefaultSymbol};
 
-use super::names::{Lookup, Name, Names};
 use super::summary::{Notices, Reading};
-use crate::model::hash::Hash;
-use crate::model::record::{Kind, Record, Verdict};
+use crate::model::record::{Client, Kind, Record, Verdict};
+use crate::report::faults::{Replaced, Restores};
 use crate::report::scope::Scope;
-use crate::report::story::can_restore;
+use crate::report::turns::gather::is_news;
 
-/// There may be millions, so this stays at 64 bytes.
+/// How many turns the page's timeline has.
+pub const TURNS: usize = 50;
+
+pub(super) type Name = DefaultSymbol;
+pub(super) type Names = DefaultStringInterner;
+
+/// There may be millions, so this is kept small.
 pub(super) struct Change {
-    /// A digest of session, call and path. Among a million, two meet once in 37 million runs.
-    key: u64,
     /// When it got `verdict`; until then, when it was first heard of.
     pub at: Timestamp,
     /// The latest in the period.
@@ -31,8 +35,7 @@ pub(super) struct Change {
     pub earlier_at: Timestamp,
     /// Whether it has a verdict at any time.
     pub judged: bool,
-    /// Whether what `verdict`'s event replaced went without a copy.
-    pub no_copy: bool,
+    pub client: Client,
     pub path: Name,
     pub project: Name,
     pub tool: Name,
@@ -44,20 +47,22 @@ pub(super) struct Change {
 /// What it takes to name a change to the reader.
 pub(super) struct Call {
     pub id: Name,
+    /// What took its work away; else its own id.
+    pub cause: Name,
     pub session: Name,
-    /// A digest of the path and the content that a restore would put there.
-    pub undo: Option<NonZeroU64>,
+    pub replaced: Replaced,
 }
 
 #[derive(Default)]
 pub struct Ledger {
     pub(super) scope: Scope,
-    pub(super) changes: Vec<Change>,
+    /// By a digest of session, call and path. Among a million, two meet once in 37 million runs.
+    pub(super) changes: IndexMap<u64, Change, foldhash::fast::RandomState>,
     pub(super) calls: Vec<Call>,
     pub(super) paths: Names,
+    pub(super) ids: Names,
     pub(super) names: Names,
-    /// The latest restore for each `Call::undo`.
-    pub(super) restored: HashMap<NonZeroU64, Timestamp>,
+    pub(super) restores: Restores,
     pub(super) overridden: BTreeMap<String, u64>,
     pub(super) warned: BTreeMap<String, u64>,
     pub(super) notices: Notices,
@@ -65,8 +70,10 @@ pub struct Ledger {
     /// The lowest of each run of readings in one minute.
     pub(super) readings: Vec<Reading>,
     pub(super) waits: Vec<u32>,
+    /// When the latest turns began; one more than the timeline has.
+    turns: BTreeSet<Timestamp>,
+    restore_ids: HashSet<String>,
     last_timed: u64,
-    lookup: Lookup,
     hasher: RandomState,
 }
 
@@ -77,10 +84,7 @@ impl Ledger {
 
     pub fn add(&mut self, record: &Record<'_>) {
         // Ahead of the filter: a restore that is logged under one session may mend another's fault.
-        if record.kind == Kind::Restore {
-            let latest = self.restored.entry(self.undo(&record.path, record.after)).or_insert(record.at);
-            *latest = record.at.max(*latest);
-        }
+        self.restores.add(record);
         if !self.scope.concerns(record) {
             return;
         }
@@ -89,56 +93,68 @@ impl Ledger {
         }
         if self.scope.period.contains(record.at) {
             self.count(record);
+            self.note_turn(record);
         }
     }
 
-    fn undo(&self, path: &str, content: Option<Hash>) -> NonZeroU64 {
-        NonZeroU64::MIN | self.hasher.hash_one((path, content))
+    /// The time from which the timeline needs the records, if there is any turn.
+    pub fn timeline_start(&self) -> Option<Timestamp> {
+        self.turns.first().copied()
+    }
+
+    fn note_turn(&mut self, record: &Record<'_>) {
+        if is_news(record) {
+            self.turns.extend(record.turn_at);
+        }
+        if self.turns.len() > TURNS + 1 {
+            self.turns.pop_first();
+        }
     }
 
     fn join(&mut self, record: &Record<'_>) {
-        let (at, period) = (record.at, self.scope.period);
-        let key = self.hasher.hash_one((&record.session, &record.id, &record.path));
-        let position = self.lookup.position(key, self.changes.len(), |position| self.changes[position].key == key);
-        let is_new = position == self.changes.len();
-        if is_new {
-            self.changes.push(Change {
-                key,
-                at,
-                verdict: None,
-                earlier: None,
-                earlier_at: Timestamp::MIN,
-                judged: false,
-                no_copy: false,
-                path: self.paths.intern(&record.path),
-                project: self.names.intern(&record.project),
-                tool: self.names.intern(&record.tool),
-                reason: 0,
-                call: 0,
-            });
-        }
-        let change = &mut self.changes[position];
+        let at = record.at;
+        let period = self.scope.period;
+        let known = self.changes.len();
+        let entry = self.changes.entry(self.hasher.hash_one((&record.session, &record.id, &record.path)));
+        let is_new = entry.index() == known;
+        let project = if record.main_tree.is_empty() { &record.project } else { &record.main_tree };
+        let change = entry.or_insert_with(|| Change {
+            at,
+            verdict: None,
+            earlier: None,
+            earlier_at: Timestamp::MIN,
+            judged: false,
+            client: record.client,
+            path: self.paths.get_or_intern(&record.path),
+            project: self.names.get_or_intern(project),
+            tool: self.names.get_or_intern(&record.tool),
+            reason: self.names.get_or_intern(""),
+            call: 0,
+        });
         change.judged |= record.verdict.is_some();
         let may_be_named = match record.verdict {
             None => is_new && period.contains(at),
             Some(_) if period.is_after(at) && at >= change.earlier_at => {
-                (change.earlier, change.earlier_at) = (record.verdict, at);
+                change.earlier = record.verdict;
+                change.earlier_at = at;
                 false
             }
             Some(verdict) if period.contains(at) && (change.verdict.is_none() || at >= change.at) => {
-                (change.verdict, change.at, change.no_copy) = (record.verdict, at, !record.no_copy.is_empty());
-                change.reason = self.names.intern(&record.reason);
+                change.verdict = record.verdict;
+                change.at = at;
+                change.reason = self.names.get_or_intern(&record.reason);
                 verdict.is_fault()
             }
             Some(_) => false,
         };
         if may_be_named {
             change.call = self.calls.len() as u32;
-            let undo = can_restore(record).then(|| self.undo(&record.path, record.before));
+            let id = self.ids.get_or_intern(&record.id);
             self.calls.push(Call {
-                id: self.names.push(&record.id),
-                session: self.names.intern(&record.session),
-                undo,
+                id,
+                cause: if record.by.is_empty() { id } else { self.ids.get_or_intern(&record.by) },
+                session: self.names.get_or_intern(&record.session),
+                replaced: Replaced::by(record),
             });
         }
     }
@@ -149,8 +165,11 @@ impl Ledger {
             Kind::Space if record.temp_free.is_some() => self.temp_warnings += 1,
             Kind::Space => self.notices.space_elsewhere += 1,
             Kind::Claim => self.notices.false_claims += 1,
-            Kind::Restore => self.notices.restores += 1,
-            Kind::Discard | Kind::Folder | Kind::Outside | Kind::Git => {}
+            Kind::Restore if record.replaced_something() => {
+                self.notices.restores += u64::from(self.restore_ids.insert(record.id.to_string()));
+            }
+            Kind::Discard => self.notices.set_aside += 1,
+            Kind::Restore | Kind::Folder | Kind::Outside | Kind::Git => {}
             Kind::Change => {
                 for rule in &record.overridden {
                     *self.overridden.entry(rule.clone()).or_default() += 1;

@@ -3,7 +3,6 @@
 mod charts;
 pub mod html;
 pub mod ledger;
-mod names;
 pub mod screen;
 pub mod summary;
 mod sums;

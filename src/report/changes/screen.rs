@@ -4,8 +4,8 @@ use jiff::tz::TimeZone;
 use unicode_width::UnicodeWidthStr;
 
 use super::summary::{Slice, Summary};
-use super::wording::{Breakdown, NOTHING_ADVICE, because, no_restore};
-use crate::model::path::printable;
+use super::wording::{Breakdown, NOTHING_ADVICE};
+use crate::model::path::FilePath;
 use crate::report::scope::local;
 use crate::report::terminal::Align::{Left, Right};
 use crate::report::terminal::{Table, Tone, count, number, shorten};
@@ -60,6 +60,7 @@ fn exits(summary: &Summary) -> Table {
 fn splits(summary: &Summary) -> Table {
     let files = summary.most_edited.iter().take(SLICES).map(|file| format!("{} {}", name(file), number(file.changes)));
     let splits = [
+        ("agent", shares(summary.clients())),
         ("tool", shares(&summary.tools)),
         ("project", shares(&summary.projects)),
         ("kind", shares(&summary.kinds)),
@@ -106,13 +107,14 @@ fn wrap(parts: impl IntoIterator<Item = String>, width: usize) -> Vec<String> {
 fn faults(summary: &Summary, zone: &TimeZone) -> String {
     let mut text = String::new();
     for fault in summary.latest_faults.iter().take(FAULTS) {
-        let (at, what) = (local(fault.change.at, zone), Tone::Bad.paint(because(fault.verdict, &fault.reason)));
+        let what = Tone::Bad.paint(fault.title());
+        let places = fault.places(&FilePath::default());
         // Behind a comment sign, so that pasting the whole line restores nothing.
         let remedy = match &fault.restore {
             Some(restore) => format!("{} {restore}", Tone::Faint.paint("# or:")),
-            None => Tone::Faint.paint(format_args!("# {}", no_restore(fault))),
+            None => Tone::Faint.paint(format_args!("# {}", fault.no_restore())),
         };
-        text += &format!("  {at}  {what}  {}\n    {}  {remedy}\n", printable(&fault.change.path), fault.change.show);
+        text += &format!("  {}  {what}  {places}\n    {}  {remedy}\n", local(fault.at, zone), fault.show);
     }
     text + &summary.more_faults(FAULTS).map(|more| format!("  {more}\n")).unwrap_or_default()
 }

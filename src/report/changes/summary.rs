@@ -8,6 +8,7 @@ use serde::{Serialize, Serializer};
 use strum::{Display, VariantArray};
 
 use crate::model::record::Verdict;
+use crate::report::faults::Fault;
 use crate::report::scope::Period;
 
 #[derive(Serialize)]
@@ -27,6 +28,7 @@ pub struct Summary {
     pub exits: Vec<Exits>,
     pub overridden: Vec<RuleCount>,
     pub warnings: Vec<RuleCount>,
+    pub clients: Vec<Slice>,
     pub tools: Vec<Slice>,
     pub projects: Vec<Slice>,
     pub kinds: Vec<Slice>,
@@ -155,7 +157,7 @@ pub struct RuleCount {
     pub count: u64,
 }
 
-/// The changes of one tool, project, kind of file or file.
+/// The changes of one client, tool, project, kind of file or file.
 #[derive(Serialize)]
 pub struct Slice {
     pub name: String,
@@ -202,18 +204,6 @@ pub struct Mention {
     pub show: String,
 }
 
-#[derive(Serialize)]
-pub struct Fault {
-    pub verdict: Verdict,
-    pub reason: String,
-    #[serde(flatten)]
-    pub change: Mention,
-    /// Absent where it could do nothing.
-    pub restore: Option<String>,
-    pub restored: bool,
-    pub no_copy: bool,
-}
-
 /// Records that are no changes.
 #[derive(Clone, Copy, Default, Serialize)]
 pub struct Notices {
@@ -221,7 +211,10 @@ pub struct Notices {
     #[serde(rename = "other_space_warnings")]
     pub space_elsewhere: u64,
     pub false_claims: u64,
+    /// Runs of `undo`, `redo` and `restore` that changed something.
     pub restores: u64,
+    /// Files whose work a call stashed, or threw away when it was the agent's own.
+    pub set_aside: u64,
 }
 
 #[derive(Clone, Copy, Default, Serialize)]

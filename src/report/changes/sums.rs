@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 use jiff::ZonedDateTime;
+use string_interner::Symbol;
 use strum::VariantArray;
 
-use super::ledger::{Change, Ledger};
-use super::names::Name;
+use super::ledger::{Change, Ledger, Name, Names};
 use super::summary::*;
-use crate::model::path::suggest;
-use crate::model::path::{FileKind, shell_word};
-use crate::model::record::Verdict;
+use crate::model::path::FileKind;
+use crate::model::record::{Client, Verdict};
+use crate::report::faults::{self, Fault, Faulted, show_command};
 use crate::report::terminal::share;
 
 /// The most files and faults that a summary names.
@@ -48,14 +48,18 @@ impl Ledger {
     pub fn summary(mut self, now: &ZonedDateTime, logs: &[String]) -> Summary {
         let period = self.scope.period;
         let previous_period = period.previous(now.timestamp());
-        let (mut verdicts, mut previous, mut earlier) = (Verdicts::default(), Verdicts::default(), Earlier::default());
-        let (mut tools, mut projects) = (HashMap::<Name, Tally>::default(), HashMap::<Name, Tally>::default());
+        let mut verdicts = Verdicts::default();
+        let mut previous = Verdicts::default();
+        let mut earlier = Earlier::default();
+        let mut clients = BTreeMap::<Client, Tally>::new();
+        let mut tools = HashMap::<Name, Tally>::default();
+        let mut projects = HashMap::<Name, Tally>::default();
         let mut files = vec![Tally::default(); self.paths.len()];
         let mut reasons = HashMap::<(Verdict, Name), u64>::default();
         let mut days = BTreeMap::<_, Verdicts>::new();
-        for change in &self.changes {
-            if let (Some(verdict), true) =
-                (change.earlier, previous_period.is_some_and(|it| it.contains(change.earlier_at)))
+        for change in self.changes.values() {
+            if let Some(verdict) = change.earlier
+                && previous_period.is_some_and(|it| it.contains(change.earlier_at))
             {
                 previous[verdict] += 1;
             }
@@ -67,9 +71,10 @@ impl Ledger {
             verdicts[verdict] += 1;
             days.entry(now.time_zone().to_datetime(change.at).date()).or_default()[verdict] += 1;
             let tally = Tally::of(verdict);
+            clients.entry(change.client).or_default().add(tally);
             tools.entry(change.tool).or_default().add(tally);
             projects.entry(change.project).or_default().add(tally);
-            files[change.path as usize].add(tally);
+            files[change.path.to_usize()].add(tally);
             if !verdict.is_on_disk() {
                 *reasons.entry((verdict, change.reason)).or_default() += 1;
             }
@@ -77,25 +82,22 @@ impl Ledger {
 
         let latency = latency(&mut self.waits);
         let files = || {
-            let named = files.iter().zip(0..).map(|(tally, path)| (&self.paths[path], *tally));
+            let named = self.paths.iter().zip(&files).map(|((_, path), tally)| (path, *tally));
             named.filter(|(path, tally)| tally.changes > 0 && !path.is_empty())
         };
         let mut kinds = BTreeMap::<FileKind, Tally>::new();
         files().for_each(|(path, tally)| kinds.entry(FileKind::of(path)).or_default().add(tally));
         let split = |tallies: HashMap<Name, Tally>| {
-            by_size(tallies.into_iter().map(|(name, tally)| tally.named(&self.names[name])))
+            by_size(tallies.into_iter().map(|(name, tally)| tally.named(text(&self.names, name))))
         };
         let top_files = |count: fn(&Tally) -> u32| {
             let top =
                 least(files().filter(|(_, tally)| count(tally) > 0), |(path, tally)| (Reverse(count(tally)), *path));
             top.into_iter().map(|(path, tally)| tally.named(path)).collect()
         };
-        let pending = || self.changes.iter().filter(|change| !change.judged && period.contains(change.at));
-        let faults = self.changes.iter().enumerate().filter_map(|(position, change)| {
-            Some((position, change, change.verdict.filter(|verdict| verdict.is_fault())?))
-        });
-        let faults = least(faults, |(position, change, _)| Reverse((change.at, *position)));
-        let (requested, survived) = (verdicts.sum(|_| true), verdicts.sum(Verdict::is_on_disk));
+        let pending = || self.changes.values().filter(|change| !change.judged && period.contains(change.at));
+        let requested = verdicts.sum(|_| true);
+        let survived = verdicts.sum(Verdict::is_on_disk);
         Summary {
             generated_at: now.timestamp(),
             period,
@@ -111,6 +113,7 @@ impl Ledger {
             exits: Group::VARIANTS.iter().map(|group| self.exits(*group, &reasons)).collect(),
             overridden: by_count(&self.overridden),
             warnings: by_count(&self.warned),
+            clients: by_size(clients.into_iter().map(|(client, tally)| tally.named(client))),
             tools: split(tools),
             projects: split(projects),
             kinds: by_size(kinds.into_iter().map(|(kind, tally)| tally.named(kind))),
@@ -125,7 +128,7 @@ impl Ledger {
             latency,
             pending: pending().count() as u64,
             oldest_pending: pending().min_by_key(|change| change.at).map(|change| self.mention(change, logs)),
-            latest_faults: faults.into_iter().map(|(_, change, verdict)| self.fault(change, verdict, logs)).collect(),
+            latest_faults: self.latest_faults(logs),
             notices: self.notices,
             earlier,
             damaged_lines: 0,
@@ -136,7 +139,7 @@ impl Ledger {
 
     fn exits(&self, group: Group, all: &HashMap<(Verdict, Name), u64>) -> Exits {
         let mut reasons: Vec<_> = (all.iter().filter(|((verdict, _), _)| Group::of(*verdict) == Some(group)))
-            .map(|(&(verdict, reason), &count)| Exit { verdict, reason: self.names[reason].to_owned(), count })
+            .map(|(&(verdict, reason), &count)| Exit { verdict, reason: text(&self.names, reason).to_owned(), count })
             .collect();
         reasons.sort_by(|a, b| (b.count, a.verdict, &a.reason).cmp(&(a.count, b.verdict, &b.reason)));
         Exits { group, count: reasons.iter().map(|exit| exit.count).sum(), reasons }
@@ -144,29 +147,41 @@ impl Ledger {
 
     fn mention(&self, change: &Change, logs: &[String]) -> Mention {
         let call = &self.calls[change.call as usize];
-        let verb = logs.iter().fold("show".to_owned(), |verb, log| format!("{verb} --log {}", shell_word(log)));
+        let id = text(&self.ids, call.id);
         Mention {
             at: change.at,
-            id: self.names[call.id].to_owned(),
-            session: self.names[call.session].to_owned(),
-            tool: self.names[change.tool].to_owned(),
-            path: self.paths[change.path].to_owned(),
-            show: suggest(&verb, &self.names[call.id]),
+            id: id.to_owned(),
+            session: text(&self.names, call.session).to_owned(),
+            tool: text(&self.names, change.tool).to_owned(),
+            path: text(&self.paths, change.path).to_owned(),
+            show: show_command(id, logs),
         }
     }
 
-    fn fault(&self, change: &Change, verdict: Verdict, logs: &[String]) -> Fault {
-        let call = &self.calls[change.call as usize];
-        let restored = call.undo.and_then(|undo| self.restored.get(&undo)).is_some_and(|at| *at >= change.at);
-        Fault {
-            verdict,
-            reason: self.names[change.reason].to_owned(),
-            change: self.mention(change, logs),
-            restore: (call.undo.is_some() && !restored).then(|| suggest("restore", &self.names[call.id])),
-            restored,
-            no_copy: change.no_copy,
-        }
+    fn latest_faults(&self, logs: &[String]) -> Vec<Fault> {
+        let mut changes: Vec<&Change> =
+            self.changes.values().rev().filter(|change| change.verdict.is_some_and(Verdict::is_fault)).collect();
+        changes.sort_by_key(|change| Reverse(change.at));
+        let faulted = changes.into_iter().filter_map(|change| {
+            let call = &self.calls[change.call as usize];
+            Some(Faulted {
+                at: change.at,
+                id: text(&self.ids, call.id),
+                cause: text(&self.ids, call.cause),
+                session: text(&self.names, call.session),
+                tool: text(&self.names, change.tool),
+                path: text(&self.paths, change.path),
+                verdict: change.verdict?,
+                reason: text(&self.names, change.reason),
+                replaced: call.replaced,
+            })
+        });
+        faults::events(faulted, LISTED, &self.restores, logs)
     }
+}
+
+fn text(names: &Names, name: Name) -> &str {
+    names.resolve(name).unwrap_or_default()
 }
 
 fn funnel(current: Verdicts, previous: Option<Verdicts>) -> Vec<Stage> {

@@ -2,16 +2,17 @@
 
 use jiff::tz::TimeZone;
 
-use super::summary::{Fault, Group, RuleCount, Step, Summary};
+use super::summary::{Group, RuleCount, Slice, Step, Summary};
 use crate::model::file::size;
 use crate::model::path::printable;
-use crate::model::record::Verdict;
+use crate::model::record::{Client, Verdict};
+use crate::report::faults::because;
 use crate::report::scope::local;
 use crate::report::story;
 use crate::report::terminal::Align::{Left, Right};
 use crate::report::terminal::{Cell, Table, Tone, count, duration, number, percent};
 
-pub const NOTHING_ADVICE: &str = "If Claude Code did change files, run `hookguard doctor`.";
+pub const NOTHING_ADVICE: &str = "If an agent did change files, run `hookguard doctor`.";
 
 /// A total, and the counts that make it up, each with its reason.
 pub struct Breakdown {
@@ -100,6 +101,12 @@ impl Summary {
         table
     }
 
+    /// Left out where all is Claude Code's.
+    pub(super) fn clients(&self) -> &[Slice] {
+        let is_usual = |client: &Slice| client.name == Client::Claude.to_string();
+        if self.clients.iter().all(is_usual) { &[] } else { &self.clients }
+    }
+
     /// How far the survivors were checked: `observed` had no expectation to meet.
     pub(super) fn survivors(&self) -> String {
         let verdicts = [Verdict::Verified, Verdict::Altered, Verdict::Observed];
@@ -152,29 +159,20 @@ impl Summary {
             (self.notices.restores, "restore"),
             (self.notices.space_elsewhere, "other space warning"),
         ];
-        let notices: Vec<_> = notices.iter().filter(|(n, _)| *n > 0).map(|(n, noun)| count(*n, noun)).collect();
+        let mut notices: Vec<_> = notices.iter().filter(|(n, _)| *n > 0).map(|(n, noun)| count(*n, noun)).collect();
+        if self.notices.set_aside > 0 {
+            notices.push(format!("{} stashed or thrown away", count(self.notices.set_aside, "file")));
+        }
         if !notices.is_empty() {
             row("also", Tone::Plain, notices.join(", "));
         }
         table
     }
 
-    /// A pointer to the faults past the first `shown`.
+    /// A pointer to the faults past those of the first `shown` events.
     pub(super) fn more_faults(&self, shown: usize) -> Option<String> {
-        let more = self.faults.checked_sub(shown as u64).filter(|more| *more > 0)?;
+        let told = self.latest_faults.iter().take(shown).map(|fault| fault.changes).sum();
+        let more = self.faults.checked_sub(told).filter(|more| *more > 0)?;
         Some(format!("And {} more: see `hookguard log --verdict faults`, with the same filters.", number(more)))
-    }
-}
-
-pub fn because(verdict: Verdict, reason: &str) -> String {
-    if reason.is_empty() { verdict.to_string() } else { format!("{verdict} ({})", printable(reason)) }
-}
-
-/// What stands in for a restore command.
-pub fn no_restore(fault: &Fault) -> &'static str {
-    match fault {
-        Fault { restored: true, .. } => "already restored",
-        Fault { no_copy: true, .. } => "no copy to restore",
-        _ => "nothing to restore",
     }
 }

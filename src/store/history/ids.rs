@@ -10,14 +10,6 @@ use crate::model::path::printable;
 use crate::model::record::Record;
 
 impl History {
-    /// In log order, the records of the call whose id is `part`, or else starts or ends with it. Never empty.
-    pub fn call(&self, part: &str) -> Result<Vec<Record<'static>>> {
-        let id = self.call_id(part)?.with_context(|| {
-            format!("no call in the log has an id that starts or ends with `{}`; see `hookguard log`", printable(part))
-        })?;
-        self.select(&id, |record| record.id == id)
-    }
-
     /// The whole id for a prefix or suffix, if there is one. Several are an error.
     pub fn call_id(&self, part: &str) -> Result<Option<String>> {
         self.complete(part, "call", |record| &record.id)

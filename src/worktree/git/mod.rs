@@ -126,6 +126,10 @@ impl Git {
         self.opened.get_or_init(open).as_ref()
     }
 
+    pub fn hash_kind(&self) -> Option<gix::hash::Kind> {
+        Some(self.objects.handle()?.object_hash())
+    }
+
     pub fn is_readable(&self) -> bool {
         self.opened().is_some()
     }

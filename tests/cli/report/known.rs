@@ -93,9 +93,11 @@ fn every_figure_of_a_known_history() {
 
     let at = |id: &str| &records.iter().rfind(|record| record["id"] == id).unwrap()["at"];
     let fault = |id: &str, tool, path: &str, verdict, reason, can_restore: bool| {
+        let cause = records.iter().rfind(|record| record["id"] == id).unwrap()["by"].as_str().unwrap_or(id);
         json!({
+            "cause": cause, "changes": 1, "files": 1,
             "at": at(id), "id": id, "session": "session-1", "tool": tool, "path": path, "verdict": verdict, "reason": reason,
-            "show": format!("hookguard show {id}"), "restore": can_restore.then(|| format!("hookguard restore {id}")),
+            "show": format!("hookguard show {cause}"), "restore": can_restore.then(|| format!("hookguard restore {cause}")),
             "restored": false, "no_copy": false,
         })
     };
@@ -127,6 +129,7 @@ fn every_figure_of_a_known_history() {
         ],
         "overridden": [{ "rule": "conflict-markers", "count": 1 }],
         "warnings": [],
+        "clients": slices(&[("claude", 13, 5, 4)]),
         "tools": slices(&[("Edit", 8, 2, 3), ("Write", 3, 2, 0), ("Bash", 2, 1, 1)]),
         "projects": slices(&[(world.project.to_str().unwrap(), 13, 5, 4)]),
         "kinds": slices(&[("code", 9, 3, 3), ("config", 2, 1, 1), ("documents", 2, 1, 0)]),
@@ -144,7 +147,7 @@ fn every_figure_of_a_known_history() {
             fault("toolu_0004", "Edit", &b, "corrupt", "cut short", true),
             fault("toolu_0003", "Edit", &a, "lost", "file unchanged", false),
         ],
-        "false_claims": 1, "restores": 0, "earlier": { "changes": 0, "faults": 0 }, "damaged_lines": 1, "newer_lines": 0,
+        "false_claims": 1, "restores": 0, "set_aside": 0, "earlier": { "changes": 0, "faults": 0 }, "damaged_lines": 1, "newer_lines": 0,
         "lowered": [],
     });
     // Through text, as the report came: reading a fraction back can move its last digit.
@@ -175,7 +178,9 @@ fn story(world: &World, id: &str) -> String {
         Some(timed) => format!("  TIME{}\n", timed[21..].split("after ").next().unwrap().trim_end_matches([' ', ';'])),
         None => format!("{line}\n"),
     };
-    text.lines().filter(|line| !line.starts_with("  temp free")).map(steady).collect()
+    let lines = text.lines().filter(|line| !line.starts_with("  temp free") && !line.starts_with("  time"));
+    let text: String = lines.map(steady).collect();
+    regex_lite::Regex::new("revert-[0-9]+").unwrap().replace_all(&text, "revert-TIME").into_owned()
 }
 
 #[test]

@@ -36,7 +36,7 @@ fn a_restore_lines_up_with_the_calls() {
         record("03-03T10:01", "restore-1772532060000000", "/dev/shop/a.rs", None, restore),
     ]);
     let listing = world.run(&["log"]).out;
-    let columns = listing.lines().map(|line| (line[65..72].trim_end(), &line[74..]));
+    let columns = listing.lines().map(|line| (line[73..80].trim_end(), &line[82..]));
     assert_eq!(columns.collect::<Vec<_>>(), [("Edit", "/dev/shop/a.rs"), ("restore", "/dev/shop/a.rs")]);
 }
 
@@ -95,7 +95,7 @@ fn bad_arguments_name_their_cause() {
         (&["report", "--html", "nowhere/r.html"], "cannot write nowhere/r.html"),
         (&["log", "--verdict", "lots"], "possible values: verified"),
         (&["show", "zzz"], "no call in the log"),
-        (&["show", ""], "the call id is empty"),
+        (&["report", "--session", ""], "the session id is empty"),
         (&["show", "toolu_b"], "fits several calls (toolu_b1, toolu_b2, toolu_b3)"),
     ];
     for (args, cause) in cases {

@@ -1,0 +1,96 @@
+//! The files that a `permissions.deny` rule keeps the agent from reading.
+//!
+//! Where the client's versions could differ on what a rule covers, this takes the wider reading.
+
+use std::path::{Path, PathBuf};
+
+use gix_glob::wildmatch::Mode;
+use serde_json::Value;
+
+use super::settings;
+use crate::host::{env, path};
+use crate::model::path::{FilePath, resolve};
+
+pub struct Denied(Vec<Glob>);
+
+struct Glob {
+    /// The part without wildcards, with its symlinks resolved as the log's paths are.
+    start: FilePath,
+    /// Empty for all that is there.
+    rest: String,
+}
+
+impl Denied {
+    /// `None` if one of the project's settings files cannot be read, so that its rules are unknown.
+    pub fn in_project(project: &Path) -> Option<Self> {
+        let (layers, unusable) = settings::layers(project);
+        // With no home, the user's file is among the unusable ones, and has no rules to miss.
+        if unusable.len() > usize::from(env::claude_dir().is_none()) {
+            return None;
+        }
+        let mut globs = Vec::new();
+        for (rules, layer) in layers.values::<Vec<Value>>(&["permissions", "deny"]) {
+            for pattern in rules.iter().filter_map(Value::as_str).filter_map(read_pattern) {
+                let readings = readings(pattern, project, layer.path.parent().unwrap_or(project));
+                globs.extend(readings.iter().map(|(base, pattern)| Glob::new(base, pattern)));
+            }
+        }
+        Some(Self(globs))
+    }
+
+    pub fn covers(&self, file: &FilePath) -> bool {
+        self.0.iter().any(|glob| glob.covers(file))
+    }
+}
+
+/// The pattern of a rule for the Read tool.
+fn read_pattern(rule: &str) -> Option<&str> {
+    match rule.trim() {
+        "Read" | "Read()" | "Read(*)" => Some("//**"),
+        rule => rule.strip_prefix("Read(")?.strip_suffix(')').map(str::trim),
+    }
+}
+
+/// Each folder that the pattern may start from, with the pattern from there.
+fn readings(pattern: &str, project: &Path, settings_folder: &Path) -> Vec<(PathBuf, String)> {
+    let from = |base: &Path, rest: &str| (base.to_owned(), rest.to_owned());
+    if let Some(rest) = pattern.strip_prefix("//") {
+        vec![from_the_top(project, rest)]
+    } else if let Some(rest) = pattern.strip_prefix("~/") {
+        env::home().iter().map(|home| from(home, rest)).collect()
+    } else if let Some(rest) = pattern.strip_prefix('/') {
+        vec![from(project, rest), from(settings_folder, rest)]
+    } else {
+        let rest = pattern.trim_start_matches("./");
+        vec![from(project, rest), from(project, &format!("**/{rest}"))]
+    }
+}
+
+/// On Windows, `c/Users` stands for `C:\Users`.
+fn from_the_top(project: &Path, pattern: &str) -> (PathBuf, String) {
+    match pattern.split_once('/') {
+        Some((drive, rest)) if cfg!(windows) && drive.len() == 1 => (format!("{drive}:\\").into(), rest.to_owned()),
+        _ => (project.ancestors().last().unwrap_or(project).to_owned(), pattern.to_owned()),
+    }
+}
+
+impl Glob {
+    fn new(base: &Path, pattern: &str) -> Self {
+        let parts: Vec<&str> = pattern.split('/').filter(|part| !part.is_empty()).collect();
+        let plain = parts.iter().take_while(|part| !part.contains(['*', '?', '[', '\\'])).count();
+        Self { start: path::followed(&resolve(base, parts[..plain].join("/"))), rest: parts[plain..].join("/") }
+    }
+
+    /// As in `.gitignore`, a folder that matches covers all that is in it. Case does not count.
+    fn covers(&self, file: &FilePath) -> bool {
+        let folded = |path: &FilePath| FilePath::from_text(&path.to_lowercase());
+        let file = folded(file);
+        let Some(inside) = file.below(&folded(&self.start)) else { return false };
+        let inside = inside.replace(std::path::MAIN_SEPARATOR, "/");
+        let pattern = self.rest.to_lowercase();
+        let matches =
+            |path: &str| gix_glob::wildmatch(pattern.as_str().into(), path.into(), Mode::NO_MATCH_SLASH_LITERAL);
+        let mut folders = inside.match_indices('/').map(|(end, _)| &inside[..end]);
+        pattern.is_empty() || matches(&inside) || folders.any(matches)
+    }
+}

@@ -1,0 +1,137 @@
+//! `hookguard diff`
+
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use super::observe::Site;
+use super::review::{self, Contents};
+use super::scope::{self, ScopeArgs};
+use super::secrecy::Secrecy;
+use super::{catch_up, pager};
+use crate::model::path::{FilePath, show};
+use crate::report::patch::exact::{self, Tree};
+use crate::report::patch::{FileDiff, net, readable, stat};
+use crate::report::terminal::{Tone, few, relative};
+use crate::store::history::History;
+use crate::store::state;
+use crate::undo::goal::Goal;
+use crate::undo::scope::{Selection, Span, Undone};
+use crate::worktree::git::Git;
+use crate::worktree::locate::Checkout;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Without options, it shows what `hookguard undo` would take back: the latest turn in this work tree
+that changed files and is not undone. Sent to a file or a pipe, it is a patch that `git apply -R` takes,
+and leaves out private, secrets and denied files.
+
+Example:
+  hookguard diff
+  hookguard diff --stat --since 02:00
+  hookguard diff --turn e006bb8b src/api
+  hookguard diff --session last > session.patch"
+)]
+pub struct Args {
+    #[command(flatten)]
+    scope: ScopeArgs,
+    /// Only list the files, with the lines added and removed
+    #[arg(long)]
+    stat: bool,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let (cwd, site) = review::here()?;
+    let paths = args.scope.paths(&cwd);
+    let is_narrowed = !paths.is_empty();
+    if state::refusal(&site.state).is_some() || catch_up::sweep(&site, &paths).is_err() {
+        note(&format!("{} cannot be written, so only what the hook has logged is shown.", show(&site.state)));
+    }
+    let span = args.scope.span(&History::local(&site.state))?;
+    let selection = scope::select(&site, &cwd, span.clone(), paths)?;
+    let goals = selection.as_ref().map(Selection::goals).unwrap_or_default();
+    let Some(selection) = selection.as_ref().filter(|_| goals.iter().any(|goal| !goal.is_of_folder())) else {
+        note(&format!("nothing to show: {}.", why_nothing(selection.as_ref(), &span, is_narrowed, &site)));
+        return Ok(ExitCode::SUCCESS);
+    };
+
+    let secrecy = Secrecy::new(&cwd, &site.project);
+    let contents = Contents::new(&site, &secrecy, selection.changes.iter().map(|change| &*change.record.project));
+    let root = &site.project;
+    let diffs = net::diffs(&goals, root, &contents);
+    let remarks = remarks(selection, &goals, &diffs, root);
+    if !args.stat && !io::stdout().is_terminal() {
+        remarks.iter().for_each(|remark| note(remark));
+        return write_patch(&diffs, root, &contents);
+    }
+    pager::page(|out| {
+        writeln!(out, "{}", Tone::Strong.paint(format_args!("Showing {}.", scope::describe(&span, selection))))?;
+        remarks.iter().try_for_each(|remark| writeln!(out, "{}", Tone::Warn.paint(remark)))?;
+        if args.stat {
+            return write!(out, "{}", stat::table(&diffs, root, &contents));
+        }
+        diffs.iter().try_for_each(|diff| write!(out, "\n{}", readable::section(diff, root, &contents)))
+    })?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn write_patch(diffs: &[FileDiff], root: &FilePath, contents: &Contents<'_>) -> Result<ExitCode> {
+    let hash = Checkout::at(&root.to_path()).and_then(|checkout| Git::new(checkout).hash_kind());
+    let tree = Tree { root, hash: hash.unwrap_or(gix::hash::Kind::Sha1) };
+    let mut out = BufWriter::new(io::stdout().lock());
+    let mut gaps = Vec::new();
+    for diff in diffs {
+        match exact::patch(diff, &tree, contents) {
+            Ok(patch) => out.write_all(&patch)?,
+            Err(gap) => gaps.push(format!("the patch leaves out {}: {gap}.", diff.name(root))),
+        }
+    }
+    out.flush()?;
+    gaps.iter().for_each(|gap| note(gap));
+    Ok(ExitCode::SUCCESS)
+}
+
+fn why_nothing(selection: Option<&Selection>, span: &Span, is_narrowed: bool, site: &Site) -> String {
+    let Some(selection) = selection else {
+        return format!("no turn in {} has changes that are not undone; see `hookguard sessions`", site.project);
+    };
+    if selection.changes.iter().any(|change| change.undone != Undone::No) {
+        "those changes are undone; `hookguard redo` takes back the latest undo".to_owned()
+    } else if !is_narrowed {
+        "no file was left changed in that time".to_owned()
+    } else if *span == Span::LatestTurn {
+        "the latest turn changed nothing there; `hookguard log PATH` lists a file's changes".to_owned()
+    } else {
+        "nothing there was left changed in that time".to_owned()
+    }
+}
+
+/// What the reader should know to take the diff for what it is.
+fn remarks(selection: &Selection, goals: &[Goal], diffs: &[FileDiff], root: &FilePath) -> Vec<String> {
+    let of_goals = |test: fn(&Goal) -> bool| -> Vec<&FilePath> {
+        goals.iter().filter(|goal| test(goal)).map(|goal| &goal.path).collect()
+    };
+    let steps = diffs.chunk_by(|one, other| one.path == other.path);
+    let lists = [
+        ("Left out, as a program's own data", of_goals(Goal::is_live_data)),
+        ("Another call, or a person, may have changed", of_goals(|goal| goal.is_shared && net::is_shown(goal))),
+        (
+            "Given step by step, since somebody else changed the same lines in between",
+            steps.filter(|steps| steps.len() > 1).map(|steps| &steps[0].path).collect(),
+        ),
+    ];
+    let mut remarks = Vec::new();
+    for (lead, paths) in lists.into_iter().filter(|(_, paths)| !paths.is_empty()) {
+        remarks.push(format!("{lead}: {}.", few(paths.iter().map(|path| relative(path, root)))));
+    }
+    if selection.changes.iter().any(|change| change.undone != Undone::No) {
+        remarks.push("What is undone already is left out.".to_owned());
+    }
+    remarks
+}
+
+fn note(text: &str) {
+    // With no one to hear it, the diff still stands.
+    let _ = writeln!(io::stderr(), "hookguard: {text}");
+}

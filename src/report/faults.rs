@@ -1,0 +1,179 @@
+//! Faults as events. One wipe is one event, however many files and earlier calls it hit.
+
+use foldhash::{HashMap, HashSet};
+use indexmap::IndexMap;
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::terminal::{number, relative};
+use crate::model::hash::Hash;
+use crate::model::path::{FilePath, printable, shell_word, suggest};
+use crate::model::record::{Kind, Record, Verdict};
+
+/// What a change replaced.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Replaced {
+    /// It left the file as it was.
+    Nothing,
+    NotKept,
+    /// By the start of its hash, which is 0 for no file.
+    Kept(u64),
+}
+
+impl Replaced {
+    pub fn by(record: &Record<'_>) -> Self {
+        match record.replaced_something() {
+            _ if !record.no_copy.is_empty() => Self::NotKept,
+            true => Self::Kept(short(record.before)),
+            false => Self::Nothing,
+        }
+    }
+}
+
+fn short(hash: Option<Hash>) -> u64 {
+    hash.map_or(0, Hash::short)
+}
+
+/// One change whose latest verdict is a fault.
+pub struct Faulted<'a> {
+    pub at: Timestamp,
+    pub id: &'a str,
+    /// The id of what took its work away; else its own.
+    pub cause: &'a str,
+    pub session: &'a str,
+    pub tool: &'a str,
+    pub path: &'a str,
+    pub verdict: Verdict,
+    pub reason: &'a str,
+    pub replaced: Replaced,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Fault {
+    pub verdict: Verdict,
+    pub reason: String,
+    pub at: Timestamp,
+    /// This and the next three are of one of its changes: the cause's own, if that is a fault.
+    pub id: String,
+    pub session: String,
+    pub tool: String,
+    pub path: String,
+    /// The call or outside change that did the harm.
+    pub cause: String,
+    pub changes: u64,
+    pub files: u64,
+    pub show: String,
+    /// Absent where it could do nothing.
+    pub restore: Option<String>,
+    pub restored: bool,
+    pub no_copy: bool,
+}
+
+/// The latest `most` events. `faulted` come latest first. `logs` are the `--log` arguments, which `show` must repeat.
+pub fn events<'a>(
+    faulted: impl Iterator<Item = Faulted<'a>>,
+    most: usize,
+    restores: &Restores,
+    logs: &[String],
+) -> Vec<Fault> {
+    let mut by_cause: IndexMap<&str, Vec<Faulted<'a>>, foldhash::fast::RandomState> = IndexMap::default();
+    for change in faulted {
+        if by_cause.len() < most || by_cause.contains_key(change.cause) {
+            by_cause.entry(change.cause).or_default().push(change);
+        }
+    }
+    by_cause.values().filter_map(|changes| event(changes, restores, logs)).collect()
+}
+
+fn event(changes: &[Faulted<'_>], restores: &Restores, logs: &[String]) -> Option<Fault> {
+    let first = changes.iter().min_by_key(|change| (change.id != change.cause, change.path))?;
+    let kept = || changes.iter().filter(|change| matches!(change.replaced, Replaced::Kept(_)));
+    let is_open = kept().any(|change| !restores.have_mended(change));
+    let no_copy = changes.iter().any(|change| change.replaced == Replaced::NotKept);
+    Some(Fault {
+        verdict: first.verdict,
+        reason: first.reason.to_owned(),
+        at: first.at,
+        id: first.id.to_owned(),
+        session: first.session.to_owned(),
+        tool: first.tool.to_owned(),
+        path: first.path.to_owned(),
+        cause: first.cause.to_owned(),
+        changes: changes.len() as u64,
+        files: changes.iter().map(|change| change.path).collect::<HashSet<_>>().len() as u64,
+        show: show_command(first.cause, logs),
+        restore: is_open.then(|| suggest("restore", first.cause)),
+        restored: !is_open && kept().next().is_some(),
+        no_copy,
+    })
+}
+
+pub fn show_command(id: &str, logs: &[String]) -> String {
+    let options: String = logs.iter().map(|log| format!(" --log {}", shell_word(log))).collect();
+    suggest(&format!("show{options}"), id)
+}
+
+pub fn because(verdict: Verdict, reason: &str) -> String {
+    if reason.is_empty() { verdict.to_string() } else { format!("{verdict} ({})", printable(reason)) }
+}
+
+impl Fault {
+    pub fn title(&self) -> String {
+        because(self.verdict, &self.reason)
+    }
+
+    /// One of its files, from `root` if it is there, and how many more it has.
+    pub fn places(&self, root: &FilePath) -> String {
+        let path = relative(&FilePath::from_text(&self.path), root);
+        if self.files > 1 { format!("{path} and {} more", number(self.files - 1)) } else { path }
+    }
+
+    /// What stands in for a restore command.
+    pub fn no_restore(&self) -> &'static str {
+        match (self.restored, self.no_copy) {
+            (true, false) => "already restored",
+            (true, true) => "restored, but for what had no copy",
+            (false, true) => "no copy to restore",
+            (false, false) => "nothing to restore",
+        }
+    }
+}
+
+/// What `undo`, `redo` and `restore` have written, by path. The records may come in any order.
+#[derive(Default)]
+pub struct Restores(HashMap<String, Vec<Restored>>);
+
+struct Restored {
+    at: Timestamp,
+    id: String,
+    content: u64,
+    undoes: Vec<String>,
+}
+
+impl Restores {
+    pub fn add(&mut self, record: &Record<'_>) {
+        if record.kind == Kind::Restore {
+            let restored = Restored {
+                at: record.at,
+                id: record.id.to_string(),
+                content: short(record.after),
+                undoes: record.undoes.clone(),
+            };
+            let of_path = self.0.entry(record.path.to_string()).or_default();
+            of_path.insert(of_path.partition_point(|earlier| earlier.at <= record.at), restored);
+        }
+    }
+
+    fn have_mended(&self, change: &Faulted<'_>) -> bool {
+        let mut mender = None;
+        for restored in self.0.get(change.path).into_iter().flatten().filter(|restored| restored.at >= change.at) {
+            let undoes = |id: &str| restored.undoes.iter().any(|undone| undone == id);
+            if undoes(change.cause) || change.replaced == Replaced::Kept(restored.content) {
+                mender = Some(restored.id.as_str());
+            } else if mender.is_some_and(undoes) {
+                mender = None;
+            }
+        }
+        mender.is_some()
+    }
+}

@@ -1,0 +1,139 @@
+//! Only a terminal gets the content of a secret file.
+
+use super::*;
+
+const SECRET: &str = "dummy-4417";
+
+fn deny(world: &World, file: &str, rules: &[&str]) {
+    world.put(file, json!({ "permissions": { "deny": rules } }).to_string());
+}
+
+/// All that the commands print of a call that changed the file.
+fn printed(world: &World, id: &str, file: &str) -> String {
+    let commands: [&[&str]; 9] = [
+        &["diff"],
+        &["diff", "--stat"],
+        &["show", id, "--all"],
+        &["show", file],
+        &["restore", id, "--dry-run"],
+        &["undo", "--dry-run"],
+        &["log", "."],
+        &["sessions"],
+        &["sessions", "--json"],
+    ];
+    commands.iter().map(|args| world.run(args)).map(|ran| ran.out + &ran.err).collect()
+}
+
+/// Whether a script's change to the file gives its content away.
+fn leaks(file: &str, prepare: impl FnOnce(&World)) -> bool {
+    let world = World::new();
+    world.put(file, format!("KEY={SECRET}\n"));
+    world.put("../setup.sh", format!("echo DEBUG=1 | tee -a a.txt '{file}'\n"));
+    prepare(&world);
+    let id = run(&world, "sh ../setup.sh");
+    let text = printed(&world, &id, file);
+    has(&text, &["+DEBUG=1"]);
+    has(&on_terminal(&world, &["diff"], ""), &[SECRET]);
+    assert_ne!(text.contains(SECRET), text.contains("only a terminal shows it"), "{text}");
+    text.contains(SECRET)
+}
+
+#[test]
+fn well_known_and_private_files() {
+    assert!(leaks("notes.txt", |_| {}));
+    assert!(!leaks("deploy/.env.local", |_| {}));
+    assert!(!leaks("notes.txt", |world| drop(sh(world, "chmod 600 notes.txt"))));
+}
+
+#[test]
+fn the_forms_of_a_deny_rule() {
+    let rows = [
+        ("Read(./conf/keys.txt)", true),
+        ("Read(keys.txt)", true),
+        ("Read(KEYS.*)", true),
+        ("Read(/conf/**)", true),
+        ("Read(conf)", true),
+        ("Read(conf/)", true),
+        ("Read(**/k*.txt)", true),
+        ("Read(/PROJECT/conf/*)", true),
+        ("Read(~/../project/conf/keys.txt)", true),
+        ("Read(./link/**)", true),
+        ("Read(/keys.txt)", false),
+        ("Read(./other/**)", false),
+        ("Edit(./conf/keys.txt)", false),
+    ];
+    for (rule, is_denied) in rows {
+        let has_leaked = leaks("conf/keys.txt", |world| {
+            sh(world, "ln -s conf link");
+            deny(world, ".claude/settings.json", &[&rule.replace("PROJECT", world.project.to_str().unwrap())]);
+        });
+        assert_eq!(has_leaked, !is_denied, "{rule}");
+    }
+    for file in ["../home/.claude/settings.json", ".claude/settings.local.json"] {
+        assert!(!leaks("keys.txt", |world| deny(world, file, &["Read(./keys.txt)"])), "{file}");
+    }
+}
+
+#[test]
+fn the_rules_of_the_calls_project_hold_from_any_folder() {
+    let world = World::new();
+    deny(&world, ".claude/settings.json", &["Read(./keys.txt)"]);
+    world.put("keys.txt", SECRET);
+    let id = run(&world, "rm keys.txt");
+    let text = sh(&world, &format!("cd ..; hookguard show {id}; hookguard restore {id} --dry-run"));
+    has(&text, &["a permission rule denies"]);
+    lacks(&text, &[SECRET]);
+}
+
+#[test]
+fn settings_that_cannot_be_read_deny_everything() {
+    let world = World::new();
+    world.put("keys.txt", SECRET);
+    let id = run(&world, "rm keys.txt");
+    world.put(".claude/settings.json", r#"{"permissions": {"deny": ["Read(keys.txt)",]}}"#);
+    let text = printed(&world, &id, "keys.txt");
+    has(&text, &["hookguard doctor"]);
+    lacks(&text, &[SECRET]);
+}
+
+#[test]
+fn a_file_in_a_private_folder_is_not_read_from_the_disk_either() {
+    let world = World::new();
+    sh(&world, "mkdir -m 700 ~/.kube");
+    let id = run(&world, &format!("echo {SECRET} > ~/.kube/config"));
+    let text = printed(&world, &id, "../home/.kube/config");
+    has(&text, &["it is a private file"]);
+    lacks(&text, &[SECRET]);
+}
+
+#[test]
+fn a_command_or_a_prompt_that_wrote_a_secret() {
+    let commands = [
+        format!("cat > .env <<EOF\nKEY={SECRET}\nEOF\necho x > a.txt"),
+        format!("echo {SECRET} > $(echo c3lrZS50eHQ= | base64 -d); echo x > a.txt"),
+        // The file is as it was, so the log does not name it.
+        format!("echo {SECRET} > old.pem; echo x > a.txt"),
+    ];
+    for command in commands {
+        let mut world = World::new();
+        deny(&world, ".claude/settings.json", &["Read(syke.txt)"]);
+        world.put("old.pem", format!("{SECRET}\n"));
+        let file = if command.contains("old.pem") { "old.pem" } else { "the file" };
+        ask(&mut world, "the-turn", &format!("Put {SECRET} in {file}."));
+        let id = run(&world, &command);
+        lacks(&(printed(&world, &id, "a.txt") + &out(&world, &["log", "a.txt"])), &[SECRET]);
+        for args in [&["show", &id][..], &["log", "a.txt"], &["sessions"]] {
+            has(&on_terminal(&world, args, ""), &[SECRET]);
+        }
+    }
+}
+
+#[test]
+fn a_command_that_only_removed_a_secret_is_shown() {
+    let world = World::new();
+    world.put("conf/.env", SECRET);
+    let id = run(&world, "rm -r conf");
+    let text = out(&world, &["show", &id]);
+    has(&text, &["rm -r conf"]);
+    lacks(&text, &[SECRET]);
+}
