@@ -91,8 +91,7 @@ impl Lookup for Disk<'_> {
     }
 
     fn branch(&self, path: &FilePath) -> Option<String> {
-        let known_root = self.trees.borrow().get(path).cloned().flatten();
-        let tree = known_root.or_else(|| self.tree_of(path))?;
+        let tree = self.tree_of(path)?;
         tree.branch.get_or_init(|| tree.git.checkout().branch()).clone()
     }
 

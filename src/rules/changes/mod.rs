@@ -25,6 +25,7 @@ use crate::model::coverage::GitMove;
 use crate::model::decision::{Decision, WriteFate, Written};
 use crate::model::event::{Action, Moment};
 use crate::model::file::FileChange;
+use crate::model::path::FilePath;
 use crate::model::record::{Kind, Record};
 
 /// `moment` is `None` for one of hookguard's own commands.
@@ -91,11 +92,12 @@ fn restamp(case: &Case<'_>, decision: &mut Decision, change: &FileChange) {
 
 fn note_git_move(case: &Case<'_>, decision: &mut Decision, git_move: &GitMove, is_own: bool) {
     let caller = if is_own { case.caller.clone() } else { case.caller.nobody("outside", case.now) };
+    let in_tree = FilePath::of(&git_move.root.to_path().join(".git"));
     decision.records.push(Record {
         kind: Kind::Git,
         from: git_move.from.clone().into(),
         to: git_move.to.clone().into(),
-        branch: case.lookup.branch(&git_move.root).unwrap_or_default().into(),
+        branch: case.lookup.branch(&in_tree).unwrap_or_default().into(),
         ..caller.record(&git_move.root, case.now)
     });
     decision.forgotten.extend(git_move.files.iter().filter(|path| case.tracked.contains_key(*path)).cloned());
