@@ -7,7 +7,7 @@ use super::goal::{Goal, Reversal, goals};
 use super::marks::{Horizon, Marked, Undone, is_change_by_call, is_later_verdict, mark};
 use crate::model::file::{FileType, Version};
 use crate::model::path::FilePath;
-use crate::model::record::{Kind, Record};
+use crate::model::record::{Kind, Record, Verdict};
 
 /// The latest change at or under the path that `restore PATH` would take back. `records` come latest first.
 ///
@@ -51,8 +51,13 @@ pub fn of_id(records: impl Iterator<Item = Record<'static>>, id: &str, since: Ti
 }
 
 /// What `restore ID` takes back. If some of the call's work was lost later, that loss, and none of the call's changes.
+/// A call that did harm itself always stands for that, so that the command which a warning suggests does not go stale.
 pub fn to_restore(mut records: Vec<Marked>) -> Vec<Marked> {
     records.retain(|marked| marked.record.replaced_something());
+    let is_harm = |record: &Record<'_>| record.kind == Kind::Discard || record.verdict.is_some_and(Verdict::is_fault);
+    if records.iter().any(|marked| is_harm(&marked.record) && !is_later_verdict(&marked.record)) {
+        records.retain(|marked| !is_later_verdict(&marked.record));
+    }
     if !records.iter().any(|marked| is_later_verdict(&marked.record)) {
         return records;
     }
