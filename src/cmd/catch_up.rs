@@ -70,6 +70,17 @@ fn log_changes(site: &Site, facts: &Facts<'_>) -> io::Result<()> {
     let mut decision = Decision::default();
     let lookup = Disk::new(site, None);
     changes::judge(&Case { facts, lookup: &lookup, policy: &site.policy }, &mut decision, None);
+    commit(site, decision)
+}
+
+/// Stores what one of hookguard's own commands found or did.
+pub fn commit(site: &Site, mut decision: Decision) -> io::Result<()> {
+    for records in decision.records.chunk_by_mut(|one, other| one.project == other.project) {
+        let checkout = Checkout::holding(&FilePath::from_text(&records[0].project));
+        if let Some(main_tree) = checkout.and_then(|checkout| checkout.main_tree()) {
+            records.iter_mut().for_each(|record| record.main_tree = main_tree.as_str().to_owned().into());
+        }
+    }
     commit::changes(&site.state, &site.copies, &decision)
 }
 

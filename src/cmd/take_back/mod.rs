@@ -23,8 +23,8 @@ use crate::rules::book::{self, Effect};
 use crate::rules::case::Case;
 use crate::rules::facts::Facts;
 use crate::store::history::History;
+use crate::store::tracked;
 use crate::store::undoing::{Intention, Undoing};
-use crate::store::{commit, tracked};
 use crate::undo::goal::Goal;
 use crate::undo::plan::{self, Action, Manner, Planned};
 use crate::undo::subject;
@@ -195,7 +195,7 @@ fn log(site: &Site, records: Vec<&Record<'static>>) -> io::Result<()> {
         book::enter(&case, &mut decision, None, &change, record, Effect::Restores);
     }
     site.copies.settle_tally();
-    commit::changes(&site.state, &site.copies, &decision)
+    catch_up::commit(site, decision)
 }
 
 /// Clears up after an operation that was cut short, and logs what it had done.
