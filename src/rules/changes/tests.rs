@@ -126,7 +126,13 @@ impl Scene {
             tracked: [(path.clone(), tracked)].into_iter().collect(),
             ..Facts::default()
         };
-        let closing = Call { id: "now".into(), tool: "Bash".into(), action: Action::Unknown(Vec::new()) };
+        let closing = Call {
+            id: "now".into(),
+            tool: "Bash".into(),
+            action: Action::Unknown(Vec::new()),
+            may_overlap: false,
+            replaces: None,
+        };
         let case = Case { facts: &facts, lookup: &self, policy: &Policy::default() };
         decide(&case, &Moment::After(closing, Ending::default()))
     }
