@@ -19,8 +19,12 @@ const LIBRARIES: [(&str, &[&str]); 7] = [
     ("c", &["c", "gcc_eh", "gcc"]),
 ];
 
+/// Most of a hook call goes into mapping the program's pages, so the code that it runs is kept together.
+const HOT_CODE: &str = "release/hot-code.ld";
+
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rerun-if-changed={HOT_CODE}");
     let target = variable("TARGET");
     if !target.ends_with("-linux-gnu") || target != variable("HOST") {
         return Ok(());
@@ -32,15 +36,23 @@ fn main() -> io::Result<()> {
         // A linker reads a library that is text as a script.
         fs::write(folder.join(format!("lib{library}.so")), format!("GROUP({})\n", names.join(" ")))?;
     }
-    let arguments = [format!("-L{}", folder.display()), "-static".to_owned(), "-no-pie".to_owned()];
-    if links_and_runs(&folder, &arguments)? {
+    let mut arguments = Vec::new();
+    let as_static = [format!("-L{}", folder.display()), "-static".to_owned(), "-no-pie".to_owned()];
+    if links_and_runs(&folder, &as_static)? {
         // Should the library be removed, the next build has to ask again.
         if let Ok(found) = Command::new("cc").arg("-print-file-name=libc.a").output() {
             println!("cargo::rerun-if-changed={}", String::from_utf8_lossy(&found.stdout).trim_end());
         }
-        for argument in arguments {
-            println!("cargo::rustc-link-arg-bins={argument}");
-        }
+        arguments.extend(as_static);
+    }
+    // Not every linker takes such a script.
+    let mut in_order = arguments.clone();
+    in_order.push(format!("-T{}/{HOT_CODE}", variable("CARGO_MANIFEST_DIR")));
+    if variable("PROFILE") == "release" && links_and_runs(&folder, &in_order)? {
+        arguments = in_order;
+    }
+    for argument in arguments {
+        println!("cargo::rustc-link-arg-bins={argument}");
     }
     Ok(())
 }
