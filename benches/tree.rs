@@ -61,7 +61,7 @@ fn prepare(session: &mut Session, tree: &str) -> Result<String> {
         _ if Path::new(tree).is_dir() => drop(script("cp -R \"$1/.\" .; rm -rf .git")?),
         count => make_up(&project, count.parse().context("no such folder")?, 2000)?,
     }
-    fs::write(project.join("edited.py"), version(0))?;
+    fs::write(project.join("edited.py"), version(0, 0))?;
     script("git init -q; git add -Af; git -c user.name=t -c user.email=t@example.com -c gc.auto=0 commit -qm start")?;
     // Git trusts its index only for files that are older than it.
     script("git repack -adq; sleep 1.1; git status")?;
@@ -80,8 +80,9 @@ fn prepare(session: &mut Session, tree: &str) -> Result<String> {
     })
 }
 
-fn version(number: usize) -> String {
-    format!("number = {number}\n{}", "value = compute(value)\n".repeat(400))
+/// The agent edits the first line, and a program the last.
+fn version(first: usize, last: usize) -> String {
+    format!("number = {first}\n{}built = {last}\n", "value = compute(value)\n".repeat(400))
 }
 
 fn command(text: &str) -> Value {
@@ -105,22 +106,22 @@ fn round(session: &mut Session, number: usize) -> Result<()> {
     let path = &session.project().join("edited.py");
     let write = |step: usize| {
         move || {
-            fs::write(path, version(number * 3 + step))?;
+            fs::write(path, version(number * 2 + step, number + 1))?;
             std::thread::sleep(PAUSE);
             Ok(())
         }
     };
-    let line = |step: usize| format!("number = {}", number * 3 + step);
+    let line = |step: usize| format!("number = {}", number * 2 + step);
     let shell = |text: &str| json!({ "command": text });
     session.baseline = STATUS;
     session.call("a command that changes nothing", "Bash", shell(COMMAND), json!({}), || Ok(()))?;
-    session.call("a command that changes a file", "Bash", shell(COMMAND), json!({}), write(1))?;
-    let sed = format!("sed -i 's/{}/{}/' edited.py", line(1), line(2));
-    session.call("a `sed -i`", "Bash", shell(&sed), json!({}), write(2))?;
+    session.call("a command that changes a file", "Bash", shell(COMMAND), json!({}), write(0))?;
+    let sed = format!("sed -i 's/{}/{}/' edited.py", line(0), line(1));
+    session.call("a `sed -i`", "Bash", shell(&sed), json!({}), write(1))?;
 
     session.baseline = TRUE;
-    let edit = json!({ "file_path": path, "old_string": line(2), "new_string": line(3) });
-    session.call("an Edit", "Edit", edit, json!({}), write(3))?;
+    let edit = json!({ "file_path": path, "old_string": line(1), "new_string": line(2) });
+    session.call("an Edit", "Edit", edit, json!({}), write(2))?;
     session.call("a command that only reads", "Bash", shell("grep -rn compute . | head"), json!({}), || Ok(()))?;
     session.event("Before a tool with no file", "PreToolUse", json!({ "tool_name": "Glob", "tool_input": {} }))?;
 

@@ -6,6 +6,8 @@ use std::thread;
 
 /// About as long as it takes to start a thread, several times over, in units of one `stat`.
 const WORTH_A_THREAD: usize = 300;
+/// That of reading a small file and keeping or writing it.
+pub const EFFORT_OF_A_FILE: usize = 30;
 const MOST_THREADS: usize = 8;
 
 /// The results that are `Some`, each with its item's position, in order. `effort` is that of all the work, in `stat`s.

@@ -18,9 +18,6 @@ use crate::model::path::FilePath;
 use crate::model::tracked::Tracked;
 use crate::store::tracked;
 
-/// The effort of reading and keeping a small file, in `stat`s.
-const EFFORT_OF_A_JOB: usize = 30;
-
 #[derive(Default)]
 pub struct Found {
     /// Sorted by path.
@@ -98,7 +95,7 @@ fn run(
     let is_fresh = |job: &&Job| job.news == News::Differs && job.since == ground.last_swept;
     let has_too_many = jobs.iter().filter(is_fresh).count() > setting.limits.changes;
     let taken = if has_too_many { &jobs[..setting.limits.changes] } else { jobs };
-    let effort = taken.iter().map(|job| EFFORT_OF_A_JOB + (job.size() >> 10) as usize).sum();
+    let effort = taken.iter().map(|job| parallel::EFFORT_OF_A_FILE + (job.size() >> 10) as usize).sum();
     let deadline = setting.limits.deadline;
     parallel::filter_map(taken, effort, |job| (Instant::now() < deadline).then(|| reader.run(job)))
 }

@@ -20,9 +20,6 @@ use crate::model::path::FilePath;
 use crate::model::tracked::Tracked;
 use crate::store::tracked;
 
-/// The effort of reading and keeping a small file, in `stat`s.
-const EFFORT: usize = 30;
-
 /// The most files and bytes that are kept for one command.
 #[derive(Clone, Copy, PartialEq)]
 struct Allowance {
@@ -75,8 +72,9 @@ pub fn hold(setting: &Setting<'_>, sweeps: &Sweeps, names: &[Name]) -> Holding {
 
     wanted.sort_by(|one, other| (one.1.size, &one.0).cmp(&(other.1.size, &other.0)));
     wanted.dedup_by(|one, other| one.0 == other.0);
-    let held =
-        parallel::filter_map(&wanted, wanted.len() * EFFORT, |(path, stat, _)| Some(single::hold(setting, path, stat)));
+    let held = parallel::filter_map(&wanted, wanted.len() * parallel::EFFORT_OF_A_FILE, |(path, stat, _)| {
+        Some(single::hold(setting, path, stat))
+    });
     for ((_, held), (_, stat, matters)) in held.into_iter().zip(&wanted) {
         let why = held.no_copy.filter(|_| *matters);
         holding.unkept.extend(why.map(|why| Unkept { path: held.path.clone(), size: stat.size, why }));
@@ -163,7 +161,7 @@ pub fn changes(
         call.held.iter().filter(|held| is_wanted(held) && !single::is_as(&held.path, held.state)).cloned().collect();
     suspects.extend(created(setting, sweeps, call, &suspects));
     let tracked = tracked::load(setting.state, suspects.iter().map(|held| &held.path));
-    let changes = parallel::filter_map(&suspects, suspects.len() * EFFORT, |held| {
+    let changes = parallel::filter_map(&suspects, suspects.len() * parallel::EFFORT_OF_A_FILE, |held| {
         match tracked.get(&held.path).filter(|tracked| tracked.at > call.at) {
             Some(newer) => {
                 single::look_again(setting, &Held { state: newer.state, no_copy: None, ..held.clone() }, newer.at)

@@ -27,7 +27,7 @@ const MAX_PARSED_IN_VAIN: usize = 1 << 20;
 /// Returns the exit status.
 pub fn run() -> u8 {
     safety::arm();
-    let mut input = vec![0; 64 << 10];
+    let mut input = vec![0; 2 << 10];
     let mut filled = 0;
     let mut parsed_in_vain = 0;
     // The pipe may never be closed, so a payload is served as soon as it is whole.
@@ -46,7 +46,8 @@ pub fn run() -> u8 {
             }
         }
         if filled == input.len() && filled < MAX_PAYLOAD {
-            input.resize(filled + (256 << 10), 0);
+            // Each page that is touched costs as much as ten system calls.
+            input.resize(filled + filled.min(256 << 10), 0);
         }
     }
 }

@@ -1,18 +1,25 @@
 //! Gathering all that has changed: from sweeps, from the files that calls hold, and from the session's own files.
 
-use foldhash::HashMap;
+use std::collections::BTreeSet;
+use std::mem::take;
 
-use super::recheck::{self, Extent};
+use foldhash::{HashMap, HashSet};
+
+use super::recheck::{self, Extent, Suspect};
 use super::site::Site;
 use crate::model::call::{Name, Pending, Reach};
 use crate::model::event::Moment;
 use crate::model::file::FileChange;
 use crate::model::path::FilePath;
+use crate::model::tracked::Tracked;
 use crate::rules::changes::standing;
 use crate::rules::facts::{Facts, Standing};
 use crate::store::calls::{self, CallFile};
 use crate::store::tracked;
 use crate::worktree::{Setting, Sweeps, locate, named};
+
+/// Of many removed files, so many are enough to find their trees.
+const MOST_LOCATED: usize = 16;
 
 /// Where to look.
 #[derive(Default)]
@@ -29,6 +36,12 @@ pub struct Outlook<'a> {
     pub settles: bool,
 }
 
+/// The changes of one look, which may name a path twice, and what is remembered of their files.
+struct Gathered {
+    changes: Vec<FileChange>,
+    tracked: HashMap<FilePath, Tracked>,
+}
+
 /// Fills in the facts' changes, and the other calls. The trees stay locked until the result is finished or dropped.
 pub fn gather(
     site: &Site,
@@ -37,80 +50,104 @@ pub fn gather(
     facts: &mut Facts<'_>,
     allow_time: &dyn Fn(),
 ) -> Sweeps {
-    let Outlook { moment, mut roots, mut known_roots, names, recheck, settles } = outlook;
-    let is_closing = matches!(moment, Some(Moment::After(..)));
-    let mut rechecked = recheck.map(|extent| recheck::run(site, setting, extent, allow_time)).unwrap_or_default();
-    // Only a sweep can tell a removal from a move.
-    let removed = rechecked.changes.iter().filter(|change| change.is_removal()).take(16);
-    known_roots.extend(removed.filter_map(|change| locate::tree_of(&change.path, &site.project)));
-
-    let earlier_calls = if settles { others(site, moment, facts.call.as_ref()) } else { Vec::new() };
-    let over = earlier_calls.iter().filter(|(_, standing)| *standing == Standing::Over);
-    known_roots.extend(over.flat_map(|(call, _)| &call.trees).map(|tree| tree.root.clone()));
-    let own_roots = roots.clone();
-    roots.extend(known_roots.into_iter().filter(|root| Sweeps::is_known(&site.state, root)));
-    roots.sort();
-    roots.dedup();
-
+    let moment = outlook.moment;
+    let suspects = outlook.recheck.map(|extent| recheck::suspects(site, extent)).unwrap_or_default();
+    if outlook.settles {
+        facts.others = others(site, moment, facts.call.as_ref());
+    }
+    let roots = roots(site, &outlook, &suspects, &facts.others);
+    if !roots.is_empty() || !suspects.is_empty() {
+        allow_time();
+    }
     let mut sweeps = Sweeps::default();
     for root in &roots {
-        allow_time();
-        sweeps.add(setting, root, names);
+        sweeps.add(setting, root, outlook.names);
     }
-    sweeps.trees.iter_mut().for_each(|tree| tree.is_own = own_roots.contains(&tree.root));
-    let mut changes = std::mem::take(&mut sweeps.changes);
-    let mut tracked = std::mem::take(&mut sweeps.tracked);
+    for tree in &mut sweeps.trees {
+        tree.is_own = outlook.roots.contains(&tree.root);
+    }
+    let mut gathered = Gathered { changes: take(&mut sweeps.changes), tracked: take(&mut sweeps.tracked) };
+
+    // A closing call's targets are judged apart, by what they were to become.
+    let is_closing = matches!(moment, Some(Moment::After(..)));
     let targets: Vec<&FilePath> = facts.targets.iter().filter(|_| is_closing).map(|target| &target.path).collect();
-    if let Some(call) =
-        facts.call.as_ref().filter(|call| is_closing && call.held.len() + call.listed.len() > targets.len())
-    {
-        allow_time();
-        let (found, known) = named::changes(setting, &sweeps, call, |held| !targets.contains(&&held.path));
-        changes.extend(found);
-        tracked.extend(known);
+    if let Some(call) = facts.call.as_mut().filter(|_| is_closing) {
+        if call.held.len() + call.listed.len() > targets.len() {
+            allow_time();
+            gathered.add(named::changes(setting, &sweeps, call, |held| !targets.contains(&&held.path)));
+        }
+        if call.reach == Reach::Anything {
+            gathered.add_handed(site, call);
+        }
     }
 
     // While a sweep waited for its lock, calls may have come and gone.
-    let has_changes = !changes.is_empty() || !rechecked.changes.is_empty() || !facts.changes.is_empty();
-    facts.others = if has_changes && (!settles || !roots.is_empty()) {
-        others(site, moment, facts.call.as_ref())
-    } else {
-        earlier_calls
-    };
-    let is_looked_at = |call: &Pending, standing: Standing| match standing {
-        Standing::Over => true,
-        Standing::Background => !roots.is_empty() || !matches!(moment, Some(Moment::Before(_) | Moment::After(..))),
-        Standing::Running => moment.is_none() && call.reach == Reach::Anything,
-    };
-    // A call whose trees were not swept cannot be settled yet.
-    facts.others.retain(|(call, standing)| {
-        *standing != Standing::Over || settles || call.trees.iter().all(|tree| roots.contains(&tree.root))
-    });
-    for (call, standing) in facts.others.iter_mut().filter(|(call, standing)| is_looked_at(call, *standing)) {
-        allow_time();
-        let (found, known) = named::changes(setting, &sweeps, call, |_| true);
-        changes.extend(found);
-        tracked.extend(known);
+    let may_have_changes = !gathered.changes.is_empty() || !suspects.is_empty() || !facts.changes.is_empty();
+    let are_others_current = outlook.settles && roots.is_empty();
+    if may_have_changes && !are_others_current {
+        facts.others = others(site, moment, facts.call.as_ref());
+    }
+    let can_be_settled = |call: &Pending| outlook.settles || call.trees.iter().all(|tree| roots.contains(&tree.root));
+    facts.others.retain(|(call, standing)| *standing != Standing::Over || can_be_settled(call));
+    for (call, standing) in &mut facts.others {
+        if is_looked_at(call, *standing, moment, !roots.is_empty()) {
+            allow_time();
+            gathered.add(named::changes(setting, &sweeps, call, |_| true));
+        }
         if *standing == Standing::Over {
-            call.handed = CallFile::of(&site.state, &call.caller).handed();
+            gathered.add_handed(site, call);
         }
     }
-    if let Some(call) = facts.call.as_mut().filter(|call| is_closing && call.reach == Reach::Anything) {
-        call.handed = CallFile::of(&site.state, &call.caller).handed();
-    }
-    let calls = facts.call.iter().chain(facts.others.iter().map(|(call, _)| call));
-    tracked.extend(tracked::load(&site.state, calls.flat_map(|call| &call.handed).map(|change| &change.path)));
 
-    let moved: foldhash::HashSet<&FilePath> = sweeps.git_moves.iter().flat_map(|git_move| &git_move.files).collect();
-    changes.extend(rechecked.changes.drain(..).filter(|change| !moved.contains(&change.path)));
-    changes.retain(|change| !targets.contains(&&change.path));
-    facts.changes.extend(one_for_each_path(changes));
-    facts.tracked.extend(rechecked.tracked.into_iter().chain(tracked));
-    facts.writes = rechecked.writes;
-    facts.git_moves = std::mem::take(&mut sweeps.git_moves);
-    facts.unkept = std::mem::take(&mut sweeps.unkept);
+    let Gathered { changes, mut tracked } = gathered;
+    let mut changes = one_for_each_path(changes);
+    let moved: HashSet<&FilePath> = sweeps.git_moves.iter().flat_map(|git_move| &git_move.files).collect();
+    let paths = suspects.iter().map(|suspect| &suspect.write.path).filter(|path| !moved.contains(path));
+    recheck::add_changes(site, setting, &paths.collect::<Vec<_>>(), &mut changes, &mut tracked);
+    facts.changes.extend(changes.into_iter().filter(|change| !targets.contains(&&change.path)));
+    facts.tracked.extend(tracked);
+    facts.writes = suspects.into_iter().map(|suspect| suspect.write).collect();
+    facts.git_moves = take(&mut sweeps.git_moves);
+    facts.unkept = take(&mut sweeps.unkept);
     facts.gaps.append(&mut sweeps.gaps);
     sweeps
+}
+
+impl Gathered {
+    fn add(&mut self, (changes, tracked): (Vec<FileChange>, HashMap<FilePath, Tracked>)) {
+        self.changes.extend(changes);
+        self.tracked.extend(tracked);
+    }
+
+    /// Gives the call what other sweeps found while it ran.
+    fn add_handed(&mut self, site: &Site, call: &mut Pending) {
+        call.handed = CallFile::of(&site.state, &call.caller).handed();
+        self.tracked.extend(tracked::load(&site.state, call.handed.iter().map(|change| &change.path)));
+    }
+}
+
+/// The trees to sweep, in the order in which all processes take their locks.
+fn roots(site: &Site, outlook: &Outlook<'_>, suspects: &[Suspect], others: &[(Pending, Standing)]) -> Vec<FilePath> {
+    // Only a sweep can tell a removal from a move.
+    let removed = suspects.iter().filter(|suspect| suspect.stamp.is_none()).take(MOST_LOCATED);
+    let of_removals = removed.filter_map(|suspect| locate::tree_of(&suspect.write.path, &site.project));
+    let over = others.iter().filter(|(_, standing)| *standing == Standing::Over);
+    let of_calls = over.flat_map(|(call, _)| &call.trees).map(|tree| tree.root.clone());
+    let candidates = outlook.known_roots.iter().cloned().chain(of_removals).chain(of_calls);
+    let known = candidates.filter(|root| Sweeps::is_known(&site.state, root));
+    let roots: BTreeSet<FilePath> = outlook.roots.iter().cloned().chain(known).collect();
+    roots.into_iter().collect()
+}
+
+/// Whether this look takes in the files that another call holds.
+fn is_looked_at(call: &Pending, standing: Standing, moment: Option<&Moment<'_>>, has_swept: bool) -> bool {
+    let is_of_call = matches!(moment, Some(Moment::Before(_) | Moment::After(..)));
+    match standing {
+        Standing::Over => true,
+        Standing::Background => has_swept || !is_of_call,
+        // One of hookguard's own commands may be about to restore them.
+        Standing::Running => moment.is_none() && call.reach == Reach::Anything,
+    }
 }
 
 fn others(site: &Site, moment: Option<&Moment<'_>>, own: Option<&Pending>) -> Vec<(Pending, Standing)> {

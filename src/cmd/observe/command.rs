@@ -57,11 +57,7 @@ fn names(named: &Named) -> Vec<Name> {
 /// The tree that the call works in, and those that it enters.
 pub fn trees(site: &Site, hints: &Hints, cwd: &FilePath) -> Vec<FilePath> {
     let entered = hints.entered.iter().filter_map(|folder| Checkout::holding(&path::followed(folder)));
-    let mut roots: Vec<FilePath> =
-        locate::tree_for(cwd, &site.project).into_iter().chain(entered.map(|checkout| checkout.root)).collect();
-    // All processes take the trees' locks in this order.
-    roots.sort();
-    roots
+    locate::tree_for(cwd, &site.project).into_iter().chain(entered.map(|checkout| checkout.root)).collect()
 }
 
 /// A heredoc as the Write that it amounts to.

@@ -1,12 +1,13 @@
 //! Is the session's work still there? This costs one `stat` for each of its files, and no sweep.
 
 use foldhash::HashMap;
+use jiff::Timestamp;
 
 use super::site::Site;
 use crate::host::{os, parallel};
 use crate::model::call::Held;
 use crate::model::decision::Written;
-use crate::model::file::FileChange;
+use crate::model::file::{FileChange, Stamp};
 use crate::model::path::FilePath;
 use crate::model::tracked::Tracked;
 use crate::store::tracked;
@@ -22,37 +23,52 @@ pub enum Extent {
     All,
 }
 
-#[derive(Default)]
-pub struct Rechecked {
-    /// The writes whose stamps did not match.
-    pub writes: Vec<Written>,
-    pub changes: Vec<FileChange>,
-    pub tracked: HashMap<FilePath, Tracked>,
+/// A write whose stamp does not prove that the file is as it was left.
+pub struct Suspect {
+    pub write: Written,
+    /// `None` if the file is gone.
+    pub stamp: Option<Stamp>,
 }
 
-pub fn run(site: &Site, setting: &Setting<'_>, extent: Extent, allow_time: &dyn Fn()) -> Rechecked {
-    let mut writes = site.session.writes(if extent == Extent::All { u64::MAX } else { RECENT });
-    writes.retain(|write| {
-        let is_proven = |stamp: crate::model::file::Stamp| {
-            os::stat(&write.path.to_path()).is_ok_and(|stat| stamp.proves(stat.stamp()))
-        };
-        write.stamp.is_some_and(|stamp| !is_proven(stamp))
+pub fn suspects(site: &Site, extent: Extent) -> Vec<Suspect> {
+    let mut found = Vec::new();
+    for write in site.session.writes(if extent == Extent::All { u64::MAX } else { RECENT }) {
+        let Some(noted) = write.stamp else { continue };
+        let stamp = os::stat(&write.path.to_path()).ok().map(|stat| stat.stamp());
+        if extent == Extent::Recent && stamp.is_none_or(|stamp| noted.differs_from(stamp)) {
+            return suspects(site, Extent::All);
+        }
+        if !stamp.is_some_and(|stamp| noted.proves(stamp)) {
+            found.push(Suspect { write, stamp });
+        }
+    }
+    found
+}
+
+/// Adds the suspects' changes to those that are known already, and what is remembered of their files to `tracked`.
+pub fn add_changes(
+    site: &Site,
+    setting: &Setting<'_>,
+    suspects: &[&FilePath],
+    changes: &mut Vec<FileChange>,
+    tracked: &mut HashMap<FilePath, Tracked>,
+) {
+    let loaded = tracked::load(&site.state, suspects.iter().copied().filter(|path| !tracked.contains_key(*path)));
+    tracked.extend(loaded);
+    // Every one of the session's files was looked at when the turn began.
+    let began = if site.is_after_pause() { Timestamp::default() } else { site.progress.watched_since };
+    let with_work = |path: &&FilePath| tracked.get_key_value(*path).filter(|(_, tracked)| tracked.has_agents_work());
+    let mut unread: HashMap<&FilePath, &Tracked> = suspects.iter().filter_map(with_work).collect();
+    for change in changes.iter_mut() {
+        if let Some(tracked) = unread.remove(&change.path) {
+            change.since = change.since.max(began).max(tracked.at);
+        }
+    }
+
+    let mut unread: Vec<(&FilePath, &Tracked)> = unread.into_iter().collect();
+    unread.sort_by_key(|(path, _)| *path);
+    let found = parallel::filter_map(&unread, unread.len() * parallel::EFFORT_OF_A_FILE, |(path, tracked)| {
+        single::look_again(setting, &Held::new((*path).clone(), tracked.state), began.max(tracked.at))
     });
-    if writes.is_empty() {
-        return Rechecked::default();
-    }
-    allow_time();
-    let tracked = tracked::load(&site.state, writes.iter().map(|write| &write.path));
-    let since = if site.is_after_pause() { jiff::Timestamp::default() } else { site.progress.watched_since };
-    let look = |write: &Written| {
-        let tracked = tracked.get(&write.path).filter(|tracked| tracked.has_agents_work())?;
-        let held = Held::new(write.path.clone(), tracked.state);
-        single::look_again(setting, &held, since.max(tracked.at))
-    };
-    let changes: Vec<FileChange> =
-        parallel::filter_map(&writes, writes.len() * 30, look).into_iter().map(|(_, change)| change).collect();
-    if extent == Extent::Recent && changes.iter().any(|change| !change.is_idle()) {
-        return run(site, setting, Extent::All, allow_time);
-    }
-    Rechecked { writes, changes, tracked }
+    changes.extend(found.into_iter().map(|(_, change)| change));
 }

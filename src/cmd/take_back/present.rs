@@ -15,8 +15,6 @@ use crate::worktree::privacy;
 
 /// Larger files are not merged.
 const MOST_MERGED: u64 = 16 << 20;
-/// The effort of reading and keeping a small file, in `stat`s.
-const EFFORT: usize = 30;
 
 pub struct Presents<'a> {
     site: &'a Site,
@@ -38,7 +36,7 @@ impl<'a> Presents<'a> {
                 look(site, project, &goal.path, &stat, keep)
             }))
         };
-        let found = parallel::filter_map(goals, goals.len() * EFFORT, look);
+        let found = parallel::filter_map(goals, goals.len() * parallel::EFFORT_OF_A_FILE, look);
         Self {
             site,
             found: found.into_iter().map(|(position, present)| (goals[position].path.clone(), present)).collect(),

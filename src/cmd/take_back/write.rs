@@ -15,8 +15,6 @@ use crate::model::path::FilePath;
 use crate::store::copies::IN_MEMORY;
 use crate::undo::plan::{Action, Planned};
 
-/// The effort of writing a small file, in `stat`s.
-const EFFORT: usize = 40;
 /// Fewer files take no time to speak of.
 const WORTH_PROGRESS: usize = 500;
 
@@ -53,7 +51,7 @@ pub fn all(site: &Site, id: &str, plan: &[Planned]) -> Vec<io::Result<()>> {
     }
     let files: Vec<_> =
         puts.iter().filter(|(position, _, to)| to.is_some() && !is_folder(*to) && results[*position].is_ok()).collect();
-    let written = parallel::filter_map(&files, files.len() * EFFORT, |(position, planned, to)| {
+    let written = parallel::filter_map(&files, files.len() * parallel::EFFORT_OF_A_FILE, |(position, planned, to)| {
         progress.inc(1);
         put(site, planned, (*to)?, &temp_path(&planned.goal.path, id, *position)).err()
     });

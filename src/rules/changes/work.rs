@@ -1,7 +1,9 @@
 //! Whether the agent's work in a file has survived a change that was not meant to edit it.
 
+use foldhash::HashSet;
+
 use crate::model::file::FileChange;
-use crate::model::lines;
+use crate::model::lines::{self, Difference, Line};
 use crate::model::tracked::Tracked;
 use crate::rules::after::landing::{self, Damage, Landing};
 use crate::rules::case::Case;
@@ -53,6 +55,9 @@ pub fn fate(case: &Case<'_>, tracked: &Tracked, change: &FileChange, may_be_fixe
     let Some((last, disk)) = texts() else { return Fate::Kept };
     let since = |first: usize| {
         let before = case.text(layers[first].before).unwrap_or_default();
+        if is_untouched(&before, &last, &disk) {
+            return None;
+        }
         match landing::compare(&change.path, &before, &last, &disk) {
             Landing::Absent => Some(Fate::Lost(Loss::Undone, first)),
             Landing::Damaged(Damage::CutShort, _) => {
@@ -65,6 +70,17 @@ pub fn fate(case: &Case<'_>, tracked: &Tracked, change: &FileChange, may_be_fixe
     };
     let of_latest = || if latest > earliest { since(latest) } else { None };
     since(earliest).or_else(of_latest).unwrap_or(Fate::Kept)
+}
+
+/// Whether the disk plainly has the change from `before` to `last`, which is much cheaper to tell than how it reads.
+fn is_untouched(before: &str, last: &str, disk: &str) -> bool {
+    let (work, since) = (Difference::between(before, last), Difference::between(last, disk));
+    let share_a_line = |one: &[Line<'_>], other: &[Line<'_>]| {
+        let texts: HashSet<&str> = one.iter().map(|line| line.text.trim()).collect();
+        other.iter().any(|line| texts.contains(line.text.trim()))
+    };
+    let is_touched = share_a_line(&since.dropped, &work.added) || share_a_line(&since.added, &work.dropped);
+    !work.added.is_empty() && !is_touched && !last.starts_with(disk)
 }
 
 /// Whether only a few whole lines are gone from the end, as when a person deletes them.
