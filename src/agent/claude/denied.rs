@@ -2,6 +2,7 @@
 //!
 //! Where the client's versions could differ on what a rule covers, this takes the wider reading.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use gix_glob::wildmatch::Mode;
@@ -25,7 +26,7 @@ impl Denied {
     pub fn in_project(project: &Path) -> Option<Self> {
         let (layers, unusable) = settings::layers(project);
         // With no home, the user's file is among the unusable ones, and has no rules to miss.
-        if unusable.len() > usize::from(env::claude_dir().is_none()) {
+        if unusable.iter().filter(|error| !is_placeholder(error)).count() > usize::from(env::claude_dir().is_none()) {
             return None;
         }
         let mut globs = Vec::new();
@@ -41,6 +42,11 @@ impl Denied {
     pub fn covers(&self, file: &FilePath) -> bool {
         self.0.iter().any(|glob| glob.covers(file))
     }
+}
+
+/// The client's sandbox puts a device in the place of each settings file that does not exist.
+fn is_placeholder(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::InvalidInput)
 }
 
 /// The pattern of a rule for the Read tool.

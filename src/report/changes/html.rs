@@ -28,12 +28,14 @@ pub fn render(summary: &Summary, timeline: &Timeline, zone: &TimeZone) -> String
             section.wide #nothing { h2.warn { (summary.headline()) } p { (prose(NOTHING_ADVICE)) } }
         }
         @for (tone, caveat) in summary.caveats() { p.note.wide.(tone) { (prose(&caveat)) } }
-        @if !timeline.sessions.is_empty() { (wide_section("Sessions and turns", turns::html::render(timeline, zone))) }
         @if has_changes {
             (wide_section("Funnel", html! {
                 div #funnel { (summary.funnel_table()) }
                 p.faint { "Each rate is over the stage before. " (summary.survivors()) }
             }))
+        }
+        @if !timeline.sessions.is_empty() { (wide_section("Sessions and turns", turns::html::render(timeline, zone))) }
+        @if has_changes {
             (wide_section("Verdicts by day", charts::days(&summary.days)))
             (section("Exits and rules", groups(summary.breakdowns())))
             (section("Where", html! {

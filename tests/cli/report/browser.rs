@@ -7,6 +7,7 @@ use super::*;
 /// Measures the page in a frame, since a headless window cannot be as narrow as a phone.
 const PROBE: &str = r#"<body><iframe src="report.html" style="width:WIDTHpx;border:0" onload="
     const page = this.contentDocument, all = (selector) => [...page.querySelectorAll(selector)];
+    all('details').forEach((folded) => folded.open = true);
     const box = (element) => element.getBoundingClientRect();
     document.body.textContent = JSON.stringify({
         text: page.body.innerText,
@@ -14,6 +15,7 @@ const PROBE: &str = r#"<body><iframe src="report.html" style="width:WIDTHpx;bord
         overflowing: all('html, section, .scroll').filter((it) => it.scrollWidth > it.clientWidth).length,
         loading: all('script, link, [src], [href]').length,
         funnel: all('#funnel .bar div').map((bar) => box(bar).width),
+        turns: all('#timeline .turns > li').length,
         columns: all('#days .column').length,
         space: all('#space polyline').map((line) => box(line).height),
     }).replace(/[<>&]/g, (sign) => '\\u00' + sign.charCodeAt(0).toString(16))"></iframe>"#;
@@ -69,13 +71,15 @@ fn a_busy_week_is_drawn_to_scale() {
 fn a_year_of_long_paths_fits() {
     let call = |n: u32| {
         let (at, path) = (format!("{:02}-{:02}T10:00", n % 12 + 1, n / 12 % 28 + 1), format!("/{}", "long".repeat(60)));
-        let more = json!({ "project": format!("{path}{}", n % 50), "temp_free": u64::from(n) << 20 });
+        let more = json!({ "project": format!("{path}{}", n % 50), "temp_free": u64::from(n) << 20,
+            "session": format!("{:036}", n % 7), "turn": format!("{n:036}"), "turn_at": format!("2026-{at}:00Z"), "branch": path });
         record(&at, &format!("toolu_{n:024}"), &path, Some(["verified", "lost", "blocked"][n as usize % 3]), more)
     };
     let world = with_log(&(0..5000).map(call).collect::<Vec<_>>());
     for (width, dark) in VIEWS {
         let seen = look(&world, &["--since", "all"], width, dark);
         assert!(seen["columns"] == 91 && seen["text"].as_str().unwrap().contains("4 days to a column"));
+        assert_eq!(seen["turns"], 50);
     }
 }
 

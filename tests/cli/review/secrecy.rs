@@ -41,6 +41,8 @@ fn leaks(file: &str, prepare: impl FnOnce(&World)) -> bool {
 #[test]
 fn well_known_and_private_files() {
     assert!(leaks("notes.txt", |_| {}));
+    let as_in_the_sandbox = "mkdir .claude; ln -s /dev/null .claude/settings.local.json";
+    assert!(leaks("notes.txt", |world| drop(sh(world, as_in_the_sandbox))));
     assert!(!leaks("deploy/.env.local", |_| {}));
     assert!(!leaks("notes.txt", |world| drop(sh(world, "chmod 600 notes.txt"))));
 }
