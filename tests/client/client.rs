@@ -122,6 +122,12 @@ impl<'a> Client<'a> {
         self.run(&["plugin", "install", "hookguard@hookguard"], Vec::new());
     }
 
+    /// Goes on with the last session by a slash command, with no tool allowed beforehand.
+    #[cfg(unix)]
+    pub fn slash(&self, command: &str) {
+        self.run(&["-p", command, "--continue"], Vec::new());
+    }
+
     pub fn play(&self, script: Vec<Value>, flags: &[&str]) -> Conversation {
         let mut args = vec!["-p", "start", "--verbose", "--output-format", "stream-json", "--include-hook-events"];
         args.extend(["--allowedTools", "Bash,PowerShell,Edit,Read,Write"]);

@@ -18,7 +18,7 @@ const OLD: &str = "2.1.133";
 const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
 
 fn install_checkout_plugin(world: &World, version: &str) {
-    install_plugin(world, version, Path::new(CHECKOUT), &[".claude-plugin", "hooks"]);
+    install_plugin(world, version, Path::new(CHECKOUT), &[".claude-plugin", "commands", "hooks"]);
 }
 
 #[test]
@@ -125,4 +125,24 @@ fn doctor_finds_the_plugin_where_the_client_installs_it() {
     Client::new(&world, CURRENT).play(edit(&world), &[]);
     let ran = world.run(&["doctor"]);
     assert!(ran.status == 0 && ran.out.contains("as the plugin") && ran.out.contains("the hook saw"), "{ran:?}");
+}
+
+#[test]
+#[ignore = "needs npm"]
+fn the_plugins_commands_show_a_turn_and_take_it_back() {
+    let mut world = World::new();
+    copy_to_path(&mut world, "bin");
+    install_checkout_plugin(&world, CURRENT);
+    let client = Client::new(&world, CURRENT);
+    let script = edit(&world);
+    let start = world.text("a.txt");
+    client.play(script, &[]);
+    assert!(world.run(&["sessions"]).out.contains("+1 -1  start"));
+
+    client.slash("/hookguard:diff a.txt");
+    let files = walkdir::WalkDir::new(world.home.join(".claude/projects")).into_iter().flatten();
+    let transcripts: String = files.filter_map(|file| fs::read_to_string(file.path()).ok()).collect();
+    assert!(transcripts.contains("diff --git a/a.txt b/a.txt"));
+    client.slash("/hookguard:undo");
+    assert_eq!(world.text("a.txt"), start);
 }
