@@ -7,7 +7,8 @@ use foldhash::{HashMap, HashSet};
 
 use super::recheck::{self, Extent, Suspect};
 use super::site::Site;
-use crate::model::call::{Name, Pending, Reach};
+use crate::agent;
+use crate::model::call::{Name, Pending, Reach, Stage};
 use crate::model::event::Moment;
 use crate::model::file::FileChange;
 use crate::model::path::FilePath;
@@ -15,6 +16,7 @@ use crate::model::tracked::Tracked;
 use crate::rules::changes::standing;
 use crate::rules::facts::{Facts, Standing};
 use crate::store::calls::{self, CallFile};
+use crate::store::session::Session;
 use crate::store::tracked;
 use crate::worktree::{Setting, Sweeps, locate, named};
 
@@ -155,10 +157,20 @@ fn others(site: &Site, moment: Option<&Moment<'_>>, own: Option<&Pending>) -> Ve
     others.retain(|other| !other.caller.is_same_call(&site.caller));
     others.sort_by_key(|other| other.at);
     let with_standing = |other: Pending| {
+        if moment.is_none() && was_interrupted(site, &other) {
+            return (other, Standing::Over);
+        }
         let standing = standing(&other, &site.caller, moment, own, site.began);
         (other, standing)
     };
     others.into_iter().map(with_standing).collect()
+}
+
+/// No event tells of it, and the user's next step may well be an undo.
+fn was_interrupted(site: &Site, call: &Pending) -> bool {
+    let ends_with_its_turn = call.stage == Stage::Open && call.caller.agent.is_empty() && !call.may_overlap;
+    let transcript = || Session::new(&site.state, &call.caller.session).progress()?.transcript;
+    ends_with_its_turn && transcript().is_some_and(|transcript| agent::ends_interrupted(&transcript.to_path()))
 }
 
 /// Of several looks at one path the first counts, since a sweep's knows the most. A later one may narrow down when it was.

@@ -188,3 +188,17 @@ fn a_dry_restore_shows_what_it_would_write() {
     lacks(&shown, &["-mine"]);
     assert_eq!(world.snapshot(), before);
 }
+
+#[test]
+fn an_interrupted_command_has_the_files_that_it_named() {
+    let world = World::new();
+    world.call("Bash", json!({ "command": "echo new > a.txt; sleep 99" })).before().silent();
+    world.put("a.txt", "new\n");
+    transcribe(
+        &world,
+        json!({ "type": "user", "message": { "content": "[Request interrupted by user for tool use]" } }),
+    );
+    has(&out(&world, &["diff"]), &["+new"]);
+    out(&world, &["undo"]);
+    assert!(!world.path("a.txt").exists());
+}
