@@ -5,9 +5,13 @@ use std::path::{self, Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use jiff::ZonedDateTime;
 
-use crate::host::file;
+use super::observe::Site;
+use super::{catch_up, review};
+use crate::host::{env, file};
 use crate::model::path::{FilePath, printable, resolve};
+use crate::model::record::Record;
 use crate::report::scope::{Edge, Period, Place, Scope, local, moment};
+use crate::report::story::is_of_call;
 use crate::store::history::History;
 use crate::worktree::locate::Checkout;
 
@@ -27,6 +31,15 @@ impl Logs {
         if self.are_gathered() { History::checked(&self.sources) } else { Ok(History::local(&super::state_dir()?)) }
     }
 
+    /// The current folder and its site. Gathered logs can be read where there is no state directory.
+    pub fn here(&self) -> Result<(FilePath, Site)> {
+        if self.are_gathered() && env::state_dir().is_none() {
+            let cwd = catch_up::cwd()?;
+            return Ok((cwd.clone(), Site::of_command(PathBuf::new(), cwd)));
+        }
+        review::here()
+    }
+
     /// As they would be given from any folder.
     pub fn absolute(&self) -> Result<Vec<String>> {
         self.sources.iter().map(|source| Ok(path::absolute(source)?.to_string_lossy().into_owned())).collect()
@@ -41,7 +54,7 @@ pub struct Filter {
     /// Up to this time; a date includes that whole day
     #[arg(long, value_name = "WHEN")]
     until: Option<String>,
-    /// Only this session; a unique start or end of its id will do
+    /// Only this session: its id (a unique start or end will do), or `last`
     #[arg(long, value_name = "ID")]
     session: Option<String>,
     /// Only this project, by its folder's path or name; a repository's worktrees are one project
@@ -72,10 +85,21 @@ impl Filter {
             let from = local(since, now.time_zone());
             ensure!(since <= now.timestamp(), "the period would start in the future ({from}); give an earlier --since");
         }
-        let session = self.session.as_deref().map(|part| history.session_id(part)).transpose()?;
         let project = self.project.as_deref().map(project).transpose()?;
-        Ok(Scope { period: Period { since, until }, session, project })
+        let mut scope = Scope { period: Period { since, until }, session: None, project };
+        scope.session = match self.session.as_deref() {
+            Some("last") => Some(last_session(history, &scope)?),
+            Some(part) => Some(history.session_id(part)?),
+            None => None,
+        };
+        Ok(scope)
     }
+}
+
+fn last_session(history: &History, scope: &Scope) -> Result<String> {
+    let is_wanted = |record: &Record<'_>| is_of_call(record) && scope.concerns(record);
+    let last = history.backwards("", |mut records| (&mut records).find(is_wanted))?;
+    Ok(last.context("there is no last session: the log has no call")?.session.into_owned())
 }
 
 /// The time that was given for `--since`; `None` for `all`.

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use jiff::tz::TimeZone;
 
 use super::filter::Logs;
-use super::review::{self, Accounts, Contents};
+use super::review::{Accounts, Contents};
 use super::secrecy::Secrecy;
 use super::{pager, scope};
 use crate::host::path;
@@ -38,7 +38,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let (cwd, site) = review::here()?;
+    let (cwd, site) = args.logs.here()?;
     let history = args.logs.history()?;
     let mut paths: Vec<FilePath> = args.paths.iter().map(|path| scope::given(&cwd, path)).collect();
     let id = match call_id(&history, &args.subject)? {

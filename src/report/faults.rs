@@ -16,8 +16,8 @@ pub enum Replaced {
     /// It left the file as it was.
     Nothing,
     NotKept,
-    /// By the start of its hash, which is 0 for no file.
-    Kept(u64),
+    /// By a part of its hash, which is 0 for no file.
+    Kept(u32),
 }
 
 impl Replaced {
@@ -30,8 +30,8 @@ impl Replaced {
     }
 }
 
-fn short(hash: Option<Hash>) -> u64 {
-    hash.map_or(0, Hash::short)
+fn short(hash: Option<Hash>) -> u32 {
+    hash.map_or(0, |hash| hash.short() as u32)
 }
 
 /// One change whose latest verdict is a fault.
@@ -146,7 +146,7 @@ pub struct Restores(HashMap<String, Vec<Restored>>);
 struct Restored {
     at: Timestamp,
     id: String,
-    content: u64,
+    content: u32,
     undoes: Vec<String>,
 }
 
@@ -157,7 +157,8 @@ impl Restores {
                 at: record.at,
                 id: record.id.to_string(),
                 content: short(record.after),
-                undoes: record.undoes.clone(),
+                // A file that it could not write is marked as dealt with too.
+                undoes: if record.replaced_something() { record.undoes.clone() } else { Vec::new() },
             };
             let of_path = self.0.entry(record.path.to_string()).or_default();
             of_path.insert(of_path.partition_point(|earlier| earlier.at <= record.at), restored);

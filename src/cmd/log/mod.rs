@@ -17,7 +17,7 @@ use strum::VariantArray;
 
 use self::history::FileHistory;
 use super::filter::{Filter, place};
-use super::review::{self, Accounts};
+use super::review::Accounts;
 use super::secrecy::Secrecy;
 use crate::model::record::{Record, Verdict};
 use crate::report::story::history::is_listed;
@@ -63,7 +63,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             && scope.period.contains(record.at)
             && scope.concerns(record)
     };
-    let here = if path.is_some() && !args.json { Some(review::here()?) } else { None };
+    let here = if path.is_some() && !args.json { Some(args.filter.logs.here()?) } else { None };
     let mut file_history = here.as_ref().map(|(cwd, site)| {
         FileHistory::new(Accounts::new(&site.state), Secrecy::new(cwd, &site.project), &site.project, now.time_zone())
     });

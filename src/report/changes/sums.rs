@@ -160,8 +160,8 @@ impl Ledger {
 
     fn latest_faults(&self, logs: &[String]) -> Vec<Fault> {
         let mut changes: Vec<&Change> =
-            self.changes.values().rev().filter(|change| change.verdict.is_some_and(Verdict::is_fault)).collect();
-        changes.sort_by_key(|change| Reverse(change.at));
+            self.changes.values().filter(|change| change.verdict.is_some_and(Verdict::is_fault)).collect();
+        changes.sort_unstable_by_key(|change| Reverse((change.at, change.call)));
         let faulted = changes.into_iter().filter_map(|change| {
             let call = &self.calls[change.call as usize];
             Some(Faulted {

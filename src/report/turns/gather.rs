@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 use jiff::Timestamp;
 
@@ -86,15 +86,12 @@ impl Gathered {
     }
 
     fn finish(self, logs: &[String]) -> Timeline {
-        let mut turns: Vec<(Vec<Marked>, Vec<Fault>)> = self.turns.into_values().map(|it| (it, Vec::new())).collect();
-        turns.sort_by_key(|(records, _)| Reverse(records[0].record.turn_at));
-        for fault in faults::events(self.faults.iter().filter_map(faulted), usize::MAX, &self.restores, logs) {
-            if let Some(position) = turn_of(&fault, &turns) {
-                turns[position].1.push(fault);
-            }
-        }
+        let mut turns: Vec<Vec<Marked>> = self.turns.into_values().collect();
+        turns.sort_by_key(|records| Reverse(records[0].record.turn_at));
+        let events = faults::events(self.faults.iter().filter_map(faulted), usize::MAX, &self.restores, logs);
+        let faults = by_turn(events, &turns);
         let mut sessions: IndexMap<String, Session> = IndexMap::new();
-        for (records, faults) in turns {
+        for (records, faults) in turns.into_iter().zip(faults) {
             let last = &records[0].record;
             let session = sessions.entry(last.session.to_string()).or_insert_with(|| Session {
                 id: last.session.to_string(),
@@ -138,12 +135,24 @@ fn faulted<'a>(record: &'a Record<'_>) -> Option<Faulted<'a>> {
     })
 }
 
-/// The turn whose call did the harm; else the one whose work was harmed; else the one in which it was noticed.
-fn turn_of(fault: &Fault, turns: &[(Vec<Marked>, Vec<Fault>)]) -> Option<usize> {
-    let with_call = |id: &str| turns.iter().position(|(records, _)| records.iter().any(|it| it.record.id == id));
-    let at_the_time = || turns.iter().position(|(records, _)| records[0].record.turn_at <= Some(fault.at));
-    let is_of_outside = fault.verdict == Verdict::Reverted;
-    with_call(&fault.cause).or_else(|| with_call(&fault.id)).or_else(|| at_the_time().filter(|_| is_of_outside))
+/// Each goes to the turn whose call did the harm; else to the one whose work was harmed; else, if it came from outside,
+/// to the one in which it was noticed.
+fn by_turn(events: Vec<Fault>, turns: &[Vec<Marked>]) -> Vec<Vec<Fault>> {
+    let mut turn_of_call: HashMap<&str, usize> = HashMap::default();
+    for (position, records) in turns.iter().enumerate() {
+        turn_of_call.extend(records.iter().map(|marked| (&*marked.record.id, position)));
+    }
+    let mut faults = vec![Vec::new(); turns.len()];
+    for fault in events {
+        let mut position = turn_of_call.get(&*fault.cause).or(turn_of_call.get(&*fault.id)).copied();
+        if position.is_none() && fault.verdict == Verdict::Reverted {
+            position = Some(turns.partition_point(|records| records[0].record.turn_at > Some(fault.at)));
+        }
+        if let Some(of_turn) = position.and_then(|position| faults.get_mut(position)) {
+            of_turn.push(fault);
+        }
+    }
+    faults
 }
 
 /// `records` come latest first, and there is at least one.

@@ -103,3 +103,12 @@ fn the_page_has_a_timeline_and_no_content_prompt_or_command() {
         lacks(&page, &["my plans", "worth", "Tidy up", "git reset", "<img"]);
     }
 }
+
+#[test]
+fn an_undo_that_had_no_copy_has_not_restored_anything() {
+    let mut world = World::new();
+    wipe(&mut world, true);
+    forget_copies(&world);
+    assert_eq!(world.run(&["undo"]).status, 1);
+    assert_eq!(report(&world)["latest_faults"][0]["restored"], false);
+}

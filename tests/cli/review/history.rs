@@ -110,3 +110,16 @@ fn show_tells_of_git_of_outside_changes_and_of_undos() {
     world.run(&["diff"]);
     has(&out(&world, &["show", "a.txt"]), &["Changes that no call made", "-one\n+mine\n"]);
 }
+
+#[test]
+fn a_gathered_log_needs_no_home_and_last_is_its_latest_session() {
+    let mut world = World::new();
+    run(&world, "echo 1 > a.txt");
+    world.session = "session-2".into();
+    let id = run(&world, "echo 2 > a.txt");
+    let logs = format!("--log {}", world.state().join("log").display());
+    let text =
+        sh(&world, &format!("unset HOME; hookguard log a.txt --session last {logs}; hookguard show a.txt {logs}"));
+    has(&text, &[&id, "not on this machine"]);
+    lacks(&text, &["toolu_0001"]);
+}
