@@ -16,7 +16,7 @@ const SESSIONS: &str = "sessions";
 
 /// What the hook writes beside the log.
 const FOLDERS: [&str; 6] = [SESSIONS, "calls", "copies", "tracked", "trees", LOWERED];
-const FILES: [&str; 3] = ["copies.tally", "copies.pruned", "copies.lost"];
+const FILES: [&str; 4] = ["copies.tally", "copies.pruned", "copies.lost", "undoing"];
 
 /// A session's folder stays for at least this long.
 pub const SESSIONS_KEPT: Duration = Duration::from_secs(7 * 24 * 60 * 60);

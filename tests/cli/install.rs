@@ -329,10 +329,10 @@ fn purge_takes_only_its_own_from_a_shared_folder() {
         succeed(&world, &["install"]);
         succeed(&world, &["install", "--local"]);
         world.write("a.txt", "a\n").silent();
+        world.bash("rm a.txt").silent();
         world.stop("Done.").silent();
-        for own in ["trees/a", "tracked/a", "calls/a", "lowered/a", "copies.lost"] {
-            world.put(&format!("{name}/{own}"), "");
-        }
+        succeed(&world, &["restore", "a.txt"]);
+        world.put(&format!("{name}/lowered/a"), "");
         let out = succeed(&world, &["uninstall", "--purge"]);
         let left = walkdir::WalkDir::new(&folder).sort_by_file_name().into_iter().flatten();
         let left: Vec<_> = left.map(|entry| entry.into_path()).filter(|path| path.is_file()).collect();
