@@ -57,6 +57,7 @@ pub struct Placed<'a> {
 /// In the order of the file. `None` if one of them fits nowhere.
 pub fn all<'a>(lines: &[&str], hunks: Vec<Hunk<'a>>) -> Option<Vec<Placed<'a>>> {
     let mut placed = Vec::new();
+    let mut appended = Vec::new();
     let mut from = 0;
     for mut hunk in hunks {
         if let Some(anchor) = hunk.anchor {
@@ -65,7 +66,7 @@ pub fn all<'a>(lines: &[&str], hunks: Vec<Hunk<'a>>) -> Option<Vec<Placed<'a>>> 
         }
         if hunk.old_lines().is_empty() {
             let ignores_anchor = hunk.anchor.is_some() && !hunk.is_at_end && from < lines.len();
-            placed.push(Placed { hunk, start: lines.len(), likeness: Likeness::Exact, ignores_anchor });
+            appended.push(Placed { hunk, start: lines.len(), likeness: Likeness::Exact, ignores_anchor });
             continue;
         }
         let (start, likeness) = match seek_hunk(lines, &hunk, from) {
@@ -76,10 +77,26 @@ pub fn all<'a>(lines: &[&str], hunks: Vec<Hunk<'a>>) -> Option<Vec<Placed<'a>>> 
             }
         };
         from = start + hunk.old_lines().len();
+        // Lines that go below the file's last one stay in the order of the patch.
+        if from == lines.len() && !appended.is_empty() {
+            let rest = split_off_closing_additions(&mut hunk);
+            appended.push(Placed { hunk: rest, start: from, likeness, ignores_anchor: false });
+        }
         placed.push(Placed { hunk, start, likeness, ignores_anchor: false });
     }
-    placed.sort_by_key(|placed| placed.start);
+    placed.append(&mut appended);
     Some(placed)
+}
+
+/// The lines that the hunk adds below its last context, unless they take the place of others.
+fn split_off_closing_additions<'a>(hunk: &mut Hunk<'a>) -> Hunk<'a> {
+    let steps = &mut hunk.steps;
+    let kept = match steps.iter().rposition(|step| step.old().is_some()) {
+        Some(last_old) if matches!(steps[last_old], Step::Keep(_)) => last_old + 1,
+        Some(_) => steps.len(),
+        None => 0,
+    };
+    Hunk { steps: steps.split_off(kept), ..Hunk::default() }
 }
 
 fn seek_hunk(lines: &[&str], hunk: &Hunk<'_>, from: usize) -> Option<(usize, Likeness)> {

@@ -104,8 +104,7 @@ pub fn of(before: &Text<'_>, hunks: Vec<Hunk<'_>>) -> Option<Expected<'static>> 
     }
     writer.keep_up_to(old.texts.len());
 
-    let is_plain = !writer.text.starts_with(BOM) && !writer.text.contains('\r');
-    let body = if is_plain { writer.text } else { Text::of(&writer.text).body.into_owned() };
+    let body = writer.text.strip_prefix(BOM).map(str::to_owned).unwrap_or(writer.text);
     let mut expected = Expected::whole(body.into());
     expected.surprises = surprises;
     Some(expected)

@@ -48,6 +48,7 @@ fn hunks_are_applied_as_codex_applies_them() {
         ("a\nb\n", "@@\n-b\n+x\n\n", Some("a\nx\n")),
         ("a\nb\n", "@@\n-b\n+x\n@@\n-a\n+y\n", None),
         ("a\nb\n", "@@\n+x\n@@\n-a\n+y\n", Some("y\nb\nx\n")),
+        ("a\n", "@@\n+x\n@@\n a\n+y\n", Some("a\nx\ny\n")),
         ("a\nb\n", "@@ -1,2 +1,2 @@\n-a\n", None),
         ("a\n", "@@\nb\n", None),
         ("a\n", "", None),
