@@ -66,6 +66,11 @@ fn fetch(version: &str) -> PathBuf {
     let system = if cfg!(target_os = "macos") { "darwin" } else { "linux" };
     let processor = if cfg!(target_arch = "aarch64") { "arm64" } else { "x64" };
     let package = format!("@anthropic-ai/claude-code-{system}-{processor}");
+    from_npm(&package, version).join(package).join("claude")
+}
+
+/// The `node_modules` folder with the package, which is fetched on first use.
+pub fn from_npm(package: &str, version: &str) -> PathBuf {
     let cache = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("client-{version}"));
     fs::create_dir_all(&cache).unwrap();
     let lock = File::create(cache.join("lock")).unwrap();
@@ -77,7 +82,7 @@ fn fetch(version: &str) -> PathBuf {
         assert!(fetched.status.success(), "{}", String::from_utf8_lossy(&fetched.stderr));
         File::create(cache.join("ready")).unwrap();
     }
-    cache.join("node_modules").join(package).join("claude")
+    cache.join("node_modules")
 }
 
 impl<'a> Client<'a> {

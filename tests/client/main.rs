@@ -3,6 +3,8 @@
 //! The cases in this file hold on every system and by every route. `.ci/wine test` runs them on the Windows client.
 
 mod client;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod codex;
 mod lossy;
 mod model;
 mod setup;
