@@ -28,7 +28,9 @@ impl Checkout {
         let git = root.join(".git");
         if git.metadata().ok()?.is_dir() {
             let git_dir = FilePath::of(&git);
-            return Some(Self { root: FilePath::of(root), repository: git_dir.clone(), git_dir });
+            // While a command runs, Codex's sandbox keeps an empty `.git` in each folder that it may write to, `/tmp` too.
+            let is_repository = git.join("HEAD").symlink_metadata().is_ok();
+            return is_repository.then(|| Self { root: FilePath::of(root), repository: git_dir.clone(), git_dir });
         }
         let git_dir = root.join(first_line(&git)?.strip_prefix("gitdir:")?.trim());
         let repository = first_line(&git_dir.join("commondir")).map_or(git_dir.clone(), |common| git_dir.join(common));

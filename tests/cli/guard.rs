@@ -401,6 +401,7 @@ fn editing_another_checkout_from_a_worktree() {
             format!("gitdir: {}\n", world.path(&format!("main/.git/worktrees/{tree}")).display()),
         );
     }
+    world.put("main/.git/HEAD", "");
     world.put("elsewhere/.git/HEAD", "");
     let write = |cwd: &str, name: &str| {
         let mut payload = world.write_call(name, "x\n").payload("PreToolUse", json!({}));

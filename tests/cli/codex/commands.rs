@@ -33,6 +33,16 @@ fn a_wipe_is_told_and_undone_whatever_the_first_calls_folder() {
 }
 
 #[test]
+fn the_sandboxs_empty_git_folder_makes_no_work_tree() {
+    let codex = with_work();
+    codex.shell("mkdir ../tmp/.git; echo private > ../tmp/other.txt");
+    let step = codex.command("make").with(json!({ "cwd": codex.world.root.join("tmp") }));
+    step.before().silent();
+    step.finish(&codex.shell(WIPE)).alarm("emptied", 0);
+    assert!(!codex.world.state_holds("private"));
+}
+
+#[test]
 fn a_heredoc_is_compared_only_if_its_command_is_known_to_have_succeeded() {
     let heredoc = "cat > b.txt <<'EOF'\nb\nEOF";
     let codex = Codex::new();
@@ -60,10 +70,10 @@ fn commands_side_by_side_each_get_the_changes_that_they_name() {
     codex.stop("Done.").silent();
 
     let records = codex.world.records();
-    let judged = records.iter().filter(|record| record["verdict"].is_string());
-    let owners: Vec<_> = judged.map(|record| (record["id"].clone(), record["path"].clone())).collect();
-    let owner = |id: &str, name| (json!(id), json!(codex.world.path(name)));
-    assert_eq!(owners, [owner(&quick.call.id, "c.txt"), owner(&slow.call.id, "b.txt")]);
+    for (step, name) in [(slow, "b.txt"), (quick, "c.txt")] {
+        let of_call = records.iter().filter(|record| record["id"] == step.call.id);
+        assert_eq!(of_call.map(|record| &record["path"]).collect::<Vec<_>>(), [&json!(codex.world.path(name))]);
+    }
 }
 
 #[test]
