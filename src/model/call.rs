@@ -160,6 +160,8 @@ pub enum Goal {
     /// The hash of the text, with LF endings and no BOM.
     Text(Hash),
     Removed,
+    /// A patch that does not fit the file, which the client will turn down.
+    Misfit,
     /// The change does not apply to the file, or only the client can work it out.
     Unknown,
 }

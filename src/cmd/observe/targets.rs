@@ -54,8 +54,11 @@ fn goal(request: &Request<'_>, base: &[u8]) -> Goal {
         return Goal::Removed;
     }
     let text = Text::decode(base);
-    (request.apply)(&text, &request.change)
-        .map_or(Goal::Unknown, |expected| Goal::Text(Hash::of(expected.text().as_bytes())))
+    match ((request.apply)(&text, &request.change), &request.change) {
+        (Some(expected), _) => Goal::Text(Hash::of(expected.text().as_bytes())),
+        (None, Change::Patch(_)) => Goal::Misfit,
+        (None, _) => Goal::Unknown,
+    }
 }
 
 /// The folders that a write to the path would have to make.

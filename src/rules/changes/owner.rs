@@ -186,7 +186,7 @@ impl<'a> Owners<'a> {
                 self.case.text(change.after_hash()).is_some_and(|text| Hash::of(text.as_bytes()) == hash)
             }
             Goal::Removed => change.is_removal(),
-            Goal::Unknown => false,
+            Goal::Misfit | Goal::Unknown => false,
         }
     }
 

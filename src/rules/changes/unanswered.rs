@@ -2,7 +2,7 @@
 
 use super::call::{self, Owned};
 use super::names::Names;
-use crate::model::call::{Held, Pending, Reach, Stage};
+use crate::model::call::{Goal, Held, Pending, Reach, Stage};
 use crate::model::decision::{Decision, Voice, WriteFate};
 use crate::model::finding::Rule;
 use crate::model::hints::Intent;
@@ -24,7 +24,8 @@ pub fn settle(case: &Case<'_>, decision: &mut Decision, call: &Pending, changes:
     let is_half_done = call.reach == Reach::Targets && !done.is_empty() && !undone.is_empty();
     let is_own_session = call.caller.session == case.caller.session;
 
-    let verdict = if is_half_done { Verdict::Failed } else { Verdict::Abandoned };
+    let was_turned_down = call.targets().any(|held| held.goal == Some(Goal::Misfit));
+    let verdict = if is_half_done || was_turned_down { Verdict::Failed } else { Verdict::Abandoned };
     let record = |path: &str| Record { verdict: Some(verdict), ..call.caller.record(path, case.now) };
     if call.stage == Stage::Open {
         for held in &undone {

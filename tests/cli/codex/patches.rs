@@ -131,14 +131,14 @@ fn a_patch_that_failed_half_way_is_told_at_the_next_call() {
 }
 
 #[test]
-fn a_patch_that_codex_rejects_raises_no_alarm() {
+fn a_patch_that_codex_or_the_user_turns_down_raises_no_alarm() {
     let codex = with_a_file();
     codex.world.put("latin.txt", b"caf\xe9\nb\n");
-    for body in [&RETRIES.replace('3', "4"), "*** Update File: latin.txt\n-b\n+c\n", "nonsense\n"] {
+    for body in [&RETRIES.replace('3', "4"), "*** Update File: latin.txt\n-b\n+c\n", "nonsense\n", RETRIES] {
         codex.patch(body).before().silent();
     }
     codex.stop("That did not work.").silent();
-    assert_eq!(codex.world.verdicts(), ["abandoned"; 2]);
+    assert_eq!(codex.world.verdicts(), ["failed", "failed", "abandoned"]);
 }
 
 #[test]
