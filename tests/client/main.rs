@@ -1,4 +1,4 @@
-//! hookguard inside the real Claude Code. These need npm: `cargo test --test client -- --ignored`.
+//! hookguard inside the real clients. These need npm: `cargo test --test client -- --ignored`.
 //!
 //! The cases in this file hold on every system and by every route. `.ci/wine test` runs them on the Windows client.
 

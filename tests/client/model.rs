@@ -28,21 +28,31 @@ pub fn shell(bash: &str, powershell: &str) -> Value {
 impl Model {
     /// Makes one tool call a turn, and ends the conversation when there are no more.
     pub fn start(script: Vec<Value>) -> Self {
+        Self::serve("/v1/messages", move |body, heard| {
+            // The client's side requests, such as for a title, offer no tools.
+            let is_turn = body["tools"].as_array().is_some_and(|tools| !tools.is_empty());
+            let stream = events(heard.len(), script.get(heard.len()).filter(|_| is_turn));
+            heard.extend(is_turn.then(|| news(body)));
+            stream
+        })
+    }
+
+    /// `answer` gives the events for each request to the path, and notes what the model has heard.
+    pub fn serve(
+        path: &'static str,
+        mut answer: impl FnMut(&Value, &mut Vec<String>) -> String + Send + 'static,
+    ) -> Self {
         let server = Arc::new(Server::http("127.0.0.1:0").unwrap());
         let listener = Arc::clone(&server);
         let thread = std::thread::spawn(move || {
             let mut heard = Vec::new();
             for mut request in listener.incoming_requests() {
-                if *request.method() != Method::Post || request.url().split('?').next() != Some("/v1/messages") {
+                if *request.method() != Method::Post || request.url().split('?').next() != Some(path) {
                     let _ = request.respond(Response::empty(404));
                     continue;
                 }
                 let body: Value = serde_json::from_reader(request.as_reader()).unwrap();
-                // The client's side requests, such as for a title, offer no tools.
-                let is_turn = body["tools"].as_array().is_some_and(|tools| !tools.is_empty());
-                let call = script.get(heard.len()).filter(|_| is_turn);
-                let stream = Response::from_string(events(heard.len(), call));
-                heard.extend(is_turn.then(|| news(&body)));
+                let stream = Response::from_string(answer(&body, &mut heard));
                 let _ =
                     request.respond(stream.with_header("content-type: text/event-stream".parse::<Header>().unwrap()));
             }

@@ -1,15 +1,8 @@
 //! A model that follows a script, behind the Responses API on loopback.
 
-use std::sync::Arc;
-use std::thread::JoinHandle;
-
 use serde_json::{Value, json};
-use tiny_http::{Header, Method, Response, Server};
 
-pub struct Model {
-    server: Arc<Server>,
-    thread: JoinHandle<Vec<String>>,
-}
+use crate::model::Model;
 
 /// A step that runs JavaScript, which is how Codex's default model reaches its tools.
 pub fn script(code: &str) -> Value {
@@ -34,42 +27,16 @@ pub fn answer(text: &str) -> Value {
     json!({ "type": "message", "role": "assistant", "content": [{ "type": "output_text", "text": text }] })
 }
 
-impl Model {
-    /// Takes one step for each request. When there are no more, it ends each turn.
-    pub fn start(steps: Vec<Value>) -> Self {
-        let server = Arc::new(Server::http("127.0.0.1:0").unwrap());
-        let listener = Arc::clone(&server);
-        let thread = std::thread::spawn(move || {
-            let mut heard = Vec::new();
-            let mut known = 0;
-            for mut request in listener.incoming_requests() {
-                if *request.method() != Method::Post || request.url() != "/v1/responses" {
-                    let _ = request.respond(Response::empty(404));
-                    continue;
-                }
-                let body: Value = serde_json::from_reader(request.as_reader()).unwrap();
-                let items = body["input"].as_array().unwrap();
-                let step = steps.get(heard.len()).cloned().unwrap_or_else(|| answer("Finished."));
-                let stream = Response::from_string(events(heard.len(), step));
-                heard.push(items[known..].iter().filter(|item| item["role"] != "assistant").map(text).collect());
-                known = items.len();
-                let header: Header = "content-type: text/event-stream".parse().unwrap();
-                let _ = request.respond(stream.with_header(header));
-            }
-            heard
-        });
-        Self { server, thread }
-    }
-
-    pub fn url(&self) -> String {
-        format!("http://{}", self.server.server_addr())
-    }
-
-    /// What the model was told after each step.
-    pub fn stop(self) -> Vec<String> {
-        self.server.unblock();
-        self.thread.join().unwrap().into_iter().skip(1).collect()
-    }
+/// Takes one step for each request. When there are no more, it ends each turn.
+pub fn start(steps: Vec<Value>) -> Model {
+    let mut known = 0;
+    Model::serve("/v1/responses", move |body, heard| {
+        let number = heard.len();
+        let items = body["input"].as_array().unwrap();
+        heard.push(items[known..].iter().filter(|item| item["role"] != "assistant").map(text).collect());
+        known = items.len();
+        events(number, steps.get(number).cloned().unwrap_or_else(|| answer("Finished.")))
+    })
 }
 
 fn text(value: &Value) -> String {

@@ -1,6 +1,6 @@
 //! The real Codex CLI, from npm, in a scratch world.
 //!
-//! It is driven as its own terminal interface drives it, through `codex app-server`. Only that shows what the user sees.
+//! It is driven through `codex app-server`, since `codex exec` does not report what hooks show to the user.
 
 use std::fs::OpenOptions;
 use std::io::{BufRead, BufReader, Write};
@@ -10,8 +10,9 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::model::Model;
+use super::model;
 use crate::client::from_npm;
+use crate::model::Model;
 use crate::world::World;
 
 const VERSION: &str = "0.177.4";
@@ -67,7 +68,7 @@ impl Conversation {
 
 impl<'a> Session<'a> {
     pub fn start(world: &'a World, steps: Vec<Value>) -> Self {
-        let model = Model::start(steps);
+        let model = model::start(steps);
         let provider = format!(r#"{{name="script",base_url="{}/v1",wire_api="responses"}}"#, model.url());
         let mut child = world
             .command(from_npm("@openai/codex", VERSION).join(PROGRAM))
