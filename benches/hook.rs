@@ -78,6 +78,29 @@ fn file_calls(session: &mut Session, size: &str, bytes: usize, round: usize) -> 
     session.call(&format!("a Write of {size}"), "Write", input, response, put(3))
 }
 
+/// Codex's patch of the line that an Edit changes, and a command that only reads.
+fn codex_calls(session: &mut Session, size: &str, bytes: usize, round: usize) -> Result<()> {
+    let path = path(session, &format!("{bytes}.rs"));
+    let [before, after] = [round, round + 1].map(|version| source(bytes, version));
+    if round == 0 {
+        fs::write(&path, &before)?;
+    }
+    let lines = |mark: char, text: &str, first: usize, count: usize| -> String {
+        text.lines().skip(first).take(count).map(|line| format!("{mark}{line}\n")).collect()
+    };
+    let hunk = [lines(' ', &before, 197, 3), lines('-', &before, 200, 1), lines('+', &after, 200, 1)].concat();
+    let patch = format!("*** Begin Patch\n*** Update File: src/{bytes}.rs\n@@\n{hunk}*** End Patch\n");
+    let name = format!("a patch of {size}");
+    session.call(&name, "apply_patch", json!({ "command": patch }), json!("Success."), || fs::write(&path, &after))?;
+
+    let transcript = session.home().join("transcript.jsonl");
+    let id = format!("toolu_{:024}", session.calls + 1);
+    let item = format!(r#"{{"payload":{{"item":{{"type":"CommandExecution","id":"{id}","exit_code":0}}}}}}"#);
+    let record = || fs::write(&transcript, format!("{}{item}\n", "{}\n".repeat(20_000)));
+    let output = json!("./module_1.rs:12:fn compute() {\n".repeat(20));
+    session.call("a command that only reads", "Bash", json!({ "command": COMMAND }), output, record)
+}
+
 fn turn(session: &mut Session, round: usize) -> Result<()> {
     let glob = json!({ "tool_name": "Glob", "tool_input": { "pattern": "**/*.rs" } });
     session.event("First call of a turn", "PreToolUse", glob.clone())?;
@@ -107,7 +130,10 @@ fn main() -> Result<()> {
     let Args { options, rounds, beside } = Args::parse();
     let mut fresh = session_with(&options, 5, 0)?;
     let mut long = session_with(&options, 500, 200_000)?;
+    let mut codex = session_with(&options, 5, 0)?;
+    codex.turn_field = "turn_id";
     for round in 0..rounds {
+        codex_calls(&mut codex, "20 KB", 20 << 10, round)?;
         turn(&mut fresh, round)?;
         turn(&mut long, round)?;
         if round % 10 == 0 {
@@ -116,8 +142,10 @@ fn main() -> Result<()> {
     }
     for (size, bytes, rounds) in [("2 MB", 2 << 20, rounds / 10), ("20 MB", 20 << 20, rounds / 60)] {
         (0..rounds).try_for_each(|round| file_calls(&mut fresh, size, bytes, round))?;
+        (0..rounds).try_for_each(|round| codex_calls(&mut codex, size, bytes, round))?;
     }
     fresh.print("A fresh session");
+    codex.print("A fresh session of Codex's");
     long.print("A session that has changed 500 files, with 200,000 records in the log");
     Ok(())
 }

@@ -31,17 +31,25 @@ struct Row {
 pub struct Session {
     pub hook: [String; 2],
     home: tempfile::TempDir,
-    calls: usize,
+    pub calls: usize,
     rows: Vec<Row>,
     /// The program that each call is compared with.
     pub baseline: &'static [&'static str],
+    /// The name that the client has for a turn's id, by which the hook tells the clients apart.
+    pub turn_field: &'static str,
 }
 
 impl Session {
     pub fn new(options: &Options) -> Result<Self> {
         let hook = [options.binary.canonicalize()?.display().to_string(), "hook".to_owned()];
-        let session =
-            Self { hook, home: tempfile::tempdir_in(&options.dir)?, calls: 0, rows: Vec::new(), baseline: TRUE };
+        let session = Self {
+            hook,
+            home: tempfile::tempdir_in(&options.dir)?,
+            calls: 0,
+            rows: Vec::new(),
+            baseline: TRUE,
+            turn_field: "prompt_id",
+        };
         std::fs::create_dir(session.project())?;
         Ok(session)
     }
@@ -62,7 +70,7 @@ impl Session {
     pub fn payload(&mut self, event: &str, mut fields: Value) -> String {
         self.calls += usize::from(event == "PreToolUse");
         fields["session_id"] = json!("5b1f0c1e-8a53-4c4e-9d0a-3f2f6f1f7c11");
-        fields["prompt_id"] = json!("0d9c7f52-6f0b-4d7e-8b57-1a4f0e6f9a22");
+        fields[self.turn_field] = json!("0d9c7f52-6f0b-4d7e-8b57-1a4f0e6f9a22");
         fields["cwd"] = json!(self.project());
         fields["transcript_path"] = json!(self.home().join("transcript.jsonl"));
         fields["hook_event_name"] = json!(event);
