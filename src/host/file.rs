@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use super::os::{self, Stat};
 use crate::model::file::{Content, FileType, Found, MAX_FILE, Unreadable};
 use crate::model::hash::Hash;
+use crate::model::path::FilePath;
 
 pub fn is_absent(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
@@ -73,7 +74,7 @@ pub fn changed_at(path: &Path) -> Timestamp {
     path.ancestors().find_map(|known| os::stat(known).ok()).map(|stat| stat.changed_at()).unwrap_or_default()
 }
 
-/// The path with every symlink resolved, also when its end does not exist yet.
+/// The path with every symlink resolved and each name as the disk spells it, also when its end does not exist yet.
 pub fn real_path(path: &Path) -> PathBuf {
     let mut path = path.to_owned();
     for _ in 0..40 {
@@ -81,8 +82,9 @@ pub fn real_path(path: &Path) -> PathBuf {
         path = path.with_file_name("").join(target);
     }
     let resolved =
-        |known: &Path| Some(dunce::canonicalize(known).ok()?.iter().chain(path.strip_prefix(known).ok()?).collect());
-    path.ancestors().find_map(resolved).unwrap_or(path.clone())
+        |known: &Path| Some(fs::canonicalize(known).ok()?.iter().chain(path.strip_prefix(known).ok()?).collect());
+    let real = path.ancestors().find_map(resolved).unwrap_or(path.clone());
+    if cfg!(windows) { FilePath::of(&real).to_path().into_owned() } else { real }
 }
 
 /// Replaces a file in one step, through a symlink if it is one. Without `mode`, it keeps the one it has.
@@ -90,18 +92,18 @@ pub fn replace(path: &Path, bytes: &[u8], mode: Option<u32>) -> io::Result<()> {
     let path = real_path(path);
     let folder = path.parent().ok_or(ErrorKind::InvalidInput)?;
     fs::create_dir_all(folder)?;
-    let mut temp = tempfile::Builder::new().prefix(".hookguard-").tempfile_in(folder)?;
+    // On Windows, the library's own files are marked as temporary, and a rename would leave that.
+    let create = |temp: &Path| os::options().write(true).create_new(true).open(temp);
+    let mut temp = tempfile::Builder::new().prefix(".hookguard-").make_in(folder, create)?;
     temp.write_all(bytes)?;
-    let existing = fs::metadata(&path).ok();
-    if let Some(existing) = &existing {
-        os::copy_owner(existing, temp.as_file());
+    if let Ok(existing) = fs::metadata(&path) {
+        os::copy_owner(&existing, temp.as_file());
     }
-    if let Some(mode) = mode.or(existing.as_ref().map(os::mode)) {
+    if let Some(mode) = mode.or_else(|| Some(os::stat(&path).ok()?.mode)) {
         os::set_mode(temp.as_file(), mode)?;
     }
-    temp.as_file().sync_all()?;
-    temp.persist(&path)?;
-    Ok(())
+    os::sync(temp.as_file())?;
+    os::rename_over(temp.path(), &path)
 }
 
 /// At most `length` bytes of a regular file as text, from its start or up to its end.

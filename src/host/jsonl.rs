@@ -25,7 +25,7 @@ pub fn has_ending(path: &Path) -> bool {
 pub fn find(root: &Path, depth: usize) -> io::Result<Vec<Result<Source, Unreadable>>> {
     let metadata = fs::metadata(root)?;
     // A pipe has no real path.
-    let root = fs::canonicalize(root).unwrap_or_else(|_| root.to_owned());
+    let root = if fs::canonicalize(root).is_ok() { real_path(root) } else { root.to_owned() };
     if !metadata.is_dir() {
         return Ok(vec![Ok(Source { path: root, size: metadata.len() })]);
     }

@@ -1,5 +1,6 @@
 //! The operating system: environment, volumes, and reading and replacing files.
 
+pub mod case;
 pub mod env;
 pub mod file;
 pub mod jsonl;
@@ -8,5 +9,4 @@ pub mod parallel;
 pub mod path;
 pub mod program;
 pub mod stream;
-
 pub mod volume;

@@ -7,6 +7,7 @@ use std::process::Command;
 
 use super::file::real_path;
 use super::{env, os};
+use crate::model::file::FileType;
 use crate::model::path::resolve;
 
 /// How deep in their caches uv and pipx put an environment, at most.
@@ -29,8 +30,8 @@ pub fn find(word: &Path) -> Option<PathBuf> {
 }
 
 fn is_executable(path: &Path) -> bool {
-    let Ok(metadata) = path.metadata() else { return false };
-    metadata.is_file() && (cfg!(windows) || os::mode(&metadata) & 0o111 != 0)
+    let Ok(stat) = os::stat(&real_path(path)) else { return false };
+    stat.kind == Some(FileType::File) && (cfg!(windows) || stat.mode & 0o111 != 0)
 }
 
 /// This binary, by the path that the user ran: a package manager's symlink outlives the version behind it.

@@ -9,12 +9,6 @@ use walkdir::WalkDir;
 
 use super::os::{self, Room};
 
-pub struct Volume {
-    pub mount: PathBuf,
-    pub file_system: String,
-    pub free: u64,
-}
-
 /// The nearest directory at or above the path that exists, and its room.
 pub fn measure(path: &Path) -> (&Path, Room) {
     path.ancestors().find_map(|known| Some((known, os::room(known).ok()?))).unwrap_or((path, Room::default()))
@@ -34,25 +28,19 @@ pub fn refusal(folder: &Path) -> Option<&'static str> {
     }
 }
 
-/// Lists every mount, so it is for warnings and for Windows only.
-#[cfg(not(target_os = "macos"))]
-pub fn describe(path: &Path) -> Option<Volume> {
-    use sysinfo::{DiskRefreshKind, Disks};
-
-    let wanted = if cfg!(windows) { DiskRefreshKind::nothing().with_storage() } else { DiskRefreshKind::nothing() };
-    let disks = Disks::new_with_refreshed_list_specifics(wanted).ok()?;
-    let path = if cfg!(windows) { path.to_owned() } else { super::file::real_path(path) };
+/// The mount point and the file system, for a warning. This lists every mount.
+#[cfg(target_os = "linux")]
+pub fn describe(path: &Path) -> Option<(PathBuf, String)> {
+    let disks = sysinfo::Disks::new_with_refreshed_list_specifics(sysinfo::DiskRefreshKind::nothing()).ok()?;
+    let path = super::file::real_path(path);
     let holders = disks.iter().filter(|disk| path.starts_with(disk.mount_point()));
-    holders.max_by_key(|disk| disk.mount_point().as_os_str().len()).map(|disk| Volume {
-        mount: disk.mount_point().to_owned(),
-        file_system: disk.file_system().to_string_lossy().into_owned(),
-        free: disk.available_space(),
-    })
+    let disk = holders.max_by_key(|disk| disk.mount_point().as_os_str().len())?;
+    Some((disk.mount_point().to_owned(), disk.file_system().to_string_lossy().into_owned()))
 }
 
-/// On macOS a warning goes without the name of its volume.
-#[cfg(target_os = "macos")]
-pub fn describe(_: &Path) -> Option<Volume> {
+/// On Windows and macOS, the path names its volume: `D:` or `/Volumes/Data`.
+#[cfg(not(target_os = "linux"))]
+pub fn describe(_: &Path) -> Option<(PathBuf, String)> {
     None
 }
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::arg::Arg;
 use super::{Dialect, World};
 use crate::model::path::resolve;
+use crate::model::path::windows::from_git_bash;
 
 const MAX_PATH: usize = 4096;
 const MAX_PARTS: usize = 64;
@@ -67,7 +68,8 @@ impl Location {
 
 /// Whether writing to this name changes no file.
 pub fn is_sink(name: &str) -> bool {
-    matches!(name, "/dev/null" | "/dev/stdout" | "/dev/stderr" | "/dev/tty" | "/dev/fd/1" | "/dev/fd/2")
+    let is_nul = cfg!(windows) && name.eq_ignore_ascii_case("nul");
+    is_nul || matches!(name, "/dev/null" | "/dev/stdout" | "/dev/stderr" | "/dev/tty" | "/dev/fd/1" | "/dev/fd/2")
 }
 
 fn is_within_limits(path: &Path) -> bool {
@@ -79,38 +81,4 @@ fn is_device(path: &Path) -> bool {
         return path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("nul"));
     }
     ["/dev", "/proc", "/sys"].iter().any(|root| path.starts_with(root)) && !path.starts_with("/dev/shm")
-}
-
-/// A name in Git Bash as Windows spells it. None for what lies in Git's own folder, such as `/usr` and `/dev`.
-fn from_git_bash(name: &str, temp: Option<&str>) -> Option<String> {
-    let Some(rooted) = name.strip_prefix('/') else { return Some(name.to_owned()) };
-    let (top, rest) = rooted.split_once('/').unwrap_or((rooted, ""));
-    match top.as_bytes() {
-        [] if !rest.is_empty() => Some(name.to_owned()),
-        [drive] if drive.is_ascii_alphabetic() => Some(format!("{}:/{rest}", top.to_ascii_uppercase())),
-        b"tmp" => Some(format!("{}/{rest}", temp?)),
-        _ => None,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::from_git_bash;
-
-    #[test]
-    fn names_in_git_bash() {
-        for (name, native) in [
-            ("/c/Users/me/a.txt", Some("C:/Users/me/a.txt")),
-            ("/d", Some("D:/")),
-            ("/tmp/x", Some(r"C:\Temp/x")),
-            ("//server/share/a", Some("//server/share/a")),
-            (r"C:\a", Some(r"C:\a")),
-            ("src/a", Some("src/a")),
-            ("/tmpfile", None),
-            ("/dev/null", None),
-            ("/", None),
-        ] {
-            assert_eq!(from_git_bash(name, Some(r"C:\Temp")).as_deref(), native, "{name}");
-        }
-    }
 }

@@ -68,7 +68,7 @@ pub fn tidy(state: &Path, age: Duration) {
 }
 
 fn is_locked(path: &Path) -> bool {
-    File::open(path).is_ok_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)))
+    File::open(path).is_ok_and(|file| matches!(os::try_lock_shared(&file), Err(TryLockError::WouldBlock)))
 }
 
 fn read(path: &Path) -> Option<Pending> {
@@ -96,13 +96,15 @@ impl CallFile {
     /// What was noted before the call, if anything was. Until it is finished, other sweeps still know of it.
     pub fn close(&self) -> Result<Option<(Pending, Closing)>, Twin> {
         let closing = self.open.with_extension(CLOSING);
-        let take = |path: &Path| {
-            let file = File::open(path)?;
-            let _ = file.try_lock_shared();
-            fs::rename(path, &closing).map(|()| Closing { _lock: file })
-        };
-        if let Ok(lock) = take(&self.open).or_else(|_| take(&self.settled)) {
-            return Ok(read(&closing).map(|pending| (pending, lock)));
+        for path in [&self.open, &self.settled] {
+            let Ok(file) = File::open(path) else { continue };
+            // On Windows, two renames of one file can both succeed.
+            if matches!(os::try_lock(&file), Err(TryLockError::WouldBlock)) {
+                return Err(Twin);
+            }
+            if fs::rename(path, &closing).is_ok() {
+                return Ok(read(&closing).map(|pending| (pending, Closing { _lock: file })));
+            }
         }
         if closing.exists() || self.open.with_extension(BACKGROUND).exists() {
             return Err(Twin);

@@ -39,7 +39,7 @@ pub fn create(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
 /// Locks the file until it is closed. False if another process held it for all that time.
 pub fn lock(file: &File, patience: Duration) -> bool {
     let start = Instant::now();
-    while matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
+    while matches!(os::try_lock(file), Err(TryLockError::WouldBlock)) {
         if start.elapsed() > patience {
             return false;
         }

@@ -107,6 +107,7 @@ fn can_be_tree(folder: &FilePath) -> bool {
 pub fn is_temporary(path: &FilePath, client_temp: Option<&Path>) -> bool {
     let is_in = |folder: &Path| path.is_within(&path::followed(folder));
     let is_at_home = home().is_some_and(is_in);
+    let is_in_temp = |folder: &PathBuf| is_in(folder) && !(is_at_home && holds_home(&file::real_path(folder)));
     client_temp.and_then(Path::parent).is_some_and(|base| !holds_home(base) && is_in(base))
-        || !is_at_home && env::temp_dirs().iter().any(|folder| is_in(folder))
+        || env::temp_dirs().iter().any(is_in_temp)
 }

@@ -10,11 +10,26 @@ fn is_private(mode: u32) -> bool {
     mode & 0o077 == 0
 }
 
-/// Whether the folder, or one between it and the home folder, shuts others out, as `~/.kube` does.
-fn is_in_private_folder(folder: &Path) -> bool {
-    let Some(home) = locate::home().filter(|home| folder.starts_with(home)) else { return false };
-    let mut below_home = folder.ancestors().take_while(|folder| *folder != home);
+/// Whether the path, or a folder between it and the home folder, shuts others out, as `~/.kube` does.
+fn is_in_private_folder(path: &Path) -> bool {
+    let Some(home) = locate::home() else { return false };
+    let Ok(inside) = path.strip_prefix(home) else { return false };
+    if cfg!(windows) {
+        return is_of_programs(inside);
+    }
+    let mut below_home = path.ancestors().take_while(|folder| *folder != home);
     below_home.any(|folder| os::stat(folder).is_ok_and(|stat| stat.is_folder() && is_private(stat.mode)))
+}
+
+/// All of a Windows profile shuts others out, so what counts there is where programs keep their keys and settings.
+/// The agent's own notes and plans are in `.claude`, beside `.credentials.json`.
+fn is_of_programs(inside_home: &Path) -> bool {
+    let names: Vec<String> = inside_home.iter().take(3).map(|name| name.to_string_lossy().to_lowercase()).collect();
+    match names.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        [".claude", name, ..] => name.starts_with('.'),
+        ["appdata", "local", "temp"] | [] => false,
+        [top, ..] => top.starts_with('.') || top == "appdata" || top == "_netrc",
+    }
 }
 
 /// Whether the files of this tree may be copied, private ones included.

@@ -52,7 +52,7 @@ fn compare_folder(root: &Path, folder: &Folder<'_>) -> Option<Difference> {
     let needs_listing = !open.own_stat().is_ok_and(|stat| folder.stamp.proves(stat.stamp()));
     let mut files = Vec::new();
     for (position, (name, stamp)) in folder.stamps().enumerate() {
-        if !open.stat(name).is_ok_and(|stat| stamp.proves(stat.stamp())) {
+        if !open.has_stamp(name, stamp) {
             files.push(position);
         }
     }

@@ -1,11 +1,11 @@
 //! The evidence on what a closing message or a subagent's report says of files.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::lookup::Disk;
 use super::site::Site;
 use crate::agent;
-use crate::host::{env, file, os, path};
+use crate::host::{file, os, path};
 use crate::model::decision::{WriteFate, Written};
 use crate::model::event::{Action, Event};
 use crate::model::file::MAX_FILE;
@@ -40,7 +40,7 @@ pub fn gather(site: &Site, event: &Event<'_>, message: &str) -> Vec<(Statement, 
     }
     let writes = site.session.writes(u64::MAX);
     let places = |statement: &Statement| {
-        let name = as_path(&statement.name);
+        let name = path::written(&statement.name);
         [resolve(&event.cwd, &name), resolve(&site.project.to_path(), &name)]
     };
     let has_landed = |place: &PathBuf| {
@@ -93,11 +93,6 @@ fn candidate(disk: &Disk<'_>, writes: &[Written], path: &FilePath, session_start
         write: writes.iter().find(|write| write.path == *path).map(|write| write.fate),
         has_recent_work: stat.is_some_and(|stat| stat.changed_at() > session_start || is_work_in_git()),
     }
-}
-
-fn as_path(name: &str) -> PathBuf {
-    let in_home = name.strip_prefix("~/").and_then(|rest| Some(env::home()?.join(rest)));
-    in_home.unwrap_or_else(|| Path::new(&name.replace('\\', "/")).to_owned())
 }
 
 /// The files that the turn has changed and that have conflict markers, if it has changed any that had some.

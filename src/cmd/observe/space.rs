@@ -44,8 +44,7 @@ fn check(site: &Site, space: &mut Space, place: Place, folder: &Path, prove: boo
     let Reading { free, shortage } = read(folder, min_free, prove || was_low && place == Place::Temp);
     let details = || {
         let existing = volume::measure(folder).0;
-        let volume = volume::describe(existing).map(|volume| (volume.mount, volume.file_system));
-        Details { volume, largest: volume::largest(existing) }
+        Details { volume: volume::describe(existing), largest: volume::largest(existing) }
     };
     match shortage {
         Some(shortage) => {

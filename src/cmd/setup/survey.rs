@@ -145,7 +145,7 @@ impl Survey {
             } else {
                 Check::fail(
                     name,
-                    format!("{} is missing or cannot be run", printable(&word)),
+                    format!("{} is missing or cannot be run", show(Path::new(&word))),
                     self.renewal(registration),
                 )
             };

@@ -6,6 +6,7 @@ use anyhow::anyhow;
 
 use super::agent::Agent;
 use crate::agent::settings::{Position, Scope, Settings, file};
+use crate::host::file::real_path;
 use crate::host::os;
 use crate::model::diff;
 
@@ -44,7 +45,7 @@ impl Target {
 
     /// Returns a line for each side effect that the user should know of.
     pub fn save(&self, path: &Path, before: &Settings, after: &Settings, binary: &str) -> anyhow::Result<String> {
-        let was_linked = path.metadata().is_ok_and(|metadata| os::links(&metadata) > 1);
+        let was_linked = os::stat(&real_path(path)).is_ok_and(|stat| stat.links > 1);
         file::save(path, self.scope(), after)?;
         let mut notes = String::new();
         if was_linked {

@@ -78,7 +78,7 @@ fn progress(count: usize) -> ProgressBar {
 
 /// A folder that holds other files stays, unless its place is needed.
 fn remove(path: &Path, is_folder: bool, is_place_needed: bool) -> io::Result<()> {
-    match if is_folder { fs::remove_dir(path) } else { fs::remove_file(path) } {
+    match if is_folder { fs::remove_dir(path) } else { os::remove_file(path) } {
         Err(error) if error.kind() == ErrorKind::DirectoryNotEmpty && !is_place_needed => Ok(()),
         Err(error) if file::is_absent(&error) => Ok(()),
         removed => removed,
@@ -103,7 +103,7 @@ fn put(site: &Site, planned: &Planned, to: Version, temp: &Path) -> io::Result<(
         Some(folder) if error.kind() == ErrorKind::NotFound => fs::create_dir_all(folder).and_then(|()| fill()),
         _ => Err(error),
     });
-    filled.and_then(|()| fs::rename(temp, &path)).inspect_err(|_| drop(fs::remove_file(temp)))
+    filled.and_then(|()| os::rename_over(temp, &path)).inspect_err(|_| drop(os::remove_file(temp)))
 }
 
 /// The copy is hashed before it is trusted.

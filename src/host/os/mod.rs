@@ -1,67 +1,12 @@
 //! All that differs between Unix and Windows.
 
+mod figures;
 #[cfg_attr(unix, path = "unix.rs")]
-#[cfg_attr(windows, path = "windows.rs")]
+#[cfg_attr(windows, path = "windows/mod.rs")]
 mod system;
 
-use std::hash::BuildHasher;
-
-use foldhash::quality::FixedState;
-use jiff::{SignedDuration, Timestamp};
-
+pub use self::figures::{FileTime, Room, Stat};
 pub use self::system::*;
-use crate::model::file::{FileState, FileType, Stamp, Version};
-use crate::model::hash::Hash;
-
-/// What a file system says of its room. `None` is a figure that it does not report.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Room {
-    pub bytes: Option<u64>,
-    pub inodes: Option<u64>,
-}
-
-/// Seconds and nanoseconds since 1970.
-pub type FileTime = (i64, i64);
-
-/// What the file system says of a path, without following a symlink.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Stat {
-    /// `None` for a device, a FIFO or a socket.
-    pub kind: Option<FileType>,
-    pub mode: u32,
-    pub size: u64,
-    pub links: u64,
-    pub inode: u64,
-    pub modified: FileTime,
-    /// The last change of any kind, which no program can set back.
-    pub changed: FileTime,
-}
-
-impl Stat {
-    pub fn stamp(&self) -> Stamp {
-        Stamp::new(FixedState::default().hash_one((self.size, self.inode, self.modified, self.changed)))
-    }
-
-    /// The stamp to remember, for content that is read at `now` or later.
-    pub fn stamp_at(&self, now: Timestamp) -> Stamp {
-        // A whole number of seconds suggests a file system with a coarse clock.
-        let tick = SignedDuration::from_millis(if self.changed.1 == 0 { 2000 } else { 10 });
-        if now.duration_since(self.changed_at()).abs() > tick { self.stamp() } else { self.stamp().distrusted() }
-    }
-
-    pub fn changed_at(&self) -> Timestamp {
-        Timestamp::new(self.changed.0, self.changed.1 as i32).unwrap_or_default()
-    }
-
-    pub fn is_folder(&self) -> bool {
-        self.kind == Some(FileType::Folder)
-    }
-
-    pub fn state(&self, hash: Option<Hash>, now: Timestamp) -> FileState {
-        let version = Version { kind: self.kind.unwrap_or_default(), hash, mode: self.mode };
-        FileState { version, size: self.size, links: self.links, stamp: self.stamp_at(now) }
-    }
-}
 
 /// For a process that ends soon: freed memory is used again rather than returned, and all threads share one heap.
 pub fn hoard_memory() {

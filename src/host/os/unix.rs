@@ -1,23 +1,37 @@
 //! Linux and macOS.
 
-use std::fs::{DirBuilder, File, Metadata, OpenOptions, Permissions};
+use std::fs::{DirBuilder, File, Metadata, OpenOptions, Permissions, TryLockError};
+pub use std::fs::{remove_file, rename as rename_over};
 use std::io;
 use std::os::fd::OwnedFd;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::Path;
 
+use nix::errno::Errno;
 use nix::fcntl::{self, AtFlags, OFlag};
 use nix::libc;
 use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction, signal};
 use nix::sys::stat::{self, FileStat, Mode};
 
-use super::{Room, Stat};
-use crate::model::file::FileType;
+use super::figures::{Room, Stat};
+use crate::model::file::{FileType, Stamp};
 
 pub fn client_temp_name() -> String {
     format!("claude-{}", nix::unistd::getuid())
 }
 
+/// Apple's `statvfs` cuts its counts to 32 bits, so a large volume can look full.
+#[cfg(target_os = "macos")]
+pub fn room(path: &Path) -> io::Result<Room> {
+    let volume = nix::sys::statfs::statfs(path)?;
+    let unit = u64::from(volume.block_size());
+    Ok(Room {
+        bytes: (unit > 0 && volume.blocks() > 0).then(|| unit.saturating_mul(volume.blocks_available())),
+        inodes: None,
+    })
+}
+
+#[cfg(not(target_os = "macos"))]
 #[allow(clippy::unnecessary_cast, reason = "the widths differ between platforms")]
 pub fn room(path: &Path) -> io::Result<Room> {
     let volume = nix::sys::statvfs::statvfs(path)?;
@@ -39,10 +53,6 @@ pub fn create_private_dirs(path: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path)
 }
 
-pub fn mode(metadata: &Metadata) -> u32 {
-    metadata.mode() & 0o7777
-}
-
 pub fn set_mode(file: &File, mode: u32) -> io::Result<()> {
     file.set_permissions(Permissions::from_mode(mode))
 }
@@ -60,8 +70,25 @@ pub fn copy_owner(from: &Metadata, to: &File) {
     let _ = std::os::unix::fs::fchown(to, Some(from.uid()), Some(from.gid()));
 }
 
-pub fn links(metadata: &Metadata) -> u64 {
-    metadata.nlink()
+/// On macOS, `sync_all` asks for more than a network share can do, and some shares cannot even do this.
+pub fn sync(file: &File) -> io::Result<()> {
+    match nix::unistd::fsync(file) {
+        Err(Errno::ENOTSUP | Errno::EINVAL) => Ok(()),
+        synced => Ok(synced?),
+    }
+}
+
+/// No program can keep another from replacing a file.
+pub fn is_in_use(_: &Path) -> bool {
+    false
+}
+
+pub fn try_lock(file: &File) -> Result<(), TryLockError> {
+    file.try_lock()
+}
+
+pub fn try_lock_shared(file: &File) -> Result<(), TryLockError> {
+    file.try_lock_shared()
 }
 
 pub fn stat(path: &Path) -> io::Result<Stat> {
@@ -83,6 +110,11 @@ impl Folder {
 
     pub fn stat(&self, name: &[u8]) -> io::Result<Stat> {
         Ok(stat::fstatat(&self.0, name, AtFlags::AT_SYMLINK_NOFOLLOW)?.into())
+    }
+
+    /// Whether the file is surely as it was when it had that stamp.
+    pub fn has_stamp(&self, name: &[u8], stamp: Stamp) -> bool {
+        self.stat(name).is_ok_and(|stat| stamp.proves(stat.stamp()))
     }
 }
 

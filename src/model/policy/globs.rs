@@ -6,7 +6,9 @@ use std::path::{Component, Path};
 use gix_glob::pattern::Case;
 use gix_glob::{Pattern, wildmatch};
 
-const CASE: Case = if cfg!(windows) { Case::Fold } else { Case::Sensitive };
+use crate::model::path::FOLDS_CASE;
+
+const CASE: Case = if FOLDS_CASE { Case::Fold } else { Case::Sensitive };
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Globs(Vec<Glob>);

@@ -1,5 +1,7 @@
 //! Paths as text: one spelling for each file, and how to show or suggest one safely.
 
+pub mod windows;
+
 use std::borrow::{Borrow, Cow};
 use std::fmt;
 use std::ops::Deref;
@@ -9,6 +11,9 @@ use gix::bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
 pub use super::file_types::FileKind;
+
+/// Whether this system's usual volumes take names that differ only in case for one. Some of them do not.
+pub const FOLDS_CASE: bool = cfg!(any(windows, target_os = "macos"));
 
 /// An absolute path as the disk spells it, with no symlink before its last part, so that one file has one name.
 ///
@@ -25,12 +30,13 @@ impl FilePath {
             text.push_str(chunk.valid());
             text.extend(chunk.invalid().iter().map(|byte| format!("\0{byte:02x}")));
         }
-        Self(text)
+        Self(if cfg!(windows) { windows::plain(&text) } else { text })
     }
 
-    /// For a path from the log.
+    /// For a path from the log, which may be another system's.
     pub fn from_text(text: &str) -> Self {
-        Self(text.to_owned())
+        let is_of_windows = cfg!(windows) && !text.starts_with('/');
+        Self(if is_of_windows { windows::plain(text) } else { text.to_owned() })
     }
 
     pub fn as_str(&self) -> &str {
@@ -89,6 +95,11 @@ impl fmt::Display for FilePath {
     }
 }
 
+/// One text for all spellings that such a volume takes for one: in any case, and with accents composed or not.
+pub fn folded(text: &str) -> String {
+    gix::utils::str::precompose(text.into()).to_lowercase()
+}
+
 /// The byte that the text after a NUL stands for.
 fn escaped_byte(rest: &str) -> Option<u8> {
     u8::from_str_radix(rest.get(..2)?, 16).ok().filter(|byte| !byte.is_ascii())
@@ -139,8 +150,11 @@ pub fn show(path: &Path) -> String {
     FilePath::of(path).to_string()
 }
 
-/// The text as one printable word of a shell command.
+/// The text as one printable word of a command for this system's shell.
 pub fn shell_word(text: &str) -> Cow<'_, str> {
+    if cfg!(windows) {
+        return windows::powershell_word(text).into();
+    }
     if let (false, Ok(word)) = (text.contains(is_unprintable), shlex::try_quote(text)) {
         return word;
     }
