@@ -7,7 +7,8 @@ use jiff::ZonedDateTime;
 
 use super::observe::Site;
 use super::{catch_up, review};
-use crate::host::{env, file};
+use crate::host::env;
+use crate::host::path::{followed, typed};
 use crate::model::path::{FilePath, printable, resolve};
 use crate::model::record::Record;
 use crate::report::scope::{Edge, Period, Place, Scope, local, moment};
@@ -118,7 +119,7 @@ pub fn time(flag: &str, text: &str, edge: Edge, now: &ZonedDateTime) -> Result<j
 /// A worktree stands for its repository's main tree too, which the records of all its worktrees name.
 pub fn project(given: &Path) -> Result<Place> {
     let mut project = place(given, true)?;
-    let checkout = Checkout::holding(&FilePath::of(&file::real_path(&path::absolute(given)?)));
+    let checkout = Checkout::holding(&followed(&path::absolute(given)?));
     let main_tree = checkout.filter(|_| given.is_dir()).and_then(|checkout| checkout.main_tree());
     project.roots.extend(main_tree.map(|root| root.as_str().to_owned()));
     Ok(project)
@@ -126,9 +127,11 @@ pub fn project(given: &Path) -> Result<Place> {
 
 /// With `anywhere`, a relative path also stands for all that end in it.
 pub fn place(given: &Path, anywhere: bool) -> Result<Place> {
+    let given = &typed(given);
     let absolute = resolve(&path::absolute(given).context("cannot find the current folder")?, "");
     let text = |path: &Path| FilePath::of(path).as_str().to_owned();
     let anywhere = anywhere && !given.has_root() && given.file_name().is_some();
     let name = text(if anywhere { given } else { &absolute });
-    Ok(Place { name, roots: vec![text(&absolute), text(&file::real_path(&absolute))], anywhere })
+    let logged = super::scope::as_logged(followed(&absolute));
+    Ok(Place { name, roots: vec![text(&absolute), logged.as_str().to_owned()], anywhere })
 }

@@ -9,8 +9,9 @@ use jiff::{Timestamp, ZonedDateTime};
 use super::catch_up::Here;
 use super::filter;
 use super::observe::Site;
-use crate::host::path;
-use crate::model::path::{FilePath, printable, resolve};
+use crate::host::{env, os, path};
+use crate::model::path::{FOLDS_CASE, FilePath, folded, printable, resolve};
+use crate::model::record::Record;
 use crate::report::scope::{Edge, local};
 use crate::report::turns::short_id;
 use crate::store::history::History;
@@ -34,7 +35,23 @@ pub struct ScopeArgs {
 
 /// A path that the user gave, as the log has it. It may be a symlink that a call replaced.
 pub fn given(cwd: &FilePath, path: &std::path::Path) -> FilePath {
-    path::unfollowed(&resolve(&cwd.to_path(), path))
+    as_logged(path::unfollowed(&resolve(&cwd.to_path(), path::typed(path))))
+}
+
+/// The disk cannot tell the case of a name that is gone, so the latest records do.
+pub fn as_logged(path: FilePath) -> FilePath {
+    const MOST_SEARCHED: usize = 50_000;
+    let is_gone = |path: &FilePath| os::stat(&path.to_path()).is_err();
+    let Some(state) = env::state_dir().filter(|_| FOLDS_CASE && is_gone(&path)) else { return path };
+    let (wanted, depth) = (folded(&path), path.ancestors().count());
+    let spelling = |record: Record<'_>| {
+        let file = record.file();
+        let part = file.ancestors().nth(file.ancestors().count().checked_sub(depth)?)?;
+        (folded(part) == wanted).then(|| FilePath::from_text(part))
+    };
+    let found = History::local(&state).backwards("", |records| records.take(MOST_SEARCHED).find_map(spelling));
+    // If that one is there, this volume tells the two apart.
+    found.ok().flatten().filter(is_gone).unwrap_or(path)
 }
 
 impl ScopeArgs {
@@ -76,10 +93,7 @@ pub fn select(site: &Site, cwd: &FilePath, span: Span, paths: Vec<FilePath>) -> 
     };
     let scope = Scope { span, paths, is_here: &|record| here.holds(record) };
     let select = |records: &mut _| {
-        scope::select(
-            Iterator::take_while(records, |record: &crate::model::record::Record<'_>| record.at >= oldest),
-            &scope,
-        )
+        scope::select(Iterator::take_while(records, |record: &Record<'_>| record.at >= oldest), &scope)
     };
     History::local(&site.state).backwards("", select).context("cannot find the changes")
 }

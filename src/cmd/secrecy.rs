@@ -60,11 +60,8 @@ impl Secrecy {
         let projects = std::slice::from_ref(project);
         let is_secret_name = |word: &str| {
             let word = word.trim_end_matches('.');
-            let (base, word) = match (word.strip_prefix("~/"), env::home()) {
-                (Some(rest), Some(home)) => (home, rest),
-                _ => (project.to_path().into_owned(), word),
-            };
-            !word.is_empty() && self.by_name(&FilePath::of(&resolve(&base, word)), projects).is_some()
+            let named = resolve(&project.to_path(), path::written(word));
+            !word.is_empty() && self.by_name(&FilePath::of(&named), projects).is_some()
         };
         let ends_word = |c: char| c.is_whitespace() || "\"'`<>|&;()=,:?!".contains(c);
         let names_secret = text.split(ends_word).any(is_secret_name);
