@@ -15,8 +15,11 @@ pub struct Present {
     pub version: Option<Version>,
     /// Why it cannot be kept before it is replaced.
     pub no_copy: Option<NoCopy>,
-    /// A file or a symlink that stands where one of the folders above it should be.
+    /// A file or a symlink that stands where one of the folders above it should be. Or another path of the plan that has
+    /// this one's name in another case, on a volume that takes them for one.
     pub obstacle: Option<FilePath>,
+    /// Another program has it open, and lets nobody replace it.
+    pub is_in_use: bool,
 }
 
 /// The disk and the copies.
@@ -78,6 +81,8 @@ pub enum Conflict {
     InTheWay(FilePath),
     /// Something that stays, in a folder that has to give way to a file. Nor past this one.
     Occupied(FilePath),
+    /// Nor past this one.
+    InUse,
 }
 
 pub fn plan(goals: Vec<Goal>, files: &dyn Files, manner: Manner, force: bool) -> Vec<Planned> {
@@ -168,6 +173,9 @@ fn action(goal: &Goal, present: &Present, files: &dyn Files, manner: Manner, for
     }
     if goal.reversals.is_empty() || is_same(now, goal.before()) || goal.was_undone && !force && now != goal.after() {
         return Action::Done;
+    }
+    if present.is_in_use && !now.is_some_and(|now| now.kind == FileType::Folder) {
+        return Action::Conflict(Conflict::InUse);
     }
     let mut state = State { version: now, merged: None };
     let is_exact = goal.is_exact || force && manner == Manner::Restore;

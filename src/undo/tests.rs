@@ -26,7 +26,7 @@ impl Files for Disk {
         Present {
             version: version(self.0),
             no_copy: (self.0 == Some(PRUNED)).then_some(NoCopy::NoRoom),
-            obstacle: None,
+            ..Present::default()
         }
     }
 

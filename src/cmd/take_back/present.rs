@@ -5,7 +5,7 @@ use walkdir::WalkDir;
 
 use crate::cmd::observe::{Site, now};
 use crate::host::os::{self, Stat};
-use crate::host::{file, parallel};
+use crate::host::{case, file, parallel};
 use crate::model::file::{FileType, NoCopy, Version};
 use crate::model::hash::Hash;
 use crate::model::path::FilePath;
@@ -29,8 +29,9 @@ impl<'a> Presents<'a> {
             let folder = folder_of(&goal.path);
             obstacles.entry(folder).or_insert_with(|| obstacle(&FilePath::from_text(folder)));
         }
+        let aliases = case::aliases(goals.iter().map(|goal| &goal.path));
         let look = |goal: &Goal| {
-            let obstacle = obstacles[folder_of(&goal.path)].clone();
+            let obstacle = obstacles[folder_of(&goal.path)].as_ref().or(aliases.get(&goal.path).copied()).cloned();
             let stat = os::stat(&goal.path.to_path()).ok().filter(|_| obstacle.is_none());
             Some(stat.map_or(Present { obstacle, ..Present::default() }, |stat| {
                 look(site, project, &goal.path, &stat, keep)
@@ -64,6 +65,7 @@ fn look(site: &Site, project: &FilePath, path: &FilePath, stat: &Stat, keep: boo
         version: Some(Version { hash, ..stat.state(None, now()).version }),
         no_copy,
         obstacle: None,
+        is_in_use: os::is_in_use(&location),
     };
     let hash = || match stat.kind {
         Some(FileType::Link) => file::content(&location, stat, u64::MAX).ok().map(|target| Hash::of(&target)),

@@ -11,7 +11,7 @@ use crate::cmd::review::Contents;
 use crate::cmd::secrecy::Secrecy;
 use crate::model::file::FileType;
 use crate::model::lines::plural;
-use crate::model::path::{FilePath, printable, suggest};
+use crate::model::path::{FilePath, folded, printable, suggest};
 use crate::report::patch::{FileDiff, readable};
 use crate::report::terminal::relative;
 use crate::undo::plan::{Action, Conflict, Leave, Manner, Planned};
@@ -41,7 +41,10 @@ impl Telling<'_> {
         }
         if !conflicts.is_empty() {
             let can_force = self.plan.iter().all(|planned| {
-                !matches!(planned.action, Action::Conflict(Conflict::InTheWay(_) | Conflict::Occupied(_)))
+                !matches!(
+                    planned.action,
+                    Action::Conflict(Conflict::InTheWay(_) | Conflict::Occupied(_) | Conflict::InUse)
+                )
             });
             let advice = if can_force {
                 "With --force it goes ahead; what that replaces is kept, and `hookguard redo` brings it back.\n"
@@ -176,8 +179,12 @@ impl Telling<'_> {
             Conflict::ChangedSince => "it has changed since, and the two changes cannot be merged".to_owned(),
             Conflict::RemovedSince => "it has been removed since".to_owned(),
             Conflict::Occupied(staying) => format!("it is now a folder that holds {staying}; move that away first"),
+            Conflict::InUse => "another program has it open; close it there and run the same command again".to_owned(),
             Conflict::Shared => "another call, or a person, may have made this change".to_owned(),
             Conflict::InTheWay(obstacle) if *obstacle == planned.goal.path => "it is no regular file".to_owned(),
+            Conflict::InTheWay(obstacle) if folded(obstacle) == folded(&planned.goal.path) => {
+                format!("{obstacle} has the same name on this volume; move that away first")
+            }
             Conflict::InTheWay(obstacle) => {
                 format!("{obstacle} is now a file or a link, and no folder; move that away first")
             }
