@@ -97,6 +97,10 @@ fn before<'a>(look: &Look<'a>, call: &'a Call<'a>, facts: &mut Facts<'a>) -> Swe
         facts.notes = site.session.notes(|_| true);
     }
     let hints = command::hints(&call.action, &event.cwd);
+    // Each name is looked up on the disk, which on Windows takes several opens.
+    if hints.as_ref().is_some_and(|hints| hints.named.len() > 1) {
+        allow_time();
+    }
     let mut pending = match (&hints, &call.action) {
         (Some(hints), _) => Some(command::describe(site, hints, blank_call(look, Reach::Anything))),
         (None, Action::Edit(_)) => Some(blank_call(look, Reach::Targets)),
@@ -213,7 +217,9 @@ fn after<'a>(
         allow_time();
     }
     for request in requests.into_iter().filter(|request| !site.ignores(&request.path)) {
-        facts.targets.push(targets::after(setting, &pending, ending, request, allow_time));
+        let target = targets::after(setting, &pending, ending, request, allow_time);
+        facts.targets.extend(targets::vacated(setting, &pending, &target));
+        facts.targets.push(target);
     }
     facts.tracked = tracked::load(&site.state, facts.targets.iter().map(|target| &target.path));
     for target in facts.targets.iter().filter(|_| pending.reach == Reach::Targets) {

@@ -8,7 +8,7 @@ use crate::model::file::{
     Content, FileChange, FileState, FileType, Found, MAX_FILE, NoCopy, Unreadable, Version, is_same,
 };
 use crate::model::hash::Hash;
-use crate::model::path::FilePath;
+use crate::model::path::{FOLDS_CASE, FilePath, folded};
 use crate::model::text::Text;
 use crate::model::tracked::Tracked;
 use crate::rules::facts::Target;
@@ -77,8 +77,10 @@ pub fn after<'a>(
 ) -> Target<'a> {
     let path = path_of(&request);
     let (disk, now) = look(setting, &path, allow_time);
-    let held = call.held(&path);
-    let source = request.source.as_deref().map_or(held, |source| call.held(&path::unfollowed(source)));
+    let former = former(call, &path);
+    let created = former.map(|former| Held { goal: former.goal, ..Held::new(path.clone(), None) });
+    let held = call.held(&path).or(created.as_ref());
+    let source = request.source.as_deref().map_or(former.or(held), |source| call.held(&path::unfollowed(source)));
     let base = source.and_then(|source| match source.state {
         Some(state) if state.version.kind != FileType::File => None,
         Some(state) => setting.copies.load(state.hash()?, MAX_FILE).ok(),
@@ -106,6 +108,31 @@ pub fn after<'a>(
         reconcile(setting, &mut target, &Text::of(&original).body);
     }
     target
+}
+
+/// The file under its earlier name, if the call has changed the case of that. A write by rename can, unasked.
+fn former<'a>(call: &'a Pending, path: &FilePath) -> Option<&'a Held> {
+    if !FOLDS_CASE || call.held(path).is_some() {
+        return None;
+    }
+    call.held.iter().find(|held| held.state.is_some() && folded(&held.path) == folded(path))
+}
+
+/// Such a call has moved the file, so its earlier name is a target too.
+pub fn vacated<'a>(setting: &Setting<'_>, call: &Pending, target: &Target<'a>) -> Option<Target<'a>> {
+    let former = former(call, &target.path)?;
+    let request =
+        Request { path: former.path.to_path().into(), source: None, change: Change::Remove, ..target.request };
+    Some(Target {
+        path: former.path.clone(),
+        request,
+        disk: Found::Missing,
+        base: target.base.clone(),
+        before: former.state,
+        no_copy: single::why_gone(setting, former),
+        after: None,
+        is_disposable: false,
+    })
 }
 
 /// Corrects the earlier content by the text that the client says it found: the file can change during the permission prompt.
