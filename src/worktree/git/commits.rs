@@ -12,11 +12,21 @@ use super::ObjectId;
 pub struct Tree {
     pub id: ObjectId,
     entries: HashMap<BString, (ObjectId, bool)>,
+    is_precomposed: bool,
 }
 
 impl Tree {
     pub fn blob(&self, name: &[u8]) -> Option<ObjectId> {
-        self.entries.get(name.as_bstr()).filter(|(_, is_folder)| !is_folder).map(|(id, _)| *id)
+        self.entry(name).filter(|(_, is_folder)| !is_folder).map(|(id, _)| *id)
+    }
+
+    /// On macOS, git composes the accents that a name on disk may have apart.
+    fn entry(&self, name: &[u8]) -> Option<&(ObjectId, bool)> {
+        let composed = || {
+            let name = str::from_utf8(name).ok().filter(|_| self.is_precomposed)?;
+            self.entries.get(gix::utils::str::precompose(name.into()).as_bytes().as_bstr())
+        };
+        self.entries.get(name.as_bstr()).or_else(composed)
     }
 }
 
@@ -47,7 +57,7 @@ impl Commits {
         let top = (*self.tops.borrow_mut().entry(commit).or_insert_with(peel))?;
         let mut tree = self.tree(top)?;
         for name in path.split_str("/").filter(|name| !name.is_empty()) {
-            let (id, _) = *tree.entries.get(name.as_bstr()).filter(|(_, is_folder)| *is_folder)?;
+            let (id, _) = *tree.entry(name).filter(|(_, is_folder)| *is_folder)?;
             tree = self.tree(id)?;
         }
         Some(tree)
@@ -72,6 +82,6 @@ impl Commits {
         let decoded = tree.decode().ok()?.entries;
         let entries = decoded.iter().filter(|entry| !entry.mode.is_commit());
         let entries = entries.map(|entry| (entry.filename.into(), (ObjectId(entry.oid.into()), entry.mode.is_tree())));
-        Some(Tree { id, entries: entries.collect() })
+        Some(Tree { id, entries: entries.collect(), is_precomposed: self.repository.refs.precompose_unicode })
     }
 }
