@@ -179,7 +179,7 @@ fn side_effects(case: &Case<'_>, target: &Target<'_>, sides: &Sides<'_>) -> Vec<
     let mut findings: Vec<Finding> =
         replacements.filter_map(|replaced| side_effects::broken_words(path, &replaced)).collect();
     if let (Some(old), Some(new), true) = (&target.base, target.disk.bytes(), sides.before.body != sides.after.body) {
-        findings.extend(side_effects::on_form(path, (old, &sides.before), (new, &sides.after)));
+        findings.extend(side_effects::on_form(case, path, (old, &sides.before), (new, &sides.after)));
         // A note in place of code was the guard's to judge before the call.
         findings.extend(damage::inspect(path, old, new).into_iter().filter(|finding| finding.rule != Rule::Omission));
         if matches!(&target.request.change, Change::Write(content) if content.starts_with(BOM)) {

@@ -260,7 +260,7 @@ fn note_edit<'a>(
     let mut findings =
         Vec::from_iter(elsewhere.and_then(|(own, other)| guard::changed_elsewhere(&change.path, &own, &other)));
     if let Some((ran, (old, new))) = ran.and_then(|ran| Some((ran, harm::contents(case, change)?))) {
-        findings.extend(harm::findings(call, ran.text, item.name, change, &old, &new));
+        findings.extend(harm::findings(case, call, ran.text, item.name, change, &old, &new));
         if author == Author::NamedEdit {
             let (before, after) = (Text::decode(&old).body, Text::decode(&new).body);
             decision.seen.push((

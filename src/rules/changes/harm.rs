@@ -4,7 +4,7 @@ use crate::model::call::{Name, Pending};
 use crate::model::file::{FileChange, FileType};
 use crate::model::finding::{Finding, Rule};
 use crate::model::hints::Intent;
-use crate::model::text::Text;
+use crate::model::text::{BOM, Text};
 use crate::rules::after::receipt::Rewrite;
 use crate::rules::after::{damage, side_effects};
 use crate::rules::case::Case;
@@ -19,6 +19,7 @@ pub fn contents(case: &Case<'_>, change: &FileChange) -> Option<(Vec<u8>, Vec<u8
 
 /// `command` is the command's text, and `name` what it calls the file.
 pub fn findings(
+    case: &Case<'_>,
     call: &Pending,
     command: &str,
     name: Option<&Name>,
@@ -38,7 +39,7 @@ pub fn findings(
     if is_edit || may_be_edit {
         let (before, after) = (Text::decode(old), Text::decode(new));
         let keeps_much = || before.body != after.body && Rewrite::between(&before.body, &after.body).keeps_much;
-        let on_form = side_effects::on_form(path, (old, &before), (new, &after));
+        let on_form = side_effects::on_form(case, path, (old, &before), (new, &after));
         if !on_form.is_empty() && (is_edit || keeps_much()) {
             findings.extend(on_form);
         }
@@ -46,12 +47,14 @@ pub fn findings(
     if let Some((before, after)) = change.before.zip(change.after).filter(|_| is_edit) {
         findings.extend(side_effects::on_inode(path, before, after));
     }
-    findings.retain(|finding| !is_meant(finding.rule, command));
+    let gained_bom =
+        new.starts_with("\u{feff}".as_bytes()) && str::from_utf8(old).is_ok_and(|old| !old.starts_with(BOM));
+    findings.retain(|finding| !is_meant(finding.rule, command, gained_bom));
     findings
 }
 
 /// Whether the command's text speaks of what the rule watches, so that changing it was the point.
-fn is_meant(rule: Rule, command: &str) -> bool {
+fn is_meant(rule: Rule, command: &str, gained_bom: bool) -> bool {
     let command = command.to_lowercase();
     let has = |signs: &[&str]| signs.iter().any(|sign| command.contains(sign));
     match rule {
@@ -62,7 +65,11 @@ fn is_meant(rule: Rule, command: &str) -> bool {
         }
         Rule::Bom => {
             let strips_it = has(&["utf-8-sig"]) && !has(&[".replace("]);
-            strips_it || has(&["\\xef", "\\357", "feff", "dos2unix", "iconv", "nkf", "tail -c", "-encoding"])
+            // Windows PowerShell adds one under `-Encoding utf8`, unasked.
+            let names_encoding = has(&["-encoding"]) && (!gained_bom || has(&["bom"]));
+            strips_it
+                || names_encoding
+                || has(&["\\xef", "0xef", "\\357", "feff", "dos2unix", "iconv", "nkf", "tail -c"])
         }
         Rule::ExecutableBit => has(&["chmod"]),
         _ => false,

@@ -1,21 +1,29 @@
 //! What a change did to a file besides what was asked for.
 
+mod remedy;
 mod words;
 
 use memchr::memmem;
 
+use self::remedy::Remedy;
 pub use self::words::broken_words;
 use crate::model::change::Surprise;
 use crate::model::file::FileState;
 use crate::model::finding::{Finding, Rule};
 use crate::model::lines::{self, Window};
-use crate::model::path::{printable, shell_word};
+use crate::model::path::{FilePath, extension, printable, shell_word};
 use crate::model::text::{Encoding, Endings, Text};
+use crate::rules::case::Case;
 
 /// Line endings and the BOM, where a change turned them for the whole file. The caller knows whether that was the point.
 ///
 /// Endings that a change left mixed are [`damage`](super::damage).
-pub fn on_form(path: &str, (old, before): (&[u8], &Text<'_>), (new, after): (&[u8], &Text<'_>)) -> Vec<Finding> {
+pub fn on_form(
+    case: &Case<'_>,
+    path: &FilePath,
+    (old, before): (&[u8], &Text<'_>),
+    (new, after): (&[u8], &Text<'_>),
+) -> Vec<Finding> {
     let crlf = |bytes| memmem::find_iter(bytes, b"\r\n").count();
     let reaches_untouched_lines = || {
         let window = Window::between(&before.body, &after.body);
@@ -23,12 +31,18 @@ pub fn on_form(path: &str, (old, before): (&[u8], &Text<'_>), (new, after): (&[u
     };
     let mut findings = Vec::new();
     if before.endings != Endings::Mixed || reaches_untouched_lines() {
-        findings.extend(turned_endings(path, before, after));
+        findings.extend(turned_endings(path, before, after).filter(|_| !has_committed_endings(case, path, after)));
     }
     if !old.is_empty() && !after.body.is_empty() {
         findings.extend(turned_encoding(path, before.encoding, after.encoding));
     }
     findings
+}
+
+/// Then no diff is spoilt. Under `core.autocrlf`, that is so after every Write. A batch file needs its CRLF all the same.
+fn has_committed_endings(case: &Case<'_>, path: &FilePath, text: &Text<'_>) -> bool {
+    let is_batch = matches!(extension(path).as_str(), "bat" | "cmd");
+    !is_batch && case.lookup.committed(path).is_some_and(|blob| Text::decode(&blob).endings == text.endings)
 }
 
 fn turned_endings(path: &str, before: &Text<'_>, after: &Text<'_>) -> Option<Finding> {
@@ -51,23 +65,18 @@ fn turned_endings(path: &str, before: &Text<'_>, after: &Text<'_>) -> Option<Fin
 /// A sentence with the command that gives a whole file these endings.
 pub(super) fn endings_advice(path: &str, wanted: Endings) -> String {
     match wanted {
-        Endings::Crlf => perl_advice("To get CRLF back", r"s/\r?\n/\r\n/", path),
-        Endings::Lf => perl_advice("To get LF back", r"s/\r\n/\n/", path),
+        Endings::Crlf => format!(" To get CRLF back: {}", Remedy::Crlf.command(path)),
+        Endings::Lf => format!(" To get LF back: {}", Remedy::Lf.command(path)),
         Endings::Mixed => String::new(),
     }
-}
-
-/// Windows comes without Perl.
-fn perl_advice(purpose: &str, program: &str, path: &str) -> String {
-    if cfg!(windows) { String::new() } else { format!(" {purpose}: perl -pi -e '{program}' {}", shell_word(path)) }
 }
 
 fn turned_encoding(path: &str, was: Encoding, is: Encoding) -> Option<Finding> {
     let name = printable(path);
     let text = match (was, is) {
         (Encoding::Utf8Bom, Encoding::Utf8) => format!(
-            "{name} lost its UTF-8 byte-order mark (BOM), which Excel and Windows PowerShell rely on.{}",
-            perl_advice("To put it back", r#"print "\xEF\xBB\xBF" if $. == 1"#, path)
+            "{name} lost its UTF-8 byte-order mark (BOM), which Excel and Windows PowerShell rely on. To put it back: {}",
+            Remedy::Bom.command(path)
         ),
         (Encoding::Utf8, Encoding::Utf8Bom) => format!(
             "{name} gained a UTF-8 byte-order mark (BOM), which breaks a #! line and many JSON parsers. Windows \

@@ -114,10 +114,19 @@ fn inspect_cell(path: &str, replaced: Option<Cell>, source: &str) -> Vec<Finding
 fn encoding(path: &str, before: &str) -> Finding {
     let line = lines::line_at(before, before.find('\u{fffd}').unwrap_or(0));
     let (name, word) = (printable(path), shell_word(path));
+    let (change, convert) = if cfg!(windows) {
+        let change = format!(
+            "$f = {word}; $e = [Text.Encoding]::GetEncoding('latin1'); \
+             [IO.File]::WriteAllText($f, [IO.File]::ReadAllText($f, $e).Replace('OLD', 'NEW'), $e)"
+        );
+        (change, "save it as UTF-8")
+    } else {
+        (format!("LC_ALL=C sed -i.bak 's/OLD/NEW/' {word}"), "run iconv -f ENCODING -t UTF-8 on it")
+    };
     Rule::Encoding.says(format!(
         "{name} is not UTF-8 (first at line {line}), and this tool would destroy those bytes. To keep the encoding, change it \
-         as bytes, as in: LC_ALL=C sed -i.bak 's/OLD/NEW/' {word}. To convert it, which other programs may not expect, ask the \
-         user, run iconv -f ENCODING -t UTF-8 on it, and read it again."
+         as bytes, as in: {change}. To convert it, which other programs may not expect, ask the user, {convert}, and read \
+         it again."
     ))
 }
 
