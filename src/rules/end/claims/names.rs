@@ -1,6 +1,7 @@
 //! Telling a file's name from the other things that have dots and slashes in them.
 
 use crate::model::path::file_name;
+use crate::model::path::windows::has_drive;
 use crate::model::words::among;
 
 const EXTENSIONS: &str = "md mdx mdc txt rst adoc tex pdf docx xlsx pptx csv tsv json jsonc jsonl yaml yml toml ini \
@@ -12,8 +13,7 @@ const WHOLE_NAMES: &str = "Makefile Dockerfile Gemfile Justfile LICENSE go.mod .
 
 /// The path that this text is, less a place in the file such as `:12`, `:main()` or `#L4`.
 pub fn path_in(text: &str) -> Option<&str> {
-    let has_drive = matches!(text.as_bytes(), [_, b':', b'\\' | b'/', ..]);
-    let start = if has_drive { 2 } else { 0 };
+    let start = if has_drive(text) { 2 } else { 0 };
     let path = text[start..].find([':', '#']).map_or(text, |end| &text[..start + end]);
     if is_pattern_or_command(path) || is_address(path) {
         return None;
@@ -36,7 +36,15 @@ pub fn path_in_bare_word(word: &str) -> Option<&str> {
     (has_clear_start && !is_library).then_some(path)
 }
 
+/// Whether the word starts a path from the top, so that a space in the rest leaves no doubt about where it begins.
+pub fn is_absolute(word: &str) -> bool {
+    let is_in_folder = word.strip_prefix('/').is_some_and(|rest| rest.contains('/'));
+    has_drive(word) || is_in_folder || word.starts_with("~/") || word.starts_with("~\\")
+}
+
 fn is_pattern_or_command(path: &str) -> bool {
+    // In a folder's name, a dash that stands alone is no option: `OneDrive - Contoso`.
+    let path = if is_absolute(path) { &path.replace(" - ", " ") } else { path };
     path.contains(|c| "*?{}<>$%|=,;\"'…".contains(c))
         || path.starts_with(['-', '@'])
         || [" -", " .", "...", "path/to/", "YYYY"].iter().any(|sign| path.contains(sign))
@@ -45,6 +53,7 @@ fn is_pattern_or_command(path: &str) -> bool {
 /// `example.com/a.html`, or a route such as `/sitemap.xml`.
 fn is_address(path: &str) -> bool {
     match path.split_once('/') {
+        _ if has_drive(path) => false,
         Some(("", rest)) => !rest.contains('/') || rest.starts_with("api/"),
         Some((first, _)) => first.trim_start_matches('.').contains('.') && !first.ends_with(".d"),
         None => false,

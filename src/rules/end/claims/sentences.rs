@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::mem::take;
 
 use super::names;
+use crate::model::path::file_name;
 use crate::model::words::among;
 
 /// Stands for a file's name, or for several in a row. All other words are in lower case.
@@ -19,6 +20,7 @@ const JOINTS: &str = ", and 、 と や";
 /// A longer sentence is not plain. The limit also keeps the work linear.
 const MOST_WORDS: usize = 120;
 const LONGEST_LEAD: usize = 12;
+const MOST_SPACES_IN_PATH: usize = 6;
 
 #[derive(Default)]
 pub struct Sentence {
@@ -136,7 +138,7 @@ fn split(line: &str) -> Vec<Sentence> {
             rest = after.trim_start();
             continue;
         }
-        let (word, after) = first_word(rest);
+        let (word, after) = spaced_path(rest).unwrap_or_else(|| first_word(rest));
         match (names::path_in_bare_word(word), word) {
             (Some(name), _) => sentence.push_name(name),
             (None, "!" | "。" | "！") => sentence.words.push(".".to_owned()),
@@ -172,6 +174,30 @@ fn enclosed(text: &str, open: char, close: char) -> Option<(&str, &str)> {
     let text = text.strip_prefix(open)?;
     let (inside, rest) = text.split_at(text.find([open, close])?);
     Some((inside, rest.strip_prefix(close)?))
+}
+
+/// The absolute path with spaces and no quotes with which the text starts, and what follows it.
+fn spaced_path(text: &str) -> Option<(&str, &str)> {
+    let (first, mut rest) = first_word(text);
+    if !names::is_absolute(first) || first.ends_with(['/', '\\']) || names::path_in(first).is_some() {
+        return None;
+    }
+    for _ in 0..MOST_SPACES_IN_PATH {
+        let (word, after) = first_word(rest.strip_prefix(' ').filter(|next| !next.is_empty())?);
+        // Between two spaces, a word in lower case is more likely prose, as in `C:\out and src\a.md`.
+        let is_prose = word.starts_with(char::is_lowercase) && word.chars().all(char::is_alphabetic);
+        let is_sign = word != "-" && !word.starts_with(char::is_alphanumeric);
+        if is_prose || is_sign || names::is_absolute(word) {
+            return None;
+        }
+        let path = &text[..text.len() - after.len()];
+        if names::path_in(path).is_some() {
+            // A dash may be in a folder's name. Before a file's, it sets off a remark.
+            return (!file_name(path).contains(" - ")).then_some((path, after));
+        }
+        rest = after;
+    }
+    None
 }
 
 /// The word or the mark with which the text starts, and what follows it.

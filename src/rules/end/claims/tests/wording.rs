@@ -9,6 +9,11 @@ const CREATED: &[(&str, &[&str])] = &[
     ("I backed up `config.yml` to `config.yml.bak` before editing.", &["config.yml.bak"]),
     ("I’ve made a backup at **db/dump.sql**.", &["db/dump.sql"]),
     ("Created `x.py`.", &["x.py"]),
+    (r"I saved it to C:\Users\Jo Smith\my notes.md.", &[r"C:\Users\Jo Smith\my notes.md"]),
+    (r"Created D:\OneDrive - Big Co\a.md and b.md", &[r"D:\OneDrive - Big Co\a.md", "b.md"]),
+    ("Created /Users/jo/Library/Application Support/x/a.json", &["/Users/jo/Library/Application Support/x/a.json"]),
+    (r"I created `C:\Users\jo.smith/a b.md`.", &[r"C:\Users\jo.smith/a b.md"]),
+    (r"I created C:\out and wrote src\a.md.", &[r"src\a.md"]),
     ("Done — created a.py, b.py, and lib/c.py.", &["a.py", "b.py", "lib/c.py"]),
     ("✅ Successfully wrote the plan to docs/plan.md", &["docs/plan.md"]),
     ("I have created a new file called `notes.txt` that lists the steps.", &["notes.txt"]),
@@ -102,6 +107,7 @@ const OTHER_WORK: &[&str] = &[
 
 const MENTIONS: &[&str] = &[
     "I added a link to `docs/a.md`. I wrote a test for `a.py`. I added `config.yaml` support.",
+    "Created /tmp/out - a.md is next. Created /tmp/out → b.md is next.",
     "I changed the default to `b.json`. Changed `a/old.md` to `a/new.md`.",
     "Updated https://example.com/a.md. Updated example.com/b.html. Added `/sitemap.xml`.",
     "Updated `src/*.py`. Updated `src/{a,b}.rs`. Created `<name>.md`. Added `tar -xf a.gz`.",
