@@ -103,6 +103,14 @@ impl<'a> Disk<'a> {
         names
     }
 
+    /// On Windows, PowerShell's wildcards ignore case, and a dot hides nothing.
+    fn matches(&self, part: &str, name: &str) -> bool {
+        match self.dialect {
+            Dialect::PowerShell if cfg!(windows) => pattern::fits(&part.to_lowercase(), &name.to_lowercase()),
+            _ => pattern::matches(part, name),
+        }
+    }
+
     /// `folder` is empty or ends with a slash. So does `part`, unless it is the last.
     fn matches_in(&self, cwd: &Location, folder: &str, part: &str, budget: &Budget) -> Vec<String> {
         if !self.work.spend(folder.len() + part.len()) {
@@ -115,7 +123,7 @@ impl<'a> Disk<'a> {
         let mut entries = self.list(&self.locate(cwd, &Arg::literal(format!("{folder}."))), budget);
         entries.retain(|(name, entry)| {
             let may_fit = slash.is_empty() || *entry != Entry::File;
-            may_fit && self.work.spend(part.len() * name.len()) && pattern::matches(part.trim_end_matches('/'), name)
+            may_fit && self.work.spend(part.len() * name.len()) && self.matches(part.trim_end_matches('/'), name)
         });
         entries.into_iter().map(|(name, _)| format!("{folder}{name}{slash}")).collect()
     }

@@ -54,9 +54,14 @@ pub fn has_wildcard_or_brace(pattern: &str) -> bool {
 /// Whether one part of a pattern, between slashes, matches the name of a folder's entry.
 pub fn matches(part: &str, name: &str) -> bool {
     let is_hidden = name.starts_with('.') && !part.starts_with('.');
+    !is_hidden && fits(part, name)
+}
+
+/// The same, where a wildcard may stand for a leading dot.
+pub fn fits(part: &str, name: &str) -> bool {
     // The library would take these for braces and for a negation.
     let is_misread = part.starts_with('!') || active_bytes(part).any(|(_, byte)| byte == b'{');
-    !is_hidden && !is_misread && fast_glob::glob_match(part, name)
+    !is_misread && fast_glob::glob_match(part, name)
 }
 
 /// The patterns that `{a,b}` and `{1..3}` stand for. None if they are too many.

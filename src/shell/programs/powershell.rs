@@ -4,7 +4,8 @@ use super::files::{self, Transfer};
 use super::{Call, readers, unknown};
 use crate::model::hints::Intent;
 use crate::model::words::among;
-use crate::shell::arg::{Arg, may_have_option};
+use crate::shell::arg::{Arg, Form, may_have_option};
+use crate::shell::pattern;
 use crate::shell::site::Site;
 use crate::shell::stream::{Mode, Origin, Stream};
 
@@ -64,13 +65,15 @@ impl<'a> Parameters<'a> {
 }
 
 pub fn run(call: Call, site: &mut Site) -> Stream {
-    let parameters = Parameters::parse(call.args);
+    let args: Vec<Arg> = call.args.iter().map(with_wildcards).collect();
+    let parameters = Parameters::parse(&args);
     let paths = &parameters.positional[..];
     match call.name.to_ascii_lowercase().as_str() {
         "get-content" | "gc" | "cat" | "type" => return site.read(paths),
         "select-string" | "sls" => {
             return Stream { may_be_empty: true, ..call.input(paths, site).filtered(Origin::Computed) };
         }
+        "write-output" | "echo" if call.args.is_empty() => return call.stdin,
         "write-output" | "echo" => return readers::printed(call.args),
         // Outside Windows, `sort` is the system's own.
         "sort" if !may_have_option(call.args, "o", "output compress-program") => {
@@ -96,6 +99,15 @@ pub fn run(call: Call, site: &mut Site) -> Stream {
     }
     site.ledger.may_write();
     Stream::default()
+}
+
+/// A command matches the wildcards of its paths itself, so quotes do not stop it. No name on Windows has `*` or `?`.
+fn with_wildcards(arg: &Arg) -> Arg {
+    if !cfg!(windows) || !arg.is_known() || !arg.text.contains(['*', '?']) {
+        return arg.clone();
+    }
+    let escaped = pattern::escape(&arg.text.replace('\\', "/"));
+    Arg { text: arg.text.clone(), form: Form::Pattern(escaped.replace("\\*", "*").replace("\\?", "?")) }
 }
 
 fn transfer(parameters: &Parameters, how: Transfer, site: &mut Site) {

@@ -50,11 +50,23 @@ fn command(scanner: &mut Scanner) -> Parsed<Command> {
     if words.is_empty() {
         return Err(Unparsed);
     }
-    if is_expression {
-        let program = if words.iter().any(assigns) { "Set-Variable" } else { "Write-Output" };
-        words.insert(0, Word(vec![Piece::Bare(program.into())]));
-    }
-    Ok(Command { body: Body::Simple(words), redirects, step })
+    let body = if is_expression { expression(words, &redirects, step) } else { Body::Simple(words) };
+    Ok(Command { body, redirects, step })
+}
+
+fn expression(mut words: Vec<Word>, redirects: &[Redirect], step: u32) -> Body {
+    let program = if words.iter().any(assigns) { "Set-Variable" } else { "Write-Output" };
+    // In `(Get-Content a) -replace 'x', 'y' > a`, the file is emptied before the brackets read it.
+    let is_redirected = redirects.iter().any(|redirect| matches!(redirect, Redirect::Write { .. }));
+    let source = match words[0].0.first_mut() {
+        Some(first @ Piece::Commands(_)) if is_redirected => std::mem::replace(first, Piece::Unknown),
+        _ => Piece::Unknown,
+    };
+    words.insert(0, Word(vec![Piece::Bare(program.into())]));
+    let Piece::Commands(mut list) = source else { return Body::Simple(words) };
+    let commands = vec![Command { body: Body::Simple(words), redirects: Vec::new(), step }];
+    list.push(Chain { pipelines: vec![Pipeline { link: Link::First, commands }], in_background: false });
+    Body::Group(list)
 }
 
 /// Setting a property may change a file, as `$file.IsReadOnly = $true` does.
