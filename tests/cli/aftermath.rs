@@ -1,8 +1,5 @@
 //! Warnings and receipts after a change that landed.
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
-
 use serde_json::json;
 
 use crate::world::{Ran, World, code};
@@ -60,7 +57,11 @@ fn bom() {
 }
 
 #[test]
+#[cfg(unix)]
 fn hard_links_and_the_executable_bit() {
+    use std::fs;
+    use std::os::unix::fs::PermissionsExt;
+
     // Links, mode before, whether the writer replaces the file, mode after.
     let rows = [
         (1, 0o644, true, 0o644, Some("hard-link")),
@@ -160,6 +161,19 @@ fn what_windows_powershell_does_to_an_encoding() {
         let reply = call.after(json!({ "stdout": "", "stderr": "" }));
         reply.alarm("bom", 0);
         assert!(reply.shown().contains(said), "{reply:?}");
+    }
+}
+
+#[test]
+fn asking_powershell_for_utf8_is_not_asking_for_a_bom() {
+    for (encoding, is_told) in [("utf8", true), ("utf8BOM", false)] {
+        let world = World::new();
+        world.put("a.txt", "a\r\nb\r\nc\r\n");
+        let command = format!("(Get-Content a.txt) -replace 'c', 'd' | Set-Content a.txt -Encoding {encoding}");
+        let call = world.call("PowerShell", json!({ "command": command }));
+        call.before().silent();
+        world.put("a.txt", "\u{feff}a\r\nb\r\nd\r\n");
+        assert_eq!(call.after(json!({})).shown().contains("hookguard bom: "), is_told, "{encoding}");
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::world::World;
+use crate::world::{World, native};
 
 const FIRST: &str = "let first = compute(one);";
 const SECOND: &str = "let second = compute(two);";
@@ -225,8 +225,15 @@ fn bad_input_is_named() {
     ];
     for (args, cause) in cases {
         let ran = world.run(&[&["audit"], args].concat());
-        assert!(ran.status == 1 && ran.err.contains(cause), "{ran:?}");
+        assert!(ran.status == 1 && ran.err.contains(&native(cause)), "{ran:?}");
     }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_dead_link_is_named_and_counted() {
+    let world = World::new();
+    world.put("ok/a.jsonl", lines(&history()));
     std::os::unix::fs::symlink("nowhere", world.path("ok/gone.jsonl")).unwrap();
     let ran = world.run(&["audit", "ok", "--json"]);
     assert!(ran.status == 0 && ran.err.contains("gone.jsonl"), "{ran:?}");
@@ -248,9 +255,11 @@ fn the_page_replaces_no_transcript() {
     let (world, text) = (World::new(), lines(&history()));
     let names = ["a.jsonl", "b.jsonl", "c.txt"];
     names.iter().for_each(|name| drop(world.put(name, &text)));
+    #[cfg(unix)]
     std::os::unix::fs::symlink("a.jsonl", world.path("link.html")).unwrap();
     std::fs::hard_link(world.path("b.jsonl"), world.path("hard.html")).unwrap();
-    for args in [["a.jsonl", "b.jsonl"], ["./c.txt", "c.txt"], ["link.html", "b.jsonl"], ["hard.html", "."]] {
+    let by_another_name = if cfg!(unix) { ["link.html", "b.jsonl"] } else { ["C.TXT", "c.txt"] };
+    for args in [["a.jsonl", "b.jsonl"], ["./c.txt", "c.txt"], by_another_name, ["hard.html", "."]] {
         let ran = world.run(&[&["audit", "--html"], &args[..]].concat());
         assert!(ran.status == 1 && ran.err.contains("is an input or a .jsonl file"), "{ran:?}");
         assert!(names.iter().all(|name| world.text(name) == text), "{args:?}");
@@ -277,6 +286,7 @@ fn a_block_of_another_shape_costs_no_call_beside_it() {
 }
 
 #[test]
+#[cfg(unix)]
 fn links_are_followed_and_each_transcript_counts_once() {
     let world = World::new();
     world.put("elsewhere/a.jsonl", lines(&history()));

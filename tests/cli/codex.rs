@@ -1,5 +1,7 @@
 //! A stand-in for Codex, which sends what the real client sends. `tests/client` runs the real one.
 
+// Codex gives its commands to PowerShell on Windows.
+#[cfg(unix)]
 mod commands;
 mod patches;
 mod sessions;
@@ -82,7 +84,7 @@ impl Codex {
     }
 
     fn shell(&self, text: &str) -> Ran {
-        Ran::of(self.world.command("bash").args(["-c", text]), b"")
+        self.world.sh(text)
     }
 
     /// A patch whose effect on the disk is that of the command. Returns the reply after it.

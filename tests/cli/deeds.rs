@@ -1,23 +1,27 @@
 //! Random things that a program or a person does to a project, for the property tests.
 
-use std::ffi::OsStr;
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
 
+use gix::bstr::ByteSlice;
 use proptest::prelude::*;
 use serde_json::json;
 
-use crate::world::{BINARY, Call, World};
+use crate::world::{BINARY, Call, SLOWNESS, World};
 
 /// Some are folders of others, so files and folders take each other's places. Git ignores `.env`.
 const NAMES: [&[u8]; 10] =
     [b"a.txt", b"b c.py", b"src", b"src/one.rs", b"src/two.rs", b"src/deep/x.md", b"lib/y.js", b"lib", b".env", ODD];
-const ODD: &[u8] = if cfg!(target_os = "linux") { b"odd\xff\n" } else { b"odd\n" };
+const ODD: &[u8] = if cfg!(target_os = "linux") {
+    b"odd\xff\n"
+} else if cfg!(windows) {
+    b"odd '$x"
+} else {
+    b"odd\n"
+};
 
 #[derive(Clone, Debug)]
 pub enum Deed {
@@ -27,7 +31,11 @@ pub enum Deed {
     Disguise(usize),
     Remove(usize),
     Move(usize, usize),
+    /// A rename that changes only the case.
+    Capitalise(usize),
+    #[cfg(unix)]
     Chmod(usize, u32),
+    #[cfg(unix)]
     Link(usize, usize),
     MakeFolder(usize),
 }
@@ -40,15 +48,20 @@ pub fn deeds(most: usize) -> impl Strategy<Value = Vec<Deed>> + Clone {
         1 => name().prop_map(Deed::Disguise),
         2 => name().prop_map(Deed::Remove),
         1 => (name(), name()).prop_map(|(from, to)| Deed::Move(from, to)),
+        1 => name().prop_map(Deed::Capitalise),
+        1 => name().prop_map(Deed::MakeFolder),
+    ];
+    #[cfg(unix)]
+    let deed = prop_oneof![
+        11 => deed,
         1 => (name(), prop::sample::select(vec![0o700, 0o755, 0o750])).prop_map(|(name, mode)| Deed::Chmod(name, mode)),
         1 => (name(), name()).prop_map(|(name, target)| Deed::Link(name, target)),
-        1 => name().prop_map(Deed::MakeFolder),
     ];
     prop::collection::vec(deed, 1..=most)
 }
 
 fn name(position: usize) -> &'static Path {
-    Path::new(OsStr::from_bytes(NAMES[position]))
+    NAMES[position].to_path().unwrap()
 }
 
 fn text(writer: &str, number: u8) -> String {
@@ -75,8 +88,9 @@ fn prepared(project: &Path, position: usize) -> PathBuf {
 impl Deed {
     /// One that does not apply to the project as it is does nothing.
     pub fn apply(&self, project: &Path, writer: &str) {
-        let is_plain =
-            |position: usize| project.join(name(position)).canonicalize().ok() == Some(project.join(name(position)));
+        let is_plain = |position: usize| {
+            dunce::canonicalize(project.join(name(position))).ok() == Some(project.join(name(position)))
+        };
         let vacant = |position: usize| {
             let path = prepared(project, position);
             let _ = clear(&path);
@@ -91,10 +105,16 @@ impl Deed {
             Self::Disguise(at) if is_plain(at) => disguise(&project.join(name(at))),
             Self::Remove(at) => clear(&prepared(project, at)),
             Self::Move(from, to) if is_plain(from) => fs::rename(project.join(name(from)), prepared(project, to)),
-            Self::Chmod(at, mode) if is_plain(at) => {
-                fs::set_permissions(project.join(name(at)), Permissions::from_mode(mode))
+            Self::Capitalise(at) if is_plain(at) => {
+                let path = project.join(name(at));
+                fs::rename(&path, path.with_file_name(path.file_name().unwrap().to_ascii_uppercase()))
             }
-            Self::Link(at, target) => symlink(name(target), vacant(at)),
+            #[cfg(unix)]
+            Self::Chmod(at, mode) if is_plain(at) => {
+                fs::set_permissions(project.join(name(at)), std::os::unix::fs::PermissionsExt::from_mode(mode))
+            }
+            #[cfg(unix)]
+            Self::Link(at, target) => std::os::unix::fs::symlink(name(target), vacant(at)),
             Self::MakeFolder(at) => fs::create_dir(vacant(at)),
             _ => Ok(()),
         };
@@ -139,7 +159,10 @@ pub fn killed(world: &World, args: &[&str], input: &str, delay: Duration) -> Opt
     let mut child =
         command.args(args).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
     let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
-    std::thread::sleep(delay);
+    std::thread::sleep(delay * SLOWNESS);
+    let finished = child.try_wait().unwrap();
     child.kill().unwrap();
-    child.wait().unwrap().code()
+    let status = child.wait().unwrap().code();
+    // That is also what a kill gives on Windows.
+    if cfg!(windows) && status == Some(1) { finished?.code() } else { status }
 }

@@ -2,24 +2,29 @@
 
 mod plugin;
 mod sessions;
+#[cfg(unix)]
+mod unix;
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::os::unix::process::CommandExt;
+use std::env::consts::EXE_SUFFIX;
+use std::fs;
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use crate::install::{link, parsed, put_settings, succeed, user_settings};
-use crate::world::{BINARY, Ran, World};
+use crate::world::{BINARY, Ran, World, native};
 
 /// Installed through a link on PATH.
 fn installed() -> World {
     let mut world = World::new();
     let link = link(&world, "bin/hookguard");
-    world.env.push(("PATH", format!("{}/bin:/usr/bin:/bin", world.root.display())));
+    world.put_on_path(link.parent().unwrap());
     assert_eq!(Ran::of(world.command(link).arg("install"), b"").status, 0);
     world
+}
+
+fn remove_binary(world: &World) {
+    fs::remove_file(world.root.join(format!("bin/hookguard{EXE_SUFFIX}"))).unwrap();
 }
 
 fn change(world: &World, change: impl FnOnce(&mut Value)) {
@@ -47,11 +52,6 @@ pub fn fails_only(world: &World, name: &str, parts: &[&str]) {
     let failed = failures(world);
     let is_it = |line: &str| line.starts_with(&format!("{name}: ")) && parts.iter().all(|part| line.contains(part));
     assert!(matches!(&failed[..], [line] if is_it(line)), "{failed:#?}");
-}
-
-fn script(world: &World, name: &str, body: &str) {
-    let _ = fs::remove_file(world.path(name));
-    fs::set_permissions(world.put(name, format!("#!/bin/sh\n{body}\n")), Permissions::from_mode(0o755)).unwrap();
 }
 
 #[test]
@@ -157,31 +157,19 @@ fn the_entries_of_the_first_release_are_to_be_renewed() {
 }
 
 #[test]
-fn a_binary_that_is_gone_or_does_nothing() {
+fn a_binary_that_is_gone() {
     let world = installed();
-    fs::remove_file(world.root.join("bin/hookguard")).unwrap();
-    fails_only(&world, "binary", &["bin/hookguard is missing", "`hookguard install`"]);
-    script(&world, "../bin/hookguard", "exit 0");
-    fails_only(&world, "self-test", &["never reached the disk was answered with exit 0"]);
-}
-
-#[test]
-fn a_program_that_a_project_names_is_not_run() {
-    let world = World::new();
-    script(&world, "tools/hookguard", &format!("touch '{}'", world.path("ran").display()));
-    let handler = json!({ "type": "command", "command": world.path("tools/hookguard") });
-    world.put(".claude/settings.json", json!({ "hooks": { "Stop": [{ "hooks": [handler] }] } }).to_string());
-    assert!(world.run(&["doctor"]).out.contains("through this binary"));
-    assert!(!world.path("ran").exists());
+    remove_binary(&world);
+    fails_only(&world, "binary", &[&native(&format!("bin/hookguard{EXE_SUFFIX} is missing")), "`hookguard install`"]);
 }
 
 #[test]
 fn each_way_of_switching_it_off() {
     let mut world = installed();
     world.put(".claude/settings.json", "\u{feff}{\r\n\"disableAllHooks\": true}\r\n");
-    fails_only(&world, "enabled", &["disableAllHooks in", "project/.claude/settings.json"]);
+    fails_only(&world, "enabled", &["disableAllHooks in", &native("project/.claude/settings.json")]);
     world.put(".claude/settings.json", r#"{"env": {"HOOKGUARD": "off"}}"#);
-    fails_only(&world, "enabled", &["HOOKGUARD=off in", "project/.claude/settings.json"]);
+    fails_only(&world, "enabled", &["HOOKGUARD=off in", &native("project/.claude/settings.json")]);
     world.put(".claude/settings.json", r#"{"env": {"CLAUDE_CODE_SAFE_MODE": "1"}}"#);
     assert_eq!(failures(&world), [""; 0]);
     change(&world, |settings| settings["env"] = json!({ "CLAUDE_CODE_SAFE_MODE": "1" }));
@@ -198,14 +186,14 @@ fn broken_settings_config_state_and_temp_space() {
         (".claude/settings.local.json", "{\n,}", "settings", "line 2"),
         (".claude/hookguard.toml", "\nreceipts = 3\n", "config", "line 2"),
         (".claude/hookguard.toml", "min_free_mb = 1000000000\n", "temp space", "CLAUDE_CODE_TMPDIR"),
-        ("../home/.local/state/hookguard/log", "", "state", "not a directory"),
-        ("../home/.local/state/hookguard/copies", "", "state", "copies does not take a write (not a directory)"),
-        ("../home/.local/state/hookguard/copies.tally/a", "", "state", "tally does not take a write (not a regular"),
+        ("STATE/log", "", "state", "not a directory"),
+        ("STATE/copies", "", "state", "copies does not take a write (not a directory)"),
+        ("STATE/copies.tally/a", "", "state", "tally does not take a write (not a regular"),
         ("../home/.claude/settings.json", "{\"hooks\": {\n,}}", "settings", "line 2"),
     ];
     for (file, content, name, part) in rows {
         let world = installed();
-        world.put(file, content);
+        world.put(&file.replace("STATE", world.state().to_str().unwrap()), content);
         fails_only(&world, name, &[part]);
     }
 }
@@ -214,33 +202,14 @@ fn broken_settings_config_state_and_temp_space() {
 fn the_temp_directory_that_the_settings_name_is_the_one_measured() {
     let world = installed();
     change(&world, |settings| settings["env"] = json!({ "CLAUDE_CODE_TMPDIR": world.project }));
-    assert!(succeed(&world, &["doctor"]).contains(&format!("free in {}/claude-", world.project.display())));
-}
-
-#[test]
-fn a_log_that_is_closed_to_the_user() {
-    let world = World::new();
-    world.write("a.txt", "a\n").silent();
-    let log = fs::read_dir(world.state().join("log")).unwrap().next().unwrap().unwrap().path();
-    fs::set_permissions(&log, Permissions::from_mode(0o444)).unwrap();
-    let mut doctor = world.command(BINARY);
-    // Root ignores permission bits, so the world and a copy of the binary go to another user.
-    if log.metadata().unwrap().uid() == 0 {
-        assert!(world.command("cp").args([BINARY, "."]).status().unwrap().success());
-        assert!(world.command("chown").args(["-R", "65534", ".."]).status().unwrap().success());
-        doctor = world.command(world.path("hookguard"));
-        doctor.uid(65534);
-    }
-    let out = Ran::of(doctor.arg("doctor"), b"").out;
-    assert!(out.contains(&format!("{} does not take a write (permission denied)", log.display())), "{out}");
+    assert!(succeed(&world, &["doctor"]).contains(&format!("free in {}", world.path("claude").display())));
 }
 
 #[test]
 fn last_ran_follows_the_calls_within_a_turn() {
     let world = installed();
     world.write("a.txt", "a\n").silent();
-    let age = ["-exec", "touch", "-t", "202001010000", "{}", "+"];
-    assert!(world.command("find").arg(world.state()).args(age).status().unwrap().success());
+    world.in_state("find . -exec touch -t 202001010000 {} +");
     let last_ran =
         || world.run(&["doctor", "--json"]).json()["last_ran"].as_str().unwrap().parse::<Timestamp>().unwrap();
     assert_eq!(last_ran().to_string(), "2020-01-01T00:00:00Z");
@@ -255,8 +224,11 @@ fn an_entry_that_cannot_do_its_work_is_named_and_install_mends_it() {
         (json!({ "async": true }), "`async` on"),
         (json!({ "asyncRewake": true }), "`asyncRewake` on"),
         (json!({ "if": "Edit(*.rs)" }), "`if` on"),
+        #[cfg(unix)]
         (json!({ "command": "HOOKGUARD=off hookguard hook", "args": null }), "HOOKGUARD=off on"),
         (json!({ "timeout": 1 }), "a short `timeout` on"),
+        // On Windows, the self-test fails on it too.
+        #[cfg(unix)]
         (
             json!({ "command": "command -v hookguard >/dev/null && exec hookguard hook; cat >/dev/null", "args": null }),
             "Git Bash",
@@ -286,21 +258,6 @@ fn a_matcher_may_be_a_regular_expression() {
     assert!(!succeed(&world, &["doctor"]).contains("not checked"));
     set("^(?!Read)");
     assert!(succeed(&world, &["doctor"]).contains("the matcher `^(?!Read)` is not checked"));
-}
-
-#[test]
-fn a_command_may_set_variables_and_the_self_test_does_not_take_them() {
-    let world = installed();
-    for lead in ["", "env "] {
-        let command = format!("{lead}A=1 XDG_STATE_HOME={} {BINARY} hook", world.path("real").display());
-        change(&world, |settings| {
-            for groups in settings["hooks"].as_object_mut().unwrap().values_mut() {
-                groups[0]["hooks"][0] = json!({ "type": "command", "command": command });
-            }
-        });
-        assert_eq!(failures(&world), [""; 0]);
-        assert!(!world.path("real").exists());
-    }
 }
 
 #[test]

@@ -2,7 +2,6 @@
 
 use std::fs::{self, File};
 use std::io::Write;
-use std::os::unix::fs::symlink;
 use std::process::Stdio;
 use std::thread;
 use std::time::Duration;
@@ -10,7 +9,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::deeds::killed;
-use crate::world::{BINARY, Ran, World, code};
+use crate::world::{BINARY, Ran, SLOWNESS, World, code};
 
 #[test]
 fn unreadable_and_foreign_payloads_end_quietly() {
@@ -69,6 +68,7 @@ fn a_payload_that_ends_in_a_brace_at_every_read_is_served() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_call_that_is_stuck_ends_at_the_deadline() {
     let world = World::new();
     // Nobody reads the reply, so writing it blocks, as a call on a dead mount would.
@@ -85,10 +85,11 @@ fn a_call_that_is_stuck_ends_at_the_deadline() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_target_that_cannot_be_checked_is_unverified_with_the_reason() {
     let world = World::new();
     assert!(world.command("mkfifo").arg("fifo").status().unwrap().success());
-    symlink("loop", world.path("loop")).unwrap();
+    std::os::unix::fs::symlink("loop", world.path("loop")).unwrap();
     File::create(world.path("huge")).unwrap().set_len(20 << 30).unwrap();
     for (name, reason) in [
         ("fifo", "not a regular file"),
@@ -119,21 +120,13 @@ fn ids_never_become_paths() {
 #[test]
 fn a_path_stays_text_in_a_message_and_in_a_suggested_command() {
     let world = World::new();
-    let name = "a b'$(touch x)\n\u{1b}[31m.txt";
+    let name = if cfg!(windows) { "a b'$(ni x)’; ni x;\u{202e}`n.txt" } else { "a b'$(touch x)\n\u{1b}[31m.txt" };
     world.write(name, "work\n").silent();
     fs::remove_file(world.path(name)).unwrap();
     let shown = world.stop("").shown();
-    assert!(!shown.contains(char::is_control), "{shown:?}");
+    assert!(!shown.contains(char::is_control) && !shown.contains('\u{202e}'), "{shown:?}");
     let command = shown.split_once("hookguard restore").unwrap().1;
-    assert!(
-        world
-            .command("bash")
-            .args(["-c", &format!("\"$0\" restore {command}"), BINARY])
-            .output()
-            .unwrap()
-            .status
-            .success()
-    );
+    assert_eq!(world.paste(&format!("hookguard restore{command}")).status, 0);
     assert!(world.text(name) == "work\n" && !world.path("x").exists());
 }
 
@@ -155,10 +148,10 @@ fn sixteen_writers_lose_nothing_and_a_torn_line_costs_only_itself() {
     });
     assert_eq!((world.records().len(), world.verdicts()), (160, vec!["verified".to_owned(); 80]));
     let log = fs::read_dir(world.state().join("log")).unwrap().next().unwrap().unwrap().path();
-    let mut log = File::options().append(true).open(log).unwrap();
+    let mut log = File::options().read(true).append(true).open(log).unwrap();
     log.write_all(b"{\"v\":1,\"at\":\"20").unwrap();
     // Nor does a lock that is never released stop a record.
-    log.lock().unwrap();
+    assert!(hookguard::store::lock(&log, Duration::ZERO));
     world.write("last.txt", "x\n").silent();
     let report = world.run(&["report", "--json"]).json();
     assert_eq!((&report["verdicts"]["verified"], &report["damaged_lines"]), (&json!(81), &json!(1)));
@@ -196,7 +189,7 @@ fn a_thousand_kills_damage_nothing() {
     let session = |number: u64| {
         let (name, mut finished, mut kills) = (format!("{number}.py"), Vec::new(), 0);
         // The delays follow how long each command takes here, so that about half of the runs are cut short.
-        let mut delays = [500_u64; 4];
+        let mut delays = [500 * u64::from(SLOWNESS); 4];
         let mut attempt = |slot: usize, args: &[&str], input: &str| {
             let spread = (kills * 7919 + number * 31) % 100 + 50;
             let survived = killed(&world, args, input, Duration::from_micros(delays[slot] * spread / 100)).is_some();
@@ -220,7 +213,7 @@ fn a_thousand_kills_damage_nothing() {
             assert!([old, new].contains(&world.text(&name)));
             let (_, kills) = attempt(3, &[if round % 2 == 0 { "install" } else { "uninstall" }], "");
             assert_eq!(serde_json::from_slice::<Value>(&fs::read(&settings).unwrap()).unwrap()["model"], "x");
-            if kills >= 250 {
+            if kills >= 250 / u64::from(SLOWNESS) {
                 break;
             }
         }

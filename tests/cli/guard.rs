@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::world::{Ran, World, code};
+use crate::world::{Ran, World, code, native};
 
 /// File name, content, old text, new text.
 pub type Edit<'a> = (&'a str, &'a str, &'a str, &'a str);
@@ -415,7 +415,7 @@ fn editing_another_checkout_from_a_worktree() {
     ] {
         let reply = write(cwd, name);
         reply.alarm("wrong-worktree", 2);
-        assert!(reply.err.contains("Read ") && reply.err.contains("main/trees/one/"), "{reply:?}");
+        assert!(reply.err.contains("Read ") && reply.err.contains(&native("main/trees/one/")), "{reply:?}");
     }
     for (cwd, name) in [
         ("main/trees/one", "main/trees/one/a.rs"),

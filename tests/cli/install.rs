@@ -2,16 +2,18 @@
 
 mod codex;
 mod round_trip;
+#[cfg(unix)]
+mod unix;
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::env::consts::EXE_SUFFIX;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::world::{BINARY, Ran, World};
+use crate::deeds::killed;
+use crate::world::{BINARY, Ran, SLOWNESS, World};
 
 const EVENTS: [&str; 7] =
     ["PreToolUse", "PostToolUse", "PostToolUseFailure", "Stop", "SubagentStop", "SessionStart", "SessionEnd"];
@@ -35,11 +37,19 @@ pub fn succeed(world: &World, args: &[&str]) -> String {
     ran.out
 }
 
-/// A link to the binary in a folder of the world.
+/// The binary's path as an entry has it.
+pub fn registered() -> String {
+    std::path::absolute(BINARY).unwrap().to_str().unwrap().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// A link to the binary in a folder of the world. Windows gets a copy.
 pub fn link(world: &World, name: &str) -> PathBuf {
-    let link = world.root.join(name);
+    let link = world.root.join(format!("{name}{EXE_SUFFIX}"));
     fs::create_dir_all(link.parent().unwrap()).unwrap();
-    symlink(BINARY, &link).unwrap();
+    #[cfg(unix)]
+    std::os::unix::fs::symlink(BINARY, &link).unwrap();
+    #[cfg(windows)]
+    fs::copy(BINARY, &link).unwrap();
     link
 }
 
@@ -60,7 +70,7 @@ fn install_registers_each_event_once_and_shows_a_catch() {
     assert!(out.contains("hookguard lost: ") && out.contains("sessions are guarded"), "{out}");
     let first = fs::read(user_settings(&world)).unwrap();
     for event in EVENTS {
-        assert_eq!(commands(&parsed(user_settings(&world)), event), [BINARY]);
+        assert_eq!(commands(&parsed(user_settings(&world)), event), [registered()]);
     }
     assert!(succeed(&world, &["install"]).starts_with("Already registered"));
     assert_eq!(fs::read(user_settings(&world)).unwrap(), first);
@@ -70,13 +80,19 @@ fn install_registers_each_event_once_and_shows_a_catch() {
 #[test]
 fn the_self_test_ignores_the_users_switch_config_and_temp_directory() {
     let mut world = World::new();
-    world.put("../home/.config/hookguard/config.toml", "min_free_mb = 1000000000\nignore = [\"*\"]\n");
+    world.configure("min_free_mb = 1000000000\nignore = [\"*\"]\n");
     world.env.push(("HOOKGUARD", "off".into()));
     world.env.push(("TMPDIR", world.put("not-a-folder", "").display().to_string()));
     let out = succeed(&world, &["install"]);
     assert!(out.contains("hookguard lost: ") && out.contains("Warning: HOOKGUARD=off"), "{out}");
     assert!(!out.contains("sessions are guarded"), "{out}");
-    assert!(fs::read_dir(&world.home).unwrap().all(|entry| entry.unwrap().file_name().as_encoded_bytes()[0] == b'.'));
+    assert!(
+        fs::read_dir(&world.home).unwrap().all(|entry| !entry
+            .unwrap()
+            .file_name()
+            .as_encoded_bytes()
+            .starts_with(b"hookguard"))
+    );
 }
 
 #[test]
@@ -133,51 +149,6 @@ fn a_dry_run_shows_the_diff_and_changes_nothing() {
 }
 
 #[test]
-fn the_path_is_the_one_that_the_user_ran() {
-    let world = World::new();
-    let link = link(&world, "bin/hookguard");
-    for word in ["hookguard", "../bin/hookguard"] {
-        let script = format!("PATH=../bin; {word} uninstall && {word} install");
-        assert_eq!(Ran::of(world.command("sh").args(["-c", &script]), b"").status, 0);
-        assert_eq!(commands(&parsed(user_settings(&world)), "Stop"), [link.to_str().unwrap()]);
-    }
-}
-
-#[test]
-fn any_path_works_for_a_client_that_uses_a_shell() {
-    for name in ["my tools/hookguard", "it's $HOME; `x` \"y\" \\/hookguard", "道具/hookguard", "bin/renamed"] {
-        let world = World::new();
-        let link = link(&world, name);
-        assert_eq!(Ran::of(world.command(&link).arg("install"), b"").status, 0, "{name}");
-        let command = &commands(&parsed(user_settings(&world)), "PreToolUse")[0];
-        let payload = world.write_call("a.txt", "a").payload("PreToolUse", json!({}));
-        Ran::of(world.command("sh").args(["-c", command]), payload.to_string().as_bytes()).silent();
-        assert_eq!(world.records().len(), 1, "{name}");
-        Ran::of(world.command(&link).arg("uninstall"), b"");
-        assert!(!user_settings(&world).exists(), "{name}");
-    }
-}
-
-#[test]
-fn a_symlink_its_mode_and_its_layout_are_kept() {
-    let world = World::new();
-    let target = world.put("dotfiles/settings.json", "{\r\n\t\"n\": 1.50,\r\n\t\"s\": \"\\u00e9\\/\"\r\n}\r\n");
-    fs::set_permissions(&target, Permissions::from_mode(0o640)).unwrap();
-    fs::create_dir(world.home.join(".claude")).unwrap();
-    symlink(&target, user_settings(&world)).unwrap();
-    succeed(&world, &["install"]);
-    assert!(user_settings(&world).is_symlink());
-    assert_eq!(target.metadata().unwrap().permissions().mode() & 0o777, 0o640);
-    let text = world.text("dotfiles/settings.json");
-    assert!(
-        text.starts_with(
-            "{\r\n\t\"n\": 1.50,\r\n\t\"s\": \"\\u00e9\\/\",\r\n\t\"hooks\": {\r\n\t\t\"PreToolUse\": [\r\n"
-        )
-    );
-    assert!(text.ends_with("\r\n\t\t]\r\n\t}\r\n}\r\n") && !text.replace("\r\n", "").contains('\n'), "{text:?}");
-}
-
-#[test]
 fn unusable_settings_are_left_alone_and_the_line_is_named() {
     let rows: [(&[u8], &str); 8] = [
         (b"{\n  \"a\": 1,\n}\n", "line 3"),
@@ -216,7 +187,7 @@ fn of_two_members_with_one_name_the_last_gets_the_entries() {
     let earlier = r#"{"hooks": {"Stop": []}, "hooks": {"Stop": [], "Stop": [{}]}}"#;
     let path = put_settings(&world, earlier);
     succeed(&world, &["install"]);
-    assert_eq!(commands(&parsed(&path), "Stop"), [BINARY]);
+    assert_eq!(commands(&parsed(&path), "Stop"), [registered()]);
     succeed(&world, &["uninstall"]);
     assert_eq!(fs::read_to_string(path).unwrap(), earlier);
 }
@@ -244,8 +215,12 @@ fn a_path_in_a_cache_is_refused_and_a_lasting_one_is_not() {
             world.put(mark, "");
         }
         // A copy, since a link would be judged by its target too. `cp` makes it so that no test thread holds it open.
-        let program = world.put(&format!("{folder}/mark"), "").with_file_name("hookguard");
-        assert!(world.command("cp").arg(BINARY).arg(&program).status().unwrap().success());
+        let program = world.put(&format!("{folder}/mark"), "").with_file_name(format!("hookguard{EXE_SUFFIX}"));
+        if cfg!(windows) {
+            fs::copy(BINARY, &program).unwrap();
+        } else {
+            assert!(world.command("cp").arg(BINARY).arg(&program).status().unwrap().success());
+        }
         let ran = Ran::of(world.command(&program).arg("install"), b"");
         assert!(ran.err.contains(way) && ran.status == i32::from(!way.is_empty()), "{ran:?}");
         assert_eq!(user_settings(&world).exists(), way.is_empty());
@@ -272,7 +247,7 @@ fn stale_entries_are_replaced_and_the_users_own_are_not() {
         json!({ "Stop": [group(&stale), group(&[&stale[..2], &theirs].concat())], "SessionEnd": [group(&stale)] });
     let path = put_settings(&world, json!({ "hooks": hooks }).to_string());
     assert!(succeed(&world, &["install"]).starts_with("Updated"));
-    assert_eq!(commands(&parsed(&path), "Stop"), [&theirs[..], &[BINARY]].concat());
+    assert_eq!(commands(&parsed(&path), "Stop"), [&theirs[..], &[&registered()]].concat());
     succeed(&world, &["uninstall"]);
     assert_eq!(parsed(&path), json!({ "hooks": { "Stop": [group(&theirs)] } }));
 }
@@ -317,39 +292,13 @@ fn only_purge_removes_the_state_and_other_registrations_are_named() {
 }
 
 #[test]
-fn purge_takes_only_its_own_from_a_shared_folder() {
-    for (name, others) in [("hookguard", &["config.toml"][..]), ("shared", &["log/app.jsonl", "notes/a"]), ("own", &[])]
-    {
-        let world = World::new();
-        let folder = world.path(name);
-        fs::create_dir_all(&folder).unwrap();
-        others.iter().for_each(|other| drop(world.put(&format!("{name}/{other}"), "")));
-        fs::create_dir_all(world.state().parent().unwrap()).unwrap();
-        symlink(&folder, world.state()).unwrap();
-        succeed(&world, &["install"]);
-        succeed(&world, &["install", "--local"]);
-        world.write("a.txt", "a\n").silent();
-        world.bash("rm a.txt").silent();
-        world.stop("Done.").silent();
-        succeed(&world, &["restore", "a.txt"]);
-        world.put(&format!("{name}/lowered/a"), "");
-        let out = succeed(&world, &["uninstall", "--purge"]);
-        let left = walkdir::WalkDir::new(&folder).sort_by_file_name().into_iter().flatten();
-        let left: Vec<_> = left.map(|entry| entry.into_path()).filter(|path| path.is_file()).collect();
-        assert_eq!(left, others.iter().map(|other| folder.join(other)).collect::<Vec<_>>());
-        let kept = [out.contains("kept the other files"), folder.exists(), world.state().is_symlink()];
-        assert_eq!(kept, [!others.is_empty(); 3], "{out}");
-    }
-}
-
-#[test]
 fn purge_keeps_a_config_in_the_same_folder() {
     let mut world = World::new();
-    world.env.push(("XDG_STATE_HOME", world.home.join(".config").display().to_string()));
+    world.env.push(("XDG_STATE_HOME", world.config().ancestors().nth(2).unwrap().display().to_string()));
     world.configure("receipts = true\n");
     world.write("a.txt", "a\n").silent();
     succeed(&world, &["uninstall", "--purge"]);
-    let left = fs::read_dir(world.home.join(".config/hookguard")).unwrap().map(|entry| entry.unwrap().file_name());
+    let left = fs::read_dir(world.config().with_file_name("")).unwrap().map(|entry| entry.unwrap().file_name());
     assert_eq!(left.collect::<Vec<_>>(), ["config.toml"]);
 }
 
@@ -374,11 +323,9 @@ fn a_kill_at_any_moment_leaves_the_settings_whole() {
     let path = put_settings(&world, &earlier);
     succeed(&world, &["install"]);
     let installed = fs::read_to_string(&path).unwrap();
-    for round in 0..100 {
+    for round in 0..100 / u64::from(SLOWNESS) {
         let command = if fs::read_to_string(&path).unwrap() == earlier { "install" } else { "uninstall" };
-        let mut child = world.command(BINARY).arg(command).stdout(Stdio::null()).spawn().unwrap();
-        std::thread::sleep(Duration::from_micros(round * 7919 % 15_000));
-        child.kill().and_then(|()| child.wait()).unwrap();
+        killed(&world, &[command], "", Duration::from_micros(round * 7919 % 15_000));
         assert!([&earlier, &installed].contains(&&fs::read_to_string(&path).unwrap()));
     }
     succeed(&world, &["uninstall"]);

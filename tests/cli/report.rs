@@ -1,5 +1,6 @@
 //! `report`, `log` and `show`.
 
+#[cfg(unix)]
 mod browser;
 mod known;
 mod listing;

@@ -1,14 +1,16 @@
 //! Copies, and putting files back.
 
-use std::fs::{self, File, Permissions};
-use std::os::unix::fs::{PermissionsExt, symlink};
+#[cfg(unix)]
+mod unix;
+
+use std::fs::{self, File};
 use std::time::{Duration, SystemTime};
 
-use crate::world::{Ran, World};
+use crate::world::{Ran, World, native};
 
 #[track_caller]
 fn refused(ran: &Ran, why: &str) {
-    assert!(ran.status == 1 && ran.err.contains(why), "{ran:?}");
+    assert!(ran.status == 1 && ran.err.contains(&native(why)), "{ran:?}");
 }
 
 fn copies(world: &World) -> Vec<std::path::PathBuf> {
@@ -18,12 +20,11 @@ fn copies(world: &World) -> Vec<std::path::PathBuf> {
 #[test]
 fn an_id_brings_back_every_file_of_the_call_and_that_can_be_undone() {
     let world = World::new();
-    fs::set_permissions(world.put("dir/sub/run.sh", b"\xff\0\r\n"), Permissions::from_mode(0o751)).unwrap();
+    world.put("dir/sub/run.sh", b"\xff\0\r\n");
     world.put("a.txt", "one\n");
     world.bash("rm -r dir; mv a.txt b.txt").silent();
     let ran = world.run(&["restore", "0001"]);
     assert_eq!(fs::read(world.path("dir/sub/run.sh")).unwrap(), b"\xff\0\r\n");
-    assert_eq!(world.path("dir/sub/run.sh").metadata().unwrap().permissions().mode() & 0o777, 0o751);
     assert!(world.text("a.txt") == "one\n" && !world.path("b.txt").exists());
     assert_eq!(world.run(&[ran.out.split_whitespace().last().unwrap()]).status, 0);
     assert!(world.text("b.txt") == "one\n" && !world.path("a.txt").exists() && !world.path("dir/sub/run.sh").exists());
@@ -33,14 +34,15 @@ fn an_id_brings_back_every_file_of_the_call_and_that_can_be_undone() {
 fn a_file_that_changed_since_needs_force_and_nothing_is_lost() {
     let world = World::new();
     world.put("real/a.txt", "one\n");
-    symlink("real", world.path("link")).unwrap();
     world.edit("real/a.txt", "one", "uno").silent();
     world.put("real/a.txt", "mine\n");
-    refused(&world.run(&["restore", "link/a.txt"]), "changed since");
-    assert!(world.run(&["restore", "link/a.txt", "--force", "--dry-run"]).out.contains("restored  real/a.txt"));
+    refused(&world.run(&["restore", "real/a.txt"]), "changed since");
+    assert!(
+        world.run(&["restore", "real/a.txt", "--force", "--dry-run"]).out.contains(&native("restored  real/a.txt"))
+    );
     assert_eq!(world.text("real/a.txt"), "mine\n");
     assert_eq!(
-        (world.run(&["restore", "link/a.txt", "--force"]).status, world.text("real/a.txt")),
+        (world.run(&["restore", "real/a.txt", "--force"]).status, world.text("real/a.txt")),
         (0, "one\n".into())
     );
     assert_eq!((world.run(&["redo"]).status, world.text("real/a.txt")), (0, "mine\n".into()));
@@ -54,7 +56,9 @@ fn a_damaged_or_pruned_copy_is_refused() {
     copies(&world).iter().for_each(|copy| fs::write(copy, "two\n").unwrap());
     refused(&world.run(&["restore", "a.txt"]), "the copy is damaged");
     let last_month = SystemTime::now() - Duration::from_secs(30 * 86_400);
-    copies(&world).iter().for_each(|copy| File::open(copy).unwrap().set_modified(last_month).unwrap());
+    copies(&world)
+        .iter()
+        .for_each(|copy| File::options().write(true).open(copy).unwrap().set_modified(last_month).unwrap());
     world.stop("").silent();
     refused(&world.run(&["restore", "a.txt"]), "no longer kept");
     refused(&world.run(&["restore", "other.txt"]), "the log has no change");
@@ -62,42 +66,12 @@ fn a_damaged_or_pruned_copy_is_refused() {
 }
 
 #[test]
-fn a_private_file_is_copied_only_inside_a_project() {
-    for (project, name, is_copied) in [
-        ("project", ".env", true),
-        ("project", "../home/.netrc", false),
-        ("home", "../home/.netrc", false),
-        ("/", ".env", false),
-        ("project", "link", false),
-    ] {
-        let mut world = World::new();
-        world.env.push(("CLAUDE_PROJECT_DIR", world.root.join(project).display().to_string()));
-        symlink(world.home.join("key"), world.path("link")).unwrap();
-        fs::set_permissions(world.put(name, "secret-1\n"), Permissions::from_mode(0o600)).unwrap();
-        world.edit(name, "1", "2").silent();
-        assert_eq!(
-            (world.verdicts(), world.state_holds("secret-")),
-            (vec!["verified".to_owned()], is_copied),
-            "{project} {name}"
-        );
-        if !is_copied {
-            refused(&world.run(&["restore", name]), "private file outside the project");
-        }
-    }
-}
-
-#[test]
-fn copies_are_only_for_their_owner_and_the_log_has_no_content() {
+fn the_copies_have_the_content_and_the_log_has_none() {
     let world = World::new();
     world.put("a.txt", "alpha\n");
-    world.put("b.txt", "beta\n");
     world.bash("sed -i s/alpha/omega/ *.txt").calm();
     assert!(world.state_holds("alpha") && world.state_holds("omega"));
     assert!(!world.log_text().contains("alpha") && !world.log_text().contains("sed"));
-    for entry in walkdir::WalkDir::new(world.state()) {
-        let metadata = fs::metadata(entry.unwrap().path()).unwrap();
-        assert_eq!(metadata.permissions().mode() & 0o777, if metadata.is_dir() { 0o700 } else { 0o600 });
-    }
 }
 
 #[test]
@@ -121,46 +95,6 @@ fn no_copy_takes_a_volume_below_the_threshold() {
     world.put("a.txt", "uno\n");
     call.after(serde_json::json!({})).silent();
     refused(&world.run(&["restore", "a.txt"]), "low on space");
-}
-
-#[test]
-fn a_new_link_is_taken_back_and_nothing_is_written_through_it() {
-    for (command, subject) in [
-        ("ln -sf prod.env .env", ".env"),
-        ("rm dev.env && ln -s prod.env dev.env", "dev.env"),
-        ("mv dev.env local.env && ln -s local.env dev.env", "0001"),
-        ("mv old new && ln -s new old", "0001"),
-    ] {
-        let world = World::new();
-        for name in ["dev.env", "prod.env", "old/a.txt"] {
-            world.put(name, name);
-        }
-        symlink("dev.env", world.path(".env")).unwrap();
-        let before = world.snapshot();
-        world.bash(command).silent();
-        assert_eq!((world.run(&["restore", subject]).status, world.snapshot()), (0, before), "{command}");
-    }
-}
-
-#[test]
-fn a_link_that_was_there_all_along_is_followed_and_kept() {
-    let world = World::new();
-    symlink(world.put("real.txt", "one\n"), world.path("link")).unwrap();
-    symlink("made.txt", world.path("dangling")).unwrap();
-    world.bash("echo two >> link; echo new > dangling").silent();
-    assert_eq!(world.run(&["restore", "0001"]).status, 0);
-    assert!(world.text("real.txt") == "one\n" && !world.path("made.txt").exists());
-    assert!(world.path("link").is_symlink() && world.path("dangling").is_symlink());
-}
-
-#[test]
-fn a_move_whose_source_has_no_copy_is_not_half_undone() {
-    let world = World::new();
-    fs::set_permissions(world.put("../home/key", "secret\n"), Permissions::from_mode(0o600)).unwrap();
-    world.put("gone.txt", "one\n");
-    world.bash("mv ~/key ~/key2; rm gone.txt").silent();
-    refused(&world.run(&["restore", "--force", "0001"]), "no copy");
-    assert_eq!([world.text("../home/key2"), world.text("gone.txt")], ["secret\n", "one\n"]);
 }
 
 #[test]

@@ -110,7 +110,11 @@ fn what_the_agent_does_by_other_means_is_no_revert() {
     call.after(json!({ "backgroundTaskId": "b1" })).silent();
     world.put("a.py", code(10));
     world.bash("true").silent();
+}
 
+#[test]
+#[cfg(unix)]
+fn a_change_through_a_link_is_no_revert() {
     let world = World::new();
     std::os::unix::fs::symlink(world.put("AGENTS.md", "one\n"), world.path("CLAUDE.md")).unwrap();
     world.bash("echo two >> CLAUDE.md").silent();
@@ -227,7 +231,7 @@ fn a_fixer_under_the_agents_commit_is_no_alarm() {
     let world = committed();
     world.bash("git commit -qam work").silent();
     world.edit("a.py", "def step_0", "import os\ndef step_0").silent();
-    let hook = world.put(".git/hooks/pre-commit", "#!/bin/sh\ngit show HEAD:a.py > a.py\n");
-    fs::set_permissions(hook, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    world.put(".git/hooks/pre-commit", "#!/bin/sh\ngit show HEAD:a.py > a.py\n");
+    world.sh("chmod +x .git/hooks/pre-commit").silent();
     world.bash("git commit -qam import").calm();
 }

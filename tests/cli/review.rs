@@ -7,17 +7,16 @@ mod secrecy;
 mod sessions;
 
 use std::fs::{self, File};
-use std::io::{Read, Write};
-use std::process::Stdio;
+use std::io::Write;
 
 use serde_json::{Value, json};
 
-use crate::world::{BINARY, World};
+use crate::world::{BINARY, Ran, World, native};
 
 /// A shell command of the user's, which must succeed.
 #[track_caller]
 fn sh(world: &World, script: &str) -> String {
-    let ran = world.sh(&format!("set -e; PATH=/usr/local/bin:$PATH; hookguard() {{ '{BINARY}' \"$@\"; }}; {script}"));
+    let ran = world.sh(&format!("set -e; PATH=/usr/local/bin:$PATH; {script}"));
     assert_eq!(ran.status, 0, "{script}: {ran:?}");
     ran.out
 }
@@ -30,13 +29,23 @@ fn commit_all(world: &World) {
 /// What a command that must succeed prints.
 #[track_caller]
 fn out(world: &World, args: &[&str]) -> String {
-    let ran = world.run(args);
+    out_in(world, ".", args)
+}
+
+/// The same in another folder.
+#[track_caller]
+fn out_in(world: &World, folder: &str, args: &[&str]) -> String {
+    let ran = Ran::of(world.command(BINARY).args(args).current_dir(world.path(folder)), b"");
     assert_eq!(ran.status, 0, "{args:?}: {ran:?}");
     ran.out
 }
 
 /// What it shows on a terminal of 24 rows and 80 columns.
+#[cfg(unix)]
 fn on_terminal(world: &World, args: &[&str], pager: &str) -> String {
+    use std::io::Read;
+    use std::process::Stdio;
+
     let size = nix::pty::Winsize { ws_row: 24, ws_col: 80, ws_xpixel: 0, ws_ypixel: 0 };
     let pty = nix::pty::openpty(&size, None).unwrap();
     let mut command = world.command(BINARY);
@@ -50,6 +59,7 @@ fn on_terminal(world: &World, args: &[&str], pager: &str) -> String {
     String::from_utf8_lossy(&shown).replace("\r\n", "\n")
 }
 
+#[cfg(unix)]
 fn plain(text: &str) -> String {
     anstream::adapter::strip_str(text).to_string()
 }

@@ -9,12 +9,21 @@ mod reads;
 mod scripts;
 
 use std::cell::Cell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use hookguard::model::hints::{Hints, Named};
 use hookguard::shell::{self, Dialect, Entry};
 
 const FILES: &str = "a b a.py b.py conf/app.ini conf/b.ini src/x.rs src/deep/y.rs src/deep/z.md .hidden .git/HEAD";
+
+/// A path below what both bash and Git Bash call `/p`.
+fn top(name: &str) -> PathBuf {
+    Path::new(if cfg!(windows) { r"P:\" } else { "/p" }).join(name)
+}
+
+fn project() -> PathBuf {
+    top("p")
+}
 
 /// A project that exists only as a list of names.
 #[derive(Default)]
@@ -25,7 +34,7 @@ struct Names {
 
 impl Names {
     fn under(&self, folder: &Path) -> Vec<Vec<String>> {
-        let paths = FILES.split(' ').map(|name| Path::new("/p").join(name));
+        let paths = FILES.split(' ').map(|name| project().join(name));
         let parts = |path: &Path| path.iter().map(|part| part.to_string_lossy().into()).collect();
         paths.filter_map(|path| path.strip_prefix(folder).ok().map(parts)).collect()
     }
@@ -33,7 +42,7 @@ impl Names {
 
 impl shell::World for Names {
     fn variable(&self, name: &str) -> Option<String> {
-        matches!(name, "HOME" | "INHERITED").then(|| format!("/{}", name.to_lowercase()))
+        matches!(name, "HOME" | "INHERITED").then(|| top(&name.to_lowercase()).display().to_string())
     }
 
     fn entry(&self, path: &Path) -> Option<Entry> {
@@ -52,11 +61,16 @@ impl shell::World for Names {
 }
 
 fn hints(command: &str) -> Hints {
-    shell::hints(command, Dialect::Posix, Path::new("/p"), &Names::default())
+    shell::hints(command, Dialect::Posix, &project(), &Names::default())
 }
 
 fn short(path: &Path) -> String {
-    path.strip_prefix("/p").unwrap_or(path).display().to_string()
+    let text = |path: &Path| path.display().to_string().replace(std::path::MAIN_SEPARATOR, "/");
+    match (path.strip_prefix(project()), path.strip_prefix(top(""))) {
+        (Ok(inside), _) => text(inside),
+        (_, Ok(beside)) => format!("/{}", text(beside)),
+        _ => text(path),
+    }
 }
 
 /// Rows are `command ==> expected`, and `¶` stands for a newline.

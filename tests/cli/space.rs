@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::world::{BINARY, Ran, World};
+use crate::world::{World, native};
 
 const MORE_THAN_ANY_DISK: &str = "min_free_mb = 999999999999\n";
 
@@ -19,9 +19,10 @@ fn low_space_warns_in_full_once_then_in_a_line_and_never_blocks() {
         let (first, second) = (glob(), glob());
         first.alarm("space", 0);
         second.alarm("space", 0);
-        for fact in ["tmp/claude-", " free, under", "Volume: /", "big.bin (4 KB)", "CLAUDE_CODE_TMPDIR"] {
-            assert!(first.told().contains(fact), "{fact}: {first:?}");
+        for fact in ["tmp/claude", " free, under", "big.bin (4 KB)", "CLAUDE_CODE_TMPDIR"] {
+            assert!(first.told().contains(&native(fact)), "{fact}: {first:?}");
         }
+        assert_eq!(first.told().contains("Volume: /"), cfg!(target_os = "linux"), "{first:?}");
         assert!(second.told().lines().count() == 1 && !second.told().contains("big.bin"), "{second:?}");
         world.put(".claude/hookguard.toml", "");
         glob().silent();
@@ -30,7 +31,10 @@ fn low_space_warns_in_full_once_then_in_a_line_and_never_blocks() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_directory_that_takes_no_write_warns_before_a_command() {
+    use crate::world::{BINARY, Ran};
+
     let world = World::new();
     let limited = |tool: &str| {
         let payload = world.call(tool, json!({ "command": "ls" })).payload("PreToolUse", json!({}));

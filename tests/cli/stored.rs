@@ -13,8 +13,8 @@ fn with_sample(version: &str) -> World {
     for folder in ["log", "copies"] {
         fs::create_dir_all(world.state().join(folder)).unwrap();
         for file in fs::read_dir(sample.join(folder)).unwrap().flatten() {
-            let moved =
-                fs::read_to_string(file.path()).unwrap().replace("/home/dev/shop", world.project.to_str().unwrap());
+            let project = json!(world.project).to_string();
+            let moved = fs::read_to_string(file.path()).unwrap().replace("/home/dev/shop", project.trim_matches('"'));
             fs::write(world.state().join(folder).join(file.file_name()), moved).unwrap();
         }
     }

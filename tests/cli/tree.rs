@@ -1,5 +1,6 @@
 //! The watched tree.
 
+mod converted;
 mod covered;
 mod limits;
 mod owners;

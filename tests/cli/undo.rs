@@ -87,7 +87,10 @@ fn the_agent_can_undo_its_own_turn_without_an_alarm() {
     let world = at_work();
     let before = world.snapshot();
     world.edit("b.py", "value + 3", "other * 300").silent();
-    world.bash(&format!("{} undo", crate::world::BINARY)).silent();
+    let call = world.call("Bash", json!({ "command": "hookguard undo" }));
+    call.before().silent();
+    assert_eq!(world.run(&["undo"]).status, 0);
+    call.after(json!({})).silent();
     world.stop("").silent();
     assert_eq!(world.snapshot(), before);
 }
@@ -111,7 +114,7 @@ fn a_file_with_no_copy_is_told_and_does_not_hold_the_turn_open() {
     end_turn(&mut world);
     world.bash("rm notes.md b.py").silent();
     end_turn(&mut world);
-    world.by_hand("grep -rl 'my notes' ~/.local/state/hookguard/copies | xargs rm");
+    world.in_state("grep -rl 'my notes' copies | xargs rm");
     refused(&world.run(&["undo"]), "notes.md");
     assert!(world.path("b.py").exists() && world.path("first.py").exists());
     assert!(world.run(&["undo"]).status == 0 && !world.path("first.py").exists());
@@ -128,6 +131,7 @@ fn a_formatters_pass_goes_with_its_edit() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_full_disk_leaves_no_temp_file_and_a_retry_finishes() {
     let mut world = at_work();
     world.put("src/large.txt", "x".repeat(300_000));

@@ -8,17 +8,20 @@
 mod system;
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::io::Write;
-use std::path::{MAIN_SEPARATOR_STR, PathBuf};
+use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{env, fs};
 
 use proptest::strategy::Strategy;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::{Value, json};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_hookguard");
+
+/// Programs start far slower on Windows, so tests there wait longer and repeat less.
+pub const SLOWNESS: u32 = if cfg!(windows) { 10 } else { 1 };
 
 pub type Snapshot = BTreeMap<PathBuf, (u32, String)>;
 
@@ -157,6 +160,11 @@ impl World {
         self.home.join(system::STATE)
     }
 
+    /// Runs a script by hand in the state directory.
+    pub fn in_state(&self, script: &str) {
+        self.by_hand(&format!("cd ~/{}; {script}", system::STATE.replace('\\', "/")));
+    }
+
     /// Puts a file where the state directory would be made.
     pub fn block_state(&self) {
         let top = self.state().strip_prefix(&self.home).unwrap().iter().next().unwrap().to_owned();
@@ -205,6 +213,18 @@ impl World {
         command
     }
 
+    /// Makes the folder the first on the world's PATH.
+    pub fn put_on_path(&mut self, folder: &Path) {
+        let (_, path) = self.env.iter().rfind(|(name, _)| *name == "PATH").unwrap();
+        let folders = [folder.to_owned()].into_iter().chain(env::split_paths(path));
+        self.env.push(("PATH", env::join_paths(folders).unwrap().into_string().unwrap()));
+    }
+
+    /// Pastes a suggested command into this system's shell.
+    pub fn paste(&self, command: &str) -> Ran {
+        system::paste(self, command)
+    }
+
     /// Runs a line of bash in the project, unseen by the hook.
     pub fn sh(&self, line: &str) -> Ran {
         system::bash(self, line)
@@ -213,7 +233,7 @@ impl World {
     /// Runs a script as the user would, unseen by the hook.
     #[track_caller]
     pub fn by_hand(&self, script: &str) -> String {
-        let ran = Ran::of(self.command("bash").args(["-ec", script]), b"");
+        let ran = self.sh(&format!("set -e; {script}"));
         assert_eq!(ran.status, 0, "{script}: {ran:?}");
         ran.out
     }
@@ -222,6 +242,16 @@ impl World {
     pub fn git_init(&self) {
         self.put("../home/.gitconfig", "[user]\nname = t\nemail = t@example.com\n[gc]\nauto = 0\n");
         self.by_hand("git init -qb main && git add . && git commit -qm start");
+    }
+
+    /// Adds a linked worktree beside the project, by a path that holds under Wine too.
+    pub fn add_worktree(&self, name: &str) {
+        self.by_hand(&format!("git worktree add -q ../{name}"));
+        if cfg!(windows) {
+            self.by_hand(&format!(
+                "rm ../{name}/.git; echo 'gitdir: ../project/.git/worktrees/{name}' > ../{name}/.git"
+            ));
+        }
     }
 
     pub fn run(&self, args: &[&str]) -> Ran {
@@ -352,6 +382,15 @@ impl World {
     }
 }
 
+/// The path as bash takes it: `/c/a` for `C:\a`.
+pub fn in_posix(path: &Path) -> String {
+    let text = path.to_str().unwrap();
+    match text.split_once(":\\") {
+        Some((drive, rest)) => format!("/{}/{}", drive.to_lowercase(), rest.replace('\\', "/")),
+        None => text.to_owned(),
+    }
+}
+
 /// The text with this system's separator for each slash.
 pub fn native(text: &str) -> String {
     text.replace('/', MAIN_SEPARATOR_STR)
@@ -365,7 +404,7 @@ pub fn code(functions: usize) -> String {
 /// Checks a property on the same cases in every run.
 pub fn seeded<S: Strategy>(cases: u32, strategy: S, check: impl Fn(S::Value)) {
     let config = Config {
-        cases,
+        cases: cases.div_ceil(SLOWNESS),
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         max_shrink_iters: 50,

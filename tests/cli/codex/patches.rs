@@ -19,7 +19,7 @@ fn a_patch_over_several_files_is_verified_in_silence_and_undone() {
     let world = &codex.world;
     world.put("gone.py", code(9));
     world.put("old.py", code(5));
-    codex.shell("ln -s a.txt link");
+    codex.shell(if cfg!(unix) { "ln -s a.txt link" } else { "cp a.txt link" });
     let start = world.snapshot();
     let body = format!(
         "{RETRIES}*** Add File: new/deep/b.txt\n+b\n*** Delete File: gone.py\n*** Delete File: link\n\
@@ -60,9 +60,8 @@ fn each_file_of_a_patch_gets_the_guard_rules_and_a_repeat_goes_through() {
 #[test]
 fn a_patch_in_another_checkout_is_blocked() {
     let codex = with_a_file();
-    let git =
-        "git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm a && git worktree add -q ../fix";
-    assert_eq!(codex.shell(git).status, 0);
+    codex.world.git_init();
+    codex.world.add_worktree("fix");
     let body = RETRIES.replace("a.txt", "../project/a.txt");
     assert_denied(&codex.patch(&body).with(json!({ "cwd": codex.world.root.join("fix") })).before(), "wrong-worktree");
 }
@@ -85,9 +84,9 @@ fn a_file_that_the_same_patch_moves_away_is_not_overwritten() {
 #[test]
 fn a_removal_that_cannot_be_kept_is_blocked_once_and_a_move_is_not() {
     let codex = Codex::new();
-    codex.shell("echo a > ../home/key; chmod 600 ../home/key");
-    assert_denied(&codex.patch("*** Delete File: ../home/key\n").before(), "no-copy");
-    codex.patch("*** Update File: ../home/key\n*** Move to: ../home/old\n a\n").before().silent();
+    codex.shell("echo a > ../home/.key; chmod 600 ../home/.key");
+    assert_denied(&codex.patch("*** Delete File: ../home/.key\n").before(), "no-copy");
+    codex.patch("*** Update File: ../home/.key\n*** Move to: ../home/old\n a\n").before().silent();
 }
 
 #[test]
@@ -159,7 +158,12 @@ fn codexs_habits_are_told() {
 
     codex.shell(r"echo a > run.sh; chmod 755 run.sh; printf 'a\r\nb\r\n' > dos.txt");
     let moved = "*** Update File: run.sh\n*** Move to: go.sh\n a\n";
-    codex.apply(moved, "cat run.sh > go.sh; rm run.sh").alarm("executable-bit", 0);
+    let reply = codex.apply(moved, "cat run.sh > go.sh; rm run.sh");
+    if cfg!(unix) {
+        reply.alarm("executable-bit", 0)
+    } else {
+        reply.silent()
+    }
     codex.apply("*** Add File: dos.txt\n+a\n+c\n", r"printf 'a\nc\n' > dos.txt").alarm("line-endings", 0);
     assert_eq!(codex.world.verdicts(), ["verified"; 6]);
 }
@@ -176,9 +180,9 @@ fn a_file_with_a_bom_and_crlf_is_verified_like_any_other() {
 #[test]
 fn a_patch_is_verified_without_a_copy_of_the_file() {
     let codex = Codex::new();
-    codex.shell("echo a > ../home/key; chmod 600 ../home/key");
-    codex.apply("*** Update File: ../home/key\n-a\n+b\n", "echo b > ../home/key").silent();
-    codex.apply("*** Update File: ../home/key\n-b\n+c\n", "true").alarm("lost", 0);
+    codex.shell("echo a > ../home/.key; chmod 600 ../home/.key");
+    codex.apply("*** Update File: ../home/.key\n-a\n+b\n", "echo b > ../home/.key").silent();
+    codex.apply("*** Update File: ../home/.key\n-b\n+c\n", "true").alarm("lost", 0);
     assert_eq!(codex.world.verdicts(), ["verified", "lost"]);
 }
 

@@ -14,6 +14,7 @@ fn with_unread_file() -> Codex {
 }
 
 #[test]
+#[cfg(unix)]
 fn what_a_command_printed_is_seen_until_a_compaction() {
     for reader in ["cat a.py", "sed -n '1,200p' a.py", "nl -ba a.py | sed -n '1,200p'", "grep -n '' a.py"] {
         let codex = with_unread_file();

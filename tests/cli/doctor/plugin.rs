@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::{change, fails_only, failures, installed, script};
-use crate::install::{put_settings, shipped, succeed};
-use crate::world::{BINARY, World};
+use super::{change, fails_only, failures, installed, remove_binary};
+use crate::install::{shipped, succeed};
+use crate::world::World;
 
 const ROOT: &str = "../home/.claude/plugins/cache/market/hookguard/1.0.0";
 
@@ -28,14 +28,19 @@ fn a_plugin_is_a_registration_while_it_is_installed_and_enabled() {
     fails_only(&world, "once", &["claude plugin uninstall hookguard@market"]);
     succeed(&world, &["uninstall"]);
     assert_eq!(failures(&world), [""; 0]);
-    fs::remove_file(world.root.join("bin/hookguard")).unwrap();
+    remove_binary(&world);
     fails_only(&world, "binary", &["not on PATH"]);
     world.put(".claude/settings.local.json", r#"{"enabledPlugins": {"hookguard@market": false}}"#);
     fails_only(&world, "registered", &[]);
 }
 
 #[test]
+#[cfg(unix)]
 fn a_plugin_that_carries_the_binary_needs_none_on_path() {
+    use super::unix::script;
+    use crate::install::put_settings;
+    use crate::world::BINARY;
+
     let world = World::new();
     put_settings(&world, r#"{"enabledPlugins": {"hookguard@market": true}}"#);
     let hooks = install_plugin(&world, "${CLAUDE_PLUGIN_ROOT}/bin/hookguard");

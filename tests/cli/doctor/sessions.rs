@@ -101,7 +101,7 @@ fn a_purge_is_not_taken_for_a_miss() {
 #[test]
 fn entries_that_were_written_by_hand_and_never_ran() {
     let world = installed();
-    fs::remove_dir_all(world.home.join(".local")).unwrap();
+    fs::remove_dir_all(world.state().ancestors().nth(2).unwrap()).unwrap();
     play(&world, "unseen", &world.project);
     fails_only(&world, "session", &[]);
 }

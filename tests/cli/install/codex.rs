@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::{commands, link, parsed, succeed};
+use super::{commands, link, parsed, registered, succeed};
 use crate::doctor::{fails_only, failures};
-use crate::world::{BINARY, Ran, World};
+use crate::world::{Ran, World};
 
 const INSTALL: [&str; 3] = ["install", "--agent", "codex"];
 const UNINSTALL: [&str; 3] = ["uninstall", "--agent", "codex"];
@@ -38,11 +38,11 @@ fn group(command: &str) -> Value {
 fn trusted() -> (World, String) {
     let mut world = World::new();
     link(&world, "bin/hookguard");
-    world.env.push(("PATH", format!("{}/bin:/usr/bin:/bin", world.root.display())));
+    world.put_on_path(&world.root.join("bin"));
     succeed(&world, &["install", "--agent", "codex", "--project"]);
     let file = world.path(".codex/hooks.json");
     let review = |(event, hash): (&str, &str)| {
-        format!("[hooks.state.\"{}:{event}:0:0\"]\ntrusted_hash = \"sha256:{hash}\"\n", file.display())
+        format!("[hooks.state.'{}:{event}:0:0']\ntrusted_hash = \"sha256:{hash}\"\n", file.display())
     };
     let config = TRUSTED.map(review).concat();
     put_config(&world, &config);
@@ -58,7 +58,7 @@ fn install_registers_says_what_is_left_and_grants_no_trust() {
     let hooks = parsed(world.home.join(".codex/hooks.json"));
     let events: Vec<_> = hooks["hooks"].as_object().unwrap().keys().collect();
     assert_eq!(events, ["PostToolUse", "PreToolUse", "SessionEnd", "SessionStart", "Stop", "SubagentStop"]);
-    assert_eq!(commands(&hooks, "Stop"), [format!("{BINARY} hook")]);
+    assert_eq!(commands(&hooks, "Stop"), [format!("{} hook", registered())]);
     assert_eq!(fs::read_dir(world.home.join(".codex")).unwrap().count(), 1);
     fails_only(&world, "trusted", &["until you trust them", "PreToolUse"]);
 
@@ -90,7 +90,7 @@ fn other_hooks_keep_the_positions_that_they_are_trusted_by() {
     let groups = [group("first"), group("/gone/hookguard hook"), group("last")];
     let path = put_hooks(&world, json!({ "description": "mine", "hooks": { "Stop": groups } }).to_string());
     assert!(!succeed(&world, &INSTALL).contains("moved up"));
-    assert_eq!(commands(&parsed(&path), "Stop"), ["first", &format!("{BINARY} hook"), "last"]);
+    assert_eq!(commands(&parsed(&path), "Stop"), ["first", &format!("{} hook", registered()), "last"]);
     assert!(succeed(&world, &UNINSTALL).contains("Codex skips them until you trust them again"));
     assert_eq!(parsed(&path), json!({ "description": "mine", "hooks": { "Stop": [group("first"), group("last")] } }));
 }

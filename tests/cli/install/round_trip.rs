@@ -5,8 +5,8 @@ use std::fs;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::{EVENTS, commands, parsed, put_settings, succeed, user_settings};
-use crate::world::{BINARY, World};
+use super::{EVENTS, commands, parsed, put_settings, registered, succeed, user_settings};
+use crate::world::{SLOWNESS, World};
 
 fn blanks() -> impl Strategy<Value = &'static str> {
     prop::sample::select(&["", "", " ", "\n", "\n  ", "\n\t", "\r\n    ", "\n\n ", " \r\n"][..])
@@ -53,14 +53,14 @@ fn round_trip(earlier: &Option<String>) {
     earlier.iter().for_each(|text| drop(put_settings(&world, text)));
     succeed(&world, &["install"]);
     for event in EVENTS {
-        assert_eq!(commands(&parsed(user_settings(&world)), event).pop().unwrap_or_default(), BINARY);
+        assert_eq!(commands(&parsed(user_settings(&world)), event).pop().unwrap_or_default(), registered());
     }
     succeed(&world, &["uninstall"]);
     assert_eq!(&fs::read_to_string(user_settings(&world)).ok(), earlier);
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 50, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 50 / SLOWNESS, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     /// Several at once, since most of an install is the self-test's wait for the lost edit.
     #[test]

@@ -1,6 +1,7 @@
 //! Histories made by the hook itself.
 
 use super::*;
+use crate::world::native;
 
 fn slices(rows: &[(&str, u64, u64, u64)]) -> Value {
     let row = |(name, changes, survived, faults)| json!({ "name": name, "changes": changes, "survived": survived, "faults": faults });
@@ -54,7 +55,7 @@ fn known_history() -> World {
     world.stop("I created `missing.rs`.").alarm("false-claim", 2);
 
     world.session = "session-2".into();
-    world.put("../home/.config/hookguard/config.toml", "min_free_mb = 1000000000\n");
+    world.configure("min_free_mb = 1000000000\n");
     world.edit_call("app.toml", "port", "gate").before().alarm("space", 0);
     world
 }
@@ -173,7 +174,8 @@ fn a_suggested_restore_works_and_is_not_suggested_again() {
 
 /// Without what differs between runs.
 fn story(world: &World, id: &str) -> String {
-    let text = world.run(&["show", id]).out.replace(world.root.to_str().unwrap(), "");
+    let text =
+        world.run(&["show", id]).out.replace(world.root.to_str().unwrap(), "").replace(&native("/project"), "/project");
     let steady = |line: &str| match line.strip_prefix("  20") {
         Some(timed) => format!("  TIME{}\n", timed[21..].split("after ").next().unwrap().trim_end_matches([' ', ';'])),
         None => format!("{line}\n"),

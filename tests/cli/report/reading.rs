@@ -77,8 +77,7 @@ fn a_suggested_show_works_on_a_gathered_log() {
     let world = World::new();
     write_log(&world.path("their logs"), &busy_week());
     let faults = report(&world, &[&WEEK[..], &["--log", "their logs"]].concat())["latest_faults"].clone();
-    let script = format!("hookguard() {{ \"$0\" \"$@\"; }}; cd /; {}", faults[2]["show"].as_str().unwrap());
-    let ran = crate::world::Ran::of(world.command("bash").args(["-c", &script, crate::world::BINARY]), b"");
+    let ran = world.paste(&format!("cd /; {}", faults[2]["show"].as_str().unwrap()));
     assert!(ran.out.starts_with("Write toolu_$(co)\n") && ran.out.contains("not on this machine"), "{ran:?}");
 }
 
@@ -96,6 +95,7 @@ fn a_log_of_many_blocks_is_read_whole_and_in_order() {
 }
 
 #[test]
+#[cfg(unix)]
 fn links_are_followed_and_only_a_dead_link_to_a_log_is_an_error() {
     let world = World::new();
     write_log(&world.path("elsewhere"), &[judged("03-03T10:00", "a", "lost")]);

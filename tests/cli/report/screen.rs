@@ -92,7 +92,7 @@ fn bad_arguments_name_their_cause() {
             &["report", "--check", "--session", "other"],
             "no session in the log has an id that starts or ends with `other`",
         ),
-        (&["report", "--html", "nowhere/r.html"], "cannot write nowhere/r.html"),
+        (&["report", "--html", "nowhere/r.html"], "cannot write nowhere"),
         (&["log", "--verdict", "lots"], "possible values: verified"),
         (&["show", "zzz"], "no call in the log"),
         (&["report", "--session", ""], "the session id is empty"),

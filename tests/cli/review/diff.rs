@@ -6,19 +6,27 @@ use proptest::sample::select;
 use super::*;
 use crate::world::seeded;
 
+/// Its bytes need not be UTF-8.
+fn save_patch(world: &World, args: &[&str]) {
+    let patch = File::create(world.path("../turn.patch")).unwrap();
+    assert!(world.command(BINARY).args(args).stdout(patch).output().unwrap().status.success());
+}
+
 /// Plays the turn, and has git take its patch back and apply it again.
 #[track_caller]
 fn round_trip(world: &World, turn: impl FnOnce()) {
     let start = world.snapshot();
     turn();
     let end = world.snapshot();
-    sh(world, "hookguard diff > ../turn.patch; git apply -R ../turn.patch");
+    save_patch(world, &["diff"]);
+    sh(world, "git apply -R ../turn.patch");
     assert_eq!(world.snapshot(), start);
     sh(world, "git apply ../turn.patch");
     assert_eq!(world.snapshot(), end);
 }
 
 #[test]
+#[cfg(unix)]
 fn git_takes_back_every_kind_of_change() {
     let world = World::new();
     sh(
@@ -78,7 +86,7 @@ fn the_scope_is_that_of_undo() {
         let patch = out(&world, &[&["diff", "a.txt"][..], &whole].concat());
         assert!(patch.ends_with("--- /dev/null\n+++ b/a.txt\n@@ -0,0 +1 @@\n+2\n"), "{patch}");
     }
-    has(&sh(&world, "cd src; hookguard diff --session last b.txt"), &["b/src/b.txt"]);
+    has(&out_in(&world, "src", &["diff", "--session", "last", "b.txt"]), &["b/src/b.txt"]);
     has(&world.run(&["diff", "src"]).err, &["the latest turn changed nothing there"]);
 
     has(&out(&world, &["undo", "--dry-run"]), &["a.txt", "hookguard diff"]);
@@ -107,7 +115,8 @@ fn a_change_in_between_is_not_shown_as_the_agents() {
 
     let patch = out(&world, &["diff", "--session", "last"]);
     has(&patch, &["\n+first\n", "\n mine\n", "\n+second\n"]);
-    sh(&world, "git init -q; hookguard diff --session last | git apply -R");
+    save_patch(&world, &["diff", "--session", "last"]);
+    sh(&world, "git init -q; git apply -R ../turn.patch");
     assert_eq!(world.text("a.txt"), numbered(30).replace("line 5\n", "mine\n"));
 }
 
@@ -131,7 +140,8 @@ fn what_the_patch_leaves_out_is_named() {
     sh(&world, "echo old | tee a.txt b.txt run.log ../outside.txt");
     commit_all(&world);
     run(&world, "echo new | tee a.txt ../outside.txt; chmod 664 b.txt; echo fresh > c.txt; echo x >> run.log");
-    has(&world.run(&["diff"]).err, &["outside.txt: git takes no patch", "b.txt: only its mode", "own data: run.log"]);
+    has(&world.run(&["diff"]).err, &["outside.txt: git takes no patch", "own data: run.log"]);
+    assert_eq!(world.run(&["diff"]).err.contains("b.txt: only its mode"), cfg!(unix));
 
     forget_copies(&world);
     let ran = world.run(&["diff"]);
@@ -152,6 +162,7 @@ fn the_sum_counts_lines() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_terminal_gets_colour_and_a_pager_and_no_control_characters() {
     let world = World::new();
     world.put("a.txt", "one\r\n");

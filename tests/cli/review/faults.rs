@@ -44,7 +44,7 @@ fn a_wipe_is_one_event_and_its_command_mends_it() {
         has(wipe_turn, &["discarded", &format!("and {} more", 49 + notes), &command]);
         lacks(edit_turn, &["discarded"]);
 
-        sh(&world, &command);
+        assert_eq!(world.paste(&command).status, 0);
         assert_eq!(world.text("src/m1.py"), "price = 1\n");
         let figures = report(&world);
         assert_eq!([&figures["faults"], &figures["restores"]], [notes, 1]);
@@ -84,7 +84,7 @@ fn a_revert_from_outside_stands_under_the_turn_that_it_harmed() {
     world.stop("Done.");
     let fault = &world.run(&["sessions", "--json"]).json()["sessions"][0]["turns"][0]["faults"][0];
     assert_eq!(fault["verdict"], "reverted");
-    sh(&world, fault["restore"].as_str().unwrap());
+    assert_eq!(world.paste(fault["restore"].as_str().unwrap()).status, 0);
     assert_eq!(world.text("a.txt"), "two\n");
 }
 
@@ -92,13 +92,14 @@ fn a_revert_from_outside_stands_under_the_turn_that_it_harmed() {
 fn the_page_has_a_timeline_and_no_content_prompt_or_command() {
     let mut world = World::new();
     let id = wipe(&mut world, true);
-    run(&world, "echo x > '<img src=x>'");
-    sh(&world, "cp -r ~/.local/state/hookguard/log ../copy");
-    for logs in [&[][..], &["--log", "../copy", "--log", "../home/.local/state/hookguard/log"]] {
+    let (name, as_html) = if cfg!(unix) { ("<img src=x>", "&lt;img src=x&gt;") } else { ("a&lt;", "a&amp;lt;") };
+    run(&world, &format!("echo x > '{name}'"));
+    world.in_state("cp -r log ~/../copy");
+    for logs in [&[][..], &["--log", "../copy", "--log", world.state().join("log").to_str().unwrap()]] {
         out(&world, &[&["report", "--html", "../page.html"], logs].concat());
         let page = world.text("../page.html");
         let timeline = page.split_once("id=\"timeline\"").unwrap().1.split_once("</section>").unwrap().0;
-        has(timeline, &["session-1", "turn wipe-turn", "turn edit-turn", "50 files", "src/m1.py", "&lt;img src=x&gt;"]);
+        has(timeline, &["session-1", "turn wipe-turn", "turn edit-turn", "50 files", &native("src/m1.py"), as_html]);
         assert_eq!(timeline.matches(&format!("hookguard restore {id}")).count(), 1);
         lacks(&page, &["my plans", "worth", "Tidy up", "git reset", "<img"]);
     }

@@ -29,12 +29,13 @@ fn a_files_history_has_one_line_for_each_change() {
         "outside changed src/a.js no call",
         "discarded removed src/a.js claude Bash",
         "restore created src/a.js hookguard undo",
-    ];
+    ]
+    .map(native);
     assert_eq!(history(&world, "src/a.js"), expected);
     assert_eq!(history(&world, "src"), expected);
     has(
-        &sh(&world, "cd src; hookguard log a.js"),
-        &["  src/a.js  ", "$ sed -i s/1/2/ src/a.js\n", "$ git clean -fdq\n"],
+        &out_in(&world, "src", &["log", "a.js"]),
+        &[&native("  src/a.js  "), "$ sed -i s/1/2/ src/a.js\n", "$ git clean -fdq\n"],
     );
 }
 
@@ -117,9 +118,10 @@ fn a_gathered_log_needs_no_home_and_last_is_its_latest_session() {
     run(&world, "echo 1 > a.txt");
     world.session = "session-2".into();
     let id = run(&world, "echo 2 > a.txt");
-    let logs = format!("--log {}", world.state().join("log").display());
-    let text =
-        sh(&world, &format!("unset HOME; hookguard log a.txt --session last {logs}; hookguard show a.txt {logs}"));
+    let logs = world.state().join("log").display().to_string();
+    world.env.retain(|(name, _)| !matches!(*name, "HOME" | "USERPROFILE"));
+    let text = out(&world, &["log", "a.txt", "--session", "last", "--log", &logs])
+        + &out(&world, &["show", "a.txt", "--log", &logs]);
     has(&text, &[&id, "not on this machine"]);
     lacks(&text, &["toolu_0001"]);
 }

@@ -1,6 +1,7 @@
 //! Only a terminal gets the content of a secret file.
 
 use super::*;
+use crate::world::in_posix;
 
 const SECRET: &str = "dummy-4417";
 
@@ -33,6 +34,7 @@ fn leaks(file: &str, prepare: impl FnOnce(&World)) -> bool {
     let id = run(&world, "sh ../setup.sh");
     let text = printed(&world, &id, file);
     has(&text, &["+DEBUG=1"]);
+    #[cfg(unix)]
     has(&on_terminal(&world, &["diff"], ""), &[SECRET]);
     assert_ne!(text.contains(SECRET), text.contains("only a terminal shows it"), "{text}");
     text.contains(SECRET)
@@ -44,6 +46,7 @@ fn well_known_and_private_files() {
     let as_in_the_sandbox = "mkdir .claude; ln -s /dev/null .claude/settings.local.json";
     assert!(leaks("notes.txt", |world| drop(sh(world, as_in_the_sandbox))));
     assert!(!leaks("deploy/.env.local", |_| {}));
+    #[cfg(unix)]
     assert!(!leaks("notes.txt", |world| drop(sh(world, "chmod 600 notes.txt"))));
 }
 
@@ -59,6 +62,7 @@ fn the_forms_of_a_deny_rule() {
         ("Read(**/k*.txt)", true),
         ("Read(/PROJECT/conf/*)", true),
         ("Read(~/../project/conf/keys.txt)", true),
+        #[cfg(unix)]
         ("Read(./link/**)", true),
         ("Read(/keys.txt)", false),
         ("Read(./other/**)", false),
@@ -66,8 +70,9 @@ fn the_forms_of_a_deny_rule() {
     ];
     for (rule, is_denied) in rows {
         let has_leaked = leaks("conf/keys.txt", |world| {
+            #[cfg(unix)]
             sh(world, "ln -s conf link");
-            deny(world, ".claude/settings.json", &[&rule.replace("PROJECT", world.project.to_str().unwrap())]);
+            deny(world, ".claude/settings.json", &[&rule.replace("PROJECT", &in_posix(&world.project))]);
         });
         assert_eq!(has_leaked, !is_denied, "{rule}");
     }
@@ -82,7 +87,7 @@ fn the_rules_of_the_calls_project_hold_from_any_folder() {
     deny(&world, ".claude/settings.json", &["Read(./keys.txt)"]);
     world.put("keys.txt", SECRET);
     let id = run(&world, "rm keys.txt");
-    let text = sh(&world, &format!("cd ..; hookguard show {id}; hookguard restore {id} --dry-run"));
+    let text = out_in(&world, "..", &["show", &id]) + &out_in(&world, "..", &["restore", &id, "--dry-run"]);
     has(&text, &["a permission rule denies"]);
     lacks(&text, &[SECRET]);
 }
@@ -124,6 +129,7 @@ fn a_command_or_a_prompt_that_wrote_a_secret() {
         ask(&mut world, "the-turn", &format!("Put {SECRET} in {file}."));
         let id = run(&world, &command);
         lacks(&(printed(&world, &id, "a.txt") + &out(&world, &["log", "a.txt"])), &[SECRET]);
+        #[cfg(unix)]
         for args in [&["show", &id][..], &["log", "a.txt"], &["sessions"]] {
             has(&on_terminal(&world, args, ""), &[SECRET]);
         }

@@ -1,5 +1,6 @@
 //! `hookguard sessions`
 
+#[cfg(unix)]
 use unicode_width::UnicodeWidthStr;
 
 use super::*;
@@ -78,6 +79,7 @@ fn a_prompt_is_what_the_user_typed() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_long_night_fits_the_screen() {
     let mut world = World::new();
     for n in 0..30 {
@@ -99,7 +101,8 @@ fn worktrees_are_one_project() {
     let mut world = World::new();
     world.put("a.txt", "one\n");
     commit_all(&world);
-    sh(&world, "git worktree add -q ../side; mkdir ../other");
+    world.add_worktree("side");
+    sh(&world, "mkdir ../other");
     for name in ["project", "side", "other"] {
         world.project = world.root.join(name);
         world.session = format!("in-{name}");
@@ -109,7 +112,7 @@ fn worktrees_are_one_project() {
     }
     assert_eq!(field(&turns(&world, &[]), "id"), json!(["other"]));
     assert_eq!(turns(&world, &["--all"]).len(), 3);
-    sh(&world, "cd ../side; hookguard undo");
+    out_in(&world, "../side", &["undo"]);
     for name in ["project", "side"] {
         world.project = world.root.join(name);
         let listed = turns(&world, &[]);

@@ -1,10 +1,9 @@
 //! Files whose whole content is in a command.
 
-use std::process::Command;
-
 use hookguard::shell::{self, Dialect};
 
 use super::{Names, hints, short, table};
+use crate::world::World;
 
 #[test]
 fn the_content_is_what_bash_writes() {
@@ -18,11 +17,10 @@ fn the_content_is_what_bash_writes() {
         "cat <<'E' | tee a\nx\nE\necho done",
     ];
     for command in commands {
-        let folder = tempfile::tempdir().unwrap();
-        let mut bash = Command::new("bash");
-        assert!(bash.args(["-c", command]).env_clear().current_dir(&folder).output().unwrap().status.success());
-        let heredocs = shell::hints(command, Dialect::Posix, folder.path(), &Names::default()).heredocs;
-        assert_eq!(heredocs.len(), folder.path().read_dir().unwrap().count(), "{command}");
+        let world = World::new();
+        assert_eq!(world.sh(command).status, 0);
+        let heredocs = shell::hints(command, Dialect::Posix, &world.project, &Names::default()).heredocs;
+        assert_eq!(heredocs.len(), world.project.read_dir().unwrap().count(), "{command}");
         for heredoc in heredocs {
             assert_eq!(heredoc.content, std::fs::read_to_string(heredoc.path).unwrap(), "{command}");
         }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use hookguard::shell::{self, Dialect, Entry};
 
-use super::{Names, hints};
+use super::{Names, hints, project};
 
 /// Every folder holds a hundred files and a hundred more folders.
 #[derive(Default)]
@@ -33,7 +33,7 @@ impl shell::World for Endless {
 fn no_folder_is_listed_for_a_search_or_a_removal() {
     let world = Names::default();
     let command = "ls src/*; find . -name '*.rs' | xargs wc -l; grep -rl x . > out; rm -r src";
-    assert_eq!(shell::hints(command, Dialect::Posix, Path::new("/p"), &world).named.len(), 2);
+    assert_eq!(shell::hints(command, Dialect::Posix, &project(), &world).named.len(), 2);
     assert_eq!(world.listings.get(), 0);
 }
 
@@ -42,7 +42,7 @@ fn a_script_costs_few_lookups_and_likely_names_come_first() {
     let world = Names::default();
     let words: String = (0..5000).map(|number| format!("'word{number}', ")).collect();
     let command = format!("python3 -c \"f({words} 'src/x.rs')\"");
-    assert_eq!(shell::hints(&command, Dialect::Posix, Path::new("/p"), &world).named.len(), 1);
+    assert_eq!(shell::hints(&command, Dialect::Posix, &project(), &world).named.len(), 1);
     assert_eq!(world.lookups.get(), 64);
 }
 
@@ -50,7 +50,7 @@ fn a_script_costs_few_lookups_and_likely_names_come_first() {
 fn a_huge_glob_is_cut_short() {
     for (command, most) in [("sed -i s/x/y/ */*/*.txt", 40_000), ("rm */*/*/*/x.y", 40_000), ("cat */*/*", 500)] {
         let world = Endless::default();
-        let hints = shell::hints(command, Dialect::Posix, Path::new("/p"), &world);
+        let hints = shell::hints(command, Dialect::Posix, &project(), &world);
         assert!(hints.named.len() <= 20_000 && world.listed.get() <= most, "{command}");
     }
 }
@@ -79,11 +79,11 @@ fn hostile_text_is_no_reader_and_keeps_earlier_names() {
     ]);
     for text in texts {
         assert!(!hints(&text).only_reads, "{text:.40}");
-        assert_eq!(hints(&format!("rm a\n{text}")).named[0].path, Path::new("/p/a"), "{text:.40}");
+        assert_eq!(hints(&format!("rm a\n{text}")).named[0].path, project().join("a"), "{text:.40}");
     }
     assert!(!hints(&format!("echo {}", "x".repeat(2 << 20))).only_reads);
     for opener in ["(", "{", "\"$(", "@{"] {
-        let hints = shell::hints(&opener.repeat(60_000), Dialect::PowerShell, Path::new("/p"), &Names::default());
+        let hints = shell::hints(&opener.repeat(60_000), Dialect::PowerShell, &project(), &Names::default());
         assert!(!hints.only_reads, "{opener}");
     }
 }

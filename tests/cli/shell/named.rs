@@ -24,7 +24,6 @@ fn redirects() {
         while read l; do echo "$l"; done < a > a ==> a:Clobber
         echo "$(sed s/x/y/ a)" > a; git show HEAD:b > b ==> a:Generate b:Generate
         grep a b > a; gen | grep x | sort > c; git diff > d ==> a:Generate? c:Generate? d:Generate?
-        gen > /dev/shm/a > /dev/null >/proc/x 2>/dev/stderr ==> /dev/shm/a:Overwrite
         "#,
     );
 }
@@ -154,7 +153,7 @@ fn folders_variables_and_control_flow() {
         pushd conf; popd; cd src; cd -; cd conf | cat; rm a ==> a
         cd conf || exit 1; rm b.ini ==> conf/b.ini
         cd conf || cd src; rm b.ini ==>
-        cd "$(somewhere)"; cd ..; rm a *.py /p/b ==> b
+        cd "$(somewhere)"; cd ..; rm a *.py /p/p/b ==> b
         cd src; cd "$(git rev-parse --show-toplevel)"; rm a $(pwd)/b ==> a b
         D=conf F=app; rm "$D/${F}.ini" ==> conf/app.ini
         export F=~/x; rm $F ~/y $INHERITED/z $UNSET/w ~other/v ==> /home/x /home/y /inherited/z
@@ -183,7 +182,7 @@ fn folders_variables_and_control_flow() {
 
 #[test]
 fn entered_folders() {
-    let entered = hints("(cd conf; make); git -C ../w status; cd /p/conf; cd $UNSET").entered;
+    let entered = hints("(cd conf; make); git -C ../w status; cd /p/p/conf; cd $UNSET").entered;
     assert_eq!(entered.iter().map(|path| short(path)).collect::<Vec<_>>(), ["conf", "/w"]);
 }
 
@@ -203,4 +202,13 @@ fn steps_follow_places_in_the_text() {
         sed -i s/x/y/ a; sed -i s/z/w/ a b ==> [0, 0]
     ";
     table(rows, |command| format!("{:?}", Vec::from_iter(hints(command).named.iter().map(|named| named.step))));
+}
+
+#[test]
+fn devices() {
+    named(if cfg!(windows) {
+        "gen > /dev/null > NUL 2> conf/nul > /usr/a > a ==> a:Generate"
+    } else {
+        "gen > /dev/shm/a > /dev/null >/proc/x 2>/dev/stderr ==> /dev/shm/a:Overwrite"
+    });
 }

@@ -1,14 +1,12 @@
 //! Hints from PowerShell.
 
-use std::path::Path;
-
 use hookguard::model::hints::{GitUse, Hints};
 use hookguard::shell::{self, Dialect};
 
-use super::{Names, all, labels, table};
+use super::{Names, all, labels, project, table};
 
 fn hints(command: &str) -> Hints {
-    shell::hints(command, Dialect::PowerShell, Path::new("/p"), &Names::default())
+    shell::hints(command, Dialect::PowerShell, &project(), &Names::default())
 }
 
 #[test]
@@ -40,6 +38,7 @@ fn writers() {
         echo @"¶$(rm a)¶"@
         echo 'a’; rm a; ‘b'
         $x = rm a
+        (gi a).Delete() 2>$null
         $env:PATH = '.'; git status
         [IO.File]::Delete('a')
         & $program
@@ -67,8 +66,20 @@ fn named_files() {
         Add-Content a x; gen | Out-File b -Append; 'x' >> c ==> a:Append b:Append c:Append
         gen | Out-File -FilePath a; gen > b; gen *> c; gen > $null ==> a:Generate b:Generate c:Overwrite
         Get-Content a | Select-Object -Skip 1 > a; $null > b ==> a:Clobber b:Empty
+        (Get-Content a) -replace 'x', 'y' > a; (gc b).Trim() > c ==> a:Clobber c:Generate
+        (Get-Content a) -replace 'x', 'y' | Write-Output > a ==> a:Generate
         git restore src\x.rs ==> src/x.rs:Revert
     "#;
     table(rows, |command| labels(&hints(command)));
     assert_eq!(hints("git stash; git reset --hard").git, GitUse::Discards);
+}
+
+#[test]
+#[cfg(windows)]
+fn names_on_windows() {
+    let rows = r#"
+        Remove-Item 'conf\*.INI', "*hidden" ==> .hidden:Remove conf/app.ini:Remove conf/b.ini:Remove
+        gen > nul; rm Env:A, C:a, \b ==> /b:Remove
+    "#;
+    table(rows, |command| labels(&hints(command)));
 }

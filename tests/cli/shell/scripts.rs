@@ -11,7 +11,7 @@ fn mentions() {
         python3 -c "open('a.py', 'w').write(open('missing').read())" ==> a.py:Mention
         cd conf && uv run python - <<'E'¶# it's¶p = "app.ini"; q = '../a'¶E ==> a:Mention conf/app.ini:Mention
         node -e 'fs.writeFileSync(`src/x.rs`, text)' ==> src/x.rs:Mention
-        cat > /t.py <<'E'¶fix('a')¶E¶python3 /t.py ==> a:Mention /t.py:Overwrite
+        cat > /p/t.py <<'E'¶fix('a')¶E¶python3 /p/t.py ==> a:Mention /t.py:Overwrite
         make a; rm a; make a ==> a:Remove
         "#,
     );

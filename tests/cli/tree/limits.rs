@@ -78,7 +78,7 @@ fn copies_that_were_deleted_or_damaged_are_made_again() {
     {
         let world = at_work();
         world.bash("make 2>/dev/null").silent();
-        world.by_hand(&format!("cd ~/.local/state/hookguard; {harm}"));
+        world.in_state(harm);
         world.bash(command);
         assert_eq!((world.run(&["restore", "notes.md"]).status, &*world.text("notes.md")), (0, "my notes\n"), "{harm}");
     }
@@ -88,7 +88,7 @@ fn copies_that_were_deleted_or_damaged_are_made_again() {
 fn a_damaged_index_is_built_afresh() {
     let world = at_work();
     world.bash("make 2>/dev/null").silent();
-    world.by_hand("cd ~/.local/state/hookguard/trees; truncate -s 200 ????????????????");
+    world.in_state("truncate -s 200 trees/????????????????");
     let reply = world.bash("git reset -q --hard");
     follow(&world, &reply);
     assert!(world.text("a.py").contains("mine"));

@@ -85,7 +85,10 @@ fn a_tool_that_waits_on_the_user_and_hookguards_own_writes_own_nothing() {
     question.before().silent();
     world.put("notes.md", "typed meanwhile\n");
     question.after(json!({})).silent();
-    world.bash(&format!("{} restore b.py", crate::world::BINARY)).silent();
+    let call = world.call("Bash", json!({ "command": "hookguard restore b.py" }));
+    call.before().silent();
+    assert_eq!(world.run(&["restore", "b.py"]).status, 0);
+    call.after(json!({})).silent();
     assert_eq!(history(&world, "notes.md"), ["outside"]);
     assert_eq!(history(&world, "b.py").len(), 2);
 }

@@ -4,7 +4,7 @@ use std::fs::Metadata;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-use super::{Ran, World};
+use super::{BINARY, Ran, World};
 
 pub const STATE: &str = ".local/state/hookguard";
 pub const CONFIG: &str = ".config/hookguard/config.toml";
@@ -19,4 +19,9 @@ pub fn mode(metadata: &Metadata) -> u32 {
 
 pub fn bash(world: &World, line: &str) -> Ran {
     Ran::of(world.command("bash").args(["-c", line]), b"")
+}
+
+pub fn paste(world: &World, command: &str) -> Ran {
+    let script = format!("hookguard() {{ \"$0\" \"$@\"; }}; {command}");
+    Ran::of(world.command("bash").args(["-c", &script, BINARY]), b"")
 }

@@ -7,7 +7,7 @@ use std::process::Stdio;
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
-use super::{Ran, World};
+use super::{BINARY, Ran, World};
 
 pub const STATE: &str = r"AppData\Local\hookguard";
 pub const CONFIG: &str = r"AppData\Roaming\hookguard\config.toml";
@@ -30,7 +30,7 @@ pub fn environment(home: &Path, temp: &Path) -> Vec<(&'static str, String)> {
 }
 
 pub fn mode(metadata: &Metadata) -> u32 {
-    metadata.permissions().readonly().into()
+    if metadata.is_dir() { 0o755 } else { metadata.permissions().readonly().into() }
 }
 
 pub fn powershell(world: &World, line: &str) -> Ran {
@@ -38,6 +38,10 @@ pub fn powershell(world: &World, line: &str) -> Ran {
     const CREATE_NO_WINDOW: u32 = 0x0800_0000;
     let mut command = world.command("pwsh");
     Ran::of(command.args(["-NoProfile", "-NonInteractive", "-Command", line]).creation_flags(CREATE_NO_WINDOW), b"")
+}
+
+pub fn paste(world: &World, command: &str) -> Ran {
+    powershell(world, &format!("Set-Alias hookguard '{BINARY}'; {command}; exit $LASTEXITCODE"))
 }
 
 pub fn bash(world: &World, line: &str) -> Ran {
