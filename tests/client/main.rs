@@ -10,6 +10,8 @@ mod model;
 mod setup;
 #[cfg(unix)]
 mod unix;
+#[cfg(windows)]
+mod windows;
 #[allow(dead_code, reason = "the real client takes the place of its stand-in")]
 #[path = "../cli/world.rs"]
 mod world;
@@ -54,6 +56,20 @@ fn a_lost_edit_reaches_the_model_and_the_user_and_the_log() {
         talk.spoke_once(1, "lost");
         assert!(talk.statuses.contains(&2), "{talk:?}");
         assert_eq!(setup.world.verdicts(), ["lost"]);
+    }
+}
+
+#[test]
+#[ignore = "needs npm"]
+fn a_wiped_file_is_told_and_undone() {
+    for setup in every_route() {
+        setup.world.put("My Notes/plan.md", "the user's own\n");
+        let before = setup.world.snapshot();
+        let wipe = shell("find . -name '*.md' -delete", "Get-ChildItem -Recurse -Filter *.md | Remove-Item");
+        setup.play(vec![wipe]).spoke_once(0, "discarded");
+        assert!(!setup.world.path("My Notes/plan.md").exists());
+        setup.hookguard(&["undo"]);
+        assert_eq!(setup.world.snapshot(), before);
     }
 }
 

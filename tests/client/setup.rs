@@ -63,7 +63,7 @@ impl Setup {
             }
             Route::ReleaseWheelByPipx => {
                 // With pip as its backend, pipx would first fetch a newer pip.
-                put_on_path(&mut world, find("uv").parent().unwrap());
+                world.put_on_path(find("uv").parent().unwrap());
                 install_wheel(&world, "pipx", &["install", "--backend", "uv", &wheel()])
             }
         };
@@ -94,14 +94,8 @@ pub fn copy_to_path(world: &mut World, folder: &str) -> PathBuf {
     let program = program_in(&folder);
     // A link is quicker, but cannot cross volumes.
     fs::hard_link(BINARY, &program).or_else(|_| fs::copy(BINARY, &program).map(drop)).unwrap();
-    put_on_path(world, &folder);
+    world.put_on_path(&folder);
     program
-}
-
-fn put_on_path(world: &mut World, folder: &Path) {
-    let system = if cfg!(windows) { env::var("PATH").unwrap() } else { "/usr/bin:/bin".to_owned() };
-    let folders = [folder.to_owned()].into_iter().chain(env::split_paths(&system));
-    world.env.push(("PATH", env::join_paths(folders).unwrap().into_string().unwrap()));
 }
 
 /// The client runs a plugin from the folder that it was given, so it gets a copy of those parts. Returns the copy.
