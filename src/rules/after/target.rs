@@ -1,5 +1,7 @@
 //! All that comes of one target after its call: the verdict, its side effects, and the receipt.
 
+use jiff::SignedDuration;
+
 use super::landing::Damage;
 use super::outcome::{self, Asked, Doubt, Outcome};
 use super::receipt::{self, Rewrite};
@@ -22,6 +24,9 @@ use crate::rules::changes::work::{self, Fate};
 use crate::rules::end::conflict;
 use crate::rules::facts::{Standing, Target};
 use crate::rules::wording::way_back;
+
+/// A patch that takes longer has waited for permission.
+const LONGEST_PATCH: SignedDuration = SignedDuration::from_secs(2);
 
 /// A file's text on both sides of a call.
 struct Sides<'a> {
@@ -63,6 +68,10 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, call: &Pending, ending: &
         {
             is_shared = true;
             if outcome.verdict().is_fault() { Outcome::Unverified(Doubt::Contested) } else { outcome }
+        }
+        outcome if may_be_users(case, call, target, &outcome) => {
+            is_shared = true;
+            Outcome::ChangedByUser
         }
         // No formatter runs on what a command writes, unless the user has a hook for that.
         Outcome::Altered(_) if is_heredoc && !case.lookup.has_fixer() => {
@@ -129,6 +138,16 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, call: &Pending, ending: &
 fn expected_by_goal<'a>(call: &Pending, target: &Target<'_>, disk: &'a Text<'_>) -> Option<Expected<'a>> {
     let is_met = call.held(&target.path)?.goal == Some(Goal::Text(Hash::of(disk.body.as_bytes())));
     is_met.then(|| Expected::whole(disk.body.as_ref().into()))
+}
+
+/// A patch is applied to the file as it is once the user has agreed, and nothing tells what that was.
+fn may_be_users(case: &Case<'_>, call: &Pending, target: &Target<'_>, outcome: &Outcome) -> bool {
+    let has_waited = case.now.duration_since(call.at) > LONGEST_PATCH;
+    let has_other_change = || match outcome {
+        Outcome::Altered(_) => !case.lookup.has_fixer(),
+        _ => outcome.could_be_another_change(),
+    };
+    matches!(target.request.change, Change::Patch(_)) && has_waited && has_other_change()
 }
 
 /// Whether another call, of any session, is changing the file too or just has.

@@ -107,6 +107,20 @@ fn a_fault_reaches_both_without_taking_the_place_of_the_result() {
 }
 
 #[test]
+fn what_the_user_changes_while_a_patch_waits_for_permission_is_not_undone() {
+    let codex = with_a_file();
+    let patch = codex.patch(RETRIES);
+    patch.before().silent();
+    std::thread::sleep(std::time::Duration::from_millis(2100));
+    codex.world.put("a.txt", "retries = 5\nmine = 1\n");
+    patch.after("Success.").silent();
+    codex.stop("Done.").silent();
+    let ran = codex.world.run(&["undo"]);
+    assert!(format!("{ran:?}").contains("--force"), "{ran:?}");
+    assert_eq!(codex.world.text("a.txt"), "retries = 5\nmine = 1\n");
+}
+
+#[test]
 fn a_move_onto_itself_which_removes_the_file_is_told_with_the_way_back() {
     let codex = with_a_file();
     let ran = codex.apply(&RETRIES.replace("@@", "*** Move to: a.txt\n@@"), "rm a.txt");
