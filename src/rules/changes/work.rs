@@ -53,11 +53,11 @@ pub fn fate(case: &Case<'_>, tracked: &Tracked, change: &FileChange, may_be_fixe
         return Fate::Lost(Loss::CutShort, latest);
     }
     let Some((last, disk)) = texts() else { return Fate::Kept };
+    if is_untouched(&case.text(layers[latest].before).unwrap_or_default(), &last, &disk) {
+        return Fate::Kept;
+    }
     let since = |first: usize| {
         let before = case.text(layers[first].before).unwrap_or_default();
-        if is_untouched(&before, &last, &disk) {
-            return None;
-        }
         match landing::compare(&change.path, &before, &last, &disk) {
             Landing::Absent => Some(Fate::Lost(Loss::Undone, first)),
             Landing::Damaged(Damage::CutShort, _) => {
