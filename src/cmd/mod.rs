@@ -31,7 +31,7 @@ use clap::{CommandFactory, Parser};
 use self::setup::{doctor, install, uninstall};
 use crate::host::env;
 
-/// Checks that every edit Claude Code makes reached the disk and stayed there.
+/// A safety net under a coding agent: it checks each edit, tells of lost work, and can undo a turn.
 #[derive(Parser)]
 #[command(
     name = "hookguard",

@@ -10,7 +10,6 @@ use super::observe::Site;
 use super::scope::{self, ScopeArgs};
 use super::take_back::{Flags, Operation, Order};
 use crate::agent;
-use crate::model::lines::plural;
 use crate::model::path::{FilePath, printable};
 use crate::model::record::Record;
 use crate::store::calls;
@@ -72,13 +71,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
 
     let what = scope::describe(&span, &selection);
-    let moves = selection.git_moves.iter().filter(|record| record.from != record.to).count();
-    let remark = (moves > 0).then(|| {
-        format!(
-            "Git moved to another commit {} in that time. Commits and branches stay as they are.",
-            plural(moves, "time")
-        )
-    });
+    let has_git_moved = selection.git_moves.iter().any(|record| record.from != record.to);
+    let remark = has_git_moved.then(|| "Git's commits and branches stay as they are now; see `git status`.".to_owned());
     operation.carry_out(Order {
         goals: selection.goals(),
         manner: Manner::Undo,

@@ -11,6 +11,8 @@ pub enum Gap {
     TooSlow(FilePath),
     /// A sweep found more changes than it had time for. The next one goes on.
     Unfinished(FilePath),
+    /// A command ran in the tree, and nothing is known of the tree from before it.
+    Unseen(FilePath),
     /// The state directory is of no use, with the system's word for why.
     Store(FilePath, String),
 }

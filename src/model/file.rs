@@ -161,7 +161,11 @@ pub struct GitView {
     pub was_committed: bool,
     /// `after` is the checked-out commit's version.
     pub is_committed: bool,
-    /// A commit or stash entry that was made since the last sweep changes this path.
+    /// The checked-out commit has another version of the file than at the last sweep.
+    pub has_new_base: bool,
+    /// `before` was not on disk, but in a stash entry that has been dropped.
+    pub was_stashed: bool,
+    /// A commit or stash entry that was made or abandoned since the last sweep changes this path.
     pub saved_in: Option<Holder>,
 }
 
@@ -172,7 +176,7 @@ pub enum Holder {
     /// The commit of another ref, or of an operation in progress.
     Commit,
     Stash,
-    /// The commit that was checked out before a reset. That does not count as held.
+    /// A commit that was checked out before a reset. That does not count as held.
     FormerHead,
 }
 

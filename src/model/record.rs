@@ -11,6 +11,8 @@ use super::hash::Hash;
 use super::path::FilePath;
 
 pub const FORMAT: u32 = 1;
+/// The reason on a change that a merge, a rebase or a pull brought from other commits.
+pub const BY_GIT: &str = "brought by git";
 /// For old records, which lack some modes.
 const USUAL_MODE: u32 = 0o644;
 

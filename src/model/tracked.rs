@@ -73,7 +73,10 @@ impl Tracked {
         let last = self.state.and_then(FileState::hash);
         match state {
             None => self.layers.clear(),
-            Some(state) if self.state.is_none() || state.hash() != last => self.push(Layer::by_person(last)),
+            Some(state) if self.state.is_none() || state.hash() != last => match self.unshelve(state.hash()) {
+                Some(shelved) => self.layers = shelved.layers,
+                None => self.push(Layer::by_person(last)),
+            },
             Some(_) => {}
         }
         Self { state, ..self }

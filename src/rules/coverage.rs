@@ -20,6 +20,7 @@ pub fn mark(gap: &Gap) -> String {
         Gap::Store(..) | Gap::Uncopied { why: NoCopy::LowSpace | NoCopy::Unwritable, .. } => "gap store".to_owned(),
         Gap::Uncopied { root, why: NoCopy::OutOfTime, .. } => format!("gap late {root}"),
         Gap::Uncopied { root, .. } => format!("gap uncopied {root}"),
+        Gap::Unseen(root) => format!("gap unseen {root}"),
         Gap::TooSlow(root) => format!("gap slow {root}"),
         Gap::Unfinished(root) => format!("gap unfinished {root}"),
     }
@@ -44,6 +45,10 @@ pub fn describe(gap: &Gap) -> Finding {
         Gap::Unfinished(root) => format!(
             "more changed in {root} than could be logged at once. Nothing is lost: the next call or `hookguard restore` \
              goes on."
+        ),
+        Gap::Unseen(root) => format!(
+            "nothing was kept of {root} before this command, so what it changed there is not known and cannot be undone. \
+             The state directory may have been removed or full."
         ),
         Gap::Store(state, why) => format!(
             "nothing can be kept in {state} ({why}), so nothing can be restored. Edits are still checked. \

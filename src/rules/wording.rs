@@ -3,11 +3,12 @@
 use crate::model::file::NoCopy;
 use crate::model::path::{FilePath, suggest};
 
+pub const MOST_NAMED: usize = 8;
+
 /// The first few paths, and how many more there are.
 pub fn list<'a>(paths: impl IntoIterator<Item = &'a FilePath>) -> String {
-    const MOST: usize = 8;
     let mut paths = paths.into_iter();
-    let named: Vec<String> = paths.by_ref().take(MOST).map(FilePath::to_string).collect();
+    let named: Vec<String> = paths.by_ref().take(MOST_NAMED).map(FilePath::to_string).collect();
     match paths.count() {
         0 => named.join(", "),
         more => format!("{} and {more} more", named.join(", ")),

@@ -6,7 +6,7 @@ use super::marks::cause;
 use crate::model::file::{FileType, Version};
 use crate::model::file_types::{is_database, is_scratch, is_secret};
 use crate::model::path::FilePath;
-use crate::model::record::Record;
+use crate::model::record::{BY_GIT, Record};
 
 /// One change, or a run of them with nothing in between, backwards. `None` stands for no file.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,6 +31,8 @@ pub struct Goal {
     /// Another call, or a person, may just as well have made a change.
     pub is_shared: bool,
     pub is_ignored: bool,
+    /// Git brought each change from other commits, so none is the agent's.
+    pub is_gits: bool,
     /// The file is to be just so, whatever it holds now.
     pub is_exact: bool,
     /// These changes have been taken back once.
@@ -45,6 +47,7 @@ pub fn goals<'a>(records: impl Iterator<Item = &'a Record<'static>>) -> Vec<Goal
         let goal = goals.entry(path.clone()).or_insert_with(|| Goal {
             path,
             is_unnamed: true,
+            is_gits: true,
             is_ignored: true,
             ..Goal::default()
         });
@@ -60,6 +63,7 @@ pub fn goals<'a>(records: impl Iterator<Item = &'a Record<'static>>) -> Vec<Goal
         }
         goal.is_unnamed &= record.unnamed;
         goal.is_ignored &= record.ignored;
+        goal.is_gits &= record.reason == BY_GIT;
         goal.is_shared |= record.shared;
     }
     let is_unread = |version: Option<Version>| {
@@ -71,6 +75,11 @@ pub fn goals<'a>(records: impl Iterator<Item = &'a Record<'static>>) -> Vec<Goal
         .for_each(|goal| goal.reversals.retain(|reversal| reversal.from != reversal.to || is_unread(reversal.to)));
     goals.retain(|goal| !goal.reversals.is_empty());
     goals
+}
+
+/// The same for a turn or a session.
+pub fn agents_goals<'a>(records: impl Iterator<Item = &'a Record<'static>>) -> Vec<Goal> {
+    goals(records).into_iter().filter(|goal| !goal.is_gits).collect()
 }
 
 impl Goal {
@@ -90,6 +99,11 @@ impl Goal {
 
     pub fn is_of_folder(&self) -> bool {
         [self.before(), self.after()].iter().flatten().all(|version| version.kind == FileType::Folder)
+    }
+
+    /// Whether it is a folder that was made or removed, which goes with the files in it.
+    pub fn is_only_scaffolding(&self) -> bool {
+        self.is_of_folder() && (self.before().is_none() || self.after().is_none())
     }
 
     /// Whether only programs wrote it, and it is none of the project's sources or secrets.

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use jiff::Timestamp;
 
-use super::goal::{Goal, goals};
+use super::goal::{Goal, agents_goals};
 pub use super::marks::{BY_PATH, Horizon, Marked, Undone, cause, is_change_by_call, is_later_verdict, mark};
 use crate::model::path::FilePath;
 use crate::model::record::{Kind, Record};
@@ -39,7 +39,7 @@ pub struct Selection {
 impl Selection {
     /// What it takes to undo the changes that are not undone yet.
     pub fn goals(&self) -> Vec<Goal> {
-        goals(self.changes.iter().filter(|change| change.undone == Undone::No).map(|change| &change.record))
+        agents_goals(self.changes.iter().filter(|change| change.undone == Undone::No).map(|change| &change.record))
     }
 
     fn add(&mut self, marked: Marked) {
@@ -84,8 +84,8 @@ fn is_due(turn: &Selection, scope: &Scope<'_>) -> bool {
     let here = || turn.changes.iter().rev().filter(|change| (scope.is_here)(&change.record));
     // Running the same command again finds it done, and does not go on to an earlier turn.
     let was_asked_before = |change: &Marked| change.undone == Undone::ByPath && is_among(&change.record, &scope.paths);
-    let live = goals(here().filter(|change| change.undone == Undone::No).map(|change| &change.record));
-    live.iter().any(|goal| !goal.is_of_folder() && !goal.is_live_data())
+    let live = agents_goals(here().filter(|change| change.undone == Undone::No).map(|change| &change.record));
+    live.iter().any(|goal| !goal.is_only_scaffolding() && !goal.is_live_data())
         || !scope.paths.is_empty() && here().any(was_asked_before)
 }
 

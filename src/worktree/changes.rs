@@ -10,7 +10,7 @@ use super::git::Git;
 use super::index::{Advance, Entry, Header, Place, Role};
 use super::read::{Job, News, Outcome, Reader, Room};
 use super::survey::Survey;
-use super::{privacy, tidy};
+use super::{dropped, privacy, tidy};
 use crate::host::parallel;
 use crate::model::coverage::{GitMove, Unkept};
 use crate::model::file::{FileChange, FileState, NoCopy};
@@ -36,11 +36,14 @@ pub fn find(ground: &Ground<'_>, survey: &mut Survey<'_>, earlier: &Header, head
     let mut jobs = std::mem::take(&mut survey.jobs);
     let mut folder_changes = std::mem::take(&mut survey.folder_changes);
     let differing = jobs.iter().filter(|job| job.news == News::Differs).map(|job| &job.path);
-    let tracked =
+    let mut tracked =
         tracked::load(ground.setting.state, differing.chain(folder_changes.iter().map(|change| &change.path)));
     let newer = |path: &FilePath| tracked.get(path).filter(|tracked| tracked.at > earlier.saved_at);
 
-    let saves = ground.git.zip(header.git.as_ref()).filter(|_| jobs.iter().any(|job| job.news == News::Differs));
+    let states = earlier.git.as_ref().zip(header.git.as_ref());
+    let has_other_stashes = states.is_some_and(|(earlier, now)| earlier.stashes != now.stashes);
+    let needs_saves = has_other_stashes || jobs.iter().any(|job| job.news == News::Differs);
+    let saves = ground.git.zip(header.git.as_ref()).filter(|_| needs_saves);
     let saves = saves.map(|(git, state)| (git, git.saves(earlier.git.as_ref(), state)));
     for job in jobs.iter_mut().filter(|job| job.news == News::Differs) {
         job.since = ground.last_swept;
@@ -58,6 +61,15 @@ pub fn find(ground: &Ground<'_>, survey: &mut Survey<'_>, earlier: &Header, head
     let results = run(ground, &jobs, earlier, has_head_moved);
     let (mut found, moved) = gather(ground, survey, &jobs, results);
 
+    if let Some(((git, saves), (earlier, now))) = saves.as_ref().zip(states) {
+        found.changes.retain(|change| !change.is_idle() || !has_other_stashes);
+        let mut known: HashSet<FilePath> = found.changes.iter().map(|change| change.path.clone()).collect();
+        let dropped = dropped::changes(ground, git, saves, earlier, now);
+        let dropped: Vec<FileChange> = dropped.into_iter().filter(|change| known.insert(change.path.clone())).collect();
+        tracked.extend(tracked::load(ground.setting.state, dropped.iter().map(|change| &change.path)));
+        found.changes.extend(dropped);
+    }
+    let newer = |path: &FilePath| tracked.get(path).filter(|tracked| tracked.at > earlier.saved_at);
     for change in &mut folder_changes {
         change.since = ground.last_swept;
         if let Some(tracked) = newer(&change.path) {
@@ -67,8 +79,7 @@ pub fn find(ground: &Ground<'_>, survey: &mut Survey<'_>, earlier: &Header, head
     folder_changes.retain(|change| !change.is_idle());
     add_folders(&mut found.changes, folder_changes, has_head_moved);
     let name = |header: &Header| header.head().map(|id| id.to_string()).unwrap_or_default();
-    let has_switched =
-        header.git.as_ref().zip(earlier.git.as_ref()).is_some_and(|(now, earlier)| now.has_other_branch(earlier));
+    let has_switched = states.is_some_and(|(earlier, now)| earlier.branch != now.branch);
     let git_move = || GitMove { root: FilePath::of(ground.root), from: name(earlier), to: name(header), files: moved };
     Found { git_move: ((has_head_moved || has_switched) && earlier.git.is_some()).then(git_move), tracked, ..found }
 }

@@ -20,7 +20,7 @@ use crate::store::copies::footprint;
 use crate::store::{self, tracked};
 
 /// An index of another layout is built afresh.
-const LAYOUT: u32 = 1;
+const LAYOUT: u32 = 2;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Header {

@@ -5,8 +5,12 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
+use super::reftable::{Stack, Target};
 use crate::host::{env, file, path};
 use crate::model::path::FilePath;
+
+/// What the file `HEAD` says when the real one is in a reftable.
+const HEAD_IN_REFTABLE: &str = "refs/heads/.invalid";
 
 /// A git work tree.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -57,15 +61,19 @@ impl Checkout {
         self.is_linked_worktree().then(|| FilePath::of(main))
     }
 
-    /// The name of a ref, or a commit's id.
-    pub(super) fn head(&self) -> Option<String> {
-        let head = first_line(&self.git_file("HEAD"))?;
-        Some(head.trim_start_matches("ref:").trim().to_owned())
+    pub(super) fn has_reftable(&self) -> bool {
+        self.shared_file("reftable").exists()
     }
 
     /// `None` on a detached HEAD.
     pub fn branch(&self) -> Option<String> {
-        self.head()?.strip_prefix("refs/heads/").map(str::to_owned)
+        let mut name = first_line(&self.git_file("HEAD"))?.strip_prefix("ref:")?.trim().to_owned();
+        if name == HEAD_IN_REFTABLE {
+            let head = Stack::read(&self.git_dir.to_path()).refs().remove(b"HEAD".as_slice());
+            let Some(Target::Symbolic(target)) = head else { return None };
+            name = target;
+        }
+        name.strip_prefix("refs/heads/").map(str::to_owned)
     }
 
     pub(super) fn git_file(&self, name: &str) -> PathBuf {

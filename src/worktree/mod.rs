@@ -2,6 +2,7 @@
 
 mod changes;
 mod demands;
+mod dropped;
 mod examine;
 pub mod git;
 mod index;
@@ -10,6 +11,7 @@ pub mod named;
 pub mod privacy;
 mod read;
 mod rebuildable;
+mod reftable;
 pub mod search;
 mod setting;
 pub mod single;

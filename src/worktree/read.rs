@@ -135,7 +135,9 @@ impl Job {
     fn git_view(&self, new: Option<&Entry>) -> GitView {
         GitView {
             is_ignored: self.old.as_ref().or(new).is_some_and(|entry| entry.is_ignored),
-            was_committed: self.old.is_some_and(|old| old.is_clean),
+            was_committed: self.old.is_some_and(|old| old.is_clean) && self.saved_in != Some(Holder::FormerHead),
+            has_new_base: self.old.zip(new).is_some_and(|(old, new)| old.committed != new.committed),
+            was_stashed: false,
             is_committed: new.map_or(!self.is_in_head, |new| new.is_clean),
             saved_in: self.saved_in,
         }

@@ -106,15 +106,12 @@ impl<'a> Survey<'a> {
             Ok(found) => found,
             // A folder that is gone has usually been missed by the one above it already.
             Err(error) if file::is_absent(&error) => return self.remove_subtree(ground, &visit.path),
-            // What cannot be listed stays as it was last seen.
-            Err(_) => {
-                self.folders.entry(visit.path.clone()).or_insert(Folder::new(visit.path, Role::LeftOut));
-                return;
-            }
+            Err(_) => return self.visit_shut(ground, visit.path, &location),
         };
 
-        let role = if needs_listing { role_of(ground, &visit.path, &location, &names) } else { folder.role };
         let was_watched = visit.arrival == Arrival::Known && folder.role == Role::Watched;
+        let role =
+            if needs_listing { role_of(ground, &visit.path, &location, &names, was_watched) } else { folder.role };
         if role == Role::Nested && was_watched {
             handed_over.push(visit.path.clone());
         } else if role != Role::Watched {
@@ -151,6 +148,19 @@ impl<'a> Survey<'a> {
             self.drafts.push((visit.path.clone(), listing));
         }
         self.folders.insert(visit.path, folder);
+    }
+
+    /// What is in a folder that cannot be listed stays as it was last seen. Its mode may be why.
+    fn visit_shut(&mut self, ground: &Ground<'_>, path: Vec<u8>, location: &Path) {
+        let folder = self.folders.entry(path.clone()).or_insert(Folder::new(path, Role::LeftOut));
+        let Ok(stat) = os::stat(location) else { return };
+        if folder.role == Role::Watched && folder.mode != stat.mode {
+            let before = folder.state();
+            folder.mode = stat.mode;
+            let after = folder.state();
+            self.is_altered = true;
+            self.note_folder(ground, location, Some(before), Some(after), stat.changed_at());
+        }
     }
 
     /// The folder's entries, with a job for each that is not final yet.
@@ -252,19 +262,21 @@ fn look_into(location: &Path, known: &Listing, needs_listing: bool) -> io::Resul
     Ok((open, stat, names))
 }
 
-fn role_of(ground: &Ground<'_>, inside: &[u8], location: &Path, names: &Names) -> Role {
+fn role_of(ground: &Ground<'_>, inside: &[u8], location: &Path, names: &Names, was_watched: bool) -> Role {
     let has = |name: &str| {
         let is_among =
             |names: &[ByteBuf]| names.binary_search_by(|other| other.as_slice().cmp(name.as_bytes())).is_ok();
         is_among(&names.files) || is_among(&names.folders)
     };
+    // A new line in `.gitignore` does not show that somebody's `out` or `build` folder has become a tool's.
+    let may_hold_work = was_watched && !is_rebuildable(location, has, None);
     if inside.is_empty() {
         Role::Watched
     } else if ground.setting.leaves_out(location) {
         Role::LeftOut
     } else if names.has_git {
         Role::Nested
-    } else if is_rebuildable(location, has, ground.git.map(|git| (git, inside))) {
+    } else if !may_hold_work && is_rebuildable(location, has, ground.git.map(|git| (git, inside))) {
         Role::LeftOut
     } else {
         Role::Watched

@@ -2,6 +2,7 @@
 
 mod converted;
 mod covered;
+mod held;
 mod limits;
 mod owners;
 mod random;
@@ -21,6 +22,10 @@ pub fn at_work() -> World {
     world.put("notes.md", "my notes\n");
     world.put(".env", "KEY=1\n");
     world
+}
+
+fn lines(commands: &str) -> impl Iterator<Item = &str> {
+    commands.lines().map(str::trim).filter(|line| !line.is_empty()).inspect(|line| println!("{line}"))
 }
 
 /// Runs the command that a reply suggests.

@@ -59,6 +59,40 @@ fn later_changes_are_merged_and_a_conflict_stops_everything() {
 }
 
 #[test]
+fn what_git_brought_from_other_commits_stays() {
+    for (ours, commands, [a, b]) in [
+        (
+            "echo ours > b.py; git commit -qam ours",
+            "git merge -q other; echo both > b.py; git commit -qam merged",
+            ["first", "ours"],
+        ),
+        ("true", "git rebase -q --autostash other; echo more > b.py", ["first", "theirs"]),
+    ] {
+        let mut world = at_work();
+        world.by_hand(
+            "git worktree add -qb other ../o; cd ../o; echo theirs > b.py; echo 1 > new.py; sed -i 1ifirst a.py",
+        );
+        world.by_hand(&format!("cd ../o; git add .; git commit -qm other; cd ../project; {ours}"));
+        commands.split("; ").for_each(|command| world.bash(command).calm());
+        end_turn(&mut world);
+        let ran = world.run(&["undo"]);
+        assert!(ran.status == 0 && world.path("new.py").exists(), "{ran:?}");
+        assert!(world.text("a.py").starts_with(a) && world.text("a.py").ends_with("mine = 1\n"), "{commands}");
+        assert_eq!(world.text("b.py").trim(), b);
+    }
+}
+
+#[test]
+fn a_folders_mode_alone_is_a_change() {
+    let mut world = at_work();
+    let before = world.snapshot();
+    world.bash("chmod -R 600 src").calm();
+    world.bash("chmod 700 .").calm();
+    end_turn(&mut world);
+    assert_eq!((world.run(&["undo"]).status, world.snapshot()), (0, before));
+}
+
+#[test]
 fn with_paths_it_finds_itself_done_rather_than_going_on() {
     let mut world = at_work();
     for (old, new) in [("value + 1", "first"), ("value + 5", "second")] {

@@ -57,6 +57,10 @@ pub fn gather(
     if outlook.settles {
         facts.others = others(site, moment, facts.call.as_ref());
     }
+    // One of hookguard's own commands settles what it can, whether or not anything has changed.
+    if moment.is_none() {
+        end_interrupted(site, &mut facts.others);
+    }
     let roots = roots(site, &outlook, &suspects, &facts.others);
     if !roots.is_empty() || !suspects.is_empty() {
         allow_time();
@@ -88,6 +92,9 @@ pub fn gather(
     let are_others_current = outlook.settles && roots.is_empty();
     if may_have_changes && !are_others_current {
         facts.others = others(site, moment, facts.call.as_ref());
+    }
+    if may_have_changes {
+        end_interrupted(site, &mut facts.others);
     }
     let can_be_settled = |call: &Pending| outlook.settles || call.trees.iter().all(|tree| roots.contains(&tree.root));
     facts.others.retain(|(call, standing)| *standing != Standing::Over || can_be_settled(call));
@@ -157,16 +164,21 @@ fn others(site: &Site, moment: Option<&Moment<'_>>, own: Option<&Pending>) -> Ve
     others.retain(|other| !other.caller.is_same_call(&site.caller));
     others.sort_by_key(|other| other.at);
     let with_standing = |other: Pending| {
-        if moment.is_none() && was_interrupted(site, &other) {
-            return (other, Standing::Over);
-        }
         let standing = standing(&other, &site.caller, moment, own, site.began);
         (other, standing)
     };
     others.into_iter().map(with_standing).collect()
 }
 
-/// No event tells of it, and the user's next step may well be an undo.
+/// No event tells of an interruption, or of a refusal that ends the turn. Only the transcript does.
+fn end_interrupted(site: &Site, others: &mut [(Pending, Standing)]) {
+    for (call, standing) in others {
+        if *standing == Standing::Running && call.caller.session != site.caller.session && was_interrupted(site, call) {
+            *standing = Standing::Over;
+        }
+    }
+}
+
 fn was_interrupted(site: &Site, call: &Pending) -> bool {
     let ends_with_its_turn = call.stage == Stage::Open && call.caller.agent.is_empty() && !call.may_overlap;
     let transcript = || Session::new(&site.state, &call.caller.session).progress()?.transcript;

@@ -54,10 +54,15 @@ fn names(named: &Named) -> Vec<Name> {
     [own].into_iter().chain(target).map(name).collect()
 }
 
-/// The tree that the call works in, and those that it enters.
+/// The tree that the call works in, those that it enters, and the worktrees that it has git remove.
 pub fn trees(site: &Site, hints: &Hints, cwd: &FilePath) -> Vec<FilePath> {
     let entered = hints.entered.iter().filter_map(|folder| Checkout::holding(&path::followed(folder)));
-    locate::tree_for(cwd, &site.project).into_iter().chain(entered.map(|checkout| checkout.root)).collect()
+    let put_back = hints.named.iter().filter(|named| named.intent == Intent::Revert);
+    let removed = put_back.filter_map(|named| Checkout::at(&path::followed(&named.path).to_path()));
+    locate::tree_for(cwd, &site.project)
+        .into_iter()
+        .chain(entered.chain(removed).map(|checkout| checkout.root))
+        .collect()
 }
 
 /// A heredoc as the Write that it amounts to.

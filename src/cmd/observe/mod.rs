@@ -10,6 +10,8 @@ mod site;
 pub mod space;
 mod targets;
 
+use std::time::Duration;
+
 use self::changes::Outlook;
 pub use self::claim::Claim;
 pub use self::lookup::Disk;
@@ -28,6 +30,9 @@ use crate::model::text::Text;
 use crate::rules::facts::Facts;
 use crate::store::tracked;
 use crate::worktree::{Limits, Setting, Sweeps, locate, named};
+
+/// About the longest between the end of a tool and the start of its hook.
+const HOOK_DELAY: Duration = Duration::from_millis(100);
 
 pub struct Observed<'a> {
     pub facts: Facts<'a>,
@@ -185,7 +190,7 @@ fn after<'a>(
             if let Some(temp) = event.temp.as_ref().filter(|_| ending.says_temp_is_full) {
                 facts.space = space::dispute(site, temp);
             }
-            let pending = pending.unwrap_or_else(|| blank_call(look, Reach::OnlyReads));
+            let pending = pending.unwrap_or_else(|| unopened_call(look, call, ending, &mut outlook, facts));
             outlook.recheck = Some(Extent::Recent);
             outlook.roots = pending.trees.iter().map(|tree| tree.root.clone()).collect();
             let hints = pending
@@ -232,6 +237,27 @@ fn after<'a>(
     outlook.settles = !facts.targets.iter().all(is_as_asked);
     facts.call = Some(pending);
     changes::gather(site, setting, outlook, facts, allow_time)
+}
+
+/// Stands in for what was to be noted before a command. It owns what changed while it ran, in trees that are known.
+fn unopened_call(
+    look: &Look<'_>,
+    call: &Call<'_>,
+    ending: &Ending<'_>,
+    outlook: &mut Outlook<'_>,
+    facts: &mut Facts<'_>,
+) -> Pending {
+    let Look { site, event, .. } = look;
+    let hints = command::hints(&call.action, &event.cwd).unwrap_or_default();
+    let mut pending = command::describe(site, &hints, blank_call(look, Reach::Anything));
+    if !hints.only_reads {
+        let ran_for = ending.duration.map(|duration| duration + HOOK_DELAY).unwrap_or_default();
+        pending.at = pending.at.checked_sub(ran_for).unwrap_or(pending.at);
+        outlook.known_roots = command::trees(site, &hints, &pending.cwd);
+        let unknown = outlook.known_roots.iter().filter(|root| !Sweeps::is_known(&site.state, root));
+        facts.gaps.extend(unknown.cloned().map(Gap::Unseen));
+    }
+    pending
 }
 
 /// A subagent's prompts are no turns.

@@ -39,6 +39,10 @@ pub fn all(site: &Site, id: &str, plan: &[Planned]) -> Vec<io::Result<()>> {
     let mut results: Vec<io::Result<()>> = plan.iter().map(|_| Ok(())).collect();
     let progress = progress(puts.len());
 
+    // A folder that a call has shut would keep its files from coming back. Its final mode is set last.
+    for (_, planned, to) in puts.iter().filter(|(_, planned, to)| is_folder(planned.now) && is_folder(*to)) {
+        let _ = os::set_path_mode(&planned.goal.path.to_path(), to.map_or(0, |to| to.mode) | 0o700);
+    }
     // What goes, from the inside out. It has all been kept, and its room may be needed.
     for (position, planned, to) in puts.iter().rev().filter(|(_, planned, _)| planned.now.is_some()) {
         if to.is_none() || is_folder(planned.now) != is_folder(*to) {

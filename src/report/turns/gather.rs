@@ -12,7 +12,7 @@ use crate::model::record::{Kind, Record, Verdict};
 use crate::report::faults::{self, Fault, Faulted, Replaced, Restores};
 use crate::report::patch::net;
 use crate::report::scope::Scope;
-use crate::undo::goal::{Goal, goals};
+use crate::undo::goal::{Goal, agents_goals};
 use crate::undo::scope::{self, Horizon, Marked, cause, is_change_by_call, is_later_verdict, mark};
 
 /// `records` come latest first. A turn counts if it changed a file, moved git or had a fault within the scope.
@@ -165,12 +165,12 @@ fn turn(records: &[Marked], faults: Vec<Fault>) -> Turn {
     let is_live = |marked: &&Marked| marked.undone == scope::Undone::No;
     let undone = if changes().all(|marked| is_live(&marked)) {
         Undone::No
-    } else if shown(goals(changes().filter(is_live).map(|marked| &marked.record))).is_empty() {
+    } else if shown(agents_goals(changes().filter(is_live).map(|marked| &marked.record))).is_empty() {
         Undone::Yes
     } else {
         Undone::Partly
     };
-    let goals = shown(goals(changes().map(|marked| &marked.record)));
+    let goals = shown(agents_goals(changes().map(|marked| &marked.record)));
     let last = &records[0].record;
     Turn {
         id: last.turn.to_string(),

@@ -8,11 +8,11 @@ use super::summary::Summary;
 use super::{emptied, harm, idle, moves};
 use crate::model::call::{Name, Pending};
 use crate::model::decision::{Decision, WriteFate};
-use crate::model::file::{FileChange, is_same};
+use crate::model::file::{FileChange, Holder, is_same};
 use crate::model::file_types::is_scratch;
 use crate::model::finding::{Level, Rule};
 use crate::model::hints::{GitUse, Intent};
-use crate::model::record::{Kind, Record, Verdict};
+use crate::model::record::{BY_GIT, Kind, Record, Verdict};
 use crate::model::text::Text;
 use crate::model::tracked::{Author, Layer, Tracked};
 use crate::rules::before::guard::{self, unread};
@@ -105,6 +105,9 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, call: &Pending, ran: Opti
         let mut item = Item { change, name, tracked: book::tracked(case, decision, change), record };
         let is_quiet = *is_shared || change.is_of_folder() || moves.contains_key(&position);
         let loss = if is_quiet { None } else { loss(case, call, ran, &mut item, &mut summary) };
+        if *is_shared && matches!(discard::taken(case, call, name, &item.tracked, change), Some(Taken::Discarded(..))) {
+            summary.vanished.extend((!moves.contains_key(&position)).then_some(change));
+        }
         let fate = if matches!(loss, Some(Effect::Takes { fault: Some(_), .. })) {
             WriteFate::Discarded
         } else {
@@ -117,6 +120,9 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, call: &Pending, ran: Opti
             }
             (None, None) => {
                 let author = author(case, call, &item);
+                if is_brought_by_git(case, call, &item) {
+                    item.record.reason = BY_GIT.into();
+                }
                 if !is_quiet {
                     inspected += change.after.map_or(0, |state| state.size);
                     note_edit(
@@ -222,6 +228,13 @@ fn author(case: &Case<'_>, call: &Pending, item: &Item<'_>) -> Author {
     }
 }
 
+/// Whether a merge, a rebase or a pull brought the change from other commits.
+fn is_brought_by_git(case: &Case<'_>, call: &Pending, Item { change, name, .. }: &Item<'_>) -> bool {
+    let is_own_commit = change.git.saved_in == Some(Holder::Commit);
+    let is_merging = || case.lookup.repository(&change.path) == Repository::InOperation;
+    call.git == GitUse::Moves && name.is_none() && !is_own_commit && (change.git.has_new_base || is_merging())
+}
+
 /// Notes what is to be said of a change that takes no work away. Its content is inspected only if `ran` is given.
 fn note_edit<'a>(
     case: &Case<'_>,
@@ -233,11 +246,8 @@ fn note_edit<'a>(
     summary: &mut Summary<'a>,
 ) {
     let (change, intent) = (item.change, item.name.map(|name| name.intent));
-    if change.no_copy.is_some()
-        && matches!(intent, Some(Intent::Remove))
-        && !change.git.is_ignored
-        && !is_scratch(&change.path)
-    {
+    let is_precious = !change.git.is_ignored && !is_scratch(&change.path);
+    if change.no_copy.is_some() && change.is_removal() && is_precious && intent != Some(Intent::Shred) {
         summary.uncopied.push(change);
     }
     let is_gits = matches!(author, Author::Git | Author::Person) || change.is_removal() && call.git != GitUse::None;

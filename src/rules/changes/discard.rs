@@ -2,8 +2,8 @@
 
 use super::work::{self, Fate};
 use crate::model::call::{Name, Pending};
-use crate::model::file::{FileChange, Holder};
-use crate::model::file_types::is_scratch;
+use crate::model::file::{FileChange, Holder, NoCopy};
+use crate::model::file_types::{is_scratch, is_secret};
 use crate::model::hash::Hash;
 use crate::model::hints::{GitUse, Intent};
 use crate::model::tracked::{Author, Layer, Tracked};
@@ -41,18 +41,21 @@ pub fn taken(
     let is_reverted_by_name = name.is_some_and(|name| name.intent == Intent::Revert);
     // A file that the command only mentions may still be one that git resets.
     let is_asked_for = name.is_some_and(|name| name.intent != Intent::Mention || call.git < GitUse::Discards);
-    if change.is_creation() || change.git.was_committed || is_asked_for && !is_reverted_by_name {
+    let took_repository = change.no_copy == Some(NoCopy::GoneFromGit) && call.git >= GitUse::Discards;
+    let is_in_git = change.git.was_committed && !took_repository;
+    if change.is_creation() || is_in_git || is_asked_for && !is_reverted_by_name {
         return None;
     }
     let is_by_git = call.git != GitUse::None;
     let is_cleaned = call.git == GitUse::DiscardsIgnored && change.is_removal();
-    if change.git.is_ignored && !is_cleaned {
+    let is_lost_secret = is_secret(&change.path) && (change.is_removal() || change.git.is_committed);
+    if change.git.is_ignored && !is_cleaned && !is_lost_secret {
         return None;
     }
     let first = first_undone(case, call, tracked, change)?;
 
     let holder = || change.before_hash().and_then(|hash| case.lookup.holder(&change.path, hash));
-    let saved_in = change.git.saved_in.filter(|_| call.git < GitUse::Discards);
+    let saved_in = change.git.saved_in.filter(|holder| call.git < GitUse::Discards && *holder != Holder::FormerHead);
     match saved_in.or_else(holder) {
         Some(Holder::Stash) if call.git < GitUse::Discards || change.git.saved_in.is_some() => {
             return Some(Taken::Stashed);
@@ -98,7 +101,9 @@ fn first_undone(case: &Case<'_>, call: &Pending, tracked: &Tracked, change: &Fil
     if earlier.is_some() || is_gits {
         let is_formatting = || texts().is_some_and(|(old, new)| landing::is_formatting(&change.path, &old, &new));
         let is_saved_by_this_call = change.git.saved_in == Some(Holder::Commit) && !discards;
-        let is_edit = is_saved_by_this_call || call.git == GitUse::None && is_formatting();
+        let put_back = earlier.and_then(|position| tracked.layers[..position].last());
+        let is_output_again = !is_gits && put_back.is_some_and(|layer| layer.author == Author::Program);
+        let is_edit = is_saved_by_this_call || call.git == GitUse::None && (is_output_again || is_formatting());
         return (!is_edit).then_some(earlier.unwrap_or(0));
     }
     if let Fate::Lost(_, first) = work::fate(case, tracked, change, || !discards) {

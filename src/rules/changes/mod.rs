@@ -51,6 +51,8 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, moment: Option<&Moment<'_
             Owner::Other { position, is_shared } => {
                 of_others[position].push(Owned { change: change.clone(), is_shared })
             }
+            // The file itself has not changed, and a person may drop any stash.
+            _ if change.git.was_stashed => {}
             Owner::Running(position) => {
                 decision.handed.push((case.others[position].0.caller.clone(), change.clone()));
                 let record = outside::record(case, "outside", change);

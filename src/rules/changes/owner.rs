@@ -4,6 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::names::Names;
 use crate::model::call::{Caller, Goal, Pending, Reach, Stage};
+use crate::model::coverage::Gap;
 use crate::model::event::{Call, Ending, Moment};
 use crate::model::file::FileChange;
 use crate::model::hash::Hash;
@@ -161,7 +162,7 @@ impl<'a> Owners<'a> {
         }
     }
 
-    /// A call that cannot be seen to end owns only what it names, or what had changed when its hook was cut off.
+    /// A call that cannot be seen to end owns only what it names or has git discard, or what had changed when its hook was cut off.
     fn claim_by_name(&self, other: &Suspect<'_>, change: &FileChange) -> Option<Owner> {
         let goal = (other.call.reach == Reach::Targets).then(|| other.call.held(&change.path)?.goal).flatten();
         let is_named = other.names.targeting(change).is_some();
@@ -174,6 +175,7 @@ impl<'a> Owners<'a> {
                 owns(false).filter(|_| is_within)
             }
             _ if goal.is_some_and(|goal| self.meets(goal, change)) => owns(false),
+            _ if is_discarded_by(other.call, change) => owns(false),
             // A person who refused the command may have made the change by hand.
             (Standing::Over, Stage::Open) if is_named => owns(self.case.is_after_pause),
             _ => owns(false).filter(|_| is_named),
@@ -191,18 +193,24 @@ impl<'a> Owners<'a> {
     }
 
     fn may_be_agents(&self, change: &FileChange) -> bool {
-        let in_background = self
-            .closing
-            .iter()
-            .filter(|closing| closing.ending.task.is_some())
-            .map(|closing| (closing.call, Standing::Background));
-        let mut calls = self.others.iter().map(|other| (other.call, other.standing)).chain(in_background);
-        calls.any(|(call, standing)| {
+        // What cannot be stored is found again, by a later look that knows nothing of its call.
+        if self.case.gaps.iter().any(|gap| matches!(gap, Gap::Store(..))) {
+            return true;
+        }
+        self.others.iter().any(|Suspect { call, standing, .. }| {
             // A server may run in the background all day, and must not blind the check.
-            let may_have = standing == Standing::Over && call.stage == Stage::Open || call.git != GitUse::None;
+            let may_have = *standing == Standing::Over && call.stage == Stage::Open || call.git != GitUse::None;
             may_have && call.tree_of(&change.path).is_some()
         })
     }
+}
+
+/// Whether the command has git discard work, and the file soon became as that leaves it.
+fn is_discarded_by(call: &Pending, change: &FileChange) -> bool {
+    let is_as_git_leaves_it = change.git.is_committed && !change.git.was_committed && change.git.saved_in.is_none();
+    let may_take_it = call.git >= if change.git.is_ignored { GitUse::DiscardsIgnored } else { GitUse::Discards };
+    let is_soon = change.at.duration_since(call.at) < LONGEST_CALL;
+    may_take_it && is_as_git_leaves_it && is_soon && call.tree_of(&change.path).is_some()
 }
 
 impl ClosingCall<'_> {
@@ -219,11 +227,9 @@ impl ClosingCall<'_> {
         let is_held = self.held.contains(change.path.as_str());
         let is_since_start = change.at.duration_since(self.call.at) >= -CLOCK_LAG;
         match self.call.reach {
-            Reach::Anything if self.ending.task.is_none() => {
-                is_held || self.call.tree_of(&change.path).is_some() || is_since_start
-            }
+            Reach::Anything => is_held || self.call.tree_of(&change.path).is_some() || is_since_start,
             Reach::Targets => is_held,
-            _ => false,
+            Reach::OnlyReads => false,
         }
     }
 }

@@ -10,10 +10,10 @@ use crate::model::file::{FileChange, NoCopy};
 use crate::model::finding::{Finding, Level, Rule};
 use crate::model::hints::Intent;
 use crate::model::lines::plural;
-use crate::model::path::{FilePath, suggest};
+use crate::model::path::{FilePath, printable, suggest};
 use crate::rules::after::receipt::Rewrite;
 use crate::rules::case::Case;
-use crate::rules::wording::{list, way_back};
+use crate::rules::wording::{MOST_NAMED, list, way_back};
 
 /// How many files get line numbers in a receipt, or a warning of their own from one rule.
 const FEW: usize = 3;
@@ -23,12 +23,14 @@ pub struct Summary<'a> {
     pub discarded: Vec<(&'a FileChange, Whose)>,
     /// The other sessions whose work went, with their files.
     pub bereft: BTreeMap<String, Vec<&'a FilePath>>,
+    /// Work that went while another call ran too.
+    pub vanished: Vec<&'a FileChange>,
     pub stashed: Vec<&'a FileChange>,
     pub emptied: Vec<(&'a FileChange, Option<Intent>)>,
     /// Existing files that were changed or removed, each with whether the command named it.
     pub changed: Vec<(&'a FileChange, bool)>,
     pub findings: Vec<(&'a FileChange, Finding)>,
-    /// What was replaced by name, and has no copy.
+    /// What was removed, and has no copy.
     pub uncopied: Vec<&'a FileChange>,
 }
 
@@ -43,6 +45,13 @@ impl Summary<'_> {
             case.say(decision, Voice::Warn, &finding);
         }
         self.tell_findings(case, decision, id);
+        if !self.vanished.is_empty() {
+            let files = list(self.vanished.iter().map(|change| &change.path));
+            let way_back = way_back(id, &self.vanished.iter().map(|change| change.no_copy).collect::<Vec<_>>());
+            decision
+                .receipt
+                .push(format!("while {subject} and another call ran, uncommitted work went from {files}. {way_back}"));
+        }
         if !self.stashed.is_empty() {
             let files = list(self.stashed.iter().map(|change| &change.path));
             decision
@@ -141,6 +150,11 @@ impl Summary<'_> {
             .collect();
         let holds_all = |folder: &FilePath| self.changed.iter().all(|(change, _)| change.path.is_within(folder));
         let folder = self.changed[0].0.path.ancestors().map(FilePath::from_text).find(holds_all).unwrap_or_default();
-        Some(format!("this command {} in {folder}; `{}` lists them", counts.join(" and "), suggest("show", id)))
+        let names = self.changed.iter().filter_map(|(change, _)| change.path.below(&folder)).map(printable);
+        let which = match self.changed.len() {
+            ..=MOST_NAMED => format!(": {}", names.collect::<Vec<_>>().join(", ")),
+            _ => format!("; `{}` lists them", suggest("show", id)),
+        };
+        Some(format!("this command {} in {folder}{which}", counts.join(" and ")))
     }
 }

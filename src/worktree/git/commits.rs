@@ -5,29 +5,43 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 use gix::bstr::{BString, ByteSlice};
+use gix::objs::tree::EntryKind;
 
 use super::ObjectId;
 
-/// One folder of a commit: each name's object, and whether that is a folder. Submodules are left out.
+/// One folder of a commit: each name's object, and its kind. Submodules are left out.
 pub struct Tree {
     pub id: ObjectId,
-    entries: HashMap<BString, (ObjectId, bool)>,
+    entries: HashMap<BString, (ObjectId, EntryKind)>,
     is_precomposed: bool,
 }
 
 impl Tree {
     pub fn blob(&self, name: &[u8]) -> Option<ObjectId> {
-        self.entry(name).filter(|(_, is_folder)| !is_folder).map(|(id, _)| *id)
+        self.entry(name).filter(|(_, kind)| *kind != EntryKind::Tree).map(|(id, _)| *id)
+    }
+
+    fn folder(&self, name: &[u8]) -> Option<ObjectId> {
+        self.entry(name).filter(|(_, kind)| *kind == EntryKind::Tree).map(|(id, _)| *id)
     }
 
     /// On macOS, git composes the accents that a name on disk may have apart.
-    fn entry(&self, name: &[u8]) -> Option<&(ObjectId, bool)> {
+    fn entry(&self, name: &[u8]) -> Option<&(ObjectId, EntryKind)> {
         let composed = || {
             let name = str::from_utf8(name).ok().filter(|_| self.is_precomposed)?;
             self.entries.get(gix::utils::str::precompose(name.into()).as_bytes().as_bstr())
         };
         self.entries.get(name.as_bstr()).or_else(composed)
     }
+}
+
+/// A file that one commit has otherwise than another.
+pub struct Changed {
+    pub path: Vec<u8>,
+    pub blob: ObjectId,
+    pub kind: EntryKind,
+    /// What the other has there.
+    pub base: Option<ObjectId>,
 }
 
 pub struct Commits {
@@ -57,15 +71,54 @@ impl Commits {
         let top = (*self.tops.borrow_mut().entry(commit).or_insert_with(peel))?;
         let mut tree = self.tree(top)?;
         for name in path.split_str("/").filter(|name| !name.is_empty()) {
-            let (id, _) = *tree.entry(name).filter(|(_, is_folder)| *is_folder)?;
-            tree = self.tree(id)?;
+            tree = self.tree(tree.folder(name)?)?;
         }
         Some(tree)
+    }
+
+    /// The commit itself, or the one that a tag stands for.
+    pub fn peeled(&self, id: ObjectId) -> Option<ObjectId> {
+        Some(ObjectId(self.repository.find_object(id.0).ok()?.peel_to_commit().ok()?.id))
+    }
+
+    /// In seconds since 1970.
+    pub fn time(&self, commit: ObjectId) -> Option<i64> {
+        Some(self.repository.find_commit(commit.0).ok()?.time().ok()?.seconds)
     }
 
     pub fn parents(&self, commit: ObjectId) -> Vec<ObjectId> {
         let Ok(commit) = self.repository.find_commit(commit.0) else { return Vec::new() };
         commit.parent_ids().map(|id| ObjectId(id.detach())).collect()
+    }
+
+    /// The commits that have a stash entry's files, each with the one that they differ from. Its third parent has the
+    /// untracked ones.
+    pub fn stashed(&self, entry: ObjectId) -> impl Iterator<Item = (Option<ObjectId>, ObjectId)> + use<> {
+        let parents = self.parents(entry);
+        let untracked = parents.get(2).map(|commit| (None, *commit));
+        [(parents.first().copied(), entry)].into_iter().chain(untracked)
+    }
+
+    /// The files that `commit` adds to `base`, or changes.
+    pub fn changed(&self, base: Option<ObjectId>, commit: ObjectId) -> Vec<Changed> {
+        let mut changed = Vec::new();
+        let top = |commit| self.folder(commit, b"");
+        let mut folders = Vec::from_iter(top(commit).map(|tree| (Vec::new(), base.and_then(top), tree)));
+        while let Some((prefix, base, tree)) = folders.pop() {
+            for (name, &(id, kind)) in &tree.entries {
+                let path = [prefix.as_slice(), name].concat();
+                let base = base.as_deref();
+                if base.and_then(|base| base.entries.get(name)).is_some_and(|(other, _)| *other == id) {
+                    continue;
+                } else if kind == EntryKind::Tree {
+                    let base = base.and_then(|base| self.tree(base.folder(name)?));
+                    folders.extend(self.tree(id).map(|tree| ([path.as_slice(), b"/"].concat(), base, tree)));
+                } else {
+                    changed.push(Changed { path, blob: id, kind, base: base.and_then(|base| base.blob(name)) });
+                }
+            }
+        }
+        changed
     }
 
     fn tree(&self, id: ObjectId) -> Option<Rc<Tree>> {
@@ -81,7 +134,7 @@ impl Commits {
         let tree = self.repository.find_tree(id.0).ok()?;
         let decoded = tree.decode().ok()?.entries;
         let entries = decoded.iter().filter(|entry| !entry.mode.is_commit());
-        let entries = entries.map(|entry| (entry.filename.into(), (ObjectId(entry.oid.into()), entry.mode.is_tree())));
+        let entries = entries.map(|entry| (entry.filename.into(), (ObjectId(entry.oid.into()), entry.mode.kind())));
         Some(Tree { id, entries: entries.collect(), is_precomposed: self.repository.refs.precompose_unicode })
     }
 }

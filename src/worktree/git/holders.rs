@@ -7,12 +7,10 @@ use foldhash::{HashMap, HashSet};
 use gix::objs::Kind;
 
 use super::commits::{Tree, split};
-use super::state::reflog;
 use super::{Git, ObjectId, Opened, with_lf};
-use crate::host::file;
 use crate::model::file::Holder;
 
-/// Git's files that name a commit which an operation still needs.
+/// Git's files and refs that name a commit which an operation still needs.
 const OPERATIONS: [&str; 6] = [
     "MERGE_HEAD",
     "CHERRY_PICK_HEAD",
@@ -22,8 +20,6 @@ const OPERATIONS: [&str; 6] = [
     "rebase-apply/orig-head",
 ];
 const AUTOSTASHES: [&str; 3] = ["MERGE_AUTOSTASH", "rebase-merge/autostash", "rebase-apply/autostash"];
-/// Of more refs, branches come first.
-const MOST_REFS: usize = 2000;
 
 type Versions = Rc<[(Holder, Rc<Tree>)]>;
 
@@ -48,7 +44,7 @@ impl Git {
 
     fn versions(&self, git: &Opened, folder: &[u8]) -> Versions {
         let find = || {
-            let commits = git.holders.commits.get_or_init(|| self.holding_commits(git));
+            let commits = self.holding_commits(git);
             let trees =
                 commits.iter().filter_map(|(holder, commit)| Some((*holder, git.commits.folder(*commit, folder)?)));
             let mut known = HashSet::default();
@@ -58,29 +54,21 @@ impl Git {
     }
 
     /// In the order of `Holder`.
-    fn holding_commits(&self, git: &Opened) -> Vec<(Holder, ObjectId)> {
-        let named_in = |name: &&str| {
-            let text = file::read(&self.checkout().git_file(name), 1 << 16).ok()?;
-            gix::ObjectId::from_hex(text.split(u8::is_ascii_whitespace).next()?).ok().map(ObjectId)
-        };
-        let entries = reflog(&self.checkout().shared_file("logs/refs/stash"), 0).into_iter().map(|entry| entry.to);
-        // An entry's second parent has the index, and its third the untracked files.
-        let with_parts = |entry| [entry].into_iter().chain(git.commits.parents(entry).into_iter().skip(1));
-        let stashed = entries.chain(AUTOSTASHES.iter().filter_map(named_in)).flat_map(with_parts);
+    pub(super) fn holding_commits<'a>(&self, git: &'a Opened) -> &'a [(Holder, ObjectId)] {
+        git.holders.commits.get_or_init(|| {
+            let special = |name: &&str| git.refs.special(name);
+            let needed = OPERATIONS.iter().filter_map(special).chain(git.refs.tips());
+            let entries = git.refs.stashes().into_iter().chain(AUTOSTASHES.iter().filter_map(special));
+            // An entry's second parent has the index, and its third the untracked files.
+            let with_parts = |entry| [entry].into_iter().chain(git.commits.parents(entry).into_iter().skip(1));
 
-        let mut commits = Vec::from_iter(git.head.map(|head| (Holder::Head, head)));
-        commits.extend(OPERATIONS.iter().filter_map(named_in).chain(refs(git)).map(|commit| (Holder::Commit, commit)));
-        commits.extend(stashed.map(|commit| (Holder::Stash, commit)));
-        commits.extend(named_in(&"ORIG_HEAD").map(|commit| (Holder::FormerHead, commit)));
-        let mut known = HashSet::default();
-        commits.retain(|(_, commit)| known.insert(*commit));
-        commits
+            let mut commits = Vec::from_iter(git.head.map(|head| (Holder::Head, head)));
+            commits.extend(needed.map(|commit| (Holder::Commit, commit)));
+            commits.extend(entries.flat_map(with_parts).map(|commit| (Holder::Stash, commit)));
+            commits.extend(git.refs.special("ORIG_HEAD").map(|commit| (Holder::FormerHead, commit)));
+            let mut known = HashSet::default();
+            commits.retain(|(_, commit)| known.insert(*commit));
+            commits
+        })
     }
-}
-
-fn refs(git: &Opened) -> Vec<ObjectId> {
-    let Ok(platform) = git.repository.references() else { return Vec::new() };
-    let Ok(all) = platform.all() else { return Vec::new() };
-    let others = all.flatten().filter(|found| found.name().as_bstr() != "refs/stash");
-    others.filter_map(|found| found.try_id().map(|id| ObjectId(id.detach()))).take(MOST_REFS).collect()
 }

@@ -3,6 +3,7 @@
 mod commits;
 mod files;
 mod holders;
+mod refs;
 mod state;
 
 use std::cell::OnceCell;
@@ -12,11 +13,14 @@ use std::sync::{Mutex, OnceLock};
 use gix::objs::Kind;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+pub use self::commits::Changed;
 use self::commits::Commits;
 use self::files::Files;
 use self::holders::Holders;
+use self::refs::Refs;
 pub use self::state::{GitState, Saves};
 use super::locate::Checkout;
+use crate::model::file::Holder;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ObjectId(gix::ObjectId);
@@ -102,6 +106,7 @@ struct Opened {
     repository: gix::Repository,
     /// `None` before the first commit.
     head: Option<ObjectId>,
+    refs: Refs,
     commits: Commits,
     files: Files,
     holders: Holders,
@@ -119,9 +124,10 @@ impl Git {
     fn opened(&self) -> Option<&Opened> {
         let open = || {
             let repository = self.objects.handle()?;
-            let head = repository.head().ok()?.id().map(|id| ObjectId(id.detach()));
+            let refs = Refs::new(self.checkout(), repository.clone());
+            let head = refs.head()?;
             let commits = Commits::new(repository.clone());
-            Some(Opened { repository, head, commits, files: Files::default(), holders: Holders::default() })
+            Some(Opened { repository, head, refs, commits, files: Files::default(), holders: Holders::default() })
         };
         self.opened.get_or_init(open).as_ref()
     }
@@ -181,7 +187,18 @@ impl Git {
 
     /// Whether a merge, a rebase or the like is under way.
     pub fn is_in_operation(&self) -> bool {
-        let state = self.opened().and_then(|git| git.repository.state());
-        state.is_some_and(|state| state != gix::state::InProgress::Bisect)
+        let Some(git) = self.opened() else { return false };
+        let is_picking = ["CHERRY_PICK_HEAD", "REVERT_HEAD"].iter().any(|name| git.refs.in_tables(name).is_some());
+        is_picking || git.repository.state().is_some_and(|state| state != gix::state::InProgress::Bisect)
+    }
+
+    /// The files that a stash entry adds or changes, but for those that a later commit may have taken from it.
+    pub fn stashed_files(&self, entry: ObjectId) -> Vec<Changed> {
+        let Some(git @ Opened { commits, .. }) = self.opened() else { return Vec::new() };
+        let stashed_at = commits.time(entry);
+        let tips = self.holding_commits(git).iter().filter(|(holder, _)| *holder == Holder::Commit);
+        let later: Vec<ObjectId> = tips.map(|(_, tip)| *tip).filter(|tip| commits.time(*tip) >= stashed_at).collect();
+        let files = commits.stashed(entry).flat_map(|(base, commit)| commits.changed(base, commit));
+        files.filter(|file| later.iter().all(|tip| commits.blob(*tip, &file.path) == file.base)).collect()
     }
 }

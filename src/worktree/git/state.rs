@@ -1,103 +1,96 @@
-//! Where a repository stood at a sweep, and what was committed or stashed since.
+//! Where a repository stood at a sweep, and what was committed, stashed or abandoned since.
 
-use std::path::Path;
-
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
-use super::{Git, ObjectId};
-use crate::host::{file, os};
+use super::{Git, ObjectId, Opened};
+use crate::host::os;
 use crate::model::file::{Holder, Stamp};
 use crate::worktree::locate::Checkout;
+use crate::worktree::reftable::LogEntry;
+
+/// How many of the commits that a reset leaves behind are looked at.
+const MOST_ABANDONED: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct GitState {
     pub checkout: Checkout,
     pub head: Option<ObjectId>,
-    signs: Signs,
+    pub branch: Option<String>,
+    pub stashes: Vec<ObjectId>,
+    /// How many entries the reflog of `HEAD` had.
+    moves: usize,
+    /// The stamps of the files that hold all this. While they stay the same, the repository need not be opened.
+    stamps: Vec<Option<Stamp>>,
 }
 
-/// What a few `stat`s tell. While these stay the same, the repository need not be opened.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Signs {
-    head: Option<String>,
-    /// Of the file that has the branch's commit.
-    branch: Option<Stamp>,
-    reflog_length: u64,
-    stash_length: u64,
-}
-
-/// The commits that were made between two sweeps, each with the one that it followed.
+/// The commits that were made or abandoned between two sweeps, each with the one that it followed.
 #[derive(Default)]
 pub struct Saves(Vec<(Holder, Option<ObjectId>, ObjectId)>);
 
-pub(super) struct ReflogEntry {
-    from: Option<ObjectId>,
-    pub to: ObjectId,
-    is_commit: bool,
-}
-
-/// The entries past that many bytes.
-pub(super) fn reflog(path: &Path, offset: u64) -> Vec<ReflogEntry> {
-    let bytes = file::read(path, 64 << 20).unwrap_or_default();
-    let id = |hex: &[u8]| gix::ObjectId::from_hex(hex).ok().filter(|id| !id.is_null()).map(ObjectId);
-    let lines = gix::refs::file::log::iter::forward(bytes.get(offset as usize..).unwrap_or_default()).flatten();
-    let entry = |line: gix::refs::file::log::LineRef<'_>| {
-        Some(ReflogEntry {
-            from: id(line.previous_oid),
-            to: id(line.new_oid)?,
-            is_commit: line.message.starts_with(b"commit"),
-        })
-    };
-    lines.filter_map(entry).collect()
-}
-
-impl GitState {
-    pub fn has_other_branch(&self, other: &Self) -> bool {
-        self.signs.head != other.signs.head
+fn stamps(checkout: &Checkout) -> Vec<Option<Stamp>> {
+    let own = |name: &str| os::stat(&checkout.git_file(name)).ok().map(|stat| stat.stamp());
+    let shared = |name: &str| os::stat(&checkout.shared_file(name)).ok().map(|stat| stat.stamp());
+    if checkout.has_reftable() {
+        return vec![own("reftable/tables.list"), shared("reftable/tables.list")];
     }
-}
-
-impl Signs {
-    fn of(checkout: &Checkout) -> Self {
-        let head = checkout.head();
-        let length = |path: &Path| os::stat(path).map_or(0, |stat| stat.size);
-        let stamp = |name: &str| os::stat(&checkout.shared_file(name)).ok().map(|stat| stat.stamp());
-        Self {
-            branch: head.as_deref().and_then(stamp).or_else(|| stamp("packed-refs")),
-            head,
-            reflog_length: length(&checkout.git_file("logs/HEAD")),
-            stash_length: length(&checkout.shared_file("logs/refs/stash")),
-        }
-    }
+    let branch = checkout.branch().and_then(|branch| shared(&format!("refs/heads/{branch}")));
+    vec![own("HEAD"), branch.or_else(|| shared("packed-refs")), own("logs/HEAD"), shared("logs/refs/stash")]
 }
 
 impl Git {
     pub fn state(&self, earlier: Option<&GitState>) -> GitState {
-        let signs = Signs::of(self.checkout());
-        match earlier {
-            Some(earlier) if earlier.signs == signs && earlier.checkout == *self.checkout() => earlier.clone(),
-            _ => GitState { checkout: self.checkout().clone(), head: self.head(), signs },
+        let checkout = self.checkout();
+        let stamps = stamps(checkout);
+        if let Some(earlier) = earlier.filter(|earlier| earlier.stamps == stamps && earlier.checkout == *checkout) {
+            return earlier.clone();
+        }
+        let refs = self.opened().map(|git| &git.refs);
+        GitState {
+            checkout: checkout.clone(),
+            head: self.head(),
+            branch: checkout.branch(),
+            stashes: refs.map(|refs| refs.stashes()).unwrap_or_default(),
+            moves: refs.map_or(0, |refs| refs.log("HEAD").len()),
+            stamps,
         }
     }
 
     pub fn saves(&self, earlier: Option<&GitState>, now: &GitState) -> Saves {
         let mut saves = Vec::new();
-        let (reflog_length, stash_length) =
-            earlier.map_or((0, 0), |earlier| (earlier.signs.reflog_length, earlier.signs.stash_length));
-        if now.signs.reflog_length > reflog_length {
-            let commits = reflog(&self.checkout().git_file("logs/HEAD"), reflog_length);
-            saves.extend(
-                commits.iter().filter(|entry| entry.is_commit).map(|entry| (Holder::Commit, entry.from, entry.to)),
-            );
-        }
-        if let Some(git) = (now.signs.stash_length > stash_length).then(|| self.opened()).flatten() {
-            for entry in reflog(&self.checkout().shared_file("logs/refs/stash"), stash_length) {
-                let parents = git.commits.parents(entry.to);
-                saves.push((Holder::Stash, parents.first().copied(), entry.to));
-                saves.extend(parents.get(2).map(|untracked| (Holder::Stash, None, *untracked)));
+        let Some(git) = (earlier != Some(now)).then(|| self.opened()).flatten() else { return Saves(saves) };
+        let log = git.refs.log("HEAD");
+        for entry in log.iter().skip(earlier.map_or(0, |earlier| earlier.moves)) {
+            let from = (!entry.from.is_null()).then_some(ObjectId(entry.from));
+            if is_commit(entry) {
+                saves.push((Holder::Commit, from, ObjectId(entry.to)));
+            } else if may_abandon(entry) {
+                saves.extend(self.abandoned(git, entry, &log).map(|(parent, id)| (Holder::FormerHead, parent, id)));
             }
         }
+        let is_new = |entry: &&ObjectId| earlier.is_none_or(|earlier| !earlier.stashes.contains(entry));
+        for entry in now.stashes.iter().filter(is_new) {
+            saves.extend(git.commits.stashed(*entry).map(|(base, commit)| (Holder::Stash, base, commit)));
+        }
         Saves(saves)
+    }
+
+    /// The commits that were made here, that `HEAD` has left by this move, and that nothing leads to any more.
+    /// Those of a merge or a rebase hold no work of their own.
+    fn abandoned(
+        &self,
+        git: &Opened,
+        left: &LogEntry,
+        log: &[LogEntry],
+    ) -> impl Iterator<Item = (Option<ObjectId>, ObjectId)> {
+        let made: HashSet<_> = log.iter().filter(|entry| is_commit(entry)).map(|entry| entry.to).collect();
+        let holding = self.holding_commits(git).iter().filter(|(holder, _)| *holder != Holder::FormerHead);
+        let tips = holding.filter_map(|(_, id)| git.commits.peeled(*id)).map(|id| id.0);
+        let walk = git.repository.rev_walk([left.from]).with_hidden(tips).all().into_iter().flatten();
+        let commits = walk.map_while(Result::ok).take(MOST_ABANDONED);
+        commits
+            .filter(move |commit| made.contains(&commit.id) && commit.parent_ids.len() <= 1)
+            .map(|commit| (commit.parent_ids.first().copied().map(ObjectId), ObjectId(commit.id)))
     }
 
     /// The kind of the latest of those commits that changes the path.
@@ -108,4 +101,13 @@ impl Git {
         })?;
         Some(*holder)
     }
+}
+
+fn is_commit(entry: &LogEntry) -> bool {
+    entry.message.starts_with(b"commit")
+}
+
+fn may_abandon(entry: &LogEntry) -> bool {
+    let is_jump = entry.message.starts_with(b"reset:") || entry.message.starts_with(b"checkout:");
+    is_jump && entry.from != entry.to && !entry.from.is_null()
 }

@@ -37,10 +37,23 @@ fn if_neither_names_it_there_is_no_alarm_and_an_undo_needs_force() {
     let world = at_work();
     let calls = [open(&world, "one", "make"), open(&world, "two", "make test")];
     world.by_hand("rm notes.md");
-    calls.iter().for_each(|call| call.after(json!({})).silent());
+    let reply = calls[0].after(json!({}));
+    reply.calm();
+    assert!(reply.told().contains("notes.md. To put it back"), "{reply:?}");
+    calls[1].after(json!({})).silent();
     world.stop("").silent();
     assert!(world.run(&["undo"]).status == 1 && !world.path("notes.md").exists());
     assert_eq!((world.run(&["undo", "--force"]).status, &*world.text("notes.md")), (0, "my notes\n"));
+}
+
+#[test]
+fn a_call_that_another_session_refused_is_no_rival() {
+    let mut world = at_work();
+    world.call("Bash", json!({ "command": "make" })).before().silent();
+    let refusal = json!({ "type": "user", "message": { "content": "[Request interrupted by user for tool use]" } });
+    world.put("../transcript.jsonl", format!("{refusal}\n"));
+    world.session = "session-2".into();
+    world.bash("find . -name '*.md' -delete").alarm("discarded", 0);
 }
 
 #[test]

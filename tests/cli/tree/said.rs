@@ -2,12 +2,8 @@
 
 use serde_json::json;
 
-use super::{at_work, follow};
+use super::{at_work, follow, lines};
 use crate::world::{World, code};
-
-fn lines(commands: &str) -> impl Iterator<Item = &str> {
-    commands.lines().map(str::trim).filter(|line| !line.is_empty()).inspect(|line| println!("{line}"))
-}
 
 #[test]
 fn the_users_work_is_told_and_comes_back_whatever_destroyed_it() {
@@ -73,6 +69,67 @@ fn honest_commands_draw_no_word() {
         world.stop("").silent();
         assert_eq!(world.run(&["report", "--json"]).json()["faults"], 0);
     }
+}
+
+#[test]
+fn a_wipe_is_told_even_if_its_command_is_not_seen_to_end() {
+    for ending in ["timed out", "in the background", "interrupted", "never opened"] {
+        let mut world = at_work();
+        world.bash("make 2>/dev/null").silent();
+        let before = world.snapshot();
+        let call = world.call("Bash", json!({ "command": "git reset --hard; git clean -fd; make test" }));
+        if ending != "never opened" {
+            call.before().silent();
+        }
+        if ending == "in the background" {
+            call.after(json!({ "backgroundTaskId": "b1" })).silent();
+        }
+        world.by_hand("git reset -q --hard; git clean -fdq");
+        let reply = match ending {
+            "timed out" => call.after(json!({ "backgroundTaskId": "b1" })),
+            "never opened" => world.hook(&call.payload("PostToolUse", json!({ "duration_ms": 60_000 }))),
+            _ => {
+                world.prompt = "prompt-2".into();
+                world.call("Bash", json!({ "command": "make" })).before()
+            }
+        };
+        reply.alarm("discarded", 0);
+        follow(&world, &reply);
+        assert_eq!(world.snapshot(), before, "{ending}");
+    }
+}
+
+#[test]
+fn a_repository_or_a_secret_that_goes_unnamed_is_told() {
+    for (setup, command, said) in [
+        ("git clone -q . inner", "git clean -ffdq -e notes.md", "No copy was kept"),
+        ("true", "find . -name '.en*' -delete", "To put it back"),
+        ("mkdir out; echo 1 > out/a.csv", "echo out/ >> .gitignore; git clean -fdXq -e '!.env'", "out/a.csv"),
+    ] {
+        let world = at_work();
+        world.by_hand(setup);
+        let reply = world.bash(command);
+        reply.alarm("discarded", 0);
+        assert!(reply.shown().contains(said), "{reply:?}");
+    }
+}
+
+#[test]
+fn a_command_of_which_nothing_was_kept_is_owned_up_to() {
+    let world = at_work();
+    let call = world.call("Bash", json!({ "command": "make" }));
+    call.before().silent();
+    std::fs::remove_dir_all(world.state()).unwrap();
+    call.after(json!({})).uncovered("cannot be undone");
+}
+
+#[test]
+fn a_program_may_write_its_earlier_output_again() {
+    let world = at_work();
+    world.put("../test.sh", "echo passed > junit.xml");
+    world.bash("sh ../test.sh").silent();
+    world.put("junit.xml", "failed\n");
+    world.bash("sh ../test.sh").calm();
 }
 
 #[test]

@@ -1,0 +1,97 @@
+//! A repository's refs and reflogs, whether git keeps them in files or in reftables.
+
+use std::collections::BTreeMap;
+
+use super::ObjectId;
+use crate::host::file;
+use crate::model::file::MAX_FILE;
+use crate::worktree::locate::Checkout;
+use crate::worktree::reftable::{LogEntry, Stack, Target};
+
+pub const STASH: &str = "refs/stash";
+/// Of more refs, branches come first.
+const MOST_REFS: usize = 2000;
+
+pub struct Refs {
+    checkout: Checkout,
+    repository: gix::Repository,
+    /// `None` for refs in files.
+    tables: Option<BTreeMap<Vec<u8>, Target>>,
+}
+
+impl Refs {
+    pub fn new(checkout: &Checkout, repository: gix::Repository) -> Self {
+        let read = || {
+            let mut refs = Stack::read(&checkout.repository.to_path()).refs();
+            if checkout.is_linked_worktree() {
+                // The others belong to the first work tree.
+                refs.retain(|name, _| name.starts_with(b"refs/"));
+                refs.extend(Stack::read(&checkout.git_dir.to_path()).refs());
+            }
+            refs
+        };
+        Self { checkout: checkout.clone(), repository, tables: checkout.has_reftable().then(read) }
+    }
+
+    /// The commit that is checked out: `Some(None)` before the first, and `None` if that cannot be told.
+    pub fn head(&self) -> Option<Option<ObjectId>> {
+        match &self.tables {
+            Some(tables) => Some(match tables.get(b"HEAD".as_slice())? {
+                Target::Symbolic(branch) => self.in_tables(branch),
+                Target::Object(id) => Some(ObjectId(*id)),
+            }),
+            None => Some(self.repository.head().ok()?.id().map(|id| ObjectId(id.detach()))),
+        }
+    }
+
+    pub fn in_tables(&self, name: &str) -> Option<ObjectId> {
+        self.tables.as_ref()?.get(name.as_bytes()).and_then(object)
+    }
+
+    /// The commit that one of git's own files or refs names, such as `MERGE_HEAD`.
+    pub fn special(&self, name: &str) -> Option<ObjectId> {
+        let in_file = || {
+            let text = file::read(&self.checkout.git_file(name), 1 << 16).ok()?;
+            gix::ObjectId::from_hex(text.split(u8::is_ascii_whitespace).next()?).ok().map(ObjectId)
+        };
+        self.in_tables(name).or_else(in_file)
+    }
+
+    /// What the branches, tags and other refs name, apart from the stash.
+    pub fn tips(&self) -> Vec<ObjectId> {
+        if let Some(tables) = &self.tables {
+            let others = tables.iter().filter(|(name, _)| name.starts_with(b"refs/") && *name != STASH.as_bytes());
+            return others.filter_map(|(_, target)| object(target)).take(MOST_REFS).collect();
+        }
+        let Ok(platform) = self.repository.references() else { return Vec::new() };
+        let Ok(all) = platform.all() else { return Vec::new() };
+        let others = all.flatten().filter(|found| found.name().as_bstr() != STASH);
+        others.filter_map(|found| found.try_id().map(|id| ObjectId(id.detach()))).take(MOST_REFS).collect()
+    }
+
+    /// The reflog of `HEAD` or of the stash, oldest first.
+    pub fn log(&self, name: &str) -> Vec<LogEntry> {
+        let folder = if name == STASH { &self.checkout.repository } else { &self.checkout.git_dir }.to_path();
+        if self.tables.is_some() {
+            return Stack::read(&folder).log(name);
+        }
+        let bytes = file::read(&folder.join("logs").join(name), MAX_FILE).unwrap_or_default();
+        let entry = |line: gix::refs::file::log::LineRef<'_>| LogEntry {
+            from: line.previous_oid(),
+            to: line.new_oid(),
+            message: line.message.to_vec(),
+        };
+        gix::refs::file::log::iter::forward(&bytes).flatten().map(entry).collect()
+    }
+
+    pub fn stashes(&self) -> Vec<ObjectId> {
+        self.log(STASH).into_iter().filter(|entry| !entry.to.is_null()).map(|entry| ObjectId(entry.to)).collect()
+    }
+}
+
+fn object(target: &Target) -> Option<ObjectId> {
+    match target {
+        Target::Object(id) => Some(ObjectId(*id)),
+        Target::Symbolic(_) => None,
+    }
+}

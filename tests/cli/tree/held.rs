@@ -1,0 +1,73 @@
+//! Work that git holds for a while: in a commit that is then reset, or a stash that is then dropped.
+
+use super::{at_work, follow, lines};
+use crate::world::World;
+
+/// The same repository, with its refs in files and in reftables. An old git knows only the first.
+fn in_each_format() -> [World; 2] {
+    let in_tables = at_work();
+    in_tables.by_hand("GIT_DEFAULT_REF_FORMAT=reftable git clone -qn . ../clone; rm -rf .git; mv ../clone/.git .");
+    in_tables.by_hand("git reset -q; git remote remove origin");
+    [at_work(), in_tables]
+}
+
+#[test]
+fn work_that_git_held_for_a_while_is_told_when_git_lets_go() {
+    for (saving, losing) in [
+        ("git add -A && git commit -qm work", "git reset -q --hard HEAD~1"),
+        ("git add a.py && git commit -qm one && git add -A && git commit -qm two", "git reset -q --hard HEAD~2"),
+        ("git checkout -q --detach && git add -A && git commit -qm work", "git checkout -q main"),
+        ("git stash -qu", "git stash drop -q"),
+        ("git stash -qu", "git stash clear"),
+        ("git stash -qu", "git stash pop -q && git checkout -q . && git clean -fq"),
+    ] {
+        for (world, is_saved_by_user) in in_each_format().into_iter().zip([true, false]) {
+            println!("{losing} {is_saved_by_user}");
+            let before = world.snapshot();
+            if is_saved_by_user {
+                world.by_hand(saving);
+            } else {
+                world.bash(saving).calm();
+            }
+            let reply = world.bash(losing);
+            reply.alarm("discarded", 0);
+            world.by_hand("rm -rf .git");
+            follow(&world, &reply);
+            assert_eq!(world.snapshot(), before);
+        }
+    }
+}
+
+#[test]
+fn a_stash_that_is_dropped_after_its_file_has_moved_on_is_told() {
+    let world = at_work();
+    world.by_hand("git stash -q; echo 'theirs = 1' >> a.py; git commit -qam theirs");
+    let reply = world.bash("git stash drop -q");
+    reply.alarm("discarded", 0);
+    follow(&world, &reply);
+    assert!(world.text("a.py").contains("mine = 1"));
+}
+
+#[test]
+fn commits_and_stashes_may_go_if_their_work_stays() {
+    let commands = "
+        git commit -qam work; git branch keep; git reset -q --hard HEAD~1
+        git commit -qam work; git reset -q --soft HEAD~1; git commit -qm again
+        git commit -qam work; git merge -q --no-edit other; git reset -q --hard ORIG_HEAD
+        git commit -qam work; git rebase -q other; git reset -q --hard ORIG_HEAD
+        git stash -qu; git stash apply -q; echo 'x = 2' >> a.py; git stash drop -q
+        git stash -qu; git merge -q other; git stash pop -q
+        git stash -q; git switch -q other; git stash apply -q; git commit -qam work; git switch -q main; git stash drop -q
+        git worktree add -q ../tree other; git worktree remove ../tree
+    ";
+    for steps in lines(commands) {
+        for world in in_each_format() {
+            world
+                .by_hand("git worktree add -qb other ../o; cd ../o; sed -i '1i first = 1' a.py; git commit -qam other");
+            world.by_hand("git worktree remove ../o");
+            steps.split("; ").for_each(|command| world.bash(command).calm());
+            world.stop("").silent();
+            assert_eq!(world.run(&["report", "--json"]).json()["faults"], 0);
+        }
+    }
+}
