@@ -58,9 +58,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
     let secrecy = Secrecy::new(&cwd, &site.project);
     let contents = Contents::new(&site, &secrecy, selection.changes.iter().map(|change| &*change.record.project));
-    let root = &site.project;
+    let root = &tree_of(selection, &site.project);
     let diffs = net::diffs(&goals, root, &contents);
-    let remarks = remarks(selection, &goals, &diffs, root);
+    let mut remarks = remarks(selection, &goals, &diffs, root);
+    if *root != site.project {
+        remarks.push(format!("The paths are from {root}."));
+    }
     if !args.stat && !io::stdout().is_terminal() {
         remarks.iter().for_each(|remark| note(remark));
         return write_patch(&diffs, root, &contents);
@@ -74,6 +77,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
         diffs.iter().try_for_each(|diff| write!(out, "\n{}", readable::section(diff, root, &contents)))
     })?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// The current tree, unless all the changes were made by a session in another.
+fn tree_of(selection: &Selection, current: &FilePath) -> FilePath {
+    let is_here = selection.changes.iter().any(|change| change.record.file().is_within(current));
+    let Some(last) = selection.changes.last().filter(|_| !is_here) else { return current.clone() };
+    let project = FilePath::from_text(&last.record.project);
+    Checkout::holding(&project).map_or(project, |checkout| checkout.root)
 }
 
 fn write_patch(diffs: &[FileDiff], root: &FilePath, contents: &Contents<'_>) -> Result<ExitCode> {

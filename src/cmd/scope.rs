@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
 
@@ -65,9 +65,23 @@ impl ScopeArgs {
             (Some(part), ..) => Span::Session(Some(history.session_id(part)?)),
             (_, Some(part), _) => Span::Turn(history.turn_id(part)?),
             (.., Some(when)) => Span::Since(filter::time("--since", when, Edge::Start, &ZonedDateTime::now())?),
-            _ => Span::LatestTurn,
+            _ => {
+                self.paths.iter().try_for_each(|path| refuse_id(history, path))?;
+                Span::LatestTurn
+            }
         })
     }
+}
+
+/// An id from `hookguard sessions` is easily given without its option, and would be taken for a path.
+fn refuse_id(history: &History, path: &std::path::Path) -> Result<()> {
+    let word = path.to_string_lossy();
+    let looks_like_id = word.len() >= 8 && word.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
+    if looks_like_id && path.symlink_metadata().is_err() {
+        ensure!(history.turn_id(&word).is_err(), "{word} is a turn, and no path; write `--turn {word}`");
+        ensure!(history.session_id(&word).is_err(), "{word} is a session, and no path; write `--session {word}`");
+    }
+    Ok(())
 }
 
 /// The scope in words.

@@ -41,16 +41,18 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let (cwd, site) = args.logs.here()?;
     let history = args.logs.history()?;
     let mut paths: Vec<FilePath> = args.paths.iter().map(|path| scope::given(&cwd, path)).collect();
-    let id = match call_id(&history, &args.subject)? {
-        Some(id) => id,
-        None => {
-            let (id, path) = latest_change(&history, &scope::given(&cwd, &args.subject))?.with_context(|| {
-                let subject = show(&args.subject);
-                format!("no call in the log has an id like `{subject}`, or changed such a file; see `hookguard log`")
-            })?;
+    let id = match latest_change(&history, &scope::given(&cwd, &args.subject))? {
+        Some((id, path)) => {
             paths.push(path);
             id
         }
+        None => call_id(&history, &args.subject)?.with_context(|| {
+            format!(
+                "no call in the log has an id like `{}`, or changed such a file; see `hookguard log`, or for a turn \
+                 `hookguard diff --turn ID`",
+                show(&args.subject)
+            )
+        })?,
     };
     let (records, caused): (Vec<Record<'_>>, Vec<Record<'_>>) =
         history.select(&id, |record| record.id == id || record.by == id)?.into_iter().partition(|it| it.id == id);

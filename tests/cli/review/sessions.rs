@@ -39,6 +39,7 @@ fn each_turn_has_its_prompt_its_figures_and_an_id_that_works() {
     has(&out(&world, &["sessions"]), &["Session session-1  Claude Code on main\n", "e006bb8b     2 files  +1 -2"]);
     assert!(!world.state_holds("Trim the list"));
 
+    has(&world.run(&["undo", "e006bb8b"]).err, &["write `--turn e006bb8b`"]);
     out(&world, &["undo", "--turn", "e006bb8b", "b.txt"]);
     assert_eq!(turns(&world, &[])[1]["undone"], "partly");
     out(&world, &["undo", "--turn", "e006bb8b"]);
@@ -112,6 +113,7 @@ fn worktrees_are_one_project() {
     }
     assert_eq!(field(&turns(&world, &[]), "id"), json!(["other"]));
     assert_eq!(turns(&world, &["--all"]).len(), 3);
+    has(&out_in(&world, "../project", &["diff", "--turn", "side"]), &["+++ b/side.txt"]);
     out_in(&world, "../side", &["undo"]);
     for name in ["project", "side"] {
         world.project = world.root.join(name);
