@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use foldhash::HashMap;
 
 use super::journal::Journal;
+use crate::host::parallel;
 use crate::model::hash::Hash;
 use crate::model::path::FilePath;
 use crate::model::tracked::Tracked;
@@ -15,32 +16,43 @@ pub fn key(path: &FilePath) -> u64 {
     Hash::of(path.as_bytes()).short()
 }
 
-fn journal(state: &Path, key: u64) -> PathBuf {
-    state.join(format!("tracked/{:02x}", key as u8))
+/// That of decoding or encoding what is remembered of a file, in `stat`s.
+const EFFORT: usize = 3;
+
+fn journal(state: &Path, number: u8) -> PathBuf {
+    state.join(format!("tracked/{number:02x}"))
+}
+
+/// Each journal's number, with its share of the files by their keys.
+fn by_journal<'a, T>(files: impl Iterator<Item = (&'a FilePath, T)>) -> Vec<(u8, HashMap<u64, T>)> {
+    let mut journals: BTreeMap<u8, HashMap<u64, T>> = BTreeMap::new();
+    for (path, value) in files {
+        let key = key(path);
+        journals.entry(key as u8).or_default().insert(key, value);
+    }
+    journals.into_iter().collect()
+}
+
+fn effort<T>(journals: &[(u8, HashMap<u64, T>)]) -> usize {
+    journals.iter().map(|(_, files)| files.len() * EFFORT).sum()
 }
 
 /// Those of the files that are remembered.
 pub fn load<'a>(state: &Path, paths: impl IntoIterator<Item = &'a FilePath>) -> HashMap<FilePath, Tracked> {
-    let mut wanted: BTreeMap<PathBuf, HashMap<u64, &FilePath>> = BTreeMap::new();
-    for path in paths {
-        let key = key(path);
-        wanted.entry(journal(state, key)).or_default().insert(key, path);
-    }
-    let mut found = HashMap::default();
-    for (journal, paths) in wanted {
-        let journal = Journal::read(&journal, u64::MAX);
+    let journals = by_journal(paths.into_iter().map(|path| (path, path)));
+    let found = parallel::filter_map(&journals, effort(&journals), |(number, paths)| {
+        let journal = Journal::read(&journal(state, *number), u64::MAX);
         let lines = journal.lines().filter_map(|line| Some((*paths.get(&line.key)?, line))).take(paths.len());
-        found.extend(lines.filter_map(|(path, line)| Some((path.clone(), line.value()?))));
-    }
-    found
+        Some(lines.filter_map(|(path, line)| Some((path.clone(), line.value()?))).collect::<Vec<_>>())
+    });
+    found.into_iter().flat_map(|(_, files)| files).collect()
 }
 
 pub fn save(state: &Path, files: &HashMap<FilePath, Tracked>, forgotten: &[FilePath]) -> io::Result<()> {
-    let mut grouped: BTreeMap<PathBuf, Vec<(u64, Option<&Tracked>)>> = BTreeMap::new();
     let remembered = files.iter().map(|(path, tracked)| (path, Some(tracked)));
-    for (path, tracked) in forgotten.iter().map(|path| (path, None)).chain(remembered) {
-        let key = key(path);
-        grouped.entry(journal(state, key)).or_default().push((key, tracked));
-    }
-    grouped.into_iter().try_for_each(|(journal, values)| Journal::append(&journal, values))
+    let journals = by_journal(forgotten.iter().map(|path| (path, None)).chain(remembered));
+    let errors = parallel::filter_map(&journals, effort(&journals), |(number, files)| {
+        Journal::append(&journal(state, *number), files.iter().map(|(key, tracked)| (*key, tracked))).err()
+    });
+    errors.into_iter().next().map_or(Ok(()), |(_, error)| Err(error))
 }
