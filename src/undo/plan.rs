@@ -111,11 +111,14 @@ pub fn plan(goals: Vec<Goal>, files: &dyn Files, manner: Manner, force: bool) ->
     let is_cleared = |obstacle: &FilePath| {
         puts.get(obstacle).is_some_and(|to| to.is_none_or(|version| version.kind == FileType::Folder))
     };
+    let becomes_file = |path: &&str| puts.get(*path).is_some_and(|to| to.is_some_and(|to| to.kind != FileType::Folder));
     for (planned, present) in plan.iter_mut().zip(presents) {
         let Action::Put(to, _) = planned.action else { continue };
         let replaces_content =
             planned.now.filter(|now| now.kind != FileType::Folder && to.is_none_or(|to| to.hash != now.hash));
-        if let Some(obstacle) = present.obstacle.filter(|obstacle| to.is_some() && !is_cleared(obstacle)) {
+        let planned_obstacle = || planned.goal.path.ancestors().skip(1).find(becomes_file).map(FilePath::from_text);
+        let obstacle = present.obstacle.filter(|obstacle| !is_cleared(obstacle)).or_else(planned_obstacle);
+        if let Some(obstacle) = obstacle.filter(|_| to.is_some()) {
             planned.action = Action::Conflict(Conflict::InTheWay(obstacle));
         } else if let Some(staying) = occupant(planned, to, files, &puts) {
             planned.action = Action::Conflict(Conflict::Occupied(staying));
@@ -127,7 +130,7 @@ pub fn plan(goals: Vec<Goal>, files: &dyn Files, manner: Manner, force: bool) ->
             }
         }
     }
-    add_missing_folders(&mut plan, files);
+    add_needed_folders(&mut plan, files);
     plan
 }
 
@@ -144,26 +147,29 @@ fn occupant(
     files.inside(&planned.goal.path).into_iter().find(|path| puts.get(path) != Some(&None))
 }
 
-/// Plans the folders that somebody else has removed and that the files need, so that a redo knows of them too.
-fn add_missing_folders(plan: &mut Vec<Planned>, files: &dyn Files) {
+/// Sees to it that each folder which the files need stays, or is made by the plan, so that a redo knows of it too.
+fn add_needed_folders(plan: &mut Vec<Planned>, files: &dyn Files) {
     let coming = || plan.iter().filter(|planned| matches!(planned.action, Action::Put(Some(_), _)));
     let planned: HashSet<&str> = coming().map(|planned| planned.goal.path.as_str()).collect();
-    let needed: BTreeSet<&str> = coming().flat_map(|planned| planned.goal.path.ancestors().skip(1)).collect();
-    let mut missing = BTreeMap::new();
-    for path in needed.into_iter().filter(|path| !planned.contains(path)).map(FilePath::from_text) {
-        let mut modes = path.ancestors().map(|folder| files.folder_mode(&FilePath::from_text(folder)));
-        if let (Some(None), Some(mode)) = (modes.next(), modes.flatten().next()) {
-            let folder = Version { kind: FileType::Folder, hash: None, mode };
-            missing.insert(path.clone(), Action::Put(Some(folder), None));
-        }
+    let above: BTreeSet<&str> = coming().flat_map(|planned| planned.goal.path.ancestors().skip(1)).collect();
+    let mut needed = BTreeMap::new();
+    for path in above.into_iter().filter(|path| !planned.contains(path)).map(FilePath::from_text) {
+        let nearest_mode = || path.ancestors().find_map(|folder| files.folder_mode(&FilePath::from_text(folder)));
+        let folder = |mode| Version { kind: FileType::Folder, hash: None, mode };
+        let action = match files.folder_mode(&path) {
+            Some(_) => Action::Done,
+            None => nearest_mode().map_or(Action::Done, |mode| Action::Put(Some(folder(mode)), None)),
+        };
+        needed.insert(path, action);
     }
-    for planned in plan.iter_mut().filter(|planned| !matches!(planned.action, Action::Conflict(_))) {
-        if let Some(action) = missing.remove(&planned.goal.path) {
+    for planned in plan.iter_mut() {
+        let action = needed.remove(&planned.goal.path);
+        if let Some(action) = action.filter(|_| !matches!(planned.action, Action::Conflict(_))) {
             planned.action = action;
         }
     }
-    let new = |(path, action)| Planned { goal: Goal { path, ..Goal::default() }, now: None, action };
-    plan.extend(missing.into_iter().map(new));
+    let missing = needed.into_iter().filter(|(_, action)| *action != Action::Done);
+    plan.extend(missing.map(|(path, action)| Planned { goal: Goal { path, ..Goal::default() }, now: None, action }));
 }
 
 fn action(goal: &Goal, present: &Present, files: &dyn Files, manner: Manner, force: bool) -> Action {

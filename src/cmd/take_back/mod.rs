@@ -16,7 +16,7 @@ use super::observe::{Disk, Site, now};
 use crate::host::{os, parallel};
 use crate::model::call::Caller;
 use crate::model::decision::Decision;
-use crate::model::file::{FileChange, FileState, Version};
+use crate::model::file::{FileChange, FileState, FileType, Version};
 use crate::model::path::{FilePath, show};
 use crate::model::record::{Kind, Record};
 use crate::rules::book::{self, Effect};
@@ -25,7 +25,7 @@ use crate::rules::facts::Facts;
 use crate::store::history::History;
 use crate::store::tracked;
 use crate::store::undoing::{Intention, Undoing};
-use crate::undo::goal::Goal;
+use crate::undo::goal::{Goal, Reversal};
 use crate::undo::plan::{self, Action, Manner, Planned};
 use crate::undo::subject;
 use crate::worktree::Sweeps;
@@ -63,8 +63,8 @@ pub struct Operation {
     flags: Flags,
     /// `None` for a dry run that cannot write the state directory.
     undoing: Option<Undoing>,
-    /// The id and the subject of the same request, if that was cut short.
-    resumed: Option<(String, String)>,
+    /// The same request, if that was cut short.
+    resumed: Option<Intention<'static>>,
     /// No hook sweeps the trees meanwhile.
     _sweeps: Option<Sweeps>,
 }
@@ -90,7 +90,7 @@ impl Operation {
         if let Some(undoing) = &mut undoing {
             if let Some(unfinished) = undoing.unfinished()? {
                 finish_logging(&site, &unfinished)?;
-                resumed = (unfinished.request == request).then_some((unfinished.id, unfinished.subject));
+                resumed = (unfinished.request == request).then_some(unfinished);
             }
             sweeps = Some(catch_up::sweep(&site, paths).map_err(|error| unwritable(&site, verb, &error))?);
             paths.iter().try_for_each(|path| catch_up::note_missing(&site, path))?;
@@ -99,10 +99,13 @@ impl Operation {
     }
 
     pub fn unfinished_subject(&self) -> Option<&str> {
-        self.resumed.as_ref().map(|(_, subject)| subject.as_str())
+        self.resumed.as_ref().map(|resumed| resumed.subject.as_str())
     }
 
     pub fn carry_out(&mut self, mut order: Order) -> Result<ExitCode> {
+        if let Some(resumed) = &self.resumed {
+            resume_folders(&mut order.goals, resumed);
+        }
         let presents = Presents::of(&self.site, &order.project, &order.goals, !self.flags.dry_run);
         let plan = plan::plan(std::mem::take(&mut order.goals), &presents, order.manner, self.flags.force);
         let telling = tell::Telling { verb: self.verb, order: &order, site: &self.site, cwd: &self.cwd, plan: &plan };
@@ -115,7 +118,7 @@ impl Operation {
         let id = self
             .resumed
             .as_ref()
-            .map_or_else(|| format!("{}-{}", self.verb, now().as_microsecond()), |(id, _)| id.clone());
+            .map_or_else(|| format!("{}-{}", self.verb, now().as_microsecond()), |resumed| resumed.id.clone());
         let caller = Caller {
             id,
             tool: self.verb.to_owned(),
@@ -146,6 +149,19 @@ impl Operation {
         undoing.end()?;
         std::process::exit(i32::from(status != ExitCode::SUCCESS))
     }
+}
+
+/// A folder gets its mode last. One that lacks it after a kill must not pass for one that somebody has changed.
+fn resume_folders(goals: &mut Vec<Goal>, resumed: &Intention<'_>) {
+    let is_folder_put = |record: &&Record<'_>| record.after_type == FileType::Folder && record.replaced_something();
+    let goal = |record: &Record<'_>| {
+        let reversal = Reversal { from: record.before_version(), to: record.after_version(), no_copy: String::new() };
+        Goal { calls: record.undoes.clone(), ..Goal::exactly(record.file(), reversal) }
+    };
+    let folders: Vec<Goal> = resumed.records.iter().filter(is_folder_put).map(goal).collect();
+    let paths: HashSet<&FilePath> = folders.iter().map(|goal| &goal.path).collect();
+    goals.retain(|goal| !paths.contains(&goal.path));
+    goals.extend(folders);
 }
 
 fn unwritable(site: &Site, verb: &str, error: &io::Error) -> anyhow::Error {

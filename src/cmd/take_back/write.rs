@@ -51,7 +51,7 @@ pub fn all(site: &Site, id: &str, plan: &[Planned]) -> Vec<io::Result<()>> {
     }
     let folders: Vec<_> = puts.iter().filter(|(.., to)| is_folder(*to)).collect();
     for (position, planned, _) in &folders {
-        results[*position] = fs::create_dir_all(planned.goal.path.to_path());
+        results[*position] = os::create_private_dirs(&planned.goal.path.to_path());
     }
     let files: Vec<_> =
         puts.iter().filter(|(position, _, to)| to.is_some() && !is_folder(*to) && results[*position].is_ok()).collect();

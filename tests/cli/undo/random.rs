@@ -46,7 +46,7 @@ fn undo_then_redo_is_the_identity() {
         let mut world = project(has_git);
         let end = play(&mut world, &history).pop().unwrap();
         let undone = world.run(&[vec!["undo"], scope, Vec::from_iter(force.then_some("--force"))].concat());
-        if undone.status == 0 {
+        if undone.out.contains("hookguard redo") {
             assert_eq!(world.run(&["redo"]).status, 0, "{undone:?}");
         }
         assert_eq!(world.snapshot(), end, "{undone:?}");
