@@ -1,4 +1,4 @@
-//! What earlier versions stored. The samples in `tests/stored` never change; a new format adds a folder.
+//! What earlier versions stored. The samples in `tests/stored` never change; a format or new records add a folder.
 
 use std::fs;
 use std::path::Path;
@@ -54,4 +54,24 @@ fn the_first_config_format_still_applies() {
     world.write_call("vendor/a.txt", "\0").before().silent();
     world.put("a.py", crate::world::code(20));
     world.write_call("a.py", "pass\n").before().alarm("unread-overwrite", 0);
+}
+
+#[test]
+fn the_records_of_the_watched_tree_are_read_whole() {
+    let world = with_sample("v1-tree");
+    let report = world.run(&["report", "--json", "--since", "all", "--until", "2027-02-01"]).json();
+    let counts = ["requested", "faults", "restores", "damaged_lines", "newer_lines"].map(|name| report[name].as_u64());
+    assert_eq!(counts, [7, 2, 2, 0, 0].map(Some));
+    assert_eq!(world.run(&["log", "--json"]).out, world.log_text());
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_stored_turn_can_be_undone_with_its_modes_links_and_odd_names() {
+    let world = with_sample("v1-tree");
+    world.put("src/tax.py", "RATE = 0.08\n");
+    let ran = world.run(&["undo", "--turn", "eb7ae107"]);
+    assert_eq!(ran.status, 0, "{ran:?}");
+    let found = world.by_hand("cat src/tax.py notes.md .env caf?.txt; readlink run; stat -c %a bin bin/run");
+    assert_eq!(found, "RATE = 0.10\nmy notes\nand more\nDEBUG=1\nodd\nbin/run\n750\n755\n");
 }
