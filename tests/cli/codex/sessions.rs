@@ -14,9 +14,10 @@ fn with_unread_file() -> Codex {
 }
 
 #[test]
-#[cfg(unix)]
 fn what_a_command_printed_is_seen_until_a_compaction() {
-    for reader in ["cat a.py", "sed -n '1,200p' a.py", "nl -ba a.py | sed -n '1,200p'", "grep -n '' a.py"] {
+    let readers = ["cat a.py", "sed -n '1,200p' a.py", "nl -ba a.py | sed -n '1,200p'", "grep -n '' a.py"];
+    // Only the first is PowerShell too.
+    for reader in if cfg!(windows) { &readers[..1] } else { &readers } {
         let codex = with_unread_file();
         codex.run(reader).silent();
         codex.patch(OVERWRITE).before().silent();

@@ -152,3 +152,27 @@ pub fn defuse_signals() {
     // SAFETY: the filter touches no state.
     unsafe { SetUnhandledExceptionFilter(Some(leave)) };
 }
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+    use std::{env, ptr, thread};
+
+    use windows_sys::Win32::Foundation::EXCEPTION_STACK_OVERFLOW;
+    use windows_sys::Win32::System::Diagnostics::Debug::RaiseException;
+
+    /// The test runs itself again as the program that overflows. Wine ends a thread that really does, with no exception.
+    #[test]
+    fn a_stack_overflow_ends_in_exit_0() {
+        if env::var_os("OVERFLOW").is_some() {
+            super::defuse_signals();
+            // SAFETY: the exception has no arguments.
+            unsafe { RaiseException(EXCEPTION_STACK_OVERFLOW.cast_unsigned(), 0, 0, ptr::null()) };
+            std::process::exit(3);
+        }
+        let mut again = Command::new(env::current_exe().unwrap());
+        let output = again.args(["--exact", thread::current().name().unwrap()]).env("OVERFLOW", "1").output().unwrap();
+        assert_eq!(output.status.code(), Some(0), "{output:?}");
+        assert!(String::from_utf8_lossy(&output.stderr).contains("overflowed"), "{output:?}");
+    }
+}
