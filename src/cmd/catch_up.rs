@@ -7,7 +7,8 @@ use anyhow::{Context, Result};
 use foldhash::HashMap;
 use jiff::Timestamp;
 
-use super::observe::{self, Disk, Site};
+use super::invocation::Invocation;
+use super::observe::{self, Disk};
 use crate::host::{os, path};
 use crate::model::decision::Decision;
 use crate::model::file::{FileChange, FileState};
@@ -32,56 +33,59 @@ fn watched_tree(state: &std::path::Path, path: &FilePath) -> Option<FilePath> {
     path.ancestors().map(FilePath::from_text).find(|root| Sweeps::is_known(state, root))
 }
 
-/// The site of a command that was run in this folder.
-pub fn site(cwd: &FilePath) -> Result<Site> {
+/// The state and config for a command that was run in this folder.
+pub fn invocation(cwd: &FilePath) -> Result<Invocation> {
     let state = super::state_dir()?;
     let project = Checkout::holding(cwd).map(|checkout| checkout.root).or_else(|| watched_tree(&state, cwd));
-    Ok(Site::of_command(state, project.unwrap_or_else(|| cwd.clone())))
+    Ok(Invocation::of_command(state, project.unwrap_or_else(|| cwd.clone())))
 }
 
 /// Sweeps the watched trees that hold these paths. They stay locked while the result lives.
-pub fn sweep(site: &Site, paths: &[FilePath]) -> io::Result<Sweeps> {
-    let roots = paths.iter().chain([&site.project]).filter_map(|path| watched_tree(&site.state, path));
-    let observed = observe::catching_up(site, roots.collect());
-    log_changes(site, &observed.facts)?;
+pub fn sweep(invocation: &Invocation, paths: &[FilePath]) -> io::Result<Sweeps> {
+    let roots = paths.iter().chain([&invocation.project]).filter_map(|path| watched_tree(&invocation.state, path));
+    let observed = observe::catching_up(invocation, roots.collect());
+    log_changes(invocation, &observed.facts)?;
     observed.sweeps.finish()?;
-    site.copies.settle_tally();
+    invocation.copies.settle_tally();
     Ok(observed.sweeps)
 }
 
 /// Logs the removal of the files at or under a path that is gone, where no sweep has seen them go.
-pub fn note_missing(site: &Site, path: &FilePath) -> Result<()> {
+pub fn note_missing(invocation: &Invocation, path: &FilePath) -> Result<()> {
     if os::stat(&path.to_path()).is_ok() {
         return Ok(());
     }
-    let now = observe::now();
-    let history = History::local(&site.state);
+    let now = super::invocation::now();
+    let history = History::local(&invocation.state);
     let last_known = history.backwards(file_name(path), |records| subject::as_of(records, path, &When::Time(now)))?;
     let removal = |goal: Goal| {
         let before = FileState::of(goal.before()?);
         Some(FileChange { since: Timestamp::default(), ..FileChange::new(goal.path, Some(before), None, now) })
     };
     let changes: Vec<FileChange> = last_known.into_iter().filter_map(removal).collect();
-    let tracked = tracked::load(&site.state, changes.iter().map(|change| &change.path));
-    Ok(log_changes(site, &Facts { now, caller: site.caller.clone(), changes, tracked, ..Facts::default() })?)
+    let tracked = tracked::load(&invocation.state, changes.iter().map(|change| &change.path));
+    Ok(log_changes(
+        invocation,
+        &Facts { now, caller: invocation.caller.clone(), changes, tracked, ..Facts::default() },
+    )?)
 }
 
-fn log_changes(site: &Site, facts: &Facts<'_>) -> io::Result<()> {
+fn log_changes(invocation: &Invocation, facts: &Facts<'_>) -> io::Result<()> {
     let mut decision = Decision::default();
-    let lookup = Disk::new(site, None);
-    changes::judge(&Case { facts, lookup: &lookup, policy: &site.policy }, &mut decision, None);
-    commit(site, decision)
+    let lookup = Disk::new(invocation, None);
+    changes::judge(&Case { facts, lookup: &lookup, policy: &invocation.policy }, &mut decision, None);
+    commit(invocation, decision)
 }
 
 /// Stores what one of hookguard's own commands found or did.
-pub fn commit(site: &Site, mut decision: Decision) -> io::Result<()> {
+pub fn commit(invocation: &Invocation, mut decision: Decision) -> io::Result<()> {
     for records in decision.records.chunk_by_mut(|one, other| one.project == other.project) {
         let checkout = Checkout::holding(&FilePath::from_text(&records[0].project));
         if let Some(main_tree) = checkout.and_then(|checkout| checkout.main_tree()) {
             records.iter_mut().for_each(|record| record.main_tree = main_tree.as_str().to_owned().into());
         }
     }
-    commit::changes(&site.state, &site.copies, &decision)
+    commit::changes(&invocation.state, &invocation.copies, &decision)
 }
 
 /// Tells whether a record's file belongs to the work tree of one folder.

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::observe::Site;
+use super::invocation::Invocation;
 use super::review::{self, Contents};
 use super::scope::{self, ScopeArgs};
 use super::secrecy::Secrecy;
@@ -17,7 +17,8 @@ use crate::report::terminal::{Tone, few, relative};
 use crate::store::history::History;
 use crate::store::state;
 use crate::undo::goal::Goal;
-use crate::undo::scope::{Selection, Span, Undone};
+use crate::undo::marks::Undone;
+use crate::undo::scope::{Selection, Span};
 use crate::worktree::git::Git;
 use crate::worktree::locate::Checkout;
 
@@ -42,26 +43,26 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let (cwd, site) = review::here()?;
+    let (cwd, invocation) = review::here()?;
     let paths = args.scope.paths(&cwd);
     let is_narrowed = !paths.is_empty();
-    if state::refusal(&site.state).is_some() || catch_up::sweep(&site, &paths).is_err() {
-        note(&format!("{} cannot be written, so only what the hook has logged is shown.", show(&site.state)));
+    if state::refusal(&invocation.state).is_some() || catch_up::sweep(&invocation, &paths).is_err() {
+        note(&format!("{} cannot be written, so only what the hook has logged is shown.", show(&invocation.state)));
     }
-    let span = args.scope.span(&History::local(&site.state))?;
-    let selection = scope::select(&site, &cwd, span.clone(), paths)?;
+    let span = args.scope.span(&History::local(&invocation.state))?;
+    let selection = scope::select(&invocation, &cwd, span.clone(), paths)?;
     let goals = selection.as_ref().map(Selection::goals).unwrap_or_default();
     let Some(selection) = selection.as_ref().filter(|_| goals.iter().any(|goal| !goal.is_of_folder())) else {
-        note(&format!("nothing to show: {}.", why_nothing(selection.as_ref(), &span, is_narrowed, &site)));
+        note(&format!("nothing to show: {}.", why_nothing(selection.as_ref(), &span, is_narrowed, &invocation)));
         return Ok(ExitCode::SUCCESS);
     };
 
-    let secrecy = Secrecy::new(&cwd, &site.project);
-    let contents = Contents::new(&site, &secrecy, selection.changes.iter().map(|change| &*change.record.project));
-    let root = &tree_of(selection, &site.project);
+    let secrecy = Secrecy::new(&cwd, &invocation.project);
+    let contents = Contents::new(&invocation, &secrecy, selection.changes.iter().map(|change| &*change.record.project));
+    let root = &tree_of(selection, &invocation.project);
     let diffs = net::diffs(&goals, root, &contents);
     let mut remarks = remarks(selection, &goals, &diffs, root);
-    if *root != site.project {
+    if *root != invocation.project {
         remarks.push(format!("The paths are from {root}."));
     }
     if !args.stat && !io::stdout().is_terminal() {
@@ -103,9 +104,9 @@ fn write_patch(diffs: &[FileDiff], root: &FilePath, contents: &Contents<'_>) -> 
     Ok(ExitCode::SUCCESS)
 }
 
-fn why_nothing(selection: Option<&Selection>, span: &Span, is_narrowed: bool, site: &Site) -> String {
+fn why_nothing(selection: Option<&Selection>, span: &Span, is_narrowed: bool, invocation: &Invocation) -> String {
     let Some(selection) = selection else {
-        return format!("no turn in {} has changes that are not undone; see `hookguard sessions`", site.project);
+        return format!("no turn in {} has changes that are not undone; see `hookguard sessions`", invocation.project);
     };
     if selection.changes.iter().any(|change| change.undone != Undone::No) {
         "those changes are undone; `hookguard redo` takes back the latest undo".to_owned()

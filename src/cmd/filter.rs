@@ -5,7 +5,7 @@ use std::path::{self, Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use jiff::ZonedDateTime;
 
-use super::observe::Site;
+use super::invocation::Invocation;
 use super::{catch_up, review};
 use crate::host::env;
 use crate::host::path::{followed, typed};
@@ -32,11 +32,11 @@ impl Logs {
         if self.are_gathered() { History::checked(&self.sources) } else { Ok(History::local(&super::state_dir()?)) }
     }
 
-    /// The current folder and its site. Gathered logs can be read where there is no state directory.
-    pub fn here(&self) -> Result<(FilePath, Site)> {
+    /// The current folder, and the state and config for it. Gathered logs can be read where there is no state directory.
+    pub fn here(&self) -> Result<(FilePath, Invocation)> {
         if self.are_gathered() && env::state_dir().is_none() {
             let cwd = catch_up::cwd()?;
-            return Ok((cwd.clone(), Site::of_command(PathBuf::new(), cwd)));
+            return Ok((cwd.clone(), Invocation::of_command(PathBuf::new(), cwd)));
         }
         review::here()
     }

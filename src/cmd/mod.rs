@@ -5,6 +5,7 @@ mod catch_up;
 mod diff;
 mod filter;
 mod hook;
+mod invocation;
 mod log;
 mod observe;
 mod output;

@@ -13,8 +13,8 @@ use crate::model::path::FilePath;
 use crate::report::scope::local;
 use crate::store::history::History;
 use crate::undo::goal::Goal;
+use crate::undo::marks::Undone;
 use crate::undo::plan::Manner;
-use crate::undo::scope::Undone;
 use crate::undo::subject::{self, Redo};
 
 /// Only records of hookguard's own commands have this.
@@ -30,7 +30,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let cwd = catch_up::cwd()?;
     let mut operation = Operation::begin("redo", String::new(), &cwd, &[], args.flags)?;
-    let (history, here) = (History::local(&operation.site.state), Here::new(cwd));
+    let (history, here) = (History::local(&operation.invocation.state), Here::new(cwd));
     let found = match operation.unfinished_subject() {
         Some(id) => Redo::Of(id.to_owned(), Timestamp::MIN),
         None => history.backwards(OF_RESTORES, |records| subject::to_redo(records, &|record| here.holds(record)))?,
@@ -41,7 +41,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             writeln!(io::stdout(), "Nothing is left to redo.")?;
             return Ok(ExitCode::SUCCESS);
         }
-        Redo::Nothing => bail!("nothing to redo: nothing was undone or restored in {}", operation.site.project),
+        Redo::Nothing => bail!("nothing to redo: nothing was undone or restored in {}", operation.invocation.project),
     };
 
     let records = history.backwards(OF_RESTORES, |records| subject::of_id(records, &id, since))?;

@@ -15,8 +15,8 @@ use crate::model::record::Record;
 use crate::report::scope::{Edge, local};
 use crate::store::history::History;
 use crate::undo::goal::Goal;
+use crate::undo::marks::is_later_verdict;
 use crate::undo::plan::Manner;
-use crate::undo::scope::is_later_verdict;
 use crate::undo::subject::{self, When};
 
 #[derive(clap::Args)]
@@ -44,7 +44,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     // A symlink stands for itself if a call changed it, and else for what it leads to.
     let paths = [own.clone(), path::followed(&own.to_path())];
     let mut operation = Operation::begin("restore", format!("{own} {:?}", args.at), &cwd, &paths, args.flags)?;
-    let history = History::local(&operation.site.state);
+    let history = History::local(&operation.invocation.state);
     let Chosen(goals, record, what) = match &args.at {
         Some(at) => as_of(&history, &paths, at)?,
         None => match latest_change(&history, &paths)? {
@@ -53,7 +53,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         },
     };
     let session = record.as_ref().map(|record| record.session.to_string()).unwrap_or_default();
-    let project = record.map_or(operation.site.project.clone(), |record| FilePath::from_text(&record.project));
+    let project = record.map_or(operation.invocation.project.clone(), |record| FilePath::from_text(&record.project));
     operation.carry_out(Order {
         goals,
         manner: Manner::Restore,

@@ -6,7 +6,7 @@ use anyhow::Result;
 use foldhash::HashMap;
 
 use super::catch_up;
-use super::observe::Site;
+use super::invocation::Invocation;
 use super::secrecy::Secrecy;
 use crate::agent::account::{Prompt, Transcripts};
 use crate::host::{file, os};
@@ -18,11 +18,11 @@ use crate::report::patch::{FileDiff, Secret, Source};
 use crate::store::copies::Copies;
 use crate::store::session::Session;
 
-/// The current folder, and the site of its work tree.
-pub fn here() -> Result<(FilePath, Site)> {
+/// The current folder, and the state and config for its work tree.
+pub fn here() -> Result<(FilePath, Invocation)> {
     let cwd = catch_up::cwd()?;
-    let site = catch_up::site(&cwd)?;
-    Ok((cwd, site))
+    let invocation = catch_up::invocation(&cwd)?;
+    Ok((cwd, invocation))
 }
 
 /// The content of versions of files.
@@ -36,10 +36,14 @@ pub struct Contents<'a> {
 }
 
 impl<'a> Contents<'a> {
-    pub fn new<'p>(site: &'a Site, secrecy: &'a Secrecy, projects: impl IntoIterator<Item = &'p str>) -> Self {
+    pub fn new<'p>(
+        invocation: &'a Invocation,
+        secrecy: &'a Secrecy,
+        projects: impl IntoIterator<Item = &'p str>,
+    ) -> Self {
         let distinct: foldhash::HashSet<&str> = projects.into_iter().collect();
         let projects = distinct.into_iter().map(FilePath::from_text).collect();
-        Self { copies: &site.copies, secrecy, projects, are_gathered: false }
+        Self { copies: &invocation.copies, secrecy, projects, are_gathered: false }
     }
 }
 

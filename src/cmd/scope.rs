@@ -8,7 +8,7 @@ use jiff::{Timestamp, ZonedDateTime};
 
 use super::catch_up::Here;
 use super::filter;
-use super::observe::Site;
+use super::invocation::Invocation;
 use crate::host::{env, os, path};
 use crate::model::path::{FOLDS_CASE, FilePath, folded, printable, resolve};
 use crate::model::record::Record;
@@ -98,16 +98,18 @@ pub fn describe(span: &Span, selection: &Selection) -> String {
 }
 
 /// `None` if there is no such turn or session.
-pub fn select(site: &Site, cwd: &FilePath, span: Span, paths: Vec<FilePath>) -> Result<Option<Selection>> {
+pub fn select(invocation: &Invocation, cwd: &FilePath, span: Span, paths: Vec<FilePath>) -> Result<Option<Selection>> {
     let here = Here::new(cwd.clone());
     // A turn whose copies have all expired is not looked for.
     let oldest = match span {
-        Span::LatestTurn => Timestamp::now().checked_sub(site.policy.keep_for.saturating_mul(2)).unwrap_or_default(),
+        Span::LatestTurn => {
+            Timestamp::now().checked_sub(invocation.policy.keep_for.saturating_mul(2)).unwrap_or_default()
+        }
         _ => Timestamp::MIN,
     };
     let scope = Scope { span, paths, is_here: &|record| here.holds(record) };
     let select = |records: &mut _| {
         scope::select(Iterator::take_while(records, |record: &Record<'_>| record.at >= oldest), &scope)
     };
-    History::local(&site.state).backwards("", select).context("cannot find the changes")
+    History::local(&invocation.state).backwards("", select).context("cannot find the changes")
 }

@@ -10,7 +10,7 @@ use anyhow::Result;
 use jiff::{Timestamp, ZonedDateTime};
 
 use super::filter;
-use super::observe::Site;
+use super::invocation::Invocation;
 use super::review::{self, Accounts, Contents};
 use super::secrecy::Secrecy;
 use crate::agent::account::{self, prompt_of};
@@ -63,25 +63,25 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let (cwd, site) = review::here()?;
+    let (cwd, invocation) = review::here()?;
     let now = ZonedDateTime::now();
     let since = args.since.as_deref().map(|text| filter::start(text, &now)).transpose()?.flatten();
-    let folder = args.project.unwrap_or_else(|| site.project.to_path().into_owned());
+    let folder = args.project.unwrap_or_else(|| invocation.project.to_path().into_owned());
     let project = if args.all { None } else { Some(filter::project(&folder)?) };
     let scope = Scope { period: Period { since, until: None }, session: None, project };
     let is_chosen = args.since.is_some() || args.limit.is_some();
     let most = args.limit.map_or(if is_chosen { usize::MAX } else { TURNS }, NonZero::get);
 
     let sign = scope.project.as_ref().map(|project| project.sign()).unwrap_or_default();
-    let history = History::local(&site.state);
+    let history = History::local(&invocation.state);
     let mut timeline = history.backwards(sign, |records| gather::timeline(records, &scope, most, &[]))?;
-    let secrecy = Secrecy::new(&cwd, &site.project);
-    let mut accounts = Accounts::new(&site.state);
+    let secrecy = Secrecy::new(&cwd, &invocation.project);
+    let mut accounts = Accounts::new(&invocation.state);
     for session in &mut timeline.sessions {
-        count_lines(session, &site, &secrecy);
+        count_lines(session, &invocation, &secrecy);
         add_prompts(session, &mut accounts, &secrecy);
     }
-    timeline.unwatched = unwatched(&timeline, &scope, &site);
+    timeline.unwatched = unwatched(&timeline, &scope, &invocation);
 
     if args.json {
         writeln!(io::stdout(), "{}", serde_json::to_string_pretty(&timeline)?)?;
@@ -100,13 +100,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let (rows, columns) = console::Term::stdout().size_checked().unwrap_or(PLAIN_SCREEN);
     // The shell's prompt needs a row too.
     let rows = (!is_chosen).then_some(usize::from(rows).saturating_sub(2));
-    let screen = Screen { columns: columns.into(), rows, zone: now.time_zone(), here: &site.project };
+    let screen = Screen { columns: columns.into(), rows, zone: now.time_zone(), here: &invocation.project };
     out.write_all(screen.render(&timeline).as_bytes())?;
     Ok(ExitCode::SUCCESS)
 }
 
-fn count_lines(session: &mut Session, site: &Site, secrecy: &Secrecy) {
-    let contents = Contents::new(site, secrecy, [session.project.as_str()]);
+fn count_lines(session: &mut Session, invocation: &Invocation, secrecy: &Secrecy) {
+    let contents = Contents::new(invocation, secrecy, [session.project.as_str()]);
     for turn in &mut session.turns {
         let diffs = net::diffs(&turn.goals, &session.project, &contents);
         let mut lines = Lines { uncounted_files: diffs.len().saturating_sub(MOST_COUNTED) as u64, ..Lines::default() };
@@ -125,7 +125,7 @@ fn add_prompts(session: &mut Session, accounts: &mut Accounts<'_>, secrecy: &Sec
 }
 
 /// Within the time that the timeline covers, and for which it is known which sessions the hook has seen.
-fn unwatched(timeline: &Timeline, scope: &Scope, site: &Site) -> Vec<Unwatched> {
+fn unwatched(timeline: &Timeline, scope: &Scope, invocation: &Invocation) -> Vec<Unwatched> {
     let starts = timeline.sessions.iter().flat_map(|session| &session.turns).map(|turn| turn.at);
     let earliest_listed = starts.min().filter(|_| timeline.has_more);
     let remembered = Timestamp::now() - state::SESSIONS_KEPT;
@@ -138,7 +138,7 @@ fn unwatched(timeline: &Timeline, scope: &Scope, site: &Site) -> Vec<Unwatched> 
             let is_here =
                 scope.project.as_ref().is_none_or(|project| project.holds(&cwd) || project.holds(&main_tree()));
             let is_listed = timeline.sessions.iter().any(|listed| listed.id == session.id);
-            is_here && !is_listed && !state::has_seen(&site.state, &session.id)
+            is_here && !is_listed && !state::has_seen(&invocation.state, &session.id)
         });
         for session in sessions {
             unwatched.push(Unwatched {

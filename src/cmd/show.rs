@@ -38,7 +38,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let (cwd, site) = args.logs.here()?;
+    let (cwd, invocation) = args.logs.here()?;
     let history = args.logs.history()?;
     let mut paths: Vec<FilePath> = args.paths.iter().map(|path| scope::given(&cwd, path)).collect();
     let id = match latest_change(&history, &scope::given(&cwd, &args.subject))? {
@@ -58,8 +58,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         history.select(&id, |record| record.id == id || record.by == id)?.into_iter().partition(|it| it.id == id);
     let first = records.first().context("the log no longer has that call")?;
 
-    let secrecy = Secrecy::new(&cwd, &site.project);
-    let mut accounts = Accounts::new(&site.state);
+    let secrecy = Secrecy::new(&cwd, &invocation.project);
+    let mut accounts = Accounts::new(&invocation.state);
     let command = if is_of_call(first) { accounts.command(first) } else { None };
     let project = FilePath::from_text(&first.project);
     let story = Story {
@@ -70,7 +70,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         in_full: args.all,
         zone: &TimeZone::system(),
     };
-    let mut contents = Contents::new(&site, &secrecy, [project.as_str()]);
+    let mut contents = Contents::new(&invocation, &secrecy, [project.as_str()]);
     contents.are_gathered = args.logs.are_gathered();
     pager::page(|out| story.tell(&contents, |text| out.write_all(text.as_bytes())))?;
     Ok(ExitCode::SUCCESS)

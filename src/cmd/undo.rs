@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use foldhash::HashMap;
 
-use super::observe::Site;
+use super::invocation::Invocation;
 use super::scope::{self, ScopeArgs};
 use super::take_back::{Flags, Operation, Order};
 use crate::agent;
@@ -15,8 +15,9 @@ use crate::model::record::Record;
 use crate::store::calls;
 use crate::store::history::History;
 use crate::store::session::Session;
+use crate::undo::marks::{BY_PATH, Undone};
 use crate::undo::plan::Manner;
-use crate::undo::scope::{BY_PATH, Selection, Span, Undone};
+use crate::undo::scope::{Selection, Span};
 use crate::worktree::locate::Checkout;
 
 /// A session that has made no call for longer is taken to have been killed.
@@ -44,15 +45,15 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let cwd = super::catch_up::cwd()?;
     let paths = args.scope.paths(&cwd);
     let mut operation = Operation::begin("undo", format!("{:?}", args.scope), &cwd, &paths, args.flags)?;
-    let span = match (args.scope.span(&History::local(&operation.site.state))?, operation.unfinished_subject()) {
+    let span = match (args.scope.span(&History::local(&operation.invocation.state))?, operation.unfinished_subject()) {
         (Span::LatestTurn, Some(turn)) => Span::Turn(turn.to_owned()),
         (span, _) => span,
     };
     let is_narrowed = !paths.is_empty();
-    let Some(selection) = scope::select(&operation.site, &cwd, span.clone(), paths)? else {
+    let Some(selection) = scope::select(&operation.invocation, &cwd, span.clone(), paths)? else {
         bail!(
             "nothing to undo: no turn in {} has changes that are not undone; see `hookguard sessions`",
-            operation.site.project
+            operation.invocation.project
         );
     };
     let Some(last) = selection.changes.last().map(|change| &change.record) else {
@@ -66,7 +67,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         );
     };
     if !args.flags.force {
-        refuse_if_running(&operation.site, &selection)?;
+        refuse_if_running(&operation.invocation, &selection)?;
         refuse_if_on_another_branch(&selection)?;
     }
 
@@ -89,12 +90,12 @@ fn live(selection: &Selection) -> impl Iterator<Item = &Record<'static>> {
     selection.changes.iter().filter(|change| change.undone == Undone::No).map(|change| &change.record)
 }
 
-fn refuse_if_running(site: &Site, selection: &Selection) -> Result<()> {
+fn refuse_if_running(invocation: &Invocation, selection: &Selection) -> Result<()> {
     let turns: foldhash::HashSet<(&str, &str)> =
         live(selection).map(|record| (&*record.session, &*record.turn)).collect();
-    let pending = calls::all(&site.state);
+    let pending = calls::all(&invocation.state);
     for (id, turn) in turns {
-        let session = Session::new(&site.state, id);
+        let session = Session::new(&invocation.state, id);
         let Some(progress) = session.progress().filter(|progress| progress.is_in_turn() && progress.turn.id == turn)
         else {
             continue;

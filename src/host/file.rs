@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 use super::os::{self, Stat};
-use crate::model::file::{Content, FileType, Found, MAX_FILE, Unreadable};
+use crate::model::file::{Content, FileType, MAX_FILE, OnDisk, Unreadable};
 use crate::model::hash::Hash;
 use crate::model::path::FilePath;
 
@@ -16,16 +16,16 @@ pub fn is_absent(error: &io::Error) -> bool {
 }
 
 /// Reads and hashes the regular file that is at the path now.
-pub fn look(path: &Path) -> Found {
+pub fn look(path: &Path) -> OnDisk {
     let now = Timestamp::now();
     let read = os::stat(path).and_then(|stat| match stat.kind {
         Some(FileType::File) => Ok((content(path, &stat, MAX_FILE)?, stat)),
         _ => Err(ErrorKind::InvalidInput.into()),
     });
     match read {
-        Ok((bytes, stat)) => Found::File(Content { state: stat.state(Some(Hash::of(&bytes)), now), bytes }),
-        Err(error) if is_absent(&error) => Found::Missing,
-        Err(error) => Found::Unreadable(match error.kind() {
+        Ok((bytes, stat)) => OnDisk::File(Content { state: stat.state(Some(Hash::of(&bytes)), now), bytes }),
+        Err(error) if is_absent(&error) => OnDisk::Missing,
+        Err(error) => OnDisk::Unreadable(match error.kind() {
             ErrorKind::InvalidInput => Unreadable::NotRegular,
             ErrorKind::FileTooLarge => Unreadable::TooLarge,
             ErrorKind::PermissionDenied => Unreadable::Denied,

@@ -97,7 +97,8 @@ pub struct Pending {
     /// The trees that were swept for it.
     pub trees: Vec<SweptTree>,
     /// Its targets, and the files that it names where no sweep looks.
-    pub held: Vec<Held>,
+    #[serde(rename = "held")]
+    pub snapshots: Vec<Snapshot>,
     /// The folders among those that were listed in full, so that a file which is new in them is known to be.
     pub listed: Vec<FilePath>,
     /// The client's id for it, once it runs in the background.
@@ -138,25 +139,26 @@ pub struct SweptTree {
 
 /// A file as it was before the call.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Held {
+pub struct Snapshot {
     pub path: FilePath,
     /// `None` if it did not exist.
     pub state: Option<FileState>,
     pub no_copy: Option<NoCopy>,
     /// Set where the call says what the file is to become.
-    pub goal: Option<Goal>,
+    #[serde(rename = "goal")]
+    pub prediction: Option<Prediction>,
     /// When it had last changed, by its own clock.
     pub changed_at: Timestamp,
 }
 
-impl Held {
+impl Snapshot {
     pub fn new(path: FilePath, state: Option<FileState>) -> Self {
-        Self { path, state, no_copy: None, goal: None, changed_at: Timestamp::default() }
+        Self { path, state, no_copy: None, prediction: None, changed_at: Timestamp::default() }
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Goal {
+pub enum Prediction {
     /// The hash of the text, with LF endings and no BOM.
     Text(Hash),
     Removed,
@@ -172,12 +174,12 @@ impl Pending {
         now.duration_since(self.at).as_millis().try_into().ok()
     }
 
-    pub fn held(&self, path: &str) -> Option<&Held> {
-        self.held.iter().find(|held| &*held.path == path)
+    pub fn snapshot(&self, path: &str) -> Option<&Snapshot> {
+        self.snapshots.iter().find(|snapshot| &*snapshot.path == path)
     }
 
-    pub fn targets(&self) -> impl Iterator<Item = &Held> {
-        self.held.iter().filter(|held| held.goal.is_some())
+    pub fn targets(&self) -> impl Iterator<Item = &Snapshot> {
+        self.snapshots.iter().filter(|snapshot| snapshot.prediction.is_some())
     }
 
     /// The innermost of its trees that holds the path.

@@ -216,7 +216,7 @@ impl FileChange {
 
 /// A file tool's target, read whole.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Found {
+pub enum OnDisk {
     Missing,
     File(Content),
     Unreadable(Unreadable),
@@ -241,7 +241,7 @@ pub enum Unreadable {
     Failed,
 }
 
-impl Found {
+impl OnDisk {
     pub fn content(&self) -> Option<&Content> {
         match self {
             Self::File(content) => Some(content),

@@ -9,7 +9,7 @@ use crate::model::call::{Caller, Pending};
 use crate::model::change::Request;
 use crate::model::coverage::{Gap, GitMove, Unkept};
 use crate::model::decision::{Message, Written};
-use crate::model::file::{FileChange, FileState, Found, Holder, NoCopy};
+use crate::model::file::{FileChange, FileState, Holder, NoCopy, OnDisk};
 use crate::model::hash::Hash;
 use crate::model::hints::Backticks;
 use crate::model::path::FilePath;
@@ -68,7 +68,7 @@ pub enum Standing {
 pub struct Target<'a> {
     pub path: FilePath,
     pub request: Request<'a>,
-    pub disk: Found,
+    pub disk: OnDisk,
     /// The content that the change is applied to, if that is not the disk's: the earlier one, or a moved file's.
     /// Empty for a file that did not exist.
     pub base: Option<Vec<u8>>,

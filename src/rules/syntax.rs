@@ -1,7 +1,8 @@
 //! Just enough syntax, for any language, to tell code from comments and prose.
 
+use crate::model::file_types::FileKind;
 use crate::model::lines;
-use crate::model::path::{FileKind, extension, file_name};
+use crate::model::path::{extension, file_name};
 use crate::model::words::among;
 
 const COMMENTS: [&str; 17] =

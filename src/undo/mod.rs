@@ -1,7 +1,7 @@
 //! History in, a plan out. `undo`, `redo`, `restore` and `diff` differ only in which changes they choose.
 
 pub mod goal;
-mod marks;
+pub mod marks;
 pub mod plan;
 pub mod scope;
 pub mod subject;

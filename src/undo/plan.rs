@@ -11,7 +11,7 @@ use crate::model::path::FilePath;
 
 /// What is at a path now.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Present {
+pub struct Current {
     pub version: Option<Version>,
     /// Why it cannot be kept before it is replaced.
     pub no_copy: Option<NoCopy>,
@@ -24,7 +24,7 @@ pub struct Present {
 
 /// The disk and the copies.
 pub trait Files {
-    fn present(&self, path: &FilePath) -> Present;
+    fn current(&self, path: &FilePath) -> Current;
     /// The mode of the folder at the path, if one is there.
     fn folder_mode(&self, path: &FilePath) -> Option<u32>;
     /// All that is in the folder, however deep.
@@ -86,8 +86,8 @@ pub enum Conflict {
 }
 
 pub fn plan(goals: Vec<Goal>, files: &dyn Files, manner: Manner, force: bool) -> Vec<Planned> {
-    let presents: Vec<Present> = goals.iter().map(|goal| files.present(&goal.path)).collect();
-    let plan_one = |(goal, present): (Goal, &Present)| Planned {
+    let presents: Vec<Current> = goals.iter().map(|goal| files.current(&goal.path)).collect();
+    let plan_one = |(goal, present): (Goal, &Current)| Planned {
         action: action(&goal, present, files, manner, force),
         now: present.version,
         goal,
@@ -172,7 +172,7 @@ fn add_needed_folders(plan: &mut Vec<Planned>, files: &dyn Files) {
     plan.extend(missing.map(|(path, action)| Planned { goal: Goal { path, ..Goal::default() }, now: None, action }));
 }
 
-fn action(goal: &Goal, present: &Present, files: &dyn Files, manner: Manner, force: bool) -> Action {
+fn action(goal: &Goal, present: &Current, files: &dyn Files, manner: Manner, force: bool) -> Action {
     let now = present.version;
     if manner == Manner::Undo && goal.is_live_data() {
         return Action::Leave(Leave::LiveData);

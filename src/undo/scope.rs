@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use jiff::Timestamp;
 
 use super::goal::{Goal, agents_goals};
-pub use super::marks::{BY_PATH, Horizon, Marked, Undone, cause, is_change_by_call, is_later_verdict, mark};
+use super::marks::{Horizon, Marked, Undone, is_change_by_call, mark};
 use crate::model::path::FilePath;
 use crate::model::record::{Kind, Record};
 

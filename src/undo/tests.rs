@@ -1,7 +1,7 @@
 //! One file's way back, for each thing that may have happened to it since.
 
 use super::goal::{Goal, Reversal};
-use super::plan::{Action, Conflict, Files, Leave, Manner, Present, plan};
+use super::plan::{Action, Conflict, Current, Files, Leave, Manner, plan};
 use crate::model::file::{FileType, NoCopy, Version};
 use crate::model::hash::Hash;
 use crate::model::path::FilePath;
@@ -22,11 +22,11 @@ fn version(text: Option<&str>) -> Option<Version> {
 }
 
 impl Files for Disk {
-    fn present(&self, _: &FilePath) -> Present {
-        Present {
+    fn current(&self, _: &FilePath) -> Current {
+        Current {
             version: version(self.0),
             no_copy: (self.0 == Some(PRUNED)).then_some(NoCopy::NoRoom),
-            ..Present::default()
+            ..Current::default()
         }
     }
 

@@ -12,7 +12,7 @@ use super::trees::Sweeps;
 use super::{locate, single};
 use crate::host::os::{self, Stat};
 use crate::host::parallel;
-use crate::model::call::{Held, Name, Pending};
+use crate::model::call::{Name, Pending, Snapshot};
 use crate::model::coverage::Unkept;
 use crate::model::file::{FileChange, NoCopy};
 use crate::model::hints::Intent;
@@ -36,7 +36,7 @@ const SMALL: Allowance = Allowance { files: 2_000, bytes: 32 << 20 };
 
 #[derive(Default)]
 pub struct Holding {
-    pub held: Vec<Held>,
+    pub snapshots: Vec<Snapshot>,
     pub listed: Vec<FilePath>,
     /// What is about to be lost, and matters.
     pub unkept: Vec<Unkept>,
@@ -49,12 +49,12 @@ pub fn hold(setting: &Setting<'_>, sweeps: &Sweeps, names: &[Name]) -> Holding {
     for (path, intent) in names.iter().flat_map(|name| uncovered(sweeps, name)) {
         let Some(allowance) = allowance(setting, sweeps, &path, intent) else { continue };
         let Ok(stat) = os::stat(&path.to_path()) else {
-            holding.held.push(Held::new(path, None));
+            holding.snapshots.push(Snapshot::new(path, None));
             continue;
         };
         if intent == Intent::Shred {
             let state = Some(stat.state(None, jiff::Timestamp::now()));
-            holding.held.push(Held { no_copy: Some(NoCopy::Shredded), ..Held::new(path, state) });
+            holding.snapshots.push(Snapshot { no_copy: Some(NoCopy::Shredded), ..Snapshot::new(path, state) });
             continue;
         }
         let Some((_, left)) = left.iter_mut().find(|(kind, _)| *kind == allowance) else { continue };
@@ -72,13 +72,13 @@ pub fn hold(setting: &Setting<'_>, sweeps: &Sweeps, names: &[Name]) -> Holding {
 
     wanted.sort_by(|one, other| (one.1.size, &one.0).cmp(&(other.1.size, &other.0)));
     wanted.dedup_by(|one, other| one.0 == other.0);
-    let held = parallel::filter_map(&wanted, wanted.len() * parallel::EFFORT_OF_A_FILE, |(path, stat, _)| {
+    let snapshot = parallel::filter_map(&wanted, wanted.len() * parallel::EFFORT_OF_A_FILE, |(path, stat, _)| {
         Some(single::hold(setting, path, stat))
     });
-    for ((_, held), (_, stat, matters)) in held.into_iter().zip(&wanted) {
-        let why = held.no_copy.filter(|_| *matters);
-        holding.unkept.extend(why.map(|why| Unkept { path: held.path.clone(), size: stat.size, why }));
-        holding.held.push(held);
+    for ((_, snapshot), (_, stat, matters)) in snapshot.into_iter().zip(&wanted) {
+        let why = snapshot.no_copy.filter(|_| *matters);
+        holding.unkept.extend(why.map(|why| Unkept { path: snapshot.path.clone(), size: stat.size, why }));
+        holding.snapshots.push(snapshot);
     }
     holding
 }
@@ -155,36 +155,44 @@ pub fn changes(
     setting: &Setting<'_>,
     sweeps: &Sweeps,
     call: &Pending,
-    is_wanted: impl Fn(&Held) -> bool,
+    is_wanted: impl Fn(&Snapshot) -> bool,
 ) -> (Vec<FileChange>, HashMap<FilePath, Tracked>) {
-    let mut suspects: Vec<Held> =
-        call.held.iter().filter(|held| is_wanted(held) && !single::is_as(&held.path, held.state)).cloned().collect();
+    let mut suspects: Vec<Snapshot> = call
+        .snapshots
+        .iter()
+        .filter(|snapshot| is_wanted(snapshot) && !single::is_as(&snapshot.path, snapshot.state))
+        .cloned()
+        .collect();
     suspects.extend(created(setting, sweeps, call, &suspects));
-    let tracked = tracked::load(setting.state, suspects.iter().map(|held| &held.path));
-    let changes = parallel::filter_map(&suspects, suspects.len() * parallel::EFFORT_OF_A_FILE, |held| {
-        match tracked.get(&held.path).filter(|tracked| tracked.at > call.at) {
-            Some(newer) => {
-                single::look_again(setting, &Held { state: newer.state, no_copy: None, ..held.clone() }, newer.at)
+    let tracked = tracked::load(setting.state, suspects.iter().map(|snapshot| &snapshot.path));
+    let changes =
+        parallel::filter_map(&suspects, suspects.len() * parallel::EFFORT_OF_A_FILE, |snapshot| {
+            match tracked.get(&snapshot.path).filter(|tracked| tracked.at > call.at) {
+                Some(newer) => single::look_again(
+                    setting,
+                    &Snapshot { state: newer.state, no_copy: None, ..snapshot.clone() },
+                    newer.at,
+                ),
+                None => single::look_again(setting, snapshot, call.at),
             }
-            None => single::look_again(setting, held, call.at),
-        }
-    });
+        });
     (changes.into_iter().map(|(_, change)| change).collect(), tracked)
 }
 
 /// The files that have appeared in the folders that a command names.
-fn created(setting: &Setting<'_>, sweeps: &Sweeps, call: &Pending, suspects: &[Held]) -> Vec<Held> {
+fn created(setting: &Setting<'_>, sweeps: &Sweeps, call: &Pending, suspects: &[Snapshot]) -> Vec<Snapshot> {
     let is_named = |path: &&FilePath| call.names.iter().any(|name| name.path == **path);
-    let new_places = suspects.iter().filter(|held| held.state.is_none()).map(|held| &held.path).filter(is_named);
+    let new_places =
+        suspects.iter().filter(|snapshot| snapshot.state.is_none()).map(|snapshot| &snapshot.path).filter(is_named);
     let folders: Vec<&FilePath> = call.listed.iter().chain(new_places).collect();
     let mut known: HashSet<FilePath> =
-        call.held.iter().filter(|_| !folders.is_empty()).map(|held| held.path.clone()).collect();
+        call.snapshots.iter().filter(|_| !folders.is_empty()).map(|snapshot| snapshot.path.clone()).collect();
     let mut created = Vec::new();
     for folder in folders {
         let Some(stat) = os::stat(&folder.to_path()).ok().filter(Stat::is_folder) else { continue };
-        if let (files, true) = list(setting, sweeps, folder, stat, call.held.len() + MODEST.files) {
+        if let (files, true) = list(setting, sweeps, folder, stat, call.snapshots.len() + MODEST.files) {
             let new = files.into_iter().filter(|(path, _)| known.insert(path.clone()));
-            created.extend(new.map(|(path, _)| Held::new(path, None)));
+            created.extend(new.map(|(path, _)| Snapshot::new(path, None)));
         }
     }
     created

@@ -8,7 +8,7 @@ use super::privacy;
 use super::setting::Setting;
 use crate::host::file;
 use crate::host::os::{self, Stat};
-use crate::model::call::Held;
+use crate::model::call::Snapshot;
 use crate::model::file::{Content, FileChange, FileState, NoCopy};
 use crate::model::hash::Hash;
 use crate::model::path::FilePath;
@@ -23,7 +23,7 @@ pub fn keep_content(setting: &Setting<'_>, path: &FilePath, content: &Content) -
 }
 
 /// Keeps what is at the path.
-pub fn hold(setting: &Setting<'_>, path: &FilePath, stat: &Stat) -> Held {
+pub fn hold(setting: &Setting<'_>, path: &FilePath, stat: &Stat) -> Snapshot {
     let (location, now) = (path.to_path(), Timestamp::now());
     let kept = if stat.is_folder() {
         Ok(None)
@@ -38,7 +38,10 @@ pub fn hold(setting: &Setting<'_>, path: &FilePath, stat: &Stat) -> Held {
         NoCopy::OutOfTime => None,
         _ => file::content(&location, stat, IN_MEMORY).ok().map(|bytes| Hash::of(&bytes)),
     };
-    Held { no_copy: kept.err(), ..Held::new(path.clone(), Some(stat.state(kept.unwrap_or_else(hash_alone), now))) }
+    Snapshot {
+        no_copy: kept.err(),
+        ..Snapshot::new(path.clone(), Some(stat.state(kept.unwrap_or_else(hash_alone), now)))
+    }
 }
 
 /// Whether the stamp proves that the path is as it was.
@@ -50,26 +53,28 @@ pub fn is_as(path: &FilePath, state: Option<FileState>) -> bool {
 }
 
 /// How the path differs from what was held at the time `since`. A file that had to be read again gives an idle change.
-pub fn look_again(setting: &Setting<'_>, held: &Held, since: Timestamp) -> Option<FileChange> {
-    if is_as(&held.path, held.state) {
+pub fn look_again(setting: &Setting<'_>, snapshot: &Snapshot, since: Timestamp) -> Option<FileChange> {
+    if is_as(&snapshot.path, snapshot.state) {
         return None;
     }
-    let location = held.path.to_path();
+    let location = snapshot.path.to_path();
     // Where a link has taken a folder's place, the files that were in it are gone, whatever the link leads to.
-    let is_in_place = crate::host::path::unfollowed(&location) == held.path;
+    let is_in_place = crate::host::path::unfollowed(&location) == snapshot.path;
     let stat = os::stat(&location).ok().filter(|stat| is_in_place && stat.kind.is_some());
-    let after = stat.and_then(|stat| hold(setting, &held.path, &stat).state);
-    let change =
-        FileChange { since, ..FileChange::new(held.path.clone(), held.state, after, file::changed_at(&location)) };
-    (held.state.is_some() || after.is_some()).then(|| FileChange { no_copy: why_gone(setting, held), ..change })
+    let after = stat.and_then(|stat| hold(setting, &snapshot.path, &stat).state);
+    let change = FileChange {
+        since,
+        ..FileChange::new(snapshot.path.clone(), snapshot.state, after, file::changed_at(&location))
+    };
+    (snapshot.state.is_some() || after.is_some()).then(|| FileChange { no_copy: why_gone(setting, snapshot), ..change })
 }
 
 /// Why what was held cannot be put back. If it can, its copy counts as new from now on.
-pub fn why_gone(setting: &Setting<'_>, held: &Held) -> Option<NoCopy> {
-    let state = held.state.filter(|state| !state.is_folder())?;
+pub fn why_gone(setting: &Setting<'_>, snapshot: &Snapshot) -> Option<NoCopy> {
+    let state = snapshot.state.filter(|state| !state.is_folder())?;
     if state.hash().is_some_and(|hash| setting.copies.renew(hash, state.size)) {
         return None;
     }
-    let is_private = || !privacy::may_copy(&held.path, state.version.mode, setting.project);
-    held.no_copy.or_else(|| Some(if is_private() { NoCopy::Private } else { NoCopy::Gone }))
+    let is_private = || !privacy::may_copy(&snapshot.path, state.version.mode, setting.project);
+    snapshot.no_copy.or_else(|| Some(if is_private() { NoCopy::Private } else { NoCopy::Gone }))
 }

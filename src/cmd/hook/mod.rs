@@ -8,7 +8,8 @@ mod wait;
 use std::io::{self, Read, Write};
 use std::time::Instant;
 
-use super::observe::{self, Claim, Disk, Observed, Site};
+use super::invocation::Invocation;
+use super::observe::{self, Claim, Disk, Observed};
 use crate::agent::{self, Decoded, Unusable};
 use crate::host::env;
 use crate::model::coverage::Gap;
@@ -54,57 +55,57 @@ pub fn run() -> u8 {
 
 fn serve(decoded: &Decoded<'_>) -> u8 {
     let event = &decoded.event;
-    let site = Site::of_event(event);
+    let invocation = Invocation::of_event(event);
     // Registered twice, the hook leaves each event to one of its two processes.
-    let Ok(claim) = Claim::of(&site, event) else { return 0 };
-    safety::identify(&site, event);
+    let Ok(claim) = Claim::of(&invocation, event) else { return 0 };
+    safety::identify(&invocation, event);
 
     let patience = Instant::now() + wait::FOR_A_WRITER;
     let (observed, mut decision) = loop {
-        let observed = observe::event(&site, event, &claim, &safety::allow_time);
-        let lookup = Disk::new(&site, Some(event));
+        let observed = observe::event(&invocation, event, &claim, &safety::allow_time);
+        let lookup = Disk::new(&invocation, Some(event));
         let decision =
-            rules::decide(&Case { facts: &observed.facts, lookup: &lookup, policy: &site.policy }, &event.moment);
+            rules::decide(&Case { facts: &observed.facts, lookup: &lookup, policy: &invocation.policy }, &event.moment);
         if !wait::until_one_changes(&decision.doubted, patience) {
             break (observed, decision);
         }
     };
-    trace::write(&site, event, &observed.facts, &decision);
+    trace::write(&invocation, event, &observed.facts, &decision);
 
-    if let Err(error) = store(&site, event, claim, observed, &mut decision) {
-        own_up(&site, &mut decision, &error);
+    if let Err(error) = store(&invocation, event, claim, observed, &mut decision) {
+        own_up(&invocation, &mut decision, &error);
     }
     let output = decoded.reply(&decision);
     safety::committed(output.status);
     let _ = io::stdout().write_all(output.stdout.as_bytes());
     let _ = io::stderr().write_all(output.stderr.as_bytes());
-    tidy::run(&site, event);
+    tidy::run(&invocation, event);
     output.status
 }
 
 /// Goes on past a failure as far as that is safe, and returns the first.
 fn store(
-    site: &Site,
+    invocation: &Invocation,
     event: &Event<'_>,
     claim: Claim,
     observed: Observed<'_>,
     decision: &mut Decision,
 ) -> io::Result<()> {
     let Observed { facts, sweeps, .. } = observed;
-    let of_changes = commit::changes(&site.state, &site.copies, decision);
+    let of_changes = commit::changes(&invocation.state, &invocation.copies, decision);
     let of_call = claim.commit(event, &facts, decision.blocks());
     let of_trees = if of_changes.is_ok() { sweeps.finish() } else { Ok(()) };
-    let of_session = commit::session(&site.session, &event.agent, decision);
-    let of_notes = facts.notes.iter().try_for_each(|note| site.session.remove_note(note));
-    let of_progress = site.commit_progress(event);
+    let of_session = commit::session(&invocation.session, &event.agent, decision);
+    let of_notes = facts.notes.iter().try_for_each(|note| invocation.session.remove_note(note));
+    let of_progress = invocation.commit_progress(event);
     if matches!(event.moment, Moment::Compacted) {
         // It is missing if the agent had read nothing.
-        let _ = site.session.forget_seen(&event.agent);
+        let _ = invocation.session.forget_seen(&event.agent);
     }
     if matches!(event.moment, Moment::Before(_))
-        && config::is_news(&site.state, &site.project.to_path(), site.lowered.as_ref())
+        && config::is_news(&invocation.state, &invocation.project.to_path(), invocation.lowered.as_ref())
     {
-        let told = site
+        let told = invocation
             .lowered
             .iter()
             .map(|lowered| Message { voice: Voice::User, text: format!("hookguard config: {lowered}") });
@@ -114,13 +115,13 @@ fn store(
 }
 
 /// Tells the user that the state directory takes no write: once in a session, if even that can be remembered.
-fn own_up(site: &Site, decision: &mut Decision, error: &io::Error) {
-    let gap = Gap::Store(FilePath::of(&site.state), error.kind().to_string());
+fn own_up(invocation: &Invocation, decision: &mut Decision, error: &io::Error) {
+    let gap = Gap::Store(FilePath::of(&invocation.state), error.kind().to_string());
     let (mark, finding) = (coverage::mark(&gap), coverage::describe(&gap));
-    let is_on = site.policy.level(finding.rule) != crate::model::finding::Level::Off;
+    let is_on = invocation.policy.level(finding.rule) != crate::model::finding::Level::Off;
     let is_said = decision.marks.contains(&mark);
-    if is_on && !is_said && !site.has_mark(&mark) {
+    if is_on && !is_said && !invocation.has_mark(&mark) {
         decision.messages.push(Message { voice: Voice::User, text: finding.to_string() });
     }
-    site.mark_anywhere(&mark);
+    invocation.mark_anywhere(&mark);
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
 use std::time::Duration;
 use std::{panic, process, thread};
 
-use crate::cmd::observe::Site;
+use crate::cmd::invocation::Invocation;
 use crate::host::os;
 use crate::model::event::{Action, Event};
 use crate::model::path::FilePath;
@@ -42,13 +42,13 @@ pub fn allow_time() {
 }
 
 /// Notes the call that is logged as unverified if the hook has to give up.
-pub fn identify(site: &Site, event: &Event<'_>) {
+pub fn identify(invocation: &Invocation, event: &Event<'_>) {
     let path = match event.call().map(|call| &call.action) {
         Some(Action::Edit(requests)) => requests.first().map(|request| FilePath::of(&request.path)).unwrap_or_default(),
         Some(Action::Shell(..) | Action::Unknown(_)) => FilePath::default(),
         _ => return,
     };
-    swap(Some((site.state.clone(), site.caller.record(&path, site.began))));
+    swap(Some((invocation.state.clone(), invocation.caller.record(&path, invocation.began))));
 }
 
 /// From here on, the call has its records, and its exit status stands.
@@ -95,7 +95,7 @@ mod tests {
             let payload = payload.to_string();
             let Ok(decoded) = agent::decode(payload.as_bytes()) else { process::exit(3) };
             arm();
-            identify(&Site::of_event(&decoded.event), &decoded.event);
+            identify(&Invocation::of_event(&decoded.event), &decoded.event);
             assert_eq!(trouble, "out of time");
             thread::sleep(LONG_DEADLINE);
             process::exit(4);

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use serde_json::json;
 
-use crate::cmd::observe::Site;
+use crate::cmd::invocation::Invocation;
 use crate::host::{env, os};
 use crate::model::decision::Decision;
 use crate::model::event::{Event, Moment};
@@ -13,7 +13,7 @@ use crate::rules::facts::Facts;
 /// Of more changes or records than this, the trace gives only the number.
 const MOST: usize = 200;
 
-pub fn write(site: &Site, event: &Event<'_>, facts: &Facts<'_>, decision: &Decision) {
+pub fn write(invocation: &Invocation, event: &Event<'_>, facts: &Facts<'_>, decision: &Decision) {
     let Some(path) = env::trace_file() else { return };
     let moment = match event.moment {
         Moment::Before(_) => "before",
@@ -23,7 +23,7 @@ pub fn write(site: &Site, event: &Event<'_>, facts: &Facts<'_>, decision: &Decis
         Moment::SessionEnd => "session end",
     };
     let call = facts.call.as_ref().map(|call| {
-        json!({ "reach": call.reach, "git": call.git, "trees": call.trees, "names": first(&call.names), "held": first(&call.held) })
+        json!({ "reach": call.reach, "git": call.git, "trees": call.trees, "names": first(&call.names), "held": first(&call.snapshots) })
     });
     let others = facts
         .others
@@ -36,7 +36,7 @@ pub fn write(site: &Site, event: &Event<'_>, facts: &Facts<'_>, decision: &Decis
     let line = json!({
         "version": env!("CARGO_PKG_VERSION"),
         "at": facts.now,
-        "microseconds": facts.now.duration_since(site.began).as_micros() as i64,
+        "microseconds": facts.now.duration_since(invocation.began).as_micros() as i64,
         "moment": moment,
         "caller": facts.caller,
         "observed": {

@@ -13,7 +13,7 @@ use crate::report::patch::FileDiff;
 use crate::report::story::history::{self, Entry};
 use crate::report::story::is_of_call;
 use crate::report::terminal::opening;
-use crate::undo::scope::cause;
+use crate::undo::marks::cause;
 
 /// The records of one change lie close together, so a longer history need not be held whole.
 const BATCH: usize = 20_000;

@@ -64,8 +64,13 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             && scope.concerns(record)
     };
     let here = if path.is_some() && !args.json { Some(args.filter.logs.here()?) } else { None };
-    let mut file_history = here.as_ref().map(|(cwd, site)| {
-        FileHistory::new(Accounts::new(&site.state), Secrecy::new(cwd, &site.project), &site.project, now.time_zone())
+    let mut file_history = here.as_ref().map(|(cwd, invocation)| {
+        FileHistory::new(
+            Accounts::new(&invocation.state),
+            Secrecy::new(cwd, &invocation.project),
+            &invocation.project,
+            now.time_zone(),
+        )
     });
 
     // The buffer goes under the colour filter, which would otherwise make a system call for every line.

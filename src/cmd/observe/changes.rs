@@ -6,8 +6,8 @@ use std::mem::take;
 use foldhash::{HashMap, HashSet};
 
 use super::recheck::{self, Extent, Suspect};
-use super::site::Site;
 use crate::agent;
+use crate::cmd::invocation::Invocation;
 use crate::model::call::{Name, Pending, Reach, Stage};
 use crate::model::event::Moment;
 use crate::model::file::FileChange;
@@ -46,22 +46,22 @@ struct Gathered {
 
 /// Fills in the facts' changes, and the other calls. The trees stay locked until the result is finished or dropped.
 pub fn gather(
-    site: &Site,
+    invocation: &Invocation,
     setting: &Setting<'_>,
     outlook: Outlook<'_>,
     facts: &mut Facts<'_>,
     allow_time: &dyn Fn(),
 ) -> Sweeps {
     let moment = outlook.moment;
-    let suspects = outlook.recheck.map(|extent| recheck::suspects(site, extent)).unwrap_or_default();
+    let suspects = outlook.recheck.map(|extent| recheck::suspects(invocation, extent)).unwrap_or_default();
     if outlook.settles {
-        facts.others = others(site, moment, facts.call.as_ref());
+        facts.others = others(invocation, moment, facts.call.as_ref());
     }
     // One of hookguard's own commands settles what it can, whether or not anything has changed.
     if moment.is_none() {
-        end_interrupted(site, &mut facts.others);
+        end_interrupted(invocation, &mut facts.others);
     }
-    let roots = roots(site, &outlook, &suspects, &facts.others);
+    let roots = roots(invocation, &outlook, &suspects, &facts.others);
     if !roots.is_empty() || !suspects.is_empty() {
         allow_time();
     }
@@ -78,12 +78,12 @@ pub fn gather(
     let is_closing = matches!(moment, Some(Moment::After(..)));
     let targets: Vec<&FilePath> = facts.targets.iter().filter(|_| is_closing).map(|target| &target.path).collect();
     if let Some(call) = facts.call.as_mut().filter(|_| is_closing) {
-        if call.held.len() + call.listed.len() > targets.len() {
+        if call.snapshots.len() + call.listed.len() > targets.len() {
             allow_time();
-            gathered.add(named::changes(setting, &sweeps, call, |held| !targets.contains(&&held.path)));
+            gathered.add(named::changes(setting, &sweeps, call, |snapshot| !targets.contains(&&snapshot.path)));
         }
         if call.reach == Reach::Anything {
-            gathered.add_handed(site, call);
+            gathered.add_handed(invocation, call);
         }
     }
 
@@ -91,10 +91,10 @@ pub fn gather(
     let may_have_changes = !gathered.changes.is_empty() || !suspects.is_empty() || !facts.changes.is_empty();
     let are_others_current = outlook.settles && roots.is_empty();
     if may_have_changes && !are_others_current {
-        facts.others = others(site, moment, facts.call.as_ref());
+        facts.others = others(invocation, moment, facts.call.as_ref());
     }
     if may_have_changes {
-        end_interrupted(site, &mut facts.others);
+        end_interrupted(invocation, &mut facts.others);
     }
     let can_be_settled = |call: &Pending| outlook.settles || call.trees.iter().all(|tree| roots.contains(&tree.root));
     facts.others.retain(|(call, standing)| *standing != Standing::Over || can_be_settled(call));
@@ -104,7 +104,7 @@ pub fn gather(
             gathered.add(named::changes(setting, &sweeps, call, |_| true));
         }
         if *standing == Standing::Over {
-            gathered.add_handed(site, call);
+            gathered.add_handed(invocation, call);
         }
     }
 
@@ -112,7 +112,7 @@ pub fn gather(
     let mut changes = one_for_each_path(changes);
     let moved: HashSet<&FilePath> = sweeps.git_moves.iter().flat_map(|git_move| &git_move.files).collect();
     let paths = suspects.iter().map(|suspect| &suspect.write.path).filter(|path| !moved.contains(path));
-    recheck::add_changes(site, setting, &paths.collect::<Vec<_>>(), &mut changes, &mut tracked);
+    recheck::add_changes(invocation, setting, &paths.collect::<Vec<_>>(), &mut changes, &mut tracked);
     facts.changes.extend(changes.into_iter().filter(|change| !targets.contains(&&change.path)));
     facts.tracked.extend(tracked);
     facts.writes = suspects.into_iter().map(|suspect| suspect.write).collect();
@@ -129,21 +129,26 @@ impl Gathered {
     }
 
     /// Gives the call what other sweeps found while it ran.
-    fn add_handed(&mut self, site: &Site, call: &mut Pending) {
-        call.handed = CallFile::of(&site.state, &call.caller).handed();
-        self.tracked.extend(tracked::load(&site.state, call.handed.iter().map(|change| &change.path)));
+    fn add_handed(&mut self, invocation: &Invocation, call: &mut Pending) {
+        call.handed = CallFile::of(&invocation.state, &call.caller).handed();
+        self.tracked.extend(tracked::load(&invocation.state, call.handed.iter().map(|change| &change.path)));
     }
 }
 
 /// The trees to sweep, in the order in which all processes take their locks.
-fn roots(site: &Site, outlook: &Outlook<'_>, suspects: &[Suspect], others: &[(Pending, Standing)]) -> Vec<FilePath> {
+fn roots(
+    invocation: &Invocation,
+    outlook: &Outlook<'_>,
+    suspects: &[Suspect],
+    others: &[(Pending, Standing)],
+) -> Vec<FilePath> {
     // Only a sweep can tell a removal from a move.
     let removed = suspects.iter().filter(|suspect| suspect.stamp.is_none()).take(MOST_LOCATED);
-    let of_removals = removed.filter_map(|suspect| locate::tree_of(&suspect.write.path, &site.project));
+    let of_removals = removed.filter_map(|suspect| locate::tree_of(&suspect.write.path, &invocation.project));
     let over = others.iter().filter(|(_, standing)| *standing == Standing::Over);
     let of_calls = over.flat_map(|(call, _)| &call.trees).map(|tree| tree.root.clone());
     let candidates = outlook.known_roots.iter().cloned().chain(of_removals).chain(of_calls);
-    let known = candidates.filter(|root| Sweeps::is_known(&site.state, root));
+    let known = candidates.filter(|root| Sweeps::is_known(&invocation.state, root));
     let roots: BTreeSet<FilePath> = outlook.roots.iter().cloned().chain(known).collect();
     roots.into_iter().collect()
 }
@@ -159,29 +164,32 @@ fn is_looked_at(call: &Pending, standing: Standing, moment: Option<&Moment<'_>>,
     }
 }
 
-fn others(site: &Site, moment: Option<&Moment<'_>>, own: Option<&Pending>) -> Vec<(Pending, Standing)> {
-    let mut others = calls::all(&site.state);
-    others.retain(|other| !other.caller.is_same_call(&site.caller));
+fn others(invocation: &Invocation, moment: Option<&Moment<'_>>, own: Option<&Pending>) -> Vec<(Pending, Standing)> {
+    let mut others = calls::all(&invocation.state);
+    others.retain(|other| !other.caller.is_same_call(&invocation.caller));
     others.sort_by_key(|other| other.at);
     let with_standing = |other: Pending| {
-        let standing = standing(&other, &site.caller, moment, own, site.began);
+        let standing = standing(&other, &invocation.caller, moment, own, invocation.began);
         (other, standing)
     };
     others.into_iter().map(with_standing).collect()
 }
 
 /// No event tells of an interruption, or of a refusal that ends the turn. Only the transcript does.
-fn end_interrupted(site: &Site, others: &mut [(Pending, Standing)]) {
+fn end_interrupted(invocation: &Invocation, others: &mut [(Pending, Standing)]) {
     for (call, standing) in others {
-        if *standing == Standing::Running && call.caller.session != site.caller.session && was_interrupted(site, call) {
+        if *standing == Standing::Running
+            && call.caller.session != invocation.caller.session
+            && was_interrupted(invocation, call)
+        {
             *standing = Standing::Over;
         }
     }
 }
 
-fn was_interrupted(site: &Site, call: &Pending) -> bool {
+fn was_interrupted(invocation: &Invocation, call: &Pending) -> bool {
     let ends_with_its_turn = call.stage == Stage::Open && call.caller.agent.is_empty() && !call.may_overlap;
-    let transcript = || Session::new(&site.state, &call.caller.session).progress()?.transcript;
+    let transcript = || Session::new(&invocation.state, &call.caller.session).progress()?.transcript;
     ends_with_its_turn && transcript().is_some_and(|transcript| agent::ends_interrupted(&transcript.to_path()))
 }
 

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::site::Site;
+use crate::cmd::invocation::Invocation;
 use crate::model::call::Pending;
 use crate::model::coverage::Gap;
 use crate::model::event::{Action, Event, Moment};
@@ -18,12 +18,12 @@ pub enum Claim {
 }
 
 impl Claim {
-    pub fn of(site: &Site, event: &Event<'_>) -> Result<Self, Twin> {
+    pub fn of(invocation: &Invocation, event: &Event<'_>) -> Result<Self, Twin> {
         let is_noted = |action: &Action<'_>| !matches!(action, Action::Read(_) | Action::Delegate | Action::Inert);
         if !event.call().is_some_and(|call| is_noted(&call.action)) {
             return Ok(Self::None);
         }
-        let file = CallFile::of(&site.state, &site.caller);
+        let file = CallFile::of(&invocation.state, &invocation.caller);
         Ok(match event.moment {
             Moment::Before(_) => {
                 let opening = file.open()?;

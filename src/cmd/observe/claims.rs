@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::lookup::Disk;
-use super::site::Site;
 use crate::agent;
+use crate::cmd::invocation::Invocation;
 use crate::host::{file, os, path};
 use crate::model::decision::{WriteFate, Written};
 use crate::model::event::{Action, Event};
@@ -19,8 +19,8 @@ use crate::worktree::search;
 const MOST_CONFLICTED: usize = 200;
 
 /// The session's mark for a turn whose calls may have written files on another machine.
-pub fn remote_mark(site: &Site) -> String {
-    format!("remote {}", site.progress.turn.id)
+pub fn remote_mark(invocation: &Invocation) -> String {
+    format!("remote {}", invocation.progress.turn.id)
 }
 
 pub fn may_write_elsewhere(action: &Action<'_>) -> bool {
@@ -32,33 +32,35 @@ pub fn may_write_elsewhere(action: &Action<'_>) -> bool {
     }
 }
 
-pub fn gather(site: &Site, event: &Event<'_>, message: &str) -> Vec<(Statement, Evidence)> {
+pub fn gather(invocation: &Invocation, event: &Event<'_>, message: &str) -> Vec<(Statement, Evidence)> {
     let mut statements =
-        if site.policy.level(Rule::FalseClaim) == Level::Off { Vec::new() } else { claims::statements(message) };
+        if invocation.policy.level(Rule::FalseClaim) == Level::Off { Vec::new() } else { claims::statements(message) };
     if statements.is_empty() {
         return Vec::new();
     }
-    let writes = site.session.writes(u64::MAX);
+    let writes = invocation.session.writes(u64::MAX);
     let places = |statement: &Statement| {
         let name = path::written(&statement.name);
-        [resolve(&event.cwd, &name), resolve(&site.project.to_path(), &name)]
+        [resolve(&event.cwd, &name), resolve(&invocation.project.to_path(), &name)]
     };
     let has_landed = |place: &PathBuf| {
         let place = path::followed(place);
         writes.iter().any(|write| write.fate == WriteFate::Landed && write.path == place && place.to_path().exists())
     };
-    statements.retain(|statement| !places(statement).iter().any(|place| site.ignores(place) || has_landed(place)));
+    statements
+        .retain(|statement| !places(statement).iter().any(|place| invocation.ignores(place) || has_landed(place)));
     if statements.is_empty() {
         return Vec::new();
     }
 
     let names: Vec<&str> = statements.iter().map(|statement| file_name(&statement.name)).collect();
-    let (on_disk, searched_all) = search::namesakes(&site.project.to_path(), &names);
-    let is_complete = searched_all && !site.session.has_mark(&remote_mark(site));
+    let (on_disk, searched_all) = search::namesakes(&invocation.project.to_path(), &names);
+    let is_complete = searched_all && !invocation.session.has_mark(&remote_mark(invocation));
     let turn_changed_something =
-        writes.iter().any(|write| write.turn == site.progress.turn.id && write.fate == WriteFate::Landed);
-    let session_start = agent::session_start(event).map_or(site.progress.began, |start| start.min(site.progress.began));
-    let disk = Disk::new(site, Some(event));
+        writes.iter().any(|write| write.turn == invocation.progress.turn.id && write.fate == WriteFate::Landed);
+    let session_start =
+        agent::session_start(event).map_or(invocation.progress.began, |start| start.min(invocation.progress.began));
+    let disk = Disk::new(invocation, Some(event));
     let weigh = |statement: Statement| {
         let is_namesake = |path: &&FilePath| file_name(path).eq_ignore_ascii_case(file_name(&statement.name));
         let named = places(&statement).into_iter().filter(|place| place.exists()).map(|place| path::followed(&place));
@@ -96,13 +98,13 @@ fn candidate(disk: &Disk<'_>, writes: &[Written], path: &FilePath, session_start
 }
 
 /// The files that the turn has changed and that have conflict markers, if it has changed any that had some.
-pub fn conflicted(site: &Site) -> Vec<(FilePath, String)> {
-    let turn = &site.progress.turn.id;
-    if !site.session.has_mark(&conflict::mark(turn)) {
+pub fn conflicted(invocation: &Invocation) -> Vec<(FilePath, String)> {
+    let turn = &invocation.progress.turn.id;
+    if !invocation.session.has_mark(&conflict::mark(turn)) {
         return Vec::new();
     }
     let of_turn =
-        site.session.writes(u64::MAX).into_iter().filter(|write| write.turn == *turn && write.stamp.is_some());
+        invocation.session.writes(u64::MAX).into_iter().filter(|write| write.turn == *turn && write.stamp.is_some());
     let with_text = |write: Written| {
         let text = Text::decode(&file::read(&write.path.to_path(), MAX_FILE).ok()?).body.into_owned();
         Some((write.path, text))

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::site::Site;
+use crate::cmd::invocation::Invocation;
 use crate::host::{env, path};
 use crate::model::call::{Name, Pending, Reach};
 use crate::model::change::{Change, Expected, Request};
@@ -31,10 +31,10 @@ pub fn hints(action: &Action<'_>, cwd: &Path) -> Option<Hints> {
 }
 
 /// Adds the hints to what is noted of the call.
-pub fn describe(site: &Site, hints: &Hints, call: Pending) -> Pending {
+pub fn describe(invocation: &Invocation, hints: &Hints, call: Pending) -> Pending {
     Pending {
         reach: if hints.only_reads { Reach::OnlyReads } else { Reach::Anything },
-        names: hints.named.iter().filter(|named| !site.ignores(&named.path)).flat_map(names).collect(),
+        names: hints.named.iter().filter(|named| !invocation.ignores(&named.path)).flat_map(names).collect(),
         git: hints.git,
         edits_unnamed: hints.edits_unnamed,
         has_inline_script: hints.has_inline_script,
@@ -55,11 +55,11 @@ fn names(named: &Named) -> Vec<Name> {
 }
 
 /// The tree that the call works in, those that it enters, and the worktrees that it has git remove.
-pub fn trees(site: &Site, hints: &Hints, cwd: &FilePath) -> Vec<FilePath> {
+pub fn trees(invocation: &Invocation, hints: &Hints, cwd: &FilePath) -> Vec<FilePath> {
     let entered = hints.entered.iter().filter_map(|folder| Checkout::holding(&path::followed(folder)));
     let put_back = hints.named.iter().filter(|named| named.intent == Intent::Revert);
     let removed = put_back.filter_map(|named| Checkout::at(&path::followed(&named.path).to_path()));
-    locate::tree_for(cwd, &site.project)
+    locate::tree_for(cwd, &invocation.project)
         .into_iter()
         .chain(entered.chain(removed).map(|checkout| checkout.root))
         .collect()

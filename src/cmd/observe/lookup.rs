@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use super::site::Site;
 use crate::agent;
+use crate::cmd::invocation::Invocation;
 use crate::model::event::Event;
 use crate::model::file::{Holder, MAX_FILE};
 use crate::model::hash::Hash;
@@ -18,7 +18,7 @@ use crate::worktree::git::Git;
 use crate::worktree::locate::{self, Checkout};
 
 pub struct Disk<'a> {
-    site: &'a Site,
+    invocation: &'a Invocation,
     event: Option<&'a Event<'a>>,
     /// The innermost work tree of each folder that was asked about.
     trees: RefCell<HashMap<FilePath, Option<Rc<Tree>>>>,
@@ -31,8 +31,8 @@ struct Tree {
 }
 
 impl<'a> Disk<'a> {
-    pub fn new(site: &'a Site, event: Option<&'a Event<'a>>) -> Self {
-        Self { site, event, trees: RefCell::default(), has_fixer: OnceCell::new() }
+    pub fn new(invocation: &'a Invocation, event: Option<&'a Event<'a>>) -> Self {
+        Self { invocation, event, trees: RefCell::default(), has_fixer: OnceCell::new() }
     }
 
     fn tree_at(&self, folder: &str) -> Option<Rc<Tree>> {
@@ -65,7 +65,7 @@ impl<'a> Disk<'a> {
 
 impl Lookup for Disk<'_> {
     fn content(&self, hash: Hash) -> Option<Vec<u8>> {
-        self.site.copies.load(hash, MAX_FILE).ok()
+        self.invocation.copies.load(hash, MAX_FILE).ok()
     }
 
     fn holder(&self, path: &FilePath, hash: Hash) -> Option<Holder> {
@@ -96,7 +96,7 @@ impl Lookup for Disk<'_> {
     }
 
     fn main_tree(&self) -> Option<FilePath> {
-        self.tree_at(&self.site.project)?.git.checkout().main_tree()
+        self.tree_at(&self.invocation.project)?.git.checkout().main_tree()
     }
 
     fn other_checkout(&self, cwd: &FilePath, path: &FilePath) -> Option<(FilePath, FilePath)> {
@@ -107,13 +107,15 @@ impl Lookup for Disk<'_> {
     }
 
     fn has_fixer(&self) -> bool {
-        *self.has_fixer.get_or_init(|| agent::has_fixer(self.site.caller.client, &self.site.project.to_path()))
+        *self
+            .has_fixer
+            .get_or_init(|| agent::has_fixer(self.invocation.caller.client, &self.invocation.project.to_path()))
     }
 
     fn recall(&self, mark: &str) -> Recall {
-        if self.site.has_mark(mark) {
+        if self.invocation.has_mark(mark) {
             Recall::Known
-        } else if self.site.session.can_mark() {
+        } else if self.invocation.session.can_mark() {
             Recall::New
         } else {
             Recall::Impossible
@@ -121,9 +123,9 @@ impl Lookup for Disk<'_> {
     }
 
     fn seen(&self, path: &FilePath) -> Vec<u32> {
-        let mut seen = self.site.session.seen(&self.site.caller.agent, path);
+        let mut seen = self.invocation.session.seen(&self.invocation.caller.agent, path);
         if self.event.is_some_and(|event| event.is_fork) {
-            seen.extend(self.site.session.seen("", path));
+            seen.extend(self.invocation.session.seen("", path));
         }
         seen
     }
@@ -135,6 +137,6 @@ impl Lookup for Disk<'_> {
     }
 
     fn progress(&self, session: &str) -> Option<Progress> {
-        Session::new(&self.site.state, session).progress()
+        Session::new(&self.invocation.state, session).progress()
     }
 }

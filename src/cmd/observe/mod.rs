@@ -6,7 +6,6 @@ mod claims;
 mod command;
 mod lookup;
 mod recheck;
-mod site;
 pub mod space;
 mod targets;
 
@@ -16,7 +15,7 @@ use self::changes::Outlook;
 pub use self::claim::Claim;
 pub use self::lookup::Disk;
 use self::recheck::Extent;
-pub use self::site::{Site, now};
+use super::invocation::{Invocation, now};
 use crate::host::{file, path};
 use crate::model::call::{Pending, Reach};
 use crate::model::change::{Change, Request};
@@ -43,50 +42,55 @@ pub struct Observed<'a> {
 
 /// What the steps of one look share.
 struct Look<'a> {
-    site: &'a Site,
+    invocation: &'a Invocation,
     event: &'a Event<'a>,
     setting: Setting<'a>,
     /// Called before work that may take longer than an ordinary call.
     allow_time: &'a dyn Fn(),
 }
 
-pub fn event<'a>(site: &'a Site, event: &'a Event<'a>, claim: &Claim, allow_time: &'a dyn Fn()) -> Observed<'a> {
-    let look = Look { site, event, setting: site.setting(Limits::of_hook()), allow_time };
+pub fn event<'a>(
+    invocation: &'a Invocation,
+    event: &'a Event<'a>,
+    claim: &Claim,
+    allow_time: &'a dyn Fn(),
+) -> Observed<'a> {
+    let look = Look { invocation, event, setting: invocation.setting(Limits::of_hook()), allow_time };
     let mut facts = Facts {
-        caller: site.caller.clone(),
-        progress: site.progress.clone(),
-        is_after_pause: site.is_after_pause(),
+        caller: invocation.caller.clone(),
+        progress: invocation.progress.clone(),
+        is_after_pause: invocation.is_after_pause(),
         ..Facts::default()
     };
     let is_at_edge = facts.is_after_pause || matches!(event.moment, Moment::Stop(_) | Moment::SessionEnd);
-    let session_lock = is_at_edge.then(|| site.session.lock()).flatten();
+    let session_lock = is_at_edge.then(|| invocation.session.lock()).flatten();
     let sweeps = match &event.moment {
         Moment::Before(call) => before(&look, call, &mut facts),
         Moment::After(call, ending) => after(&look, call, ending, claim.pending(), &mut facts),
         Moment::Stop(_) | Moment::SessionEnd => end(&look, &mut facts),
         Moment::Compacted => Sweeps::default(),
     };
-    let held = facts.call.iter().flat_map(|call| &call.held).filter_map(|held| held.no_copy);
-    if let Some(why) = held.into_iter().find(|why| matches!(why, NoCopy::LowSpace | NoCopy::Unwritable)) {
-        facts.gaps.push(Gap::Store(FilePath::of(&site.state), why.to_string()));
+    let snapshot = facts.call.iter().flat_map(|call| &call.snapshots).filter_map(|snapshot| snapshot.no_copy);
+    if let Some(why) = snapshot.into_iter().find(|why| matches!(why, NoCopy::LowSpace | NoCopy::Unwritable)) {
+        facts.gaps.push(Gap::Store(FilePath::of(&invocation.state), why.to_string()));
     }
     facts.now = now();
     Observed { facts, sweeps, _session_lock: session_lock }
 }
 
 /// For one of hookguard's own commands: all that has changed in these trees, and in what any pending call holds.
-pub fn catching_up<'a>(site: &Site, known_roots: Vec<FilePath>) -> Observed<'a> {
-    let mut facts = Facts { caller: site.caller.clone(), ..Facts::default() };
+pub fn catching_up<'a>(invocation: &Invocation, known_roots: Vec<FilePath>) -> Observed<'a> {
+    let mut facts = Facts { caller: invocation.caller.clone(), ..Facts::default() };
     let outlook = Outlook { known_roots, settles: true, ..Outlook::default() };
-    let sweeps = changes::gather(site, &site.setting(Limits::none()), outlook, &mut facts, &|| {});
+    let sweeps = changes::gather(invocation, &invocation.setting(Limits::none()), outlook, &mut facts, &|| {});
     facts.now = now();
     Observed { facts, sweeps, _session_lock: None }
 }
 
 fn blank_call(look: &Look<'_>, reach: Reach) -> Pending {
     Pending {
-        caller: look.site.caller.clone(),
-        at: look.site.began,
+        caller: look.invocation.caller.clone(),
+        at: look.invocation.began,
         cwd: path::followed(&look.event.cwd),
         reach,
         may_overlap: look.event.call().is_some_and(|call| call.may_overlap),
@@ -95,11 +99,11 @@ fn blank_call(look: &Look<'_>, reach: Reach) -> Pending {
 }
 
 fn before<'a>(look: &Look<'a>, call: &'a Call<'a>, facts: &mut Facts<'a>) -> Sweeps {
-    let Look { site, event, setting, allow_time } = look;
-    facts.space = space::before(site, event, &call.action);
-    facts.config_problems = site.problems.iter().map(ToString::to_string).collect();
+    let Look { invocation, event, setting, allow_time } = look;
+    facts.space = space::before(invocation, event, &call.action);
+    facts.config_problems = invocation.problems.iter().map(ToString::to_string).collect();
     if !event.is_of_subagent() {
-        facts.notes = site.session.notes(|_| true);
+        facts.notes = invocation.session.notes(|_| true);
     }
     let hints = command::hints(&call.action, &event.cwd);
     // Each name is looked up on the disk, which on Windows takes several opens.
@@ -107,7 +111,7 @@ fn before<'a>(look: &Look<'a>, call: &'a Call<'a>, facts: &mut Facts<'a>) -> Swe
         allow_time();
     }
     let mut pending = match (&hints, &call.action) {
-        (Some(hints), _) => Some(command::describe(site, hints, blank_call(look, Reach::Anything))),
+        (Some(hints), _) => Some(command::describe(invocation, hints, blank_call(look, Reach::Anything))),
         (None, Action::Edit(_)) => Some(blank_call(look, Reach::Targets)),
         (None, _) => None,
     };
@@ -115,19 +119,19 @@ fn before<'a>(look: &Look<'a>, call: &'a Call<'a>, facts: &mut Facts<'a>) -> Swe
     let writer = hints.as_ref().zip(pending.as_ref()).filter(|(hints, _)| !hints.only_reads);
     let outlook = Outlook {
         moment: Some(&event.moment),
-        roots: writer.map(|(hints, pending)| command::trees(site, hints, &pending.cwd)).unwrap_or_default(),
+        roots: writer.map(|(hints, pending)| command::trees(invocation, hints, &pending.cwd)).unwrap_or_default(),
         names: writer.map_or(&[], |(_, pending)| &pending.names),
         recheck: if facts.is_after_pause { Some(Extent::All) } else { writer.map(|_| Extent::Recent) },
         settles: facts.is_after_pause || pending.is_some(),
         ..Outlook::default()
     };
-    let sweeps = changes::gather(site, setting, outlook, facts, allow_time);
+    let sweeps = changes::gather(invocation, setting, outlook, facts, allow_time);
     let Some(pending) = pending.as_mut() else { return sweeps };
 
     if !pending.names.is_empty() {
         allow_time();
         let holding = named::hold(setting, &sweeps, &pending.names);
-        (pending.held, pending.listed) = (holding.held, holding.listed);
+        (pending.snapshots, pending.listed) = (holding.snapshots, holding.listed);
         facts.unkept.extend(holding.unkept);
     }
     // With each request comes whether the file is compared with it afterwards.
@@ -141,26 +145,26 @@ fn before<'a>(look: &Look<'a>, call: &'a Call<'a>, facts: &mut Facts<'a>) -> Swe
     if requests.len() > 1 {
         allow_time();
     }
-    for (request, is_final) in requests.into_iter().filter(|(request, _)| !site.ignores(&request.path)) {
-        let (mut target, held) = targets::before(setting, request, allow_time);
-        if matches!(target.request.change, Change::Write(_)) && held.state.is_some() {
-            facts.tracked.extend(tracked::load(&site.state, [&target.path]));
+    for (request, is_final) in requests.into_iter().filter(|(request, _)| !invocation.ignores(&request.path)) {
+        let (mut target, snapshot) = targets::before(setting, request, allow_time);
+        if matches!(target.request.change, Change::Write(_)) && snapshot.state.is_some() {
+            facts.tracked.extend(tracked::load(&invocation.state, [&target.path]));
         }
         if pending.reach == Reach::Anything {
             let is_temporary =
                 || sweeps.root_of(&target.path).is_none() && locate::is_temporary(&target.path, setting.temp);
             let is_output = facts.tracked.get(&target.path).is_some_and(|tracked| tracked.is_own_output());
             target.is_disposable = is_output || is_scratch(&target.path) || is_temporary();
-        } else if held.state.is_none() {
-            pending.held.extend(targets::missing_folders(&target.path));
+        } else if snapshot.state.is_none() {
+            pending.snapshots.extend(targets::missing_folders(&target.path));
         }
         if is_final {
-            pending.held.retain(|other| other.path != held.path);
-            pending.held.push(held);
+            pending.snapshots.retain(|other| other.path != snapshot.path);
+            pending.snapshots.push(snapshot);
         }
         facts.targets.push(target);
     }
-    facts.marks.extend(claims::may_write_elsewhere(&call.action).then(|| claims::remote_mark(site)));
+    facts.marks.extend(claims::may_write_elsewhere(&call.action).then(|| claims::remote_mark(invocation)));
     pending.may_run_hookguard = matches!(&call.action, Action::Shell(command, _) if command.contains("hookguard"));
     facts.call = Some(Pending {
         at: now(),
@@ -178,7 +182,7 @@ fn after<'a>(
     pending: Option<Pending>,
     facts: &mut Facts<'a>,
 ) -> Sweeps {
-    let Look { site, event, setting, allow_time } = look;
+    let Look { invocation, event, setting, allow_time } = look;
     let mut outlook = Outlook { moment: Some(&event.moment), ..Outlook::default() };
     let (pending, requests): (Pending, Vec<Request<'a>>) = match (&call.action, pending) {
         (Action::Edit(requests), pending) => {
@@ -188,7 +192,7 @@ fn after<'a>(
         (Action::Shell(..), Some(pending)) if is_of_earlier_turn(&pending, event) => return Sweeps::default(),
         (Action::Shell(..) | Action::Unknown(_), pending) => {
             if let Some(temp) = event.temp.as_ref().filter(|_| ending.says_temp_is_full) {
-                facts.space = space::dispute(site, temp);
+                facts.space = space::dispute(invocation, temp);
             }
             let pending = pending.unwrap_or_else(|| unopened_call(look, call, ending, &mut outlook, facts));
             outlook.recheck = Some(Extent::Recent);
@@ -199,7 +203,8 @@ fn after<'a>(
                 .flatten()
                 .unwrap_or_default();
             let has_run = !ending.failed && !ending.is_status_unknown && ending.task.is_none();
-            let is_held = |request: &Request<'_>| pending.targets().any(|held| held.path == targets::path_of(request));
+            let is_held =
+                |request: &Request<'_>| pending.targets().any(|snapshot| snapshot.path == targets::path_of(request));
             let requests = hints.heredocs.iter().filter(|_| has_run).map(command::request).filter(is_held).collect();
             facts.backticks = hints.backticks;
             (pending, requests)
@@ -211,8 +216,8 @@ fn after<'a>(
             return Sweeps::default();
         }
         (Action::Delegate, _) => {
-            facts.notes = site.session.notes(|_| !event.is_of_subagent());
-            facts.claims = claims::gather(site, event, &ending.output);
+            facts.notes = invocation.session.notes(|_| !event.is_of_subagent());
+            facts.claims = claims::gather(invocation, event, &ending.output);
             return Sweeps::default();
         }
         (Action::Inert | Action::Garbled(_), _) => return Sweeps::default(),
@@ -221,22 +226,23 @@ fn after<'a>(
     if requests.len() > 1 {
         allow_time();
     }
-    for request in requests.into_iter().filter(|request| !site.ignores(&request.path)) {
+    for request in requests.into_iter().filter(|request| !invocation.ignores(&request.path)) {
         let target = targets::after(setting, &pending, ending, request, allow_time);
         facts.targets.extend(targets::vacated(setting, &pending, &target));
         facts.targets.push(target);
     }
-    facts.tracked = tracked::load(&site.state, facts.targets.iter().map(|target| &target.path));
+    facts.tracked = tracked::load(&invocation.state, facts.targets.iter().map(|target| &target.path));
     for target in facts.targets.iter().filter(|_| pending.reach == Reach::Targets) {
         facts.changes.extend(targets::change_ahead(setting, &pending, target, facts.tracked.get(&target.path)));
     }
     let is_as_asked = |target: &crate::rules::facts::Target<'_>| {
-        pending.held(&target.path).and_then(|held| held.goal) == target.disk.hash().map(crate::model::call::Goal::Text)
+        pending.snapshot(&target.path).and_then(|snapshot| snapshot.prediction)
+            == target.disk.hash().map(crate::model::call::Prediction::Text)
     };
     // Another call may be what has come between the write and this look.
     outlook.settles = !facts.targets.iter().all(is_as_asked);
     facts.call = Some(pending);
-    changes::gather(site, setting, outlook, facts, allow_time)
+    changes::gather(invocation, setting, outlook, facts, allow_time)
 }
 
 /// Stands in for what was to be noted before a command. It owns what changed while it ran, in trees that are known.
@@ -247,14 +253,14 @@ fn unopened_call(
     outlook: &mut Outlook<'_>,
     facts: &mut Facts<'_>,
 ) -> Pending {
-    let Look { site, event, .. } = look;
+    let Look { invocation, event, .. } = look;
     let hints = command::hints(&call.action, &event.cwd).unwrap_or_default();
-    let mut pending = command::describe(site, &hints, blank_call(look, Reach::Anything));
+    let mut pending = command::describe(invocation, &hints, blank_call(look, Reach::Anything));
     if !hints.only_reads {
         let ran_for = ending.duration.map(|duration| duration + HOOK_DELAY).unwrap_or_default();
         pending.at = pending.at.checked_sub(ran_for).unwrap_or(pending.at);
-        outlook.known_roots = command::trees(site, &hints, &pending.cwd);
-        let unknown = outlook.known_roots.iter().filter(|root| !Sweeps::is_known(&site.state, root));
+        outlook.known_roots = command::trees(invocation, &hints, &pending.cwd);
+        let unknown = outlook.known_roots.iter().filter(|root| !Sweeps::is_known(&invocation.state, root));
         facts.gaps.extend(unknown.cloned().map(Gap::Unseen));
     }
     pending
@@ -266,19 +272,19 @@ fn is_of_earlier_turn(call: &Pending, event: &Event<'_>) -> bool {
 }
 
 fn end<'a>(look: &Look<'a>, facts: &mut Facts<'a>) -> Sweeps {
-    let Look { site, event, setting, allow_time } = look;
+    let Look { invocation, event, setting, allow_time } = look;
     let mut outlook = Outlook { moment: Some(&event.moment), settles: true, ..Outlook::default() };
     // A session's end right after its last turn's has nothing new to find.
-    if site.progress.is_in_turn() && !event.is_of_subagent() {
+    if invocation.progress.is_in_turn() && !event.is_of_subagent() {
         outlook.recheck = Some(Extent::All);
-        outlook.known_roots.extend(locate::tree_for(&path::followed(&event.cwd), &site.project));
+        outlook.known_roots.extend(locate::tree_for(&path::followed(&event.cwd), &invocation.project));
     }
-    let sweeps = changes::gather(site, setting, outlook, facts, allow_time);
+    let sweeps = changes::gather(invocation, setting, outlook, facts, allow_time);
     if let Moment::Stop(closing) = &event.moment {
-        facts.claims = claims::gather(site, event, &closing.message);
+        facts.claims = claims::gather(invocation, event, &closing.message);
         if !event.is_of_subagent() {
-            facts.conflicted = claims::conflicted(site);
-            facts.notes = site.session.notes(|note| note.voice != Voice::Model);
+            facts.conflicted = claims::conflicted(invocation);
+            facts.notes = invocation.session.notes(|note| note.voice != Voice::Model);
         }
     }
     sweeps

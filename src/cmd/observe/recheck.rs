@@ -3,9 +3,9 @@
 use foldhash::HashMap;
 use jiff::Timestamp;
 
-use super::site::Site;
+use crate::cmd::invocation::Invocation;
 use crate::host::{os, parallel};
-use crate::model::call::Held;
+use crate::model::call::Snapshot;
 use crate::model::decision::Written;
 use crate::model::file::{FileChange, Stamp};
 use crate::model::path::FilePath;
@@ -30,13 +30,13 @@ pub struct Suspect {
     pub stamp: Option<Stamp>,
 }
 
-pub fn suspects(site: &Site, extent: Extent) -> Vec<Suspect> {
+pub fn suspects(invocation: &Invocation, extent: Extent) -> Vec<Suspect> {
     let mut found = Vec::new();
-    for write in site.session.writes(if extent == Extent::All { u64::MAX } else { RECENT }) {
+    for write in invocation.session.writes(if extent == Extent::All { u64::MAX } else { RECENT }) {
         let Some(noted) = write.stamp else { continue };
         let stamp = os::stat(&write.path.to_path()).ok().map(|stat| stat.stamp());
         if extent == Extent::Recent && stamp.is_none_or(|stamp| noted.differs_from(stamp)) {
-            return suspects(site, Extent::All);
+            return suspects(invocation, Extent::All);
         }
         if !stamp.is_some_and(|stamp| noted.proves(stamp)) {
             found.push(Suspect { write, stamp });
@@ -47,16 +47,16 @@ pub fn suspects(site: &Site, extent: Extent) -> Vec<Suspect> {
 
 /// Adds the suspects' changes to those that are known already, and what is remembered of their files to `tracked`.
 pub fn add_changes(
-    site: &Site,
+    invocation: &Invocation,
     setting: &Setting<'_>,
     suspects: &[&FilePath],
     changes: &mut Vec<FileChange>,
     tracked: &mut HashMap<FilePath, Tracked>,
 ) {
-    let loaded = tracked::load(&site.state, suspects.iter().copied().filter(|path| !tracked.contains_key(*path)));
+    let loaded = tracked::load(&invocation.state, suspects.iter().copied().filter(|path| !tracked.contains_key(*path)));
     tracked.extend(loaded);
     // Every one of the session's files was looked at when the turn began.
-    let began = if site.is_after_pause() { Timestamp::default() } else { site.progress.watched_since };
+    let began = if invocation.is_after_pause() { Timestamp::default() } else { invocation.progress.watched_since };
     let with_work = |path: &&FilePath| tracked.get_key_value(*path).filter(|(_, tracked)| tracked.has_agents_work());
     let mut unread: HashMap<&FilePath, &Tracked> = suspects.iter().filter_map(with_work).collect();
     for change in changes.iter_mut() {
@@ -68,7 +68,7 @@ pub fn add_changes(
     let mut unread: Vec<(&FilePath, &Tracked)> = unread.into_iter().collect();
     unread.sort_by_key(|(path, _)| *path);
     let found = parallel::filter_map(&unread, unread.len() * parallel::EFFORT_OF_A_FILE, |(path, tracked)| {
-        single::look_again(setting, &Held::new((*path).clone(), tracked.state), began.max(tracked.at))
+        single::look_again(setting, &Snapshot::new((*path).clone(), tracked.state), began.max(tracked.at))
     });
     changes.extend(found.into_iter().map(|(_, change)| change));
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::site::Site;
+use crate::cmd::invocation::Invocation;
 use crate::host::volume;
 use crate::model::event::{Action, Event};
 use crate::model::path::FilePath;
@@ -22,15 +22,15 @@ pub fn read(folder: &Path, min_free: u64, prove: bool) -> Reading {
     Reading { free: room.bytes, shortage: Shortage::of(room.bytes, room.inodes, min_free).or_else(refusal) }
 }
 
-pub fn before(site: &Site, event: &Event<'_>, action: &Action<'_>) -> Space {
+pub fn before(invocation: &Invocation, event: &Event<'_>, action: &Action<'_>) -> Space {
     let mut space = Space::default();
     if let Some(temp) = &event.temp {
-        space.temp_free = check(site, &mut space, Place::Temp, temp, matches!(action, Action::Shell(..)));
+        space.temp_free = check(invocation, &mut space, Place::Temp, temp, matches!(action, Action::Shell(..)));
     }
     if let Action::Edit(requests) = action
         && let Some(folder) = requests.first().and_then(|request| request.path.parent())
     {
-        check(site, &mut space, Place::Target, folder, false);
+        check(invocation, &mut space, Place::Target, folder, false);
         // The same figure means the same volume, and one warning is enough.
         space.lows.dedup_by(|target, temp| target.free == temp.free);
     }
@@ -38,9 +38,9 @@ pub fn before(site: &Site, event: &Event<'_>, action: &Action<'_>) -> Space {
 }
 
 /// Returns the bytes that are free there.
-fn check(site: &Site, space: &mut Space, place: Place, folder: &Path, prove: bool) -> Option<u64> {
-    let (mark, min_free) = (place.mark(&site.caller.agent), site.policy.min_free);
-    let was_low = site.session.has_mark(&mark);
+fn check(invocation: &Invocation, space: &mut Space, place: Place, folder: &Path, prove: bool) -> Option<u64> {
+    let (mark, min_free) = (place.mark(&invocation.caller.agent), invocation.policy.min_free);
+    let was_low = invocation.session.has_mark(&mark);
     let Reading { free, shortage } = read(folder, min_free, prove || was_low && place == Place::Temp);
     let details = || {
         let existing = volume::measure(folder).0;
@@ -57,7 +57,7 @@ fn check(site: &Site, space: &mut Space, place: Place, folder: &Path, prove: boo
 }
 
 /// Some clients say that the temp directory is full when it is not, and agents then give up.
-pub fn dispute(site: &Site, temp: &Path) -> Space {
-    let Reading { free, shortage } = read(temp, site.policy.min_free, true);
+pub fn dispute(invocation: &Invocation, temp: &Path) -> Space {
+    let Reading { free, shortage } = read(temp, invocation.policy.min_free, true);
     Space { temp_free: free, not_full: shortage.is_none().then(|| FilePath::of(temp)), ..Space::default() }
 }

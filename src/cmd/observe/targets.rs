@@ -1,11 +1,11 @@
 //! The files for which a call says what they are to become: keeping them before it, and reading them back after it.
 
 use crate::host::{file, os, path};
-use crate::model::call::{Goal, Held, Pending};
+use crate::model::call::{Pending, Prediction, Snapshot};
 use crate::model::change::{Change, Request};
 use crate::model::event::Ending;
 use crate::model::file::{
-    Content, FileChange, FileState, FileType, Found, MAX_FILE, NoCopy, Unreadable, Version, is_same,
+    Content, FileChange, FileState, FileType, MAX_FILE, NoCopy, OnDisk, Unreadable, Version, is_same,
 };
 use crate::model::hash::Hash;
 use crate::model::path::{FOLDS_CASE, FilePath, folded};
@@ -19,53 +19,53 @@ pub fn path_of(request: &Request<'_>) -> FilePath {
 }
 
 /// The file, read whole if it can be, and kept in any case.
-fn look(setting: &Setting<'_>, path: &FilePath, allow_time: &dyn Fn()) -> (Found, Held) {
+fn look(setting: &Setting<'_>, path: &FilePath, allow_time: &dyn Fn()) -> (OnDisk, Snapshot) {
     let location = path.to_path();
     let stat = os::stat(&location).ok().filter(|stat| stat.kind.is_some() && !stat.is_folder());
     if stat.is_some_and(|stat| stat.size > 8 << 20) {
         allow_time();
     }
     let disk = file::look(&location);
-    let held = match (&disk, stat) {
-        (Found::Unreadable(Unreadable::TooLarge | Unreadable::NotRegular), Some(stat)) => {
+    let snapshot = match (&disk, stat) {
+        (OnDisk::Unreadable(Unreadable::TooLarge | Unreadable::NotRegular), Some(stat)) => {
             single::hold(setting, path, &stat)
         }
-        (Found::File(content), _) => Held {
+        (OnDisk::File(content), _) => Snapshot {
             no_copy: single::keep_content(setting, path, content),
-            ..Held::new(path.clone(), Some(content.state))
+            ..Snapshot::new(path.clone(), Some(content.state))
         },
-        _ => Held::new(path.clone(), None),
+        _ => Snapshot::new(path.clone(), None),
     };
-    (disk, Held { changed_at: stat.map(|stat| stat.changed_at()).unwrap_or_default(), ..held })
+    (disk, Snapshot { changed_at: stat.map(|stat| stat.changed_at()).unwrap_or_default(), ..snapshot })
 }
 
 /// The target, and what is to be noted of it.
-pub fn before<'a>(setting: &Setting<'_>, request: Request<'a>, allow_time: &dyn Fn()) -> (Target<'a>, Held) {
+pub fn before<'a>(setting: &Setting<'_>, request: Request<'a>, allow_time: &dyn Fn()) -> (Target<'a>, Snapshot) {
     let path = path_of(&request);
-    let (disk, held) = look(setting, &path, allow_time);
+    let (disk, snapshot) = look(setting, &path, allow_time);
     let base = request.source.as_ref().map(|source| file::read(source, MAX_FILE).unwrap_or_default());
-    let goal = goal(&request, base.as_deref().or(disk.bytes()).unwrap_or_default());
+    let prediction = prediction(&request, base.as_deref().or(disk.bytes()).unwrap_or_default());
     let target = Target { path, request, disk, base, before: None, no_copy: None, after: None, is_disposable: false };
-    (target, Held { goal: Some(goal), ..held })
+    (target, Snapshot { prediction: Some(prediction), ..snapshot })
 }
 
-fn goal(request: &Request<'_>, base: &[u8]) -> Goal {
+fn prediction(request: &Request<'_>, base: &[u8]) -> Prediction {
     if request.change == Change::Remove {
-        return Goal::Removed;
+        return Prediction::Removed;
     }
     let text = Text::decode(base);
     match ((request.apply)(&text, &request.change), &request.change) {
-        (Some(expected), _) => Goal::Text(Hash::of(expected.text().as_bytes())),
-        (None, Change::Patch(_)) => Goal::Misfit,
-        (None, _) => Goal::Unknown,
+        (Some(expected), _) => Prediction::Text(Hash::of(expected.text().as_bytes())),
+        (None, Change::Patch(_)) => Prediction::Misfit,
+        (None, _) => Prediction::Unknown,
     }
 }
 
 /// The folders that a write to the path would have to make.
-pub fn missing_folders(path: &FilePath) -> impl Iterator<Item = Held> {
+pub fn missing_folders(path: &FilePath) -> impl Iterator<Item = Snapshot> {
     let missing =
         path.ancestors().skip(1).map(FilePath::from_text).take_while(|folder| os::stat(&folder.to_path()).is_err());
-    missing.map(|path| Held::new(path, None))
+    missing.map(|path| Snapshot::new(path, None))
 }
 
 pub fn after<'a>(
@@ -78,17 +78,18 @@ pub fn after<'a>(
     let path = path_of(&request);
     let (disk, now) = look(setting, &path, allow_time);
     let former = former(call, &path);
-    let created = former.map(|former| Held { goal: former.goal, ..Held::new(path.clone(), None) });
-    let held = call.held(&path).or(created.as_ref());
-    let source = request.source.as_deref().map_or(former.or(held), |source| call.held(&path::unfollowed(source)));
+    let created = former.map(|former| Snapshot { prediction: former.prediction, ..Snapshot::new(path.clone(), None) });
+    let snapshot = call.snapshot(&path).or(created.as_ref());
+    let source =
+        request.source.as_deref().map_or(former.or(snapshot), |source| call.snapshot(&path::unfollowed(source)));
     let base = source.and_then(|source| match source.state {
         Some(state) if state.version.kind != FileType::File => None,
         Some(state) => setting.copies.load(state.hash()?, MAX_FILE).ok(),
         None => Some(Vec::new()),
     });
     let mut target = Target {
-        before: held.and_then(|held| held.state),
-        no_copy: held.map_or(Some(NoCopy::Unknown), |held| single::why_gone(setting, held)),
+        before: snapshot.and_then(|snapshot| snapshot.state),
+        no_copy: snapshot.map_or(Some(NoCopy::Unknown), |snapshot| single::why_gone(setting, snapshot)),
         after: now.state,
         is_disposable: false,
         path,
@@ -102,8 +103,8 @@ pub fn after<'a>(
             target.disk.hash() == Some(hash) || Hash::of(Text::decode(bytes).body.as_bytes()) == hash
         })
     };
-    let is_explained =
-        target.base.is_some() && matches!(held.and_then(|held| held.goal), Some(Goal::Text(hash)) if has_met(hash));
+    let is_explained = target.base.is_some()
+        && matches!(snapshot.and_then(|snapshot| snapshot.prediction), Some(Prediction::Text(hash)) if has_met(hash));
     if let Some(original) = ending.original.filter(|_| !is_explained).and_then(|text| (text.decode)(text.encoded)) {
         reconcile(setting, &mut target, &Text::of(&original).body);
     }
@@ -111,11 +112,11 @@ pub fn after<'a>(
 }
 
 /// The file under its earlier name, if the call has changed the case of that. A write by rename can, unasked.
-fn former<'a>(call: &'a Pending, path: &FilePath) -> Option<&'a Held> {
-    if !FOLDS_CASE || call.held(path).is_some() {
+fn former<'a>(call: &'a Pending, path: &FilePath) -> Option<&'a Snapshot> {
+    if !FOLDS_CASE || call.snapshot(path).is_some() {
         return None;
     }
-    call.held.iter().find(|held| held.state.is_some() && folded(&held.path) == folded(path))
+    call.snapshots.iter().find(|snapshot| snapshot.state.is_some() && folded(&snapshot.path) == folded(path))
 }
 
 /// Such a call has moved the file, so its earlier name is a target too.
@@ -126,7 +127,7 @@ pub fn vacated<'a>(setting: &Setting<'_>, call: &Pending, target: &Target<'a>) -
     Some(Target {
         path: former.path.clone(),
         request,
-        disk: Found::Missing,
+        disk: OnDisk::Missing,
         base: target.base.clone(),
         before: former.state,
         no_copy: single::why_gone(setting, former),
@@ -160,18 +161,18 @@ pub fn change_ahead(
     target: &Target<'_>,
     tracked: Option<&Tracked>,
 ) -> Option<FileChange> {
-    let held = call.held(&target.path)?;
+    let snapshot = call.snapshot(&target.path)?;
     let (known, since) = match tracked {
         Some(tracked) if tracked.at > call.at => return None,
-        Some(tracked) => (Held { state: tracked.state, no_copy: None, ..held.clone() }, tracked.at),
-        None => (held.clone(), call.at),
+        Some(tracked) => (Snapshot { state: tracked.state, no_copy: None, ..snapshot.clone() }, tracked.at),
+        None => (snapshot.clone(), call.at),
     };
     // If the call ended where the last change did, the two merely overlapped.
     if is_same(known.state, target.before)
-        || tracked.is_some() && is_same(known.state, target.after) && held.state != target.before
+        || tracked.is_some() && is_same(known.state, target.after) && snapshot.state != target.before
     {
         return None;
     }
-    let change = FileChange::new(target.path.clone(), known.state, target.before, held.changed_at);
+    let change = FileChange::new(target.path.clone(), known.state, target.before, snapshot.changed_at);
     Some(FileChange { since, no_copy: single::why_gone(setting, &known), ..change })
 }

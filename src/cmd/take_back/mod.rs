@@ -12,7 +12,8 @@ use foldhash::HashSet;
 
 pub use self::present::Presents;
 use super::catch_up;
-use super::observe::{Disk, Site, now};
+use super::invocation::{Invocation, now};
+use super::observe::Disk;
 use crate::host::{os, parallel};
 use crate::model::call::Caller;
 use crate::model::decision::Decision;
@@ -56,7 +57,7 @@ pub struct Order {
 }
 
 pub struct Operation {
-    pub site: Site,
+    pub invocation: Invocation,
     cwd: FilePath,
     verb: &'static str,
     request: String,
@@ -78,24 +79,24 @@ impl Operation {
         paths: &[FilePath],
         flags: Flags,
     ) -> Result<Self> {
-        let site = catch_up::site(cwd)?;
+        let invocation = catch_up::invocation(cwd)?;
         let request = format!("{verb} {cwd} {request}");
-        let mut undoing = match Undoing::lock(&site.state) {
+        let mut undoing = match Undoing::lock(&invocation.state) {
             Ok(undoing) => Some(undoing),
             Err(_) if flags.dry_run => None,
-            Err(error) => return Err(unwritable(&site, verb, &error)),
+            Err(error) => return Err(unwritable(&invocation, verb, &error)),
         };
         let mut resumed = None;
         let mut sweeps = None;
         if let Some(undoing) = &mut undoing {
             if let Some(unfinished) = undoing.unfinished()? {
-                finish_logging(&site, &unfinished)?;
+                finish_logging(&invocation, &unfinished)?;
                 resumed = (unfinished.request == request).then_some(unfinished);
             }
-            sweeps = Some(catch_up::sweep(&site, paths).map_err(|error| unwritable(&site, verb, &error))?);
-            paths.iter().try_for_each(|path| catch_up::note_missing(&site, path))?;
+            sweeps = Some(catch_up::sweep(&invocation, paths).map_err(|error| unwritable(&invocation, verb, &error))?);
+            paths.iter().try_for_each(|path| catch_up::note_missing(&invocation, path))?;
         }
-        Ok(Self { site, cwd: cwd.clone(), verb, request, flags, undoing, resumed, _sweeps: sweeps })
+        Ok(Self { invocation, cwd: cwd.clone(), verb, request, flags, undoing, resumed, _sweeps: sweeps })
     }
 
     pub fn unfinished_subject(&self) -> Option<&str> {
@@ -106,12 +107,13 @@ impl Operation {
         if let Some(resumed) = &self.resumed {
             resume_folders(&mut order.goals, resumed);
         }
-        let presents = Presents::of(&self.site, &order.project, &order.goals, !self.flags.dry_run);
+        let presents = Presents::of(&self.invocation, &order.project, &order.goals, !self.flags.dry_run);
         let plan = plan::plan(std::mem::take(&mut order.goals), &presents, order.manner, self.flags.force);
-        let telling = tell::Telling { verb: self.verb, order: &order, site: &self.site, cwd: &self.cwd, plan: &plan };
+        let telling =
+            tell::Telling { verb: self.verb, order: &order, invocation: &self.invocation, cwd: &self.cwd, plan: &plan };
         let has_conflict = plan.iter().any(|planned| matches!(planned.action, Action::Conflict(_)));
         let Some(undoing) = self.undoing.as_mut().filter(|_| !self.flags.dry_run && !has_conflict) else {
-            self.site.copies.settle_tally();
+            self.invocation.copies.settle_tally();
             return telling.not_done(self.flags.dry_run);
         };
 
@@ -129,9 +131,9 @@ impl Operation {
         let records = plan.iter().map(|planned| record(&caller, order.reason, planned, &presents)).collect();
         let intention =
             Intention { id: caller.id.clone(), request: self.request.clone(), subject: order.subject.clone(), records };
-        undoing.begin(&intention).map_err(|error| unwritable(&self.site, self.verb, &error))?;
+        undoing.begin(&intention).map_err(|error| unwritable(&self.invocation, self.verb, &error))?;
 
-        let results = write::all(&self.site, &caller.id, &plan);
+        let results = write::all(&self.invocation, &caller.id, &plan);
         let is_news = |planned: &Planned| !planned.goal.was_undone || matches!(planned.action, Action::Put(..));
         let done = intention
             .records
@@ -139,7 +141,7 @@ impl Operation {
             .zip(&plan)
             .zip(&results)
             .filter(|((_, planned), result)| result.is_ok() && is_news(planned));
-        let logged = log(&self.site, done.map(|((record, _), _)| record).collect());
+        let logged = log(&self.invocation, done.map(|((record, _), _)| record).collect());
         let status = telling.done(&results)?;
         logged.context("the files were written, but the log was not; run the same command again")?;
         if results.iter().any(Result::is_err) {
@@ -164,8 +166,8 @@ fn resume_folders(goals: &mut Vec<Goal>, resumed: &Intention<'_>) {
     goals.extend(folders);
 }
 
-fn unwritable(site: &Site, verb: &str, error: &io::Error) -> anyhow::Error {
-    let state = show(&site.state);
+fn unwritable(invocation: &Invocation, verb: &str, error: &io::Error) -> anyhow::Error {
+    let state = show(&invocation.state);
     match error.kind() {
         io::ErrorKind::ReadOnlyFilesystem | io::ErrorKind::PermissionDenied => anyhow!(
             "nothing was changed: {state} cannot be written ({}). Inside an agent's sandbox it never can, so this has to run \
@@ -193,11 +195,11 @@ fn record(caller: &Caller, reason: &'static str, planned: &Planned, presents: &P
 }
 
 /// Logs what was done, and tracks the files as they now are, so that no sweep takes them for a call's.
-fn log(site: &Site, records: Vec<&Record<'static>>) -> io::Result<()> {
+fn log(invocation: &Invocation, records: Vec<&Record<'static>>) -> io::Result<()> {
     let paths: Vec<FilePath> = records.iter().map(|record| record.file()).collect();
     let stats = parallel::filter_map(&paths, paths.len() * 2, |path| Some(os::stat(&path.to_path()).ok()));
-    let facts = Facts { now: now(), tracked: tracked::load(&site.state, &paths), ..Facts::default() };
-    let case = Case { facts: &facts, lookup: &Disk::new(site, None), policy: &site.policy };
+    let facts = Facts { now: now(), tracked: tracked::load(&invocation.state, &paths), ..Facts::default() };
+    let case = Case { facts: &facts, lookup: &Disk::new(invocation, None), policy: &invocation.policy };
     let mut decision = Decision::default();
     for ((record, path), (_, stat)) in records.into_iter().zip(paths).zip(stats) {
         let record = Record { at: facts.now, ..record.clone() };
@@ -210,14 +212,14 @@ fn log(site: &Site, records: Vec<&Record<'static>>) -> io::Result<()> {
         let change = FileChange::new(path, before, record.after_version().zip(stat).map(state), facts.now);
         book::enter(&case, &mut decision, None, &change, record, Effect::Restores);
     }
-    site.copies.settle_tally();
-    catch_up::commit(site, decision)
+    invocation.copies.settle_tally();
+    catch_up::commit(invocation, decision)
 }
 
 /// Clears up after an operation that was cut short, and logs what it had done.
-fn finish_logging(site: &Site, unfinished: &Intention<'static>) -> Result<()> {
+fn finish_logging(invocation: &Invocation, unfinished: &Intention<'static>) -> Result<()> {
     let Some(first) = unfinished.records.first() else { return Ok(()) };
-    let history = History::local(&site.state);
+    let history = History::local(&invocation.state);
     let logged =
         history.backwards(&unfinished.id, |records| subject::of_id(records, &unfinished.id, subject::began(first)))?;
     let key = |record: &Record<'_>| (record.file(), record.after_version());
@@ -228,12 +230,12 @@ fn finish_logging(site: &Site, unfinished: &Intention<'static>) -> Result<()> {
         // Most never had one.
         let _ = std::fs::remove_file(write::temp_path(&goal.path, &unfinished.id, position));
     }
-    let presents = Presents::of(site, &site.project, &goals, false);
+    let presents = Presents::of(invocation, &invocation.project, &goals, false);
     let was_done =
-        |record: &&Record<'static>| plan::Files::present(&presents, &record.file()).version == record.after_version();
+        |record: &&Record<'static>| plan::Files::current(&presents, &record.file()).version == record.after_version();
     let unlogged = unfinished
         .records
         .iter()
         .filter(|record| record.before_version() != record.after_version() && !logged.contains(&key(record)));
-    Ok(log(site, unlogged.filter(was_done).collect())?)
+    Ok(log(invocation, unlogged.filter(was_done).collect())?)
 }

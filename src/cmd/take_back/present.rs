@@ -3,27 +3,27 @@
 use foldhash::HashMap;
 use walkdir::WalkDir;
 
-use crate::cmd::observe::{Site, now};
+use crate::cmd::invocation::{Invocation, now};
 use crate::host::os::{self, Stat};
 use crate::host::{case, file, parallel};
 use crate::model::file::{FileType, NoCopy, Version};
 use crate::model::hash::Hash;
 use crate::model::path::FilePath;
 use crate::undo::goal::Goal;
-use crate::undo::plan::{Files, Present};
+use crate::undo::plan::{Current, Files};
 use crate::worktree::privacy;
 
 /// Larger files are not merged.
 const MOST_MERGED: u64 = 16 << 20;
 
 pub struct Presents<'a> {
-    site: &'a Site,
-    found: HashMap<FilePath, Present>,
+    invocation: &'a Invocation,
+    found: HashMap<FilePath, Current>,
 }
 
 impl<'a> Presents<'a> {
     /// With `keep`, each file is also kept. `project` is the one whose private files may be.
-    pub fn of(site: &'a Site, project: &FilePath, goals: &[Goal], keep: bool) -> Self {
+    pub fn of(invocation: &'a Invocation, project: &FilePath, goals: &[Goal], keep: bool) -> Self {
         let mut obstacles: HashMap<&str, Option<FilePath>> = HashMap::default();
         for goal in goals {
             let folder = folder_of(&goal.path);
@@ -33,13 +33,13 @@ impl<'a> Presents<'a> {
         let look = |goal: &Goal| {
             let obstacle = obstacles[folder_of(&goal.path)].as_ref().or(aliases.get(&goal.path).copied()).cloned();
             let stat = os::stat(&goal.path.to_path()).ok().filter(|_| obstacle.is_none());
-            Some(stat.map_or(Present { obstacle, ..Present::default() }, |stat| {
-                look(site, project, &goal.path, &stat, keep)
+            Some(stat.map_or(Current { obstacle, ..Current::default() }, |stat| {
+                look(invocation, project, &goal.path, &stat, keep)
             }))
         };
         let found = parallel::filter_map(goals, goals.len() * parallel::EFFORT_OF_A_FILE, look);
         Self {
-            site,
+            invocation,
             found: found.into_iter().map(|(position, present)| (goals[position].path.clone(), present)).collect(),
         }
     }
@@ -59,9 +59,9 @@ fn obstacle(folder: &FilePath) -> Option<FilePath> {
     parts.filter(|part| os::stat(&part.to_path()).is_ok_and(|stat| !stat.is_folder())).last()
 }
 
-fn look(site: &Site, project: &FilePath, path: &FilePath, stat: &Stat, keep: bool) -> Present {
+fn look(invocation: &Invocation, project: &FilePath, path: &FilePath, stat: &Stat, keep: bool) -> Current {
     let location = path.to_path();
-    let with = |hash, no_copy| Present {
+    let with = |hash, no_copy| Current {
         version: Some(Version { hash, ..stat.state(None, now()).version }),
         no_copy,
         obstacle: None,
@@ -72,13 +72,13 @@ fn look(site: &Site, project: &FilePath, path: &FilePath, stat: &Stat, keep: boo
         _ => file::hash(&location).ok(),
     };
     match stat.kind {
-        None => Present { obstacle: Some(path.clone()), ..with(None, Some(NoCopy::Unreadable)) },
+        None => Current { obstacle: Some(path.clone()), ..with(None, Some(NoCopy::Unreadable)) },
         Some(FileType::Folder) => with(None, None),
         Some(_) if !privacy::may_copy(path, stat.mode, project) => with(hash(), Some(NoCopy::Private)),
         Some(_) => match if keep {
-            site.copies.keep_file(&location, stat, None).map(Some)
+            invocation.copies.keep_file(&location, stat, None).map(Some)
         } else {
-            site.copies.admit(stat.size).map(|()| None)
+            invocation.copies.admit(stat.size).map(|()| None)
         } {
             Ok(kept) => with(kept.or_else(hash), None),
             Err(NoCopy::TooLarge) => with(None, Some(NoCopy::TooLarge)),
@@ -88,7 +88,7 @@ fn look(site: &Site, project: &FilePath, path: &FilePath, stat: &Stat, keep: boo
 }
 
 impl Files for Presents<'_> {
-    fn present(&self, path: &FilePath) -> Present {
+    fn current(&self, path: &FilePath) -> Current {
         self.found.get(path).cloned().unwrap_or_default()
     }
 
@@ -102,11 +102,11 @@ impl Files for Presents<'_> {
     }
 
     fn has_copy(&self, hash: Hash) -> bool {
-        self.site.copies.path(hash).exists()
+        self.invocation.copies.path(hash).exists()
     }
 
     fn content(&self, path: &FilePath, hash: Hash) -> Option<Vec<u8>> {
         let on_disk = || file::read(&path.to_path(), MOST_MERGED).ok().filter(|bytes| Hash::of(bytes) == hash);
-        self.site.copies.load(hash, MOST_MERGED).ok().or_else(on_disk)
+        self.invocation.copies.load(hash, MOST_MERGED).ok().or_else(on_disk)
     }
 }

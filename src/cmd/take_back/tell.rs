@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::Order;
-use crate::cmd::observe::Site;
+use crate::cmd::invocation::Invocation;
 use crate::cmd::review::Contents;
 use crate::cmd::secrecy::Secrecy;
 use crate::model::file::FileType;
@@ -22,7 +22,7 @@ const MOST_LISTED: usize = 20;
 pub struct Telling<'a> {
     pub verb: &'static str,
     pub order: &'a Order,
-    pub site: &'a Site,
+    pub invocation: &'a Invocation,
     pub cwd: &'a FilePath,
     pub plan: &'a [Planned],
 }
@@ -101,8 +101,8 @@ impl Telling<'_> {
         if self.order.manner == Manner::Undo && !files.is_empty() {
             return "To see the changes, run `hookguard diff` with the same paths and scope.\n".to_owned();
         }
-        let secrecy = Secrecy::new(self.cwd, &self.site.project);
-        let contents = Contents::new(self.site, &secrecy, [self.order.project.as_str()]);
+        let secrecy = Secrecy::new(self.cwd, &self.invocation.project);
+        let contents = Contents::new(self.invocation, &secrecy, [self.order.project.as_str()]);
         let mut text = String::new();
         for planned in files.iter().take(MOST_LISTED) {
             if let Action::Put(to, merged) = &planned.action {

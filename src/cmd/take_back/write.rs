@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use gix::bstr::ByteSlice;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::cmd::observe::Site;
+use crate::cmd::invocation::Invocation;
 use crate::host::{file, os, parallel};
 use crate::model::file::{FileType, NoCopy, Version};
 use crate::model::hash::Hash;
@@ -28,7 +28,7 @@ fn is_folder(version: Option<Version>) -> bool {
 }
 
 /// The result for each file of the plan.
-pub fn all(site: &Site, id: &str, plan: &[Planned]) -> Vec<io::Result<()>> {
+pub fn all(invocation: &Invocation, id: &str, plan: &[Planned]) -> Vec<io::Result<()>> {
     let mut puts: Vec<(usize, &Planned, Option<Version>)> = Vec::new();
     for (position, planned) in plan.iter().enumerate() {
         if let Action::Put(to, _) = planned.action {
@@ -57,7 +57,7 @@ pub fn all(site: &Site, id: &str, plan: &[Planned]) -> Vec<io::Result<()>> {
         puts.iter().filter(|(position, _, to)| to.is_some() && !is_folder(*to) && results[*position].is_ok()).collect();
     let written = parallel::filter_map(&files, files.len() * parallel::EFFORT_OF_A_FILE, |(position, planned, to)| {
         progress.inc(1);
-        put(site, planned, (*to)?, &temp_path(&planned.goal.path, id, *position)).err()
+        put(invocation, planned, (*to)?, &temp_path(&planned.goal.path, id, *position)).err()
     });
     for (place, error) in written {
         results[files[place].0] = Err(error);
@@ -89,7 +89,7 @@ fn remove(path: &Path, is_folder: bool, is_place_needed: bool) -> io::Result<()>
     }
 }
 
-fn put(site: &Site, planned: &Planned, to: Version, temp: &Path) -> io::Result<()> {
+fn put(invocation: &Invocation, planned: &Planned, to: Version, temp: &Path) -> io::Result<()> {
     let path = planned.goal.path.to_path();
     if planned.now.is_some_and(|now| now.kind == to.kind && now.hash == to.hash) {
         return os::set_path_mode(&path, to.mode);
@@ -98,10 +98,10 @@ fn put(site: &Site, planned: &Planned, to: Version, temp: &Path) -> io::Result<(
     let fill = || match &planned.action {
         Action::Put(_, Some(merged)) => {
             // Without a copy of it, a redo after further changes could not merge.
-            let _ = site.copies.keep(hash, merged);
+            let _ = invocation.copies.keep(hash, merged);
             create(temp, to, merged, &path)
         }
-        _ => from_copy(site, hash, temp, to, &path),
+        _ => from_copy(invocation, hash, temp, to, &path),
     };
     let filled = fill().or_else(|error| match path.parent() {
         Some(folder) if error.kind() == ErrorKind::NotFound => fs::create_dir_all(folder).and_then(|()| fill()),
@@ -111,12 +111,12 @@ fn put(site: &Site, planned: &Planned, to: Version, temp: &Path) -> io::Result<(
 }
 
 /// The copy is hashed before it is trusted.
-fn from_copy(site: &Site, hash: Hash, temp: &Path, to: Version, replaces: &Path) -> io::Result<()> {
+fn from_copy(invocation: &Invocation, hash: Hash, temp: &Path, to: Version, replaces: &Path) -> io::Result<()> {
     let refusal = |why: NoCopy| io::Error::other(why.to_string());
-    match site.copies.load(hash, IN_MEMORY) {
+    match invocation.copies.load(hash, IN_MEMORY) {
         Ok(bytes) => create(temp, to, &bytes, replaces),
         Err(NoCopy::TooLarge) => {
-            fs::copy(site.copies.path(hash), temp)?;
+            fs::copy(invocation.copies.path(hash), temp)?;
             if file::hash(temp)? != hash {
                 return Err(refusal(NoCopy::Damaged));
             }

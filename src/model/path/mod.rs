@@ -10,8 +10,6 @@ use std::path::{Component, Path, PathBuf, is_separator};
 use gix::bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
-pub use super::file_types::FileKind;
-
 /// Whether this system's usual volumes take names that differ only in case for one. Some of them do not.
 pub const FOLDS_CASE: bool = cfg!(any(windows, target_os = "macos"));
 

@@ -9,7 +9,7 @@ use strum::VariantArray;
 
 use super::session::{FileSession, Session};
 use crate::agent::claude::transcript::{Tool, same_file_key};
-use crate::model::path::FileKind;
+use crate::model::file_types::FileKind;
 
 const GAP_LIMITS: [u64; 4] = [1, 5, 10, 30];
 const TOP_FILES: usize = 10;

@@ -10,7 +10,7 @@ use strum::VariantArray;
 
 use super::ledger::{Change, Ledger, Name, Names};
 use super::summary::*;
-use crate::model::path::FileKind;
+use crate::model::file_types::FileKind;
 use crate::model::record::{Client, Verdict};
 use crate::report::faults::{self, Fault, Faulted, show_command};
 use crate::report::terminal::share;

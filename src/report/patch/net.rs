@@ -4,7 +4,7 @@ use super::{FileDiff, Source, with_moves};
 use crate::model::hash::Hash;
 use crate::model::path::FilePath;
 use crate::undo::goal::{Goal, Reversal};
-use crate::undo::plan::{self, Action, Files, Manner, Present};
+use crate::undo::plan::{self, Action, Current, Files, Manner};
 
 /// Like `undo`, it leaves out folders and a program's own data. Moves are found within `root`.
 pub fn diffs(goals: &[Goal], root: &FilePath, source: &impl Source) -> Vec<FileDiff> {
@@ -44,8 +44,8 @@ struct AsLeft<'a, S> {
 }
 
 impl<S: Source> Files for AsLeft<'_, S> {
-    fn present(&self, _: &FilePath) -> Present {
-        Present { version: self.goal.after(), ..Present::default() }
+    fn current(&self, _: &FilePath) -> Current {
+        Current { version: self.goal.after(), ..Current::default() }
     }
 
     fn folder_mode(&self, _: &FilePath) -> Option<u32> {

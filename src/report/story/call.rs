@@ -13,7 +13,7 @@ use crate::report::patch::{FileDiff, Source, readable};
 use crate::report::terminal::Align::Left;
 use crate::report::terminal::{Table, Tone, count, duration, few, number, relative};
 use crate::report::turns::{client_name, short_id};
-use crate::undo::scope::{cause, is_later_verdict};
+use crate::undo::marks::{cause, is_later_verdict};
 
 /// Of more files than this, there is only a list.
 const MOST_TOLD: usize = 8;

@@ -9,7 +9,7 @@ use crate::model::record::{Kind, Record};
 use crate::report::patch::FileDiff;
 use crate::report::terminal::Align::Left;
 use crate::report::terminal::{Table, Tone, opening, relative};
-use crate::undo::scope::is_later_verdict;
+use crate::undo::marks::is_later_verdict;
 
 const COMMAND_WIDTH: usize = 72;
 

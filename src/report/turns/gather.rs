@@ -13,7 +13,7 @@ use crate::report::faults::{self, Fault, Faulted, Replaced, Restores};
 use crate::report::patch::net;
 use crate::report::scope::Scope;
 use crate::undo::goal::{Goal, agents_goals};
-use crate::undo::scope::{self, Horizon, Marked, cause, is_change_by_call, is_later_verdict, mark};
+use crate::undo::marks::{self, Horizon, Marked, cause, is_change_by_call, is_later_verdict, mark};
 
 /// `records` come latest first. A turn counts if it changed a file, moved git or had a fault within the scope.
 pub fn timeline(
@@ -162,7 +162,7 @@ fn turn(records: &[Marked], faults: Vec<Fault>) -> Turn {
         goals.retain(net::is_shown);
         goals
     };
-    let is_live = |marked: &&Marked| marked.undone == scope::Undone::No;
+    let is_live = |marked: &&Marked| marked.undone == marks::Undone::No;
     let undone = if changes().all(|marked| is_live(&marked)) {
         Undone::No
     } else if shown(agents_goals(changes().filter(is_live).map(|marked| &marked.record))).is_empty() {

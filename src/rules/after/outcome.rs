@@ -2,7 +2,7 @@
 
 use super::landing::{self, Damage, Landing};
 use crate::model::change::Change;
-use crate::model::file::{Found, Unreadable};
+use crate::model::file::{OnDisk, Unreadable};
 use crate::model::finding::{Finding, Rule};
 use crate::model::lines::{self, plural};
 use crate::model::path::printable;
@@ -98,13 +98,13 @@ impl Outcome {
 }
 
 /// `text` is that of `disk`.
-pub fn judge(asked: &Asked<'_>, disk: &Found, text: &Text<'_>) -> Outcome {
+pub fn judge(asked: &Asked<'_>, disk: &OnDisk, text: &Text<'_>) -> Outcome {
     let outcome = match (asked.change, disk) {
-        (Change::Remove, Found::Missing) => Outcome::Verified,
+        (Change::Remove, OnDisk::Missing) => Outcome::Verified,
         (Change::Remove, _) => Outcome::Lost(Absence::NotRemoved),
-        (_, Found::Unreadable(why)) => Outcome::Unreadable(*why),
-        (_, Found::Missing) => Outcome::Lost(Absence::FileMissing),
-        (_, Found::File(_)) => judge_text(asked, text),
+        (_, OnDisk::Unreadable(why)) => Outcome::Unreadable(*why),
+        (_, OnDisk::Missing) => Outcome::Lost(Absence::FileMissing),
+        (_, OnDisk::File(_)) => judge_text(asked, text),
     };
     if asked.failed {
         // A call often fails because someone else changed the file, so only a broken or a whole write is put down to it.

@@ -6,7 +6,7 @@ use super::landing::Damage;
 use super::outcome::{self, Asked, Doubt, Outcome};
 use super::receipt::{self, Rewrite};
 use super::{damage, side_effects};
-use crate::model::call::{Goal, Pending, Reach};
+use crate::model::call::{Pending, Prediction, Reach};
 use crate::model::change::{Change, Expected};
 use crate::model::decision::{Decision, Message, Note, Voice, WriteFate};
 use crate::model::event::Ending;
@@ -91,7 +91,7 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, call: &Pending, ending: &
         outcome::alarm(&asked, if is_heredoc { "heredoc" } else { &call.caller.tool }, &outcome, &sides.after.body)
     {
         if !change.is_idle() && !change.is_creation() {
-            alarm.text += &format!(" What it held was replaced. {}", way_back(&call.caller.id, &[change.no_copy]));
+            alarm.text += &format!(" What it snapshot was replaced. {}", way_back(&call.caller.id, &[change.no_copy]));
         }
         rules.extend(case.say(decision, Voice::Block, &alarm));
         decision.doubted.push((target.path.clone(), target.after));
@@ -136,7 +136,7 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, call: &Pending, ending: &
 
 /// With no copy of the earlier text, the hash that was worked out before the call can still vouch for the disk.
 fn expected_by_goal<'a>(call: &Pending, target: &Target<'_>, disk: &'a Text<'_>) -> Option<Expected<'a>> {
-    let is_met = call.held(&target.path)?.goal == Some(Goal::Text(Hash::of(disk.body.as_bytes())));
+    let is_met = call.snapshot(&target.path)?.prediction == Some(Prediction::Text(Hash::of(disk.body.as_bytes())));
     is_met.then(|| Expected::whole(disk.body.as_ref().into()))
 }
 
@@ -156,8 +156,9 @@ fn is_contested(case: &Case<'_>, call: &Pending, target: &Target<'_>) -> bool {
         case.tracked.get(&target.path).filter(|tracked| tracked.at > call.at && !is_same(tracked.state, target.before));
     let was_changed_by_another =
         tracked.is_some_and(|tracked| tracked.layers.last().is_some_and(|layer| layer.call.is_some()));
-    let is_aimed_at_it =
-        |other: &Pending| other.held(&target.path).is_some() || other.names.iter().any(|name| name.path == target.path);
+    let is_aimed_at_it = |other: &Pending| {
+        other.snapshot(&target.path).is_some() || other.names.iter().any(|name| name.path == target.path)
+    };
     was_changed_by_another
         || case.others.iter().any(|(other, standing)| *standing != Standing::Over && is_aimed_at_it(other))
 }

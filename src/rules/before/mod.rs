@@ -15,7 +15,7 @@ use crate::model::change::{Change, Expected};
 use crate::model::coverage::Unkept;
 use crate::model::decision::{Decision, Message, Voice, WriteFate};
 use crate::model::event::{Action, Call};
-use crate::model::file::{Found, NoCopy, size};
+use crate::model::file::{NoCopy, OnDisk, size};
 use crate::model::finding::{Finding, Rule};
 use crate::model::hash::Hash;
 use crate::model::hints::Intent;
@@ -47,7 +47,7 @@ fn inspect(case: &Case<'_>, call: &Pending, target: &Target<'_>) -> Vec<Finding>
     let (path, request) = (&target.path, &target.request);
     let elsewhere = case.lookup.other_checkout(&call.cwd, path);
     let mut findings = Vec::from_iter(elsewhere.and_then(|(own, other)| guard::wrong_worktree(path, &own, &other)));
-    if matches!(target.disk, Found::Unreadable(_)) {
+    if matches!(target.disk, OnDisk::Unreadable(_)) {
         return findings;
     }
     let present = Text::decode(target.disk.bytes().unwrap_or_default());
@@ -73,8 +73,8 @@ fn is_moved_away(case: &Case<'_>, target: &Target<'_>) -> bool {
 /// The files that a file tool is to remove, and of which there is no copy.
 fn unkept_removals(case: &Case<'_>, call: &Pending) -> Vec<Unkept> {
     let unkept = |target: &Target<'_>| {
-        let held = call.held(&target.path)?;
-        let unkept = Unkept { path: held.path.clone(), size: held.state?.size, why: held.no_copy? };
+        let snapshot = call.snapshot(&target.path)?;
+        let unkept = Unkept { path: snapshot.path.clone(), size: snapshot.state?.size, why: snapshot.no_copy? };
         (unkept.why != NoCopy::Off && !is_moved_away(case, target)).then_some(unkept)
     };
     case.targets.iter().filter(|target| target.request.change == Change::Remove).filter_map(unkept).collect()

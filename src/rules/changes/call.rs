@@ -96,7 +96,7 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, call: &Pending, ran: Opti
         let name = names.covering(change);
         let record = Record {
             verdict: (!change.is_of_folder()).then_some(Verdict::Observed),
-            unnamed: name.is_none() && call.held(&change.path).is_none_or(|held| held.goal.is_none()),
+            unnamed: name.is_none() && call.snapshot(&change.path).is_none_or(|snapshot| snapshot.prediction.is_none()),
             shared: *is_shared,
             temp_free: call.temp_free,
             ms,

@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::names::Names;
-use crate::model::call::{Caller, Goal, Pending, Reach, Stage};
+use crate::model::call::{Caller, Pending, Prediction, Reach, Stage};
 use crate::model::coverage::Gap;
 use crate::model::event::{Call, Ending, Moment};
 use crate::model::file::FileChange;
@@ -101,7 +101,7 @@ struct ClosingCall<'a> {
     call: &'a Pending,
     ending: &'a Ending<'a>,
     names: Names<'a>,
-    held: foldhash::HashSet<&'a str>,
+    snapshots: foldhash::HashSet<&'a str>,
 }
 
 pub struct Owners<'a> {
@@ -123,7 +123,12 @@ impl<'a> Owners<'a> {
             call,
             ending,
             names: Names::of(call),
-            held: call.held.iter().filter(|held| held.goal.is_none()).map(|held| held.path.as_str()).collect(),
+            snapshots: call
+                .snapshots
+                .iter()
+                .filter(|snapshot| snapshot.prediction.is_none())
+                .map(|snapshot| snapshot.path.as_str())
+                .collect(),
         });
         Self { case, closing, others: others.map(suspect).collect() }
     }
@@ -164,17 +169,18 @@ impl<'a> Owners<'a> {
 
     /// A call that cannot be seen to end owns only what it names or has git discard, or what had changed when its hook was cut off.
     fn claim_by_name(&self, other: &Suspect<'_>, change: &FileChange) -> Option<Owner> {
-        let goal = (other.call.reach == Reach::Targets).then(|| other.call.held(&change.path)?.goal).flatten();
+        let prediction =
+            (other.call.reach == Reach::Targets).then(|| other.call.snapshot(&change.path)?.prediction).flatten();
         let is_named = other.names.targeting(change).is_some();
         let owns = |is_shared| Some(Owner::Other { position: other.position, is_shared });
         match (other.standing, other.call.stage) {
-            (Standing::Running, _) if goal.is_some() => Some(Owner::FileTool),
+            (Standing::Running, _) if prediction.is_some() => Some(Owner::FileTool),
             (Standing::Running, _) => is_named.then_some(Owner::Running(other.position)),
             (_, Stage::Unfinished(ended)) if change.at <= ended => {
-                let is_within = is_named || goal.is_some() || other.call.tree_of(&change.path).is_some();
+                let is_within = is_named || prediction.is_some() || other.call.tree_of(&change.path).is_some();
                 owns(false).filter(|_| is_within)
             }
-            _ if goal.is_some_and(|goal| self.meets(goal, change)) => owns(false),
+            _ if prediction.is_some_and(|prediction| self.meets(prediction, change)) => owns(false),
             _ if is_discarded_by(other.call, change) => owns(false),
             // A person who refused the command may have made the change by hand.
             (Standing::Over, Stage::Open) if is_named => owns(self.case.is_after_pause),
@@ -182,13 +188,13 @@ impl<'a> Owners<'a> {
         }
     }
 
-    fn meets(&self, goal: Goal, change: &FileChange) -> bool {
-        match goal {
-            Goal::Text(hash) => {
+    fn meets(&self, prediction: Prediction, change: &FileChange) -> bool {
+        match prediction {
+            Prediction::Text(hash) => {
                 self.case.text(change.after_hash()).is_some_and(|text| Hash::of(text.as_bytes()) == hash)
             }
-            Goal::Removed => change.is_removal(),
-            Goal::Misfit | Goal::Unknown => false,
+            Prediction::Removed => change.is_removal(),
+            Prediction::Misfit | Prediction::Unknown => false,
         }
     }
 
@@ -224,7 +230,7 @@ impl ClosingCall<'_> {
 
     /// Whether the change lies between the call's two looks at the disk.
     fn reaches(&self, change: &FileChange) -> bool {
-        let is_held = self.held.contains(change.path.as_str());
+        let is_held = self.snapshots.contains(change.path.as_str());
         let is_since_start = change.at.duration_since(self.call.at) >= -CLOCK_LAG;
         match self.call.reach {
             Reach::Anything => is_held || self.call.tree_of(&change.path).is_some() || is_since_start,

@@ -2,7 +2,7 @@
 
 use super::call::{self, Owned};
 use super::names::Names;
-use crate::model::call::{Goal, Held, Pending, Reach, Stage};
+use crate::model::call::{Pending, Prediction, Reach, Snapshot, Stage};
 use crate::model::decision::{Decision, Voice, WriteFate};
 use crate::model::finding::Rule;
 use crate::model::hints::Intent;
@@ -19,20 +19,20 @@ pub fn settle(case: &Case<'_>, decision: &mut Decision, call: &Pending, changes:
         _ if call.may_overlap => call::with_handed(case, decision, &with_named_changes(call), changes),
         _ => changes,
     };
-    let is_changed = |held: &&Held| changes.iter().any(|owned| owned.change.path == held.path);
-    let (done, undone): (Vec<&Held>, Vec<&Held>) = call.targets().partition(is_changed);
+    let is_changed = |snapshot: &&Snapshot| changes.iter().any(|owned| owned.change.path == snapshot.path);
+    let (done, undone): (Vec<&Snapshot>, Vec<&Snapshot>) = call.targets().partition(is_changed);
     let is_half_done = call.reach == Reach::Targets && !done.is_empty() && !undone.is_empty();
     let is_own_session = call.caller.session == case.caller.session;
 
-    let was_turned_down = call.targets().any(|held| held.goal == Some(Goal::Misfit));
+    let was_turned_down = call.targets().any(|snapshot| snapshot.prediction == Some(Prediction::Misfit));
     let verdict = if is_half_done || was_turned_down { Verdict::Failed } else { Verdict::Abandoned };
     let record = |path: &str| Record { verdict: Some(verdict), ..call.caller.record(path, case.now) };
     if call.stage == Stage::Open {
-        for held in &undone {
-            let hash = held.state.and_then(|state| state.hash());
-            decision.records.push(Record { before: hash, after: hash, ..record(&held.path) });
+        for snapshot in &undone {
+            let hash = snapshot.state.and_then(|state| state.hash());
+            decision.records.push(Record { before: hash, after: hash, ..record(&snapshot.path) });
             if is_own_session {
-                book::note_write(case, decision, &held.path, WriteFate::Failed);
+                book::note_write(case, decision, &snapshot.path, WriteFate::Failed);
             }
         }
         let name = call.names.iter().find(|name| name.intent != Intent::Mention);
@@ -46,8 +46,8 @@ pub fn settle(case: &Case<'_>, decision: &mut Decision, call: &Pending, changes:
             "an earlier {} call ({}) failed half-way. It changed {}, and not {}. Finish it, or undo the part that was done. {}",
             call.caller.tool,
             call.caller.id,
-            list(done.iter().map(|held| &held.path)),
-            list(undone.iter().map(|held| &held.path)),
+            list(done.iter().map(|snapshot| &snapshot.path)),
+            list(undone.iter().map(|snapshot| &snapshot.path)),
             way_back(&call.caller.id, &no_copy),
         ));
         case.say(decision, Voice::Warn, &finding);

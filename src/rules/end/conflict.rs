@@ -4,9 +4,10 @@
 
 use memchr::memmem;
 
+use crate::model::file_types::FileKind;
 use crate::model::finding::{Finding, Rule};
 use crate::model::lines::{self, Line};
-use crate::model::path::{FileKind, printable};
+use crate::model::path::printable;
 use crate::model::text::BOM;
 use crate::rules::syntax::{Dialect, MOST_SAMPLES, Marker, is_sample};
 

@@ -17,8 +17,8 @@ mod wreckage;
 
 use self::drift::Drift;
 use self::place::Places;
+use crate::model::file_types::FileKind;
 use crate::model::lines::{Difference, Window};
-use crate::model::path::FileKind;
 use crate::model::text::without_habits;
 use crate::rules::syntax::Dialect;
 

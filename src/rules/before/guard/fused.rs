@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use crate::model::change::Replaced;
+use crate::model::file_types::FileKind;
 use crate::model::finding::{Finding, Rule};
 use crate::model::lines::line_at;
-use crate::model::path::{FileKind, printable};
+use crate::model::path::printable;
 use crate::rules::syntax::{Dialect, is_word};
 
 const BLANKS: [char; 2] = [' ', '\t'];

@@ -3,9 +3,10 @@
 use foldhash::HashSet;
 
 use super::Proposal;
+use crate::model::file_types::FileKind;
 use crate::model::finding::{Finding, Rule};
 use crate::model::lines::Line;
-use crate::model::path::{FileKind, file_name};
+use crate::model::path::file_name;
 use crate::model::words::among;
 
 /// Parts of a name that make a file of any language one of settings.

@@ -16,9 +16,10 @@ use std::path::Path;
 
 use self::cell::Cell;
 use crate::model::change::{Change, Expected};
+use crate::model::file_types::FileKind;
 use crate::model::finding::{Finding, Rule};
 use crate::model::lines::{self, Difference, Line};
-use crate::model::path::{FileKind, FilePath, printable, shell_word};
+use crate::model::path::{FilePath, printable, shell_word};
 use crate::model::text::{Encoding, Text};
 use crate::rules::syntax::{self, Dialect, Fences};
 

@@ -3,9 +3,10 @@
 use foldhash::HashSet;
 
 use super::Proposal;
+use crate::model::file_types::FileKind;
 use crate::model::finding::{Finding, Rule};
 use crate::model::lines::{self, Line};
-use crate::model::path::{FileKind, extension};
+use crate::model::path::extension;
 use crate::model::text::numbered;
 use crate::model::words::among;
 use crate::rules::syntax::Fences;

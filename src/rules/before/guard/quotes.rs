@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use super::Proposal;
 use crate::model::change::Replaced;
+use crate::model::file_types::FileKind;
 use crate::model::finding::{Finding, Rule};
 use crate::model::lines::{around, line_at};
-use crate::model::path::{FileKind, printable};
+use crate::model::path::printable;
 use crate::model::text::straight;
 use crate::rules::syntax::{Dialect, Fences, split_comment};
 

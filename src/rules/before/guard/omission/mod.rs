@@ -14,9 +14,9 @@ use foldhash::HashSet;
 use self::remark::Remark;
 use self::wording::Strength;
 use super::Proposal;
+use crate::model::file_types::FileKind;
 use crate::model::finding::{Finding, Rule};
 use crate::model::lines::{self, Difference, Line, indent, plural};
-use crate::model::path::FileKind;
 use crate::rules::syntax::{Dialect, Fences};
 
 /// By how many lines the loss must exceed twice the gain, for a likely and for a possible note.

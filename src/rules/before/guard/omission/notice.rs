@@ -1,8 +1,8 @@
 //! A tool's notice that it showed only a part of a file, copied as if it were the file's text.
 
 use super::{Loss, weight, weight_added};
+use crate::model::file_types::FileKind;
 use crate::model::lines::Line;
-use crate::model::path::FileKind;
 use crate::model::words::among;
 use crate::rules::before::guard::Proposal;
 use crate::rules::syntax::{Dialect, MOST_SAMPLES};

@@ -16,7 +16,7 @@ use crate::store::copies::Copies;
 use crate::store::session::Session;
 use crate::worktree::{Limits, Setting};
 
-pub struct Site {
+pub struct Invocation {
     pub began: Timestamp,
     pub state: PathBuf,
     pub project: FilePath,
@@ -39,7 +39,7 @@ pub fn now() -> Timestamp {
     now.round(TimestampRound::new().smallest(Unit::Microsecond).mode(jiff::RoundMode::Ceil)).unwrap_or(now)
 }
 
-impl Site {
+impl Invocation {
     pub fn of_event(event: &Event<'_>) -> Self {
         let began = now();
         // With no home there is no state, and nothing can be made below a device.
