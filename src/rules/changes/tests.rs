@@ -163,7 +163,7 @@ fn who_hears_of_a_change_and_whose_fault_it_is() {
         (Scene { held_in: Some(Holder::Commit), ..RESET }, "", &[]),
         (Scene { held_in: Some(Holder::Stash), git: GitUse::Moves, ..RESET }, "stash", &[]),
         (Scene { named: Some(Intent::Remove), ..REMOVAL }, "", &[]),
-        (Scene { has_rival: true, ..REMOVAL }, "", &[]),
+        (Scene { has_rival: true, ..REMOVAL }, "receipt", &[]),
         (Scene { has_rival: true, ..RESET }, "discarded:", &["now"]),
         (agents(RESET), "discarded your", &["earlier"]),
         (agents(Scene { named: Some(Intent::Revert), ..RESET }), "discarded your", &[]),
