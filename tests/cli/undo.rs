@@ -83,6 +83,7 @@ fn what_git_brought_from_other_commits_stays() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_folders_mode_alone_is_a_change() {
     let mut world = at_work();
     let before = world.snapshot();

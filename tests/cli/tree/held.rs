@@ -58,7 +58,6 @@ fn commits_and_stashes_may_go_if_their_work_stays() {
         git stash -qu; git stash apply -q; echo 'x = 2' >> a.py; git stash drop -q
         git stash -qu; git merge -q other; git stash pop -q
         git stash -q; git switch -q other; git stash apply -q; git commit -qam work; git switch -q main; git stash drop -q
-        git worktree add -q ../tree other; git worktree remove ../tree
     ";
     for steps in lines(commands) {
         for world in in_each_format() {
@@ -69,5 +68,15 @@ fn commits_and_stashes_may_go_if_their_work_stays() {
             world.stop("").silent();
             assert_eq!(world.run(&["report", "--json"]).json()["faults"], 0);
         }
+    }
+}
+
+#[test]
+fn a_worktree_with_no_work_of_its_own_may_go() {
+    for world in in_each_format() {
+        world.add_worktree("tree");
+        world.bash("git worktree remove ../tree").calm();
+        world.stop("").silent();
+        assert_eq!(world.run(&["report", "--json"]).json()["faults"], 0);
     }
 }

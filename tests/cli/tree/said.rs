@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{at_work, follow, lines};
-use crate::world::{World, code};
+use crate::world::{World, code, native};
 
 #[test]
 fn the_users_work_is_told_and_comes_back_whatever_destroyed_it() {
@@ -110,7 +110,7 @@ fn a_repository_or_a_secret_that_goes_unnamed_is_told() {
         world.by_hand(setup);
         let reply = world.bash(command);
         reply.alarm("discarded", 0);
-        assert!(reply.shown().contains(said), "{reply:?}");
+        assert!(reply.shown().contains(&native(said)), "{reply:?}");
     }
 }
 
