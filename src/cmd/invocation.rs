@@ -14,7 +14,7 @@ use crate::model::turn::Progress;
 use crate::store::config::{self, Config, Lowered, Problem};
 use crate::store::copies::Copies;
 use crate::store::session::Session;
-use crate::worktree::{Limits, Setting};
+use crate::worktree::{Limits, Watcher};
 
 pub struct Invocation {
     pub began: Timestamp,
@@ -94,13 +94,13 @@ impl Invocation {
         }
     }
 
-    pub fn setting(&self, limits: Limits) -> Setting<'_> {
-        let mut setting = Setting::new(&self.state, &self.copies, &self.policy, &self.project, limits);
-        setting.temp = self.temp.as_deref();
+    pub fn watcher(&self, limits: Limits) -> Watcher<'_> {
+        let mut watcher = Watcher::new(&self.state, &self.copies, &self.policy, &self.project, limits);
+        watcher.temp = self.temp.as_deref();
         if self.progress.is_in_turn() {
-            setting.turn_at = self.progress.turn.at;
+            watcher.turn_at = self.progress.turn.at;
         }
-        setting
+        watcher
     }
 
     /// Whether the user has had the files until this event.

@@ -2,7 +2,7 @@
 
 use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
+use std::{panic, thread};
 
 /// About as long as it takes to start a thread, several times over, in units of one `stat`.
 const WORTH_A_THREAD: usize = 300;
@@ -10,30 +10,37 @@ const WORTH_A_THREAD: usize = 300;
 pub const EFFORT_OF_A_FILE: usize = 30;
 const MOST_THREADS: usize = 8;
 
-/// The results that are `Some`, each with its item's position, in order. `effort` is that of all the work, in `stat`s.
-pub fn filter_map<T: Sync, R: Send>(
-    items: &[T],
-    effort: usize,
-    work: impl Fn(&T) -> Option<R> + Sync,
-) -> Vec<(usize, R)> {
+/// For work that reads, keeps or writes a file for each item.
+pub fn map_files<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    map(items, items.len() * EFFORT_OF_A_FILE, work)
+}
+
+/// The result for each item, in order. `effort` is that of all the work, in `stat`s.
+pub fn map<T: Sync, R: Send>(items: &[T], effort: usize, work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let threads = threads(effort).min(items.len());
+    if threads <= 1 {
+        return items.iter().map(work).collect();
+    }
     let next = AtomicUsize::new(0);
     let worker = || {
         let mut results = Vec::new();
         loop {
             let position = next.fetch_add(1, Ordering::Relaxed);
             let Some(item) = items.get(position) else { return results };
-            results.extend(work(item).map(|result| (position, result)));
+            results.push((position, work(item)));
         }
     };
     let mut results = thread::scope(|scope| {
         let spawn = |_| thread::Builder::new().spawn_scoped(scope, worker).ok();
-        let helpers: Vec<_> = (1..threads(effort).min(items.len())).filter_map(spawn).collect();
+        let helpers: Vec<_> = (1..threads).filter_map(spawn).collect();
         let mut results = worker();
-        results.extend(helpers.into_iter().flat_map(|helper| helper.join()).flatten());
+        for helper in helpers {
+            results.extend(helper.join().unwrap_or_else(|panic| panic::resume_unwind(panic)));
+        }
         results
     });
     results.sort_unstable_by_key(|(position, _)| *position);
-    results
+    results.into_iter().map(|(_, result)| result).collect()
 }
 
 fn threads(effort: usize) -> usize {

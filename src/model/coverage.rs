@@ -1,4 +1,7 @@
-//! What hookguard does not watch or keep, and has to own up to.
+//! What hookguard does not watch or keep, and has to tell the user of.
+
+use std::io;
+use std::path::Path;
 
 use super::file::NoCopy;
 use super::path::FilePath;
@@ -15,6 +18,12 @@ pub enum Gap {
     Unseen(FilePath),
     /// The state directory is of no use, with the system's word for why.
     Store(FilePath, String),
+}
+
+impl Gap {
+    pub fn of_store(state: &Path, error: &io::Error) -> Self {
+        Self::Store(FilePath::of(state), error.kind().to_string())
+    }
 }
 
 /// Something that a command names, and that cannot be put back if it goes.

@@ -63,10 +63,23 @@ impl Stamp {
     }
 }
 
+/// Whether a mode gives group and others no access.
+pub fn is_private(mode: u32) -> bool {
+    mode & 0o077 == 0
+}
+
 impl Version {
-    /// No group or other access.
     pub fn is_private(self) -> bool {
-        self.mode & 0o077 == 0
+        is_private(self.mode)
+    }
+
+    pub fn is_folder(self) -> bool {
+        self.kind == FileType::Folder
+    }
+
+    /// Whether it has content, and that was not read.
+    pub fn is_unread(self) -> bool {
+        !self.is_folder() && self.hash.is_none()
     }
 }
 
@@ -81,7 +94,7 @@ impl FileState {
     }
 
     pub fn is_folder(self) -> bool {
-        self.version.kind == FileType::Folder
+        self.version.is_folder()
     }
 
     /// Where either content was not read, only the stamps can tell.
@@ -89,7 +102,7 @@ impl FileState {
         let (this, that) = (self.version, other.version);
         let has_same_content = match (this.hash, that.hash) {
             (Some(this), Some(that)) => this == that,
-            _ => this.kind == FileType::Folder || !self.stamp.differs_from(other.stamp),
+            _ => this.is_folder() || !self.stamp.differs_from(other.stamp),
         };
         this.kind == that.kind && this.mode == that.mode && has_same_content
     }

@@ -40,19 +40,19 @@ fn effort<T>(journals: &[(u8, HashMap<u64, T>)]) -> usize {
 /// Those of the files that are remembered.
 pub fn load<'a>(state: &Path, paths: impl IntoIterator<Item = &'a FilePath>) -> HashMap<FilePath, Tracked> {
     let journals = by_journal(paths.into_iter().map(|path| (path, path)));
-    let found = parallel::filter_map(&journals, effort(&journals), |(number, paths)| {
+    let found = parallel::map(&journals, effort(&journals), |(number, paths)| {
         let journal = Journal::read(&journal(state, *number), u64::MAX);
         let lines = journal.lines().filter_map(|line| Some((*paths.get(&line.key)?, line))).take(paths.len());
-        Some(lines.filter_map(|(path, line)| Some((path.clone(), line.value()?))).collect::<Vec<_>>())
+        lines.filter_map(|(path, line)| Some((path.clone(), line.value()?))).collect::<Vec<_>>()
     });
-    found.into_iter().flat_map(|(_, files)| files).collect()
+    found.into_iter().flatten().collect()
 }
 
 pub fn save(state: &Path, files: &HashMap<FilePath, Tracked>, forgotten: &[FilePath]) -> io::Result<()> {
     let remembered = files.iter().map(|(path, tracked)| (path, Some(tracked)));
     let journals = by_journal(forgotten.iter().map(|path| (path, None)).chain(remembered));
-    let errors = parallel::filter_map(&journals, effort(&journals), |(number, files)| {
-        Journal::append(&journal(state, *number), files.iter().map(|(key, tracked)| (*key, tracked))).err()
+    let results = parallel::map(&journals, effort(&journals), |(number, files)| {
+        Journal::append(&journal(state, *number), files.iter().map(|(key, tracked)| (*key, tracked)))
     });
-    errors.into_iter().next().map_or(Ok(()), |(_, error)| Err(error))
+    results.into_iter().collect()
 }

@@ -7,6 +7,7 @@ use std::fs;
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
+use gix::bstr::ByteSlice;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_bytes::{ByteBuf, Bytes};
@@ -85,10 +86,29 @@ pub struct Folder<'a> {
 pub struct Summary {
     pub files: usize,
     pub advance: Advance,
-    /// How many files are not kept for want of room or time, their size, and the reason for the first.
-    pub uncopied: Option<(u64, u64, NoCopy)>,
+    pub uncopied: Option<Uncopied>,
     /// Some file that is not kept could be at the next sweep.
     pub is_waiting: bool,
+}
+
+/// The files that are not kept for want of room or time.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Uncopied {
+    pub files: u64,
+    pub bytes: u64,
+    /// The reason for the first.
+    pub why: NoCopy,
+}
+
+impl Uncopied {
+    pub fn none(why: NoCopy) -> Self {
+        Self { files: 0, bytes: 0, why }
+    }
+
+    pub fn add(&mut self, files: u64, bytes: u64) {
+        self.files += files;
+        self.bytes += bytes;
+    }
 }
 
 /// A folder's content, decoded.
@@ -141,7 +161,18 @@ impl Entry {
     }
 
     pub fn copy(&self) -> Option<Hash> {
-        self.version.hash.filter(|_| self.place == Place::Copy)
+        if self.place == Place::Copy { self.version.hash } else { None }
+    }
+
+    pub fn no_copy(&self) -> Option<NoCopy> {
+        match self.place {
+            Place::Nowhere(why) => Some(why),
+            Place::Git | Place::Copy => None,
+        }
+    }
+
+    pub fn was_recopied_since(&self, time: Timestamp) -> bool {
+        self.recopied_at >= time.as_microsecond()
     }
 
     pub fn advance(&self) -> Advance {
@@ -163,9 +194,7 @@ impl Summary {
             Place::Nowhere(NoCopy::Off | NoCopy::Private | NoCopy::Unreadable | NoCopy::Shredded) => {}
             Place::Nowhere(NoCopy::KeepsChanging) => self.is_waiting = true,
             Place::Nowhere(why) => {
-                let (files, bytes, _) = self.uncopied.get_or_insert((0, 0, why));
-                *files += 1;
-                *bytes += entry.size;
+                self.uncopied.get_or_insert(Uncopied::none(why)).add(1, entry.size);
                 self.is_waiting |= matches!(why, NoCopy::OutOfTime | NoCopy::LowSpace);
             }
         }
@@ -209,6 +238,18 @@ impl Folder<'_> {
         self.details = postcard::to_stdvec(&(entries, &listing.folders)).unwrap_or_default().into();
         self.stamps = stamps.into();
     }
+}
+
+/// The full path of something in a tree.
+pub fn absolute(root: &Path, inside: &[u8]) -> PathBuf {
+    let mut path = root.to_owned();
+    path.extend(inside.split_str("/").filter(|part| !part.is_empty()).map(ByteSlice::to_path_lossy));
+    path
+}
+
+/// The path in the tree of a name in a folder.
+pub fn join(folder: &[u8], name: &[u8]) -> Vec<u8> {
+    if folder.is_empty() { name.to_vec() } else { [folder, b"/", name].concat() }
 }
 
 /// The file of a tree's index, without its extension.

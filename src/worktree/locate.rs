@@ -56,9 +56,12 @@ impl Checkout {
 
     /// The repository's first work tree, if this is another.
     pub fn main_tree(&self) -> Option<FilePath> {
+        if !self.is_linked_worktree() {
+            return None;
+        }
         let repository = self.repository.to_path();
-        let main = repository.parent().filter(|_| repository.ends_with(".git")).unwrap_or(&repository);
-        self.is_linked_worktree().then(|| FilePath::of(main))
+        let is_bare = !repository.ends_with(".git");
+        Some(FilePath::of(if is_bare { &repository } else { repository.parent()? }))
     }
 
     pub(super) fn has_reftable(&self) -> bool {
@@ -97,8 +100,11 @@ pub fn holds_home(folder: &Path) -> bool {
 
 /// The root of the tree that holds the path: its git work tree, or else the project's folder.
 pub fn tree_of(path: &FilePath, project: &FilePath) -> Option<FilePath> {
-    let checkout = Checkout::holding(path).map(|checkout| checkout.root);
-    checkout.or_else(|| (path.is_within(project) && can_be_tree(project)).then(|| project.clone()))
+    match Checkout::holding(path) {
+        Some(checkout) => Some(checkout.root),
+        None if path.is_within(project) && can_be_tree(project) => Some(project.clone()),
+        None => None,
+    }
 }
 
 /// The tree that is swept for a call in this folder.
@@ -116,6 +122,6 @@ pub fn is_temporary(path: &FilePath, client_temp: Option<&Path>) -> bool {
     let is_in = |folder: &Path| path.is_within(&path::followed(folder));
     let is_at_home = home().is_some_and(is_in);
     let is_in_temp = |folder: &PathBuf| is_in(folder) && !(is_at_home && holds_home(&file::real_path(folder)));
-    client_temp.and_then(Path::parent).is_some_and(|base| !holds_home(base) && is_in(base))
-        || env::temp_dirs().iter().any(is_in_temp)
+    let is_beside_clients = client_temp.and_then(Path::parent).is_some_and(|base| !holds_home(base) && is_in(base));
+    is_beside_clients || env::temp_dirs().iter().any(is_in_temp)
 }

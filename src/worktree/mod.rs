@@ -1,25 +1,18 @@
 //! The watched tree: finding it, its index, sweeping it, and reading its git repository.
 
-mod changes;
-mod demands;
-mod dropped;
-mod examine;
 pub mod git;
 mod index;
 pub mod locate;
 pub mod named;
 pub mod privacy;
-mod read;
 mod rebuildable;
 mod reftable;
 pub mod search;
-mod setting;
 pub mod single;
-mod stamps;
-mod survey;
 mod sweep;
+mod sweeps;
 pub mod tidy;
-mod trees;
+mod watcher;
 
-pub use self::setting::{Limits, Setting};
-pub use self::trees::Sweeps;
+pub use self::sweeps::Sweeps;
+pub use self::watcher::{Limits, Watcher};

@@ -4,11 +4,8 @@ use std::path::Path;
 
 use super::locate::{self, Checkout};
 use crate::host::os;
+use crate::model::file::is_private;
 use crate::model::path::FilePath;
-
-fn is_private(mode: u32) -> bool {
-    mode & 0o077 == 0
-}
 
 /// Whether the path, or a folder between it and the home folder, shuts others out, as `~/.kube` does.
 fn is_in_private_folder(path: &Path) -> bool {

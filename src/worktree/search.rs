@@ -16,8 +16,9 @@ pub fn namesakes(root: &Path, names: &[&str]) -> (Vec<FilePath>, bool) {
     // What a build leaves in `dist` is often the very thing that is reported, so only dependencies and caches are left out.
     let is_searched = |entry: &DirEntry| {
         let name = entry.file_name();
-        entry.depth() == 0
-            || !is_repository(name.as_encoded_bytes()) && !has_rebuildable_name(&name.to_string_lossy(), false)
+        let is_left_out =
+            is_repository(name.as_encoded_bytes()) || has_rebuildable_name(&name.to_string_lossy(), false);
+        entry.depth() == 0 || !is_left_out
     };
     let mut found = Vec::new();
     for entry in WalkDir::new(root).into_iter().filter_entry(is_searched).flatten() {

@@ -29,6 +29,7 @@ pub(super) fn advance_of_others(state: &Path, root: &FilePath) -> Advance {
 pub fn forget_idle(state: &Path, limit: Duration) {
     for (location, _) in all(state).filter(|(_, idle)| *idle > limit) {
         for extension in ["", "next", "lock"] {
+            // What stays is tried again next time.
             let _ = fs::remove_file(location.with_extension(extension));
         }
     }
@@ -42,7 +43,8 @@ pub fn needed(state: &Path) -> Needed {
         for folder in folders.iter().filter(|folder| folder.summary.advance != Advance::default()) {
             for (_, entry) in folder.listing().files {
                 let can_go = idle >= IDLE || entry.is_dispensable();
-                if can_go { &mut needed.perhaps } else { &mut needed.surely }.extend(entry.copy());
+                let copies = if can_go { &mut needed.perhaps } else { &mut needed.surely };
+                copies.extend(entry.copy());
             }
         }
     }

@@ -62,7 +62,7 @@ fn serve(decoded: &Decoded<'_>) -> u8 {
 
     let patience = Instant::now() + wait::FOR_A_WRITER;
     let (observed, mut decision) = loop {
-        let observed = observe::event(&invocation, event, &claim, &safety::allow_time);
+        let observed = observe::event(&invocation, event, &claim, safety::allow_time);
         let lookup = Disk::new(&invocation, Some(event));
         let decision =
             rules::decide(&Case { facts: &observed.facts, lookup: &lookup, policy: &invocation.policy }, &event.moment);

@@ -18,7 +18,7 @@ use crate::rules::facts::{Facts, Standing};
 use crate::store::calls::{self, CallFile};
 use crate::store::session::Session;
 use crate::store::tracked;
-use crate::worktree::{Setting, Sweeps, locate, named};
+use crate::worktree::{Sweeps, Watcher, locate, named};
 
 /// Of many removed files, so many are enough to find their trees.
 const MOST_LOCATED: usize = 16;
@@ -45,13 +45,7 @@ struct Gathered {
 }
 
 /// Fills in the facts' changes, and the other calls. The trees stay locked until the result is finished or dropped.
-pub fn gather(
-    invocation: &Invocation,
-    setting: &Setting<'_>,
-    outlook: Outlook<'_>,
-    facts: &mut Facts<'_>,
-    allow_time: &dyn Fn(),
-) -> Sweeps {
+pub fn gather(invocation: &Invocation, watcher: &Watcher<'_>, outlook: Outlook<'_>, facts: &mut Facts<'_>) -> Sweeps {
     let moment = outlook.moment;
     let suspects = outlook.recheck.map(|extent| recheck::suspects(invocation, extent)).unwrap_or_default();
     if outlook.settles {
@@ -63,11 +57,11 @@ pub fn gather(
     }
     let roots = roots(invocation, &outlook, &suspects, &facts.others);
     if !roots.is_empty() || !suspects.is_empty() {
-        allow_time();
+        watcher.allow_time();
     }
     let mut sweeps = Sweeps::default();
     for root in &roots {
-        sweeps.add(setting, root, outlook.names);
+        sweeps.add(watcher, root, outlook.names);
     }
     for tree in &mut sweeps.trees {
         tree.is_own = outlook.roots.contains(&tree.root);
@@ -76,11 +70,11 @@ pub fn gather(
 
     // A closing call's targets are judged apart, by what they were to become.
     let is_closing = matches!(moment, Some(Moment::After(..)));
-    let targets: Vec<&FilePath> = facts.targets.iter().filter(|_| is_closing).map(|target| &target.path).collect();
+    let targets: HashSet<&FilePath> = facts.targets.iter().filter(|_| is_closing).map(|target| &target.path).collect();
     if let Some(call) = facts.call.as_mut().filter(|_| is_closing) {
         if call.snapshots.len() + call.listed.len() > targets.len() {
-            allow_time();
-            gathered.add(named::changes(setting, &sweeps, call, |snapshot| !targets.contains(&&snapshot.path)));
+            watcher.allow_time();
+            gathered.add(named::changes(watcher, &sweeps, call, &targets));
         }
         if call.reach == Reach::Anything {
             gathered.add_handed(invocation, call);
@@ -100,8 +94,8 @@ pub fn gather(
     facts.others.retain(|(call, standing)| *standing != Standing::Over || can_be_settled(call));
     for (call, standing) in &mut facts.others {
         if is_looked_at(call, *standing, moment, !roots.is_empty()) {
-            allow_time();
-            gathered.add(named::changes(setting, &sweeps, call, |_| true));
+            watcher.allow_time();
+            gathered.add(named::changes(watcher, &sweeps, call, &HashSet::default()));
         }
         if *standing == Standing::Over {
             gathered.add_handed(invocation, call);
@@ -112,8 +106,8 @@ pub fn gather(
     let mut changes = one_for_each_path(changes);
     let moved: HashSet<&FilePath> = sweeps.git_moves.iter().flat_map(|git_move| &git_move.files).collect();
     let paths = suspects.iter().map(|suspect| &suspect.write.path).filter(|path| !moved.contains(path));
-    recheck::add_changes(invocation, setting, &paths.collect::<Vec<_>>(), &mut changes, &mut tracked);
-    facts.changes.extend(changes.into_iter().filter(|change| !targets.contains(&&change.path)));
+    recheck::add_changes(invocation, watcher, &paths.collect::<Vec<_>>(), &mut changes, &mut tracked);
+    facts.changes.extend(changes.into_iter().filter(|change| !targets.contains(&change.path)));
     facts.tracked.extend(tracked);
     facts.writes = suspects.into_iter().map(|suspect| suspect.write).collect();
     facts.git_moves = take(&mut sweeps.git_moves);

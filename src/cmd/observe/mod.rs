@@ -28,7 +28,7 @@ use crate::model::path::FilePath;
 use crate::model::text::Text;
 use crate::rules::facts::Facts;
 use crate::store::tracked;
-use crate::worktree::{Limits, Setting, Sweeps, locate, named};
+use crate::worktree::{Limits, Sweeps, Watcher, locate, named};
 
 /// About the longest between the end of a tool and the start of its hook.
 const HOOK_DELAY: Duration = Duration::from_millis(100);
@@ -44,18 +44,11 @@ pub struct Observed<'a> {
 struct Look<'a> {
     invocation: &'a Invocation,
     event: &'a Event<'a>,
-    setting: Setting<'a>,
-    /// Called before work that may take longer than an ordinary call.
-    allow_time: &'a dyn Fn(),
+    watcher: Watcher<'a>,
 }
 
-pub fn event<'a>(
-    invocation: &'a Invocation,
-    event: &'a Event<'a>,
-    claim: &Claim,
-    allow_time: &'a dyn Fn(),
-) -> Observed<'a> {
-    let look = Look { invocation, event, setting: invocation.setting(Limits::of_hook()), allow_time };
+pub fn event<'a>(invocation: &'a Invocation, event: &'a Event<'a>, claim: &Claim, allow_time: fn()) -> Observed<'a> {
+    let look = Look { invocation, event, watcher: invocation.watcher(Limits::of_hook(allow_time)) };
     let mut facts = Facts {
         caller: invocation.caller.clone(),
         progress: invocation.progress.clone(),
@@ -82,7 +75,7 @@ pub fn event<'a>(
 pub fn catching_up<'a>(invocation: &Invocation, known_roots: Vec<FilePath>) -> Observed<'a> {
     let mut facts = Facts { caller: invocation.caller.clone(), ..Facts::default() };
     let outlook = Outlook { known_roots, settles: true, ..Outlook::default() };
-    let sweeps = changes::gather(invocation, &invocation.setting(Limits::none()), outlook, &mut facts, &|| {});
+    let sweeps = changes::gather(invocation, &invocation.watcher(Limits::none()), outlook, &mut facts);
     facts.now = now();
     Observed { facts, sweeps, _session_lock: None }
 }
@@ -99,7 +92,7 @@ fn blank_call(look: &Look<'_>, reach: Reach) -> Pending {
 }
 
 fn before<'a>(look: &Look<'a>, call: &'a Call<'a>, facts: &mut Facts<'a>) -> Sweeps {
-    let Look { invocation, event, setting, allow_time } = look;
+    let Look { invocation, event, watcher } = look;
     facts.space = space::before(invocation, event, &call.action);
     facts.config_problems = invocation.problems.iter().map(ToString::to_string).collect();
     if !event.is_of_subagent() {
@@ -108,7 +101,7 @@ fn before<'a>(look: &Look<'a>, call: &'a Call<'a>, facts: &mut Facts<'a>) -> Swe
     let hints = command::hints(&call.action, &event.cwd);
     // Each name is looked up on the disk, which on Windows takes several opens.
     if hints.as_ref().is_some_and(|hints| hints.named.len() > 1) {
-        allow_time();
+        watcher.allow_time();
     }
     let mut pending = match (&hints, &call.action) {
         (Some(hints), _) => Some(command::describe(invocation, hints, blank_call(look, Reach::Anything))),
@@ -125,14 +118,14 @@ fn before<'a>(look: &Look<'a>, call: &'a Call<'a>, facts: &mut Facts<'a>) -> Swe
         settles: facts.is_after_pause || pending.is_some(),
         ..Outlook::default()
     };
-    let sweeps = changes::gather(invocation, setting, outlook, facts, allow_time);
+    let sweeps = changes::gather(invocation, watcher, outlook, facts);
     let Some(pending) = pending.as_mut() else { return sweeps };
 
     if !pending.names.is_empty() {
-        allow_time();
-        let holding = named::hold(setting, &sweeps, &pending.names);
-        (pending.snapshots, pending.listed) = (holding.snapshots, holding.listed);
-        facts.unkept.extend(holding.unkept);
+        watcher.allow_time();
+        let kept = named::keep(watcher, &sweeps, &pending.names);
+        (pending.snapshots, pending.listed) = (kept.snapshots, kept.listed);
+        facts.unkept.extend(kept.unkept);
     }
     // With each request comes whether the file is compared with it afterwards.
     let requests: Vec<(Request<'a>, bool)> = match &call.action {
@@ -143,16 +136,16 @@ fn before<'a>(look: &Look<'a>, call: &'a Call<'a>, facts: &mut Facts<'a>) -> Swe
         }
     };
     if requests.len() > 1 {
-        allow_time();
+        watcher.allow_time();
     }
     for (request, is_final) in requests.into_iter().filter(|(request, _)| !invocation.ignores(&request.path)) {
-        let (mut target, snapshot) = targets::before(setting, request, allow_time);
+        let (mut target, snapshot) = targets::before(watcher, request);
         if matches!(target.request.change, Change::Write(_)) && snapshot.state.is_some() {
             facts.tracked.extend(tracked::load(&invocation.state, [&target.path]));
         }
         if pending.reach == Reach::Anything {
             let is_temporary =
-                || sweeps.root_of(&target.path).is_none() && locate::is_temporary(&target.path, setting.temp);
+                || sweeps.root_of(&target.path).is_none() && locate::is_temporary(&target.path, watcher.temp);
             let is_output = facts.tracked.get(&target.path).is_some_and(|tracked| tracked.is_own_output());
             target.is_disposable = is_output || is_scratch(&target.path) || is_temporary();
         } else if snapshot.state.is_none() {
@@ -182,7 +175,7 @@ fn after<'a>(
     pending: Option<Pending>,
     facts: &mut Facts<'a>,
 ) -> Sweeps {
-    let Look { invocation, event, setting, allow_time } = look;
+    let Look { invocation, event, watcher } = look;
     let mut outlook = Outlook { moment: Some(&event.moment), ..Outlook::default() };
     let (pending, requests): (Pending, Vec<Request<'a>>) = match (&call.action, pending) {
         (Action::Edit(requests), pending) => {
@@ -224,16 +217,16 @@ fn after<'a>(
     };
 
     if requests.len() > 1 {
-        allow_time();
+        watcher.allow_time();
     }
     for request in requests.into_iter().filter(|request| !invocation.ignores(&request.path)) {
-        let target = targets::after(setting, &pending, ending, request, allow_time);
-        facts.targets.extend(targets::vacated(setting, &pending, &target));
+        let target = targets::after(watcher, &pending, ending, request);
+        facts.targets.extend(targets::vacated(watcher, &pending, &target));
         facts.targets.push(target);
     }
     facts.tracked = tracked::load(&invocation.state, facts.targets.iter().map(|target| &target.path));
     for target in facts.targets.iter().filter(|_| pending.reach == Reach::Targets) {
-        facts.changes.extend(targets::change_ahead(setting, &pending, target, facts.tracked.get(&target.path)));
+        facts.changes.extend(targets::change_ahead(watcher, &pending, target, facts.tracked.get(&target.path)));
     }
     let is_as_asked = |target: &crate::rules::facts::Target<'_>| {
         pending.snapshot(&target.path).and_then(|snapshot| snapshot.prediction)
@@ -242,7 +235,7 @@ fn after<'a>(
     // Another call may be what has come between the write and this look.
     outlook.settles = !facts.targets.iter().all(is_as_asked);
     facts.call = Some(pending);
-    changes::gather(invocation, setting, outlook, facts, allow_time)
+    changes::gather(invocation, watcher, outlook, facts)
 }
 
 /// Stands in for what was to be noted before a command. It owns what changed while it ran, in trees that are known.
@@ -272,14 +265,14 @@ fn is_of_earlier_turn(call: &Pending, event: &Event<'_>) -> bool {
 }
 
 fn end<'a>(look: &Look<'a>, facts: &mut Facts<'a>) -> Sweeps {
-    let Look { invocation, event, setting, allow_time } = look;
+    let Look { invocation, event, watcher } = look;
     let mut outlook = Outlook { moment: Some(&event.moment), settles: true, ..Outlook::default() };
     // A session's end right after its last turn's has nothing new to find.
     if invocation.progress.is_in_turn() && !event.is_of_subagent() {
         outlook.recheck = Some(Extent::All);
         outlook.known_roots.extend(locate::tree_for(&path::followed(&event.cwd), &invocation.project));
     }
-    let sweeps = changes::gather(invocation, setting, outlook, facts, allow_time);
+    let sweeps = changes::gather(invocation, watcher, outlook, facts);
     if let Moment::Stop(closing) = &event.moment {
         facts.claims = claims::gather(invocation, event, &closing.message);
         if !event.is_of_subagent() {

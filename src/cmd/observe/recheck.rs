@@ -11,7 +11,7 @@ use crate::model::file::{FileChange, Stamp};
 use crate::model::path::FilePath;
 use crate::model::tracked::Tracked;
 use crate::store::tracked;
-use crate::worktree::{Setting, single};
+use crate::worktree::{Watcher, single};
 
 /// The end of the list of writes that holds the latest few dozen.
 const RECENT: u64 = 6 << 10;
@@ -48,7 +48,7 @@ pub fn suspects(invocation: &Invocation, extent: Extent) -> Vec<Suspect> {
 /// Adds the suspects' changes to those that are known already, and what is remembered of their files to `tracked`.
 pub fn add_changes(
     invocation: &Invocation,
-    setting: &Setting<'_>,
+    watcher: &Watcher<'_>,
     suspects: &[&FilePath],
     changes: &mut Vec<FileChange>,
     tracked: &mut HashMap<FilePath, Tracked>,
@@ -67,8 +67,8 @@ pub fn add_changes(
 
     let mut unread: Vec<(&FilePath, &Tracked)> = unread.into_iter().collect();
     unread.sort_by_key(|(path, _)| *path);
-    let found = parallel::filter_map(&unread, unread.len() * parallel::EFFORT_OF_A_FILE, |(path, tracked)| {
-        single::look_again(setting, &Snapshot::new((*path).clone(), tracked.state), began.max(tracked.at))
+    let found = parallel::map_files(&unread, |(path, tracked)| {
+        single::change_since(watcher, &Snapshot::new((*path).clone(), tracked.state), began.max(tracked.at))
     });
-    changes.extend(found.into_iter().map(|(_, change)| change));
+    changes.extend(found.into_iter().flatten());
 }

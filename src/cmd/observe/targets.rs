@@ -12,26 +12,26 @@ use crate::model::path::{FOLDS_CASE, FilePath, folded};
 use crate::model::text::Text;
 use crate::model::tracked::Tracked;
 use crate::rules::facts::Target;
-use crate::worktree::{Setting, single};
+use crate::worktree::{Watcher, single};
 
 pub fn path_of(request: &Request<'_>) -> FilePath {
     if request.change == Change::Remove { path::unfollowed(&request.path) } else { path::followed(&request.path) }
 }
 
 /// The file, read whole if it can be, and kept in any case.
-fn look(setting: &Setting<'_>, path: &FilePath, allow_time: &dyn Fn()) -> (OnDisk, Snapshot) {
+fn look(watcher: &Watcher<'_>, path: &FilePath) -> (OnDisk, Snapshot) {
     let location = path.to_path();
     let stat = os::stat(&location).ok().filter(|stat| stat.kind.is_some() && !stat.is_folder());
     if stat.is_some_and(|stat| stat.size > 8 << 20) {
-        allow_time();
+        watcher.allow_time();
     }
     let disk = file::look(&location);
     let snapshot = match (&disk, stat) {
         (OnDisk::Unreadable(Unreadable::TooLarge | Unreadable::NotRegular), Some(stat)) => {
-            single::hold(setting, path, &stat)
+            single::snapshot(watcher, path, &stat)
         }
         (OnDisk::File(content), _) => Snapshot {
-            no_copy: single::keep_content(setting, path, content),
+            no_copy: single::keep_content(watcher, path, content),
             ..Snapshot::new(path.clone(), Some(content.state))
         },
         _ => Snapshot::new(path.clone(), None),
@@ -40,9 +40,9 @@ fn look(setting: &Setting<'_>, path: &FilePath, allow_time: &dyn Fn()) -> (OnDis
 }
 
 /// The target, and what is to be noted of it.
-pub fn before<'a>(setting: &Setting<'_>, request: Request<'a>, allow_time: &dyn Fn()) -> (Target<'a>, Snapshot) {
+pub fn before<'a>(watcher: &Watcher<'_>, request: Request<'a>) -> (Target<'a>, Snapshot) {
     let path = path_of(&request);
-    let (disk, snapshot) = look(setting, &path, allow_time);
+    let (disk, snapshot) = look(watcher, &path);
     let base = request.source.as_ref().map(|source| file::read(source, MAX_FILE).unwrap_or_default());
     let prediction = prediction(&request, base.as_deref().or(disk.bytes()).unwrap_or_default());
     let target = Target { path, request, disk, base, before: None, no_copy: None, after: None, is_disposable: false };
@@ -68,15 +68,9 @@ pub fn missing_folders(path: &FilePath) -> impl Iterator<Item = Snapshot> {
     missing.map(|path| Snapshot::new(path, None))
 }
 
-pub fn after<'a>(
-    setting: &Setting<'_>,
-    call: &Pending,
-    ending: &Ending<'_>,
-    request: Request<'a>,
-    allow_time: &dyn Fn(),
-) -> Target<'a> {
+pub fn after<'a>(watcher: &Watcher<'_>, call: &Pending, ending: &Ending<'_>, request: Request<'a>) -> Target<'a> {
     let path = path_of(&request);
-    let (disk, now) = look(setting, &path, allow_time);
+    let (disk, now) = look(watcher, &path);
     let former = former(call, &path);
     let created = former.map(|former| Snapshot { prediction: former.prediction, ..Snapshot::new(path.clone(), None) });
     let snapshot = call.snapshot(&path).or(created.as_ref());
@@ -84,12 +78,12 @@ pub fn after<'a>(
         request.source.as_deref().map_or(former.or(snapshot), |source| call.snapshot(&path::unfollowed(source)));
     let base = source.and_then(|source| match source.state {
         Some(state) if state.version.kind != FileType::File => None,
-        Some(state) => setting.copies.load(state.hash()?, MAX_FILE).ok(),
+        Some(state) => watcher.copies.load(state.hash()?, MAX_FILE).ok(),
         None => Some(Vec::new()),
     });
     let mut target = Target {
         before: snapshot.and_then(|snapshot| snapshot.state),
-        no_copy: snapshot.map_or(Some(NoCopy::Unknown), |snapshot| single::why_gone(setting, snapshot)),
+        no_copy: snapshot.map_or(Some(NoCopy::Unknown), |snapshot| single::why_gone(watcher, snapshot)),
         after: now.state,
         is_disposable: false,
         path,
@@ -106,7 +100,7 @@ pub fn after<'a>(
     let is_explained = target.base.is_some()
         && matches!(snapshot.and_then(|snapshot| snapshot.prediction), Some(Prediction::Text(hash)) if has_met(hash));
     if let Some(original) = ending.original.filter(|_| !is_explained).and_then(|text| (text.decode)(text.encoded)) {
-        reconcile(setting, &mut target, &Text::of(&original).body);
+        reconcile(watcher, &mut target, &Text::of(&original).body);
     }
     target
 }
@@ -120,7 +114,7 @@ fn former<'a>(call: &'a Pending, path: &FilePath) -> Option<&'a Snapshot> {
 }
 
 /// Such a call has moved the file, so its earlier name is a target too.
-pub fn vacated<'a>(setting: &Setting<'_>, call: &Pending, target: &Target<'a>) -> Option<Target<'a>> {
+pub fn vacated<'a>(watcher: &Watcher<'_>, call: &Pending, target: &Target<'a>) -> Option<Target<'a>> {
     let former = former(call, &target.path)?;
     let request =
         Request { path: former.path.to_path().into(), source: None, change: Change::Remove, ..target.request };
@@ -130,14 +124,14 @@ pub fn vacated<'a>(setting: &Setting<'_>, call: &Pending, target: &Target<'a>) -
         disk: OnDisk::Missing,
         base: target.base.clone(),
         before: former.state,
-        no_copy: single::why_gone(setting, former),
+        no_copy: single::why_gone(watcher, former),
         after: None,
         is_disposable: false,
     })
 }
 
 /// Corrects the earlier content by the text that the client says it found: the file can change during the permission prompt.
-fn reconcile(setting: &Setting<'_>, target: &mut Target<'_>, original: &str) {
+fn reconcile(watcher: &Watcher<'_>, target: &mut Target<'_>, original: &str) {
     let stored = Text::decode(target.base.as_deref().or(target.disk.bytes()).unwrap_or_default());
     if target.base.is_some() && stored.body == original {
         return;
@@ -148,7 +142,7 @@ fn reconcile(setting: &Setting<'_>, target: &mut Target<'_>, original: &str) {
     if let Some(like) = target.before.or(target.after).filter(|_| !has_hash_alone) {
         let version = Version { hash: Some(Hash::of(&bytes)), ..like.version };
         let state = FileState { version, size: bytes.len() as u64, stamp: like.stamp.distrusted(), ..like };
-        target.no_copy = single::keep_content(setting, &target.path, &Content { bytes: bytes.clone(), state });
+        target.no_copy = single::keep_content(watcher, &target.path, &Content { bytes: bytes.clone(), state });
         target.before = Some(state);
     }
     target.base = Some(bytes);
@@ -156,7 +150,7 @@ fn reconcile(setting: &Setting<'_>, target: &mut Target<'_>, original: &str) {
 
 /// What happened to a target between the last that was known of it and the call's own change.
 pub fn change_ahead(
-    setting: &Setting<'_>,
+    watcher: &Watcher<'_>,
     call: &Pending,
     target: &Target<'_>,
     tracked: Option<&Tracked>,
@@ -174,5 +168,5 @@ pub fn change_ahead(
         return None;
     }
     let change = FileChange::new(target.path.clone(), known.state, target.before, snapshot.changed_at);
-    Some(FileChange { since, no_copy: single::why_gone(setting, &known), ..change })
+    Some(FileChange { since, no_copy: single::why_gone(watcher, &known), ..change })
 }

@@ -197,11 +197,11 @@ fn record(caller: &Caller, reason: &'static str, planned: &Planned, presents: &P
 /// Logs what was done, and tracks the files as they now are, so that no sweep takes them for a call's.
 fn log(invocation: &Invocation, records: Vec<&Record<'static>>) -> io::Result<()> {
     let paths: Vec<FilePath> = records.iter().map(|record| record.file()).collect();
-    let stats = parallel::filter_map(&paths, paths.len() * 2, |path| Some(os::stat(&path.to_path()).ok()));
+    let stats = parallel::map(&paths, paths.len() * 2, |path| os::stat(&path.to_path()).ok());
     let facts = Facts { now: now(), tracked: tracked::load(&invocation.state, &paths), ..Facts::default() };
     let case = Case { facts: &facts, lookup: &Disk::new(invocation, None), policy: &invocation.policy };
     let mut decision = Decision::default();
-    for ((record, path), (_, stat)) in records.into_iter().zip(paths).zip(stats) {
+    for ((record, path), stat) in records.into_iter().zip(paths).zip(stats) {
         let record = Record { at: facts.now, ..record.clone() };
         if record.before_version() == record.after_version() {
             decision.records.push(record);

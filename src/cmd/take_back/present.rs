@@ -33,15 +33,13 @@ impl<'a> Presents<'a> {
         let look = |goal: &Goal| {
             let obstacle = obstacles[folder_of(&goal.path)].as_ref().or(aliases.get(&goal.path).copied()).cloned();
             let stat = os::stat(&goal.path.to_path()).ok().filter(|_| obstacle.is_none());
-            Some(stat.map_or(Current { obstacle, ..Current::default() }, |stat| {
-                look(invocation, project, &goal.path, &stat, keep)
-            }))
+            let current = match stat {
+                Some(stat) => look(invocation, project, &goal.path, &stat, keep),
+                None => Current { obstacle, ..Current::default() },
+            };
+            (goal.path.clone(), current)
         };
-        let found = parallel::filter_map(goals, goals.len() * parallel::EFFORT_OF_A_FILE, look);
-        Self {
-            invocation,
-            found: found.into_iter().map(|(position, present)| (goals[position].path.clone(), present)).collect(),
-        }
+        Self { invocation, found: parallel::map_files(goals, look).into_iter().collect() }
     }
 
     pub fn no_copy(&self, path: &FilePath) -> Option<NoCopy> {

@@ -53,14 +53,14 @@ pub fn all(invocation: &Invocation, id: &str, plan: &[Planned]) -> Vec<io::Resul
     for (position, planned, _) in &folders {
         results[*position] = os::create_private_dirs(&planned.goal.path.to_path());
     }
-    let files: Vec<_> =
-        puts.iter().filter(|(position, _, to)| to.is_some() && !is_folder(*to) && results[*position].is_ok()).collect();
-    let written = parallel::filter_map(&files, files.len() * parallel::EFFORT_OF_A_FILE, |(position, planned, to)| {
+    let files = puts.iter().filter(|(position, _, to)| !is_folder(*to) && results[*position].is_ok());
+    let files: Vec<_> = files.filter_map(|&(position, planned, to)| Some((position, planned, to?))).collect();
+    let written = parallel::map_files(&files, |&(position, planned, to)| {
         progress.inc(1);
-        put(invocation, planned, (*to)?, &temp_path(&planned.goal.path, id, *position)).err()
+        (position, put(invocation, planned, to, &temp_path(&planned.goal.path, id, position)))
     });
-    for (place, error) in written {
-        results[files[place].0] = Err(error);
+    for (position, result) in written {
+        results[position] = result;
     }
     // Last, since a folder's mode may forbid writing in it.
     for (position, planned, to) in folders.iter().rev() {

@@ -55,6 +55,10 @@ impl Stat {
         self.kind == Some(FileType::Folder)
     }
 
+    pub fn is_file_or_link(&self) -> bool {
+        matches!(self.kind, Some(FileType::File | FileType::Link))
+    }
+
     pub fn state(&self, hash: Option<Hash>, now: Timestamp) -> FileState {
         let version = Version { kind: self.kind.unwrap_or_default(), hash, mode: self.mode };
         FileState { version, size: self.size, links: self.links, stamp: self.stamp_at(now) }

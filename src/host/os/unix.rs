@@ -96,9 +96,9 @@ pub fn stat(path: &Path) -> io::Result<Stat> {
 }
 
 /// An open folder. The kernel walks its path once, however many of its files are looked at.
-pub struct Folder(OwnedFd);
+pub struct OpenFolder(OwnedFd);
 
-impl Folder {
+impl OpenFolder {
     pub fn open(path: &Path) -> io::Result<Self> {
         let flags = OFlag::O_RDONLY | OFlag::O_DIRECTORY | OFlag::O_NOFOLLOW | OFlag::O_CLOEXEC;
         Ok(Self(fcntl::open(path, flags, Mode::empty())?))

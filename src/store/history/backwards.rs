@@ -55,9 +55,8 @@ impl Backwards {
         };
         let start = end.saturating_sub(BLOCK * self.blocks_at_once as u64);
         let blocks: Vec<Range<u64>> = (start..end).step_by(BLOCK as usize).map(|at| at..end.min(at + BLOCK)).collect();
-        let read = |block: &Range<u64>| Some(records_starting_in(&path, block, &self.needle));
-        let results = parallel::filter_map(&blocks, blocks.len() * EFFORT, read);
-        self.ready = results.into_iter().map(|(_, records)| records).collect::<io::Result<_>>()?;
+        let read = |block: &Range<u64>| records_starting_in(&path, block, &self.needle);
+        self.ready = parallel::map(&blocks, blocks.len() * EFFORT, read).into_iter().collect::<io::Result<_>>()?;
         self.blocks_at_once = MOST_BLOCKS.min(self.blocks_at_once * 2);
         self.open = (start > 0).then_some((path, start));
         Ok(true)
@@ -106,6 +105,7 @@ impl Iterator for Backwards {
 mod tests {
     use super::*;
     use crate::model::record::FORMAT;
+    use crate::store::log;
 
     #[test]
     fn each_record_comes_once_wherever_the_blocks_end() {
@@ -117,7 +117,7 @@ mod tests {
         // Lines that end with a block, lines that straddle one, and lines that are longer than one.
         for (length, count) in [(1024, 2000), (1023, 2000), (300_000, 9)] {
             let state = tempfile::tempdir().unwrap();
-            let folder = crate::store::log::folder(state.path());
+            let folder = log::folder(state.path());
             std::fs::create_dir(&folder).unwrap();
             std::fs::write(folder.join("2026-01.jsonl"), line(0, length).trim_end()).unwrap();
             std::fs::write(folder.join("2026-02.jsonl"), "").unwrap();

@@ -28,10 +28,13 @@ impl Tree {
     /// On macOS, git composes the accents that a name on disk may have apart.
     fn entry(&self, name: &[u8]) -> Option<&(ObjectId, EntryKind)> {
         let composed = || {
-            let name = str::from_utf8(name).ok().filter(|_| self.is_precomposed)?;
+            let name = str::from_utf8(name).ok()?;
             self.entries.get(gix::utils::str::precompose(name.into()).as_bytes().as_bstr())
         };
-        self.entries.get(name.as_bstr()).or_else(composed)
+        match self.entries.get(name.as_bstr()) {
+            None if self.is_precomposed => composed(),
+            found => found,
+        }
     }
 }
 

@@ -10,6 +10,7 @@ use std::cell::OnceCell;
 use std::fmt;
 use std::sync::{Mutex, OnceLock};
 
+use gix::bstr::ByteSlice;
 use gix::objs::Kind;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -20,6 +21,7 @@ use self::holders::Holders;
 use self::refs::Refs;
 pub use self::state::{GitState, Saves};
 use super::locate::Checkout;
+use crate::host::os::Stat;
 use crate::model::file::Holder;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,10 +55,14 @@ impl ObjectId {
     pub fn names_with_lf(self, bytes: &[u8]) -> bool {
         with_lf(bytes).is_some_and(|converted| self.names(&converted))
     }
+
+    /// Whether git could have made this blob of the bytes, with or without converting their line endings.
+    pub fn names_either_way(self, bytes: &[u8]) -> bool {
+        self.names(bytes) || self.names_with_lf(bytes)
+    }
 }
 
 fn with_lf(bytes: &[u8]) -> Option<Vec<u8>> {
-    use gix::bstr::ByteSlice;
     bytes.contains_str("\r\n").then(|| bytes.replace("\r\n", "\n"))
 }
 
@@ -163,7 +169,7 @@ impl Git {
     }
 
     /// The blob that git's index has for the file, if the index also shows the file to be as git last saw it.
-    pub fn staged(&self, path: &[u8], stat: &crate::host::os::Stat) -> Option<ObjectId> {
+    pub fn staged(&self, path: &[u8], stat: &Stat) -> Option<ObjectId> {
         let git = self.opened()?;
         git.files.staged(&git.repository, path, stat)
     }
@@ -181,7 +187,7 @@ impl Git {
 
     /// Whether the checked-out commit changes the path. A first commit has every file, and so changes none.
     pub fn is_changed_by_head(&self, path: &[u8]) -> bool {
-        let Some((git, head)) = self.opened().zip(self.head()) else { return false };
+        let (Some(git), Some(head)) = (self.opened(), self.head()) else { return false };
         git.commits.parents(head).first().is_some_and(|parent| git.commits.blob(*parent, path) != self.committed(path))
     }
 

@@ -1,5 +1,7 @@
 //! Where a repository stood at a sweep, and what was committed, stashed or abandoned since.
 
+use std::cell::LazyCell;
+
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
@@ -24,9 +26,15 @@ pub struct GitState {
     stamps: Vec<Option<Stamp>>,
 }
 
-/// The commits that were made or abandoned between two sweeps, each with the one that it followed.
+/// The commits that were made or abandoned between two sweeps, oldest first.
 #[derive(Default)]
-pub struct Saves(Vec<(Holder, Option<ObjectId>, ObjectId)>);
+pub struct Saves(Vec<Save>);
+
+struct Save {
+    holder: Holder,
+    parent: Option<ObjectId>,
+    commit: ObjectId,
+}
 
 fn stamps(checkout: &Checkout) -> Vec<Option<Stamp>> {
     let own = |name: &str| os::stat(&checkout.git_file(name)).ok().map(|stat| stat.stamp());
@@ -57,50 +65,52 @@ impl Git {
     }
 
     pub fn saves(&self, earlier: Option<&GitState>, now: &GitState) -> Saves {
-        let mut saves = Vec::new();
-        let Some(git) = (earlier != Some(now)).then(|| self.opened()).flatten() else { return Saves(saves) };
+        if earlier == Some(now) {
+            return Saves::default();
+        }
+        let Some(git) = self.opened() else { return Saves::default() };
         let log = git.refs.log("HEAD");
+        let made_here: HashSet<_> = log.iter().filter(|entry| is_commit(entry)).map(|entry| entry.to).collect();
+        let tips = LazyCell::new(|| self.tips(git));
+        let mut saves = Vec::new();
         for entry in log.iter().skip(earlier.map_or(0, |earlier| earlier.moves)) {
-            let from = (!entry.from.is_null()).then_some(ObjectId(entry.from));
             if is_commit(entry) {
-                saves.push((Holder::Commit, from, ObjectId(entry.to)));
+                let parent = (!entry.from.is_null()).then_some(ObjectId(entry.from));
+                saves.push(Save { holder: Holder::Commit, parent, commit: ObjectId(entry.to) });
             } else if may_abandon(entry) {
-                saves.extend(self.abandoned(git, entry, &log).map(|(parent, id)| (Holder::FormerHead, parent, id)));
+                saves.extend(abandoned(git, entry.from, &tips).filter(|save| made_here.contains(&save.commit.0)));
             }
         }
         let is_new = |entry: &&ObjectId| earlier.is_none_or(|earlier| !earlier.stashes.contains(entry));
-        for entry in now.stashes.iter().filter(is_new) {
-            saves.extend(git.commits.stashed(*entry).map(|(base, commit)| (Holder::Stash, base, commit)));
+        for (parent, commit) in now.stashes.iter().filter(is_new).flat_map(|entry| git.commits.stashed(*entry)) {
+            saves.push(Save { holder: Holder::Stash, parent, commit });
         }
         Saves(saves)
     }
 
-    /// The commits that were made here, that `HEAD` has left by this move, and that nothing leads to any more.
-    /// Those of a merge or a rebase hold no work of their own.
-    fn abandoned(
-        &self,
-        git: &Opened,
-        left: &LogEntry,
-        log: &[LogEntry],
-    ) -> impl Iterator<Item = (Option<ObjectId>, ObjectId)> {
-        let made: HashSet<_> = log.iter().filter(|entry| is_commit(entry)).map(|entry| entry.to).collect();
+    /// The commits from which git can reach all that it holds.
+    fn tips(&self, git: &Opened) -> Vec<gix::ObjectId> {
         let holding = self.holding_commits(git).iter().filter(|(holder, _)| *holder != Holder::FormerHead);
-        let tips = holding.filter_map(|(_, id)| git.commits.peeled(*id)).map(|id| id.0);
-        let walk = git.repository.rev_walk([left.from]).with_hidden(tips).all().into_iter().flatten();
-        let commits = walk.map_while(Result::ok).take(MOST_ABANDONED);
-        commits
-            .filter(move |commit| made.contains(&commit.id) && commit.parent_ids.len() <= 1)
-            .map(|commit| (commit.parent_ids.first().copied().map(ObjectId), ObjectId(commit.id)))
+        holding.filter_map(|(_, id)| git.commits.peeled(*id)).map(|id| id.0).collect()
     }
 
     /// The kind of the latest of those commits that changes the path.
     pub fn saved_in(&self, saves: &Saves, path: &[u8]) -> Option<Holder> {
-        let (holder, ..) = saves.0.iter().rfind(|(_, parent, commit)| {
-            let blob = |commit| self.opened()?.commits.blob(commit, path);
-            parent.and_then(blob) != blob(*commit)
-        })?;
-        Some(*holder)
+        let blob = |commit| self.opened()?.commits.blob(commit, path);
+        let latest = saves.0.iter().rfind(|save| save.parent.and_then(blob) != blob(save.commit))?;
+        Some(latest.holder)
     }
+}
+
+/// The commits up to one that `HEAD` has left, and that no tip leads to. A merge holds no work of its own.
+fn abandoned(git: &Opened, left: gix::ObjectId, tips: &[gix::ObjectId]) -> impl Iterator<Item = Save> {
+    let walk = git.repository.rev_walk([left]).with_hidden(tips.to_vec()).all().into_iter().flatten();
+    let commits = walk.map_while(Result::ok).take(MOST_ABANDONED);
+    commits.filter(|commit| commit.parent_ids.len() <= 1).map(|commit| Save {
+        holder: Holder::FormerHead,
+        parent: commit.parent_ids.first().copied().map(ObjectId),
+        commit: ObjectId(commit.id),
+    })
 }
 
 fn is_commit(entry: &LogEntry) -> bool {

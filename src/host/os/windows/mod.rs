@@ -19,7 +19,7 @@ use windows_sys::Win32::System::Diagnostics::Debug::{EXCEPTION_POINTERS, SetUnha
 use windows_sys::Win32::System::IO::OVERLAPPED;
 use windows_sys::Win32::System::Threading::{GetCurrentProcess, TerminateProcess};
 
-pub use self::status::{Folder, stat};
+pub use self::status::{OpenFolder, stat};
 use super::figures::Room;
 
 pub fn client_temp_name() -> String {

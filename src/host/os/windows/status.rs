@@ -92,13 +92,13 @@ fn change_time(changed: i64, modified: i64) -> FileTime {
 }
 
 /// A folder with its listing, which has the makings of each file's stamp. Opening every file would be far slower.
-pub struct Folder {
+pub struct OpenFolder {
     path: PathBuf,
     stat: Stat,
     listed: HashMap<Vec<u8>, Stamp>,
 }
 
-impl Folder {
+impl OpenFolder {
     pub fn open(path: &Path) -> io::Result<Self> {
         let folder = open(path, FILE_READ_ATTRIBUTES | FILE_LIST_DIRECTORY)?;
         let stat = stat_of(&folder)?;
@@ -185,7 +185,7 @@ mod tests {
         }
         fs::hard_link(scratch.path().join(&names[0]), scratch.path().join("link")).unwrap();
 
-        let folder = Folder::open(scratch.path()).unwrap();
+        let folder = OpenFolder::open(scratch.path()).unwrap();
         for name in &names {
             let stamp = folder.stat(name.as_bytes()).unwrap().stamp();
             assert_eq!(folder.listed[name.as_bytes()] == stamp, *name != names[0], "{name}");

@@ -1,4 +1,4 @@
-//! What all sweeps of one process share.
+//! What is needed to look at files and keep them, by a sweep or one by one.
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -21,26 +21,29 @@ pub struct Limits {
     pub changes: usize,
     /// Whether a tree that keeps failing is left alone.
     pub may_give_up: bool,
+    /// Lifts the process's short deadline.
+    allow_time: fn(),
 }
 
 impl Limits {
-    pub fn of_hook() -> Self {
+    pub fn of_hook(allow_time: fn()) -> Self {
         Self {
             stamps: Duration::from_secs(1),
             deadline: Instant::now() + Duration::from_secs(5),
             changes: 50_000,
             may_give_up: true,
+            allow_time,
         }
     }
 
     /// For a command that a person runs.
     pub fn none() -> Self {
         let day = Duration::from_secs(86_400);
-        Self { stamps: day, deadline: Instant::now() + day, changes: usize::MAX, may_give_up: false }
+        Self { stamps: day, deadline: Instant::now() + day, changes: usize::MAX, may_give_up: false, allow_time: || {} }
     }
 }
 
-pub struct Setting<'a> {
+pub struct Watcher<'a> {
     pub state: &'a Path,
     pub copies: &'a Copies,
     pub policy: &'a Policy,
@@ -54,15 +57,14 @@ pub struct Setting<'a> {
     slack: OnceLock<u64>,
 }
 
-impl<'a> Setting<'a> {
+impl<'a> Watcher<'a> {
     pub fn new(state: &'a Path, copies: &'a Copies, policy: &'a Policy, project: &'a FilePath, limits: Limits) -> Self {
-        let turn_at = Timestamp::now();
         Self {
             state,
             copies,
             policy,
             project,
-            turn_at,
+            turn_at: Timestamp::now(),
             limits,
             temp: None,
             own_folders: OnceLock::new(),
@@ -70,8 +72,13 @@ impl<'a> Setting<'a> {
         }
     }
 
-    pub fn has_globs(&self) -> bool {
-        self.policy.has_globs()
+    /// To be called before work that may take longer than an ordinary call.
+    pub fn allow_time(&self) {
+        (self.limits.allow_time)();
+    }
+
+    pub fn is_out_of_time(&self) -> bool {
+        Instant::now() > self.limits.deadline
     }
 
     /// Whether the path is neither watched nor kept.

@@ -9,9 +9,9 @@ use foldhash::HashMap;
 use jiff::Timestamp;
 
 use super::index;
-use super::setting::Setting;
-use super::sweep::{Failure, Next, Subject, Swept, sweep};
-use crate::host::{file, os};
+use super::sweep::{Failure, NextIndex, Swept, sweep};
+use super::watcher::Watcher;
+use crate::host::os;
 use crate::model::call::{Name, SweptTree};
 use crate::model::coverage::{Gap, GitMove, Unkept};
 use crate::model::file::FileChange;
@@ -43,7 +43,7 @@ struct Locked {
     lock: File,
     location: PathBuf,
     began: SystemTime,
-    next: Next,
+    next: NextIndex,
 }
 
 impl Sweeps {
@@ -53,12 +53,12 @@ impl Sweeps {
     }
 
     /// Sweeps a tree and those in it. `names` are what a command that is about to run names.
-    pub fn add(&mut self, setting: &Setting<'_>, root: &FilePath, names: &[Name]) {
+    pub fn add(&mut self, watcher: &Watcher<'_>, root: &FilePath, names: &[Name]) {
         let mut roots = vec![root.clone()];
         while let Some(next) = roots.pop() {
             if !self.tried.contains(&next) {
                 self.tried.push(next.clone());
-                match self.sweep_one(setting, &next, names) {
+                match self.sweep_one(watcher, &next, names) {
                     Ok(nested) => roots.extend(nested.into_iter().rev()),
                     Err(gap) => self.gaps.push(gap),
                 }
@@ -67,25 +67,26 @@ impl Sweeps {
     }
 
     /// Returns the roots of the nested trees.
-    fn sweep_one(&mut self, setting: &Setting<'_>, root: &FilePath, names: &[Name]) -> Result<Vec<FilePath>, Gap> {
-        let unusable = |error: io::Error| Gap::Store(FilePath::of(setting.state), error.kind().to_string());
-        let location = index::location(setting.state, root);
+    fn sweep_one(&mut self, watcher: &Watcher<'_>, root: &FilePath, names: &[Name]) -> Result<Vec<FilePath>, Gap> {
+        let unusable = |error: io::Error| Gap::of_store(watcher.state, &error);
+        let location = index::location(watcher.state, root);
         let lock = store::create(&location.with_extension("lock"), os::options().write(true)).map_err(unusable)?;
-        if !store::lock(&lock, setting.limits.deadline.saturating_duration_since(Instant::now())) {
+        if !store::lock(&lock, watcher.limits.deadline.saturating_duration_since(Instant::now())) {
             return Err(Gap::TooSlow(root.clone()));
         }
         let metadata = lock.metadata().map_err(unusable)?;
         let touched = metadata.modified().map_err(unusable)?;
         let failures = metadata.len();
         let is_resting = failures >= MOST_FAILURES && touched.elapsed().is_ok_and(|age| age < REST);
-        if is_resting && setting.limits.may_give_up {
+        if is_resting && watcher.limits.may_give_up {
             return Err(Gap::TooSlow(root.clone()));
         }
 
         let began = SystemTime::now();
-        let index = file::read(&location, u64::MAX).unwrap_or_default();
-        let last_swept = Timestamp::try_from(touched).ok().filter(|_| failures == 0).unwrap_or_default();
-        let swept = sweep(setting, &Subject { root, index: &index, last_swept, names });
+        // A failure has set the lock's time too.
+        let last_swept =
+            if failures == 0 { Timestamp::try_from(touched).unwrap_or_default() } else { Timestamp::default() };
+        let swept = sweep(watcher, root, last_swept, names);
         if swept.is_err() || failures > 0 {
             lock.set_len(if swept.is_ok() { 0 } else { failures + 1 }).map_err(unusable)?;
         }
@@ -129,9 +130,9 @@ impl Sweeps {
     pub fn finish(&self) -> io::Result<()> {
         for Locked { lock, location, began, next } in &self.locks {
             match next {
-                Next::Stays => {}
-                Next::Replaced => index::adopt(location)?,
-                Next::Removed => store::remove(location)?,
+                NextIndex::Stays => {}
+                NextIndex::Replaced => index::adopt(location)?,
+                NextIndex::Removed => store::remove(location)?,
             }
             lock.set_modified(*began)?;
         }

@@ -4,9 +4,12 @@ use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
 
-use super::locate::Checkout;
 use crate::model::call::Name;
 use crate::model::hints::Intent;
+use crate::worktree::locate::Checkout;
+
+/// A larger file is not copied just because it is an argument.
+const LARGEST_MENTIONED: u64 = 1 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Demand {
@@ -25,7 +28,7 @@ pub struct Demands {
     takes_repository: bool,
 }
 
-pub struct InOneFolder<'a> {
+pub struct FolderDemands<'a> {
     names: Option<&'a HashSet<Vec<u8>>>,
     all: Option<Demand>,
 }
@@ -36,7 +39,7 @@ impl Demands {
         // What is moved is not lost, and what is shredded is not to be kept.
         for name in names.iter().filter(|name| !matches!(name.intent, Intent::Move | Intent::Shred)) {
             let path = name.path.to_path();
-            let is_large = || path.metadata().is_ok_and(|found| found.len() > 1 << 20);
+            let is_large = || path.metadata().is_ok_and(|found| found.len() > LARGEST_MENTIONED);
             if name.intent == Intent::Mention && is_large() {
                 continue;
             }
@@ -60,14 +63,14 @@ impl Demands {
         self.takes_repository
     }
 
-    pub fn in_folder(&self, folder: &Path) -> InOneFolder<'_> {
+    pub fn in_folder(&self, folder: &Path) -> FolderDemands<'_> {
         let is_named = !self.folders.is_empty() && folder.ancestors().any(|folder| self.folders.contains(folder));
         let all = if self.takes_repository { Some(Demand::OwnCopy) } else { is_named.then_some(Demand::Kept) };
-        InOneFolder { names: self.files.get(folder), all }
+        FolderDemands { names: self.files.get(folder), all }
     }
 }
 
-impl InOneFolder<'_> {
+impl FolderDemands<'_> {
     pub fn is_empty(&self) -> bool {
         self.names.is_none() && self.all.is_none()
     }

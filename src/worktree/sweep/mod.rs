@@ -1,0 +1,189 @@
+//! One sweep of one tree: compare stamps, survey what differs, read what has to be read.
+
+mod budget;
+mod changes;
+mod contents;
+mod context;
+mod demands;
+mod dropped;
+mod examine;
+mod job;
+mod read;
+mod stamps;
+mod survey;
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
+use std::time::Instant;
+
+use jiff::{SignedDuration, Timestamp};
+
+use self::changes::TreeChanges;
+use self::context::Context;
+use self::demands::Demands;
+use self::stamps::{Difference, OutOfTime};
+use self::survey::Survey;
+use super::git::Git;
+use super::index::{self, Folder, Header, Role, Uncopied, absolute};
+use super::locate::Checkout;
+use super::watcher::Watcher;
+use crate::host::{file, os};
+use crate::model::call::Name;
+use crate::model::coverage::Gap;
+use crate::model::path::FilePath;
+
+/// Copies can go missing, and git's own ignore files change, without a sign in the tree.
+const REVIEW_EVERY: SignedDuration = SignedDuration::from_hours(1);
+
+#[derive(Default)]
+pub struct Swept {
+    pub found: TreeChanges,
+    /// The roots of the trees in this one, those that have just gone included.
+    pub nested: Vec<FilePath>,
+    /// The folders that no sweep enters.
+    pub left_out: Vec<FilePath>,
+    pub gaps: Vec<Gap>,
+    pub next: NextIndex,
+}
+
+/// What becomes of the index once the changes are stored.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum NextIndex {
+    #[default]
+    Stays,
+    Replaced,
+    Removed,
+}
+
+pub enum Failure {
+    TooSlow,
+    Store(io::Error),
+}
+
+impl From<OutOfTime> for Failure {
+    fn from(_: OutOfTime) -> Self {
+        Self::TooSlow
+    }
+}
+
+/// The caller has locked the tree. `names` are what a command that is about to run names.
+pub fn sweep(watcher: &Watcher<'_>, tree: &FilePath, last_swept: Timestamp, names: &[Name]) -> Result<Swept, Failure> {
+    let index_path = index::location(watcher.state, tree);
+    let encoded = file::read(&index_path, u64::MAX).unwrap_or_default();
+    let (earlier, known) = index::decode(&encoded).unwrap_or_default();
+    let now = Timestamp::now();
+    let root = tree.to_path();
+    let git = Checkout::at(&root).map(Git::new);
+    let header = Header {
+        copies_epoch: watcher.copies.epoch(),
+        ignore_digest: watcher.policy.ignore_digest(),
+        git: git.as_ref().map(|git| git.state(earlier.git.as_ref())),
+        ..earlier
+    };
+
+    let demands = Demands::of(names, git.as_ref().map(Git::checkout));
+    let stamps_deadline = watcher.limits.deadline.min(Instant::now() + watcher.limits.stamps);
+    let mut due = stamps::compare(&root, &known, stamps_deadline)?;
+    let has_other_gitignore = || due.iter().any(|(&at, difference)| changes_gitignore(&root, &known[at], difference));
+    let context = Context {
+        watcher,
+        root: &root,
+        git: git.as_ref(),
+        demands: &demands,
+        earlier: &earlier,
+        header: &header,
+        is_review: known.is_empty() || needs_review(&earlier, &header, now) || has_other_gitignore(),
+        has_other_globs: !known.is_empty() && header.ignore_digest != earlier.ignore_digest,
+        last_swept,
+        now,
+    };
+    for (position, folder) in known.iter().enumerate() {
+        if context.is_review || has_files_to_copy(&context, folder) {
+            due.entry(position).or_default();
+        }
+    }
+    if due.is_empty() && !context.is_review && header == earlier {
+        return Ok(overview(tree, known.iter()));
+    }
+
+    let mut survey = Survey::run(&context, known, due)?;
+    let is_altered = survey.is_altered || !survey.jobs.is_empty() || header != earlier;
+    let found = changes::find(&context, &mut survey);
+    let mut swept = Swept { found, ..overview(tree, survey.folders.values()) };
+    swept.nested.append(&mut survey.vanished);
+
+    if swept.found.is_unfinished {
+        swept.gaps = vec![Gap::Unfinished(tree.clone())];
+    } else if survey.folders.is_empty() {
+        swept.next = NextIndex::Removed;
+    } else if is_altered {
+        match prepare_index(&context, &survey, &index_path) {
+            Ok(()) => swept.next = NextIndex::Replaced,
+            Err(error) if swept.found.changes.is_empty() => return Err(Failure::Store(error)),
+            Err(error) => swept.gaps.push(Gap::of_store(watcher.state, &error)),
+        }
+    }
+    Ok(swept)
+}
+
+fn needs_review(earlier: &Header, header: &Header, now: Timestamp) -> bool {
+    earlier.head() != header.head()
+        || earlier.git.is_some() != header.git.is_some()
+        || earlier.copies_epoch != header.copies_epoch
+        || earlier.ignore_digest != header.ignore_digest
+        || now.duration_since(earlier.reviewed_at).abs() > REVIEW_EVERY
+}
+
+/// Whether the folder's `.gitignore` has changed, come or gone.
+fn changes_gitignore(root: &Path, folder: &Folder<'_>, difference: &Difference) -> bool {
+    const NAME: &str = ".gitignore";
+    let on_disk = || os::stat(&absolute(root, &folder.path).join(NAME)).ok();
+    match folder.stamps().enumerate().find(|(_, (name, _))| *name == NAME.as_bytes()) {
+        Some((position, (_, stamp))) => {
+            difference.files.contains(&position) && on_disk().is_none_or(|stat| stamp.differs_from(stat.stamp()))
+        }
+        None => difference.needs_listing && on_disk().is_some(),
+    }
+}
+
+/// Such a folder needs a visit even if nothing in it has changed.
+fn has_files_to_copy(context: &Context<'_>, folder: &Folder<'_>) -> bool {
+    let demands = context.demands;
+    let is_named = || !demands.is_empty() && !demands.in_folder(&absolute(context.root, &folder.path)).is_empty();
+    folder.role == Role::Watched && (folder.summary.is_waiting || is_named())
+}
+
+fn prepare_index(context: &Context<'_>, survey: &Survey<'_>, path: &Path) -> io::Result<()> {
+    let header = Header {
+        saved_at: context.now,
+        reviewed_at: if context.is_review { context.now } else { context.earlier.reviewed_at },
+        advance: survey.folders.values().map(|folder| folder.summary.advance).sum(),
+        ..context.header.clone()
+    };
+    index::prepare(path, &header, survey.folders.values())
+}
+
+/// What the folders say without a look at their files.
+fn overview<'a>(root: &FilePath, folders: impl Iterator<Item = &'a Folder<'a>>) -> Swept {
+    let mut swept = Swept::default();
+    let mut by_top_folder: BTreeMap<&[u8], Uncopied> = BTreeMap::new();
+    let full = |inside: &[u8]| FilePath::of(&absolute(&root.to_path(), inside));
+    for folder in folders {
+        match folder.role {
+            Role::Nested => swept.nested.push(full(&folder.path)),
+            Role::LeftOut => swept.left_out.push(full(&folder.path)),
+            Role::Watched => {}
+        }
+        if let Some(uncopied) = folder.summary.uncopied {
+            let top = folder.path.split(|byte| *byte == b'/').next().unwrap_or_default();
+            by_top_folder.entry(top).or_insert(Uncopied::none(uncopied.why)).add(uncopied.files, uncopied.bytes);
+        }
+    }
+    if let Some((top, largest)) = by_top_folder.iter().max_by_key(|(_, uncopied)| uncopied.bytes) {
+        let files = by_top_folder.values().map(|uncopied| uncopied.files).sum();
+        let bytes = by_top_folder.values().map(|uncopied| uncopied.bytes).sum();
+        swept.gaps.push(Gap::Uncopied { root: root.clone(), folder: full(top), files, bytes, why: largest.why });
+    }
+    swept
+}

@@ -1,0 +1,212 @@
+//! The third step of a sweep: read one file, keep what needs keeping, and say how it changed.
+
+use jiff::Timestamp;
+
+use super::budget::Budget;
+use super::demands::Demand;
+use super::job::Job;
+use crate::host::file;
+use crate::host::os::Stat;
+use crate::model::file::{FileChange, FileState, Holder, MAX_FILE, NoCopy};
+use crate::model::hash::Hash;
+use crate::worktree::git::Objects;
+use crate::worktree::index::{Entry, Place};
+use crate::worktree::single;
+use crate::worktree::watcher::Watcher;
+
+/// An ignored file above this size is copied again only once in a turn.
+const LARGE: u64 = 4 << 20;
+
+pub enum Fate {
+    Same,
+    /// It went from the old commit's version to the new one's.
+    MovedByGit,
+    Changed(Box<FileChange>),
+}
+
+pub struct Reader<'a> {
+    pub watcher: &'a Watcher<'a>,
+    pub objects: Option<&'a Objects>,
+    pub has_head_moved: bool,
+    pub may_copy: bool,
+    pub budget: Budget<'a>,
+    pub now: Timestamp,
+}
+
+impl Reader<'_> {
+    /// The file's final entry, and what became of it.
+    pub fn run(&self, job: &Job) -> (Option<Entry>, Fate) {
+        let new = job.new.map(|(stat, entry)| self.read(job, &stat, entry));
+        let fate = if !job.differs {
+            Fate::Same
+        } else if self.is_git_move(job, new.as_ref()) {
+            Fate::MovedByGit
+        } else {
+            self.change(job, new).map_or(Fate::Same, |change| Fate::Changed(Box::new(change)))
+        };
+        (new, fate)
+    }
+
+    /// A file that was written again with the same bytes gives an idle change.
+    fn change(&self, job: &Job, new: Option<Entry>) -> Option<FileChange> {
+        let git = job.git_view(new.as_ref());
+        let after = new.map(|new| new.state());
+        if let (Some(old), Some(new)) = (job.old, new)
+            && is_same_version(&old, &new)
+        {
+            if !old.stamp.differs_from(new.stamp) {
+                return None;
+            }
+            let before = FileState { stamp: old.stamp, ..new.state() };
+            return Some(FileChange { git, ..FileChange::new(job.path.clone(), Some(before), after, job.at) });
+        }
+
+        let old = job.old.map(|old| self.keep_earlier(old));
+        let is_ignored_and_unread = |entry: Entry| entry.is_ignored && entry.version.hash.is_none();
+        match (old, new) {
+            (None, None) => None,
+            (Some(old), Some(new)) if is_ignored_and_unread(old) && is_ignored_and_unread(new) => None,
+            _ => Some(FileChange {
+                path: job.path.clone(),
+                before: old.map(|old| old.state()),
+                after,
+                no_copy: old.and_then(|old| old.no_copy()),
+                since: job.since,
+                at: job.at,
+                git,
+            }),
+        }
+    }
+
+    fn is_git_move(&self, job: &Job, new: Option<&Entry>) -> bool {
+        let git = job.git_view(new);
+        let is_new_version = match (job.old, new) {
+            (Some(old), Some(new)) => old.committed != new.committed || old.version.mode != new.version.mode,
+            _ => true,
+        };
+        let was_as_committed = git.was_committed || job.old.is_none();
+        let is_own_commit = git.saved_in == Some(Holder::Commit);
+        self.has_head_moved && was_as_committed && git.is_committed && is_new_version && !is_own_commit
+    }
+
+    /// Puts the file's earlier content among the copies, so that a restore never depends on git.
+    fn keep_earlier(&self, mut old: Entry) -> Entry {
+        if old.no_copy().is_some() {
+            return old;
+        }
+        let copies = self.watcher.copies;
+        let kept = if old.version.hash.is_some_and(|hash| copies.renew(hash, old.size)) {
+            Ok(())
+        } else if let Some((hash, bytes)) = self.committed_content(&old) {
+            old.version.hash = Some(hash);
+            if self.may_copy { copies.keep(hash, &bytes) } else { Err(NoCopy::Private) }
+        } else if old.place == Place::Git {
+            Err(NoCopy::GoneFromGit)
+        } else {
+            Err(NoCopy::Gone)
+        };
+        old.place = match kept {
+            Ok(()) => Place::Copy,
+            Err(why) => Place::Nowhere(why),
+        };
+        old
+    }
+
+    /// A clean file's blob, if that has the very bytes that the file had.
+    fn committed_content(&self, entry: &Entry) -> Option<(Hash, Vec<u8>)> {
+        if !entry.is_clean {
+            return None;
+        }
+        let bytes = self.objects?.blob(entry.committed?)?;
+        let hash = Hash::of(&bytes);
+        let is_exact = bytes.len() as u64 == entry.size && entry.version.hash.is_none_or(|known| known == hash);
+        is_exact.then_some((hash, bytes))
+    }
+
+    /// Completes the entry of a file that is there.
+    fn read(&self, job: &Job, stat: &Stat, mut entry: Entry) -> Entry {
+        let is_settled_by_git = entry.place == Place::Git && job.demand.is_none();
+        if is_settled_by_git && self.is_git_move(job, Some(&entry)) {
+            return entry;
+        }
+        let path = job.path.to_path();
+        let mut content = None;
+        if let Some(blob) = entry.committed
+            && stat.size <= MAX_FILE
+        {
+            let Ok(bytes) = file::content(&path, stat, MAX_FILE) else {
+                return Entry { place: Place::Nowhere(NoCopy::Unreadable), ..entry };
+            };
+            if entry.place == Place::Git || blob.names(&bytes) {
+                entry.is_clean = true;
+                entry.place = Place::Git;
+            } else {
+                entry.is_clean |= blob.names_with_lf(&bytes);
+            }
+            entry.version.hash = Some(Hash::of(&bytes));
+            content = Some(bytes);
+        }
+        let is_held_by_git = entry.place == Place::Git;
+        if is_held_by_git && !self.needs_copy_of_committed(job, &entry) {
+            return entry;
+        }
+
+        let copies = self.watcher.copies;
+        let kept = self.admit(job, &mut entry).and_then(|()| match (content, entry.version.hash) {
+            (Some(bytes), Some(hash)) => copies.keep(hash, &bytes).map(|()| hash),
+            _ => copies.keep_file(&path, stat, entry.version.hash),
+        });
+        match kept {
+            Ok(hash) => {
+                entry.version.hash = Some(hash);
+                entry.place = if is_held_by_git { Place::Git } else { Place::Copy };
+            }
+            Err(_) if is_held_by_git => {}
+            Err(why) => {
+                entry.place = Place::Nowhere(why);
+                if job.differs && entry.version.hash.is_none() && why != NoCopy::KeepsChanging {
+                    entry.version.hash = single::hash_without_copy(&path, stat);
+                }
+            }
+        }
+        entry
+    }
+
+    /// A named file needs one, and so does what a change left, for its diff.
+    fn needs_copy_of_committed(&self, job: &Job, entry: &Entry) -> bool {
+        let is_as_before = job.old.is_some_and(|old| old.is_clean && old.committed == entry.committed);
+        let is_change = job.differs && !is_as_before && !self.is_git_move(job, Some(entry));
+        is_change || job.demand == Some(Demand::OwnCopy)
+    }
+
+    /// Whether the file may be copied now. The entry of a large ignored file gets the time.
+    fn admit(&self, job: &Job, entry: &mut Entry) -> Result<(), NoCopy> {
+        if !self.may_copy {
+            return Err(NoCopy::Private);
+        }
+        let was_kept = job.old.is_some_and(|old| old.place == Place::Copy && !old.stamp.differs_from(entry.stamp));
+        if was_kept && entry.place != Place::Nowhere(NoCopy::NoRoom) {
+            return Ok(());
+        }
+        self.watcher.copies.admit(entry.size)?;
+        let is_in_advance = job.demand.is_none() && entry.place != Place::Git;
+        if !is_in_advance {
+            return Ok(());
+        }
+        let is_rewritten = job.differs && job.old.is_some();
+        if is_rewritten && entry.is_ignored && entry.size > LARGE {
+            if entry.was_recopied_since(self.watcher.turn_at) {
+                return Err(NoCopy::KeepsChanging);
+            }
+            entry.recopied_at = self.now.as_microsecond();
+        }
+        self.budget.take(entry)
+    }
+}
+
+/// A clean file may never have been hashed, and then its blob stands for its content.
+fn is_same_version(old: &Entry, new: &Entry) -> bool {
+    let has_same_blob = old.place == Place::Git && new.place == Place::Git && old.committed == new.committed;
+    let has_same_mode = old.version.mode == new.version.mode;
+    (has_same_blob && has_same_mode) || old.state().is_same_as(new.state())
+}
