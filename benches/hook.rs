@@ -57,25 +57,35 @@ fn session_with(options: &Options, files: usize, records: usize) -> Result<Sessi
     Ok(session)
 }
 
-/// A Read, two Edits and a Write of one file. Each brings content that has no copy yet.
+/// A Read, three Edits and a Write of one file. Each brings content that has no copy yet.
 fn file_calls(session: &mut Session, size: &str, bytes: usize, round: usize) -> Result<()> {
     let path = &path(session, &format!("{bytes}.rs"));
-    let number = |version: usize| round * 4 + version;
-    let texts = &[0, 1, 2, 3].map(|version| source(bytes, number(version)));
-    let put = |version: usize| move || fs::write(path, &texts[version]);
+    let number = |version: usize| round * 5 + version;
+    let text = |version: usize| source(bytes, number(version));
     let line = |version: usize| format!("\"step 200\", previous) + {};", number(version));
-    put(0)()?;
-    let page: Vec<&str> = texts[0].lines().take(READ_PAGE).collect();
+    let edit = |session: &mut Session, note: &str, from: usize| {
+        let before = fs::read_to_string(path)?;
+        let after = before.replace(&line(from), &line(from + 1));
+        let input = json!({ "file_path": path, "old_string": line(from), "new_string": line(from + 1) });
+        let name = format!("an Edit of {size}{note}");
+        session.call(&name, "Edit", input, json!({ "originalFile": before }), || fs::write(path, &after))
+    };
+
+    let first = text(0);
+    fs::write(path, &first)?;
+    let page: Vec<&str> = first.lines().take(READ_PAGE).collect();
     let shown = json!({ "file": { "content": page.join("\n"), "startLine": 1, "numLines": page.len() } });
     session.call(&format!("a Read of {size}"), "Read", json!({ "file_path": path }), shown, || Ok(()))?;
-    for (from, note) in [(0, " that changed behind the agent"), (1, "")] {
-        let input = json!({ "file_path": path, "old_string": line(from), "new_string": line(from + 1) });
-        let response = json!({ "originalFile": texts[from] });
-        session.call(&format!("an Edit of {size}{note}"), "Edit", input, response, put(from + 1))?;
-    }
-    let input = json!({ "file_path": path, "content": texts[3] });
-    let response = json!({ "content": texts[3], "originalFile": texts[2] });
-    session.call(&format!("a Write of {size}"), "Write", input, response, put(3))
+    edit(session, ", the agent's line rewritten meanwhile", 0)?;
+    edit(session, "", 1)?;
+    let retyped = text(2).replace("step 190\"", "step 190, retyped\"");
+    fs::write(path, &retyped)?;
+    edit(session, ", another line rewritten meanwhile", 2)?;
+
+    let content = text(4);
+    let input = json!({ "file_path": path, "content": content });
+    let response = json!({ "content": content, "originalFile": fs::read_to_string(path)? });
+    session.call(&format!("a Write of {size}"), "Write", input, response, || fs::write(path, &content))
 }
 
 /// Codex's patch of the line that an Edit changes, and a command that only reads.
