@@ -1,25 +1,76 @@
-//! A diff for people to read.
+//! Where two sequences differ. The library's code is large, so it is built for one algorithm and one type of item.
 
-use std::time::Duration;
+use std::hash::Hash;
+use std::ops::Range;
 
-use similar::TextDiff;
+use foldhash::HashMap;
+use similar::DiffTag;
+use similar::algorithms::{Capture, Compact, Replace, myers};
 
-use super::path::printable;
-use super::text::Text;
+/// Items of one sequence that gave way to items of the other. Either range may be empty.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Hunk {
+    pub old: Range<usize>,
+    pub new: Range<usize>,
+}
 
-/// A unified diff of two versions of a file, safe to print.
-pub fn unified(path: &str, before: &[u8], after: &[u8]) -> String {
-    let (old, new, path) = (Text::decode(before), Text::decode(after), printable(path));
-    if before == after {
-        return String::new();
-    } else if old.body == new.body {
-        return format!("{path}: only the line endings or the encoding differ\n");
-    } else if old.body.contains('\0') && new.body.contains('\0') {
-        return format!("{path}: binary content differs ({} bytes, then {})\n", before.len(), after.len());
+/// If both sides have more than `most` items from their first difference to their last, all of those are one hunk.
+pub fn hunks(old: &[u64], new: &[u64], most: usize) -> Vec<Hunk> {
+    let head = old.iter().zip(new).take_while(|(a, b)| a == b).count();
+    let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(a, b)| a == b).count();
+    let whole = Hunk { old: head..old.len() - tail, new: head..new.len() - tail };
+    if whole.old.len().min(whole.new.len()) > most {
+        return vec![whole];
     }
-    let diff = TextDiff::configure().timeout(Duration::from_secs(2)).diff_lines(&*old.body, &*new.body);
-    let text = diff.unified_diff().header(&path, &path).to_string();
-    text.split_terminator('\n')
-        .map(|line| line.split('\t').map(printable).collect::<Vec<_>>().join("\t") + "\n")
-        .collect()
+    let old = &old[whole.old];
+    let new = &new[whole.new];
+    let mut capture = Compact::new(Replace::new(Capture::new()), old, new);
+    let Ok(()) = myers::diff(&mut capture, old, 0..old.len(), new, 0..new.len());
+
+    // Only the lengths are taken from an operation, since its empty side does not always say where it is.
+    let mut hunks = Vec::new();
+    let mut in_old = head;
+    let mut in_new = head;
+    for operation in capture.into_inner().into_inner().into_ops() {
+        let old = in_old..in_old + operation.old_range().len();
+        let new = in_new..in_new + operation.new_range().len();
+        in_old = old.end;
+        in_new = new.end;
+        if operation.tag() != DiffTag::Equal {
+            hunks.push(Hunk { old, new });
+        }
+    }
+    hunks
+}
+
+/// The same for items of any type.
+pub fn hunks_of<'a, T: Eq + Hash>(old: &'a [T], new: &'a [T], most: usize) -> Vec<Hunk> {
+    let mut numbers: HashMap<&T, u64> = HashMap::default();
+    let mut number = |item: &'a T| {
+        let unused = numbers.len() as u64;
+        *numbers.entry(item).or_insert(unused)
+    };
+    let old: Vec<u64> = old.iter().map(&mut number).collect();
+    let new: Vec<u64> = new.iter().map(&mut number).collect();
+    hunks(&old, &new, most)
+}
+
+/// What lies before, between and after the hunks, where the old sequence has this length.
+pub fn equal_runs(hunks: &[Hunk], length: usize) -> impl Iterator<Item = Hunk> {
+    let starts = std::iter::once((0, 0)).chain(hunks.iter().map(|hunk| (hunk.old.end, hunk.new.end)));
+    let ends = hunks.iter().map(|hunk| hunk.old.start).chain([length]);
+    starts.zip(ends).map(|((old, new), end)| Hunk { old: old..end, new: new..new + (end - old) })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn past_the_limit_the_differences_are_one_hunk() {
+        let old = ["same", "a", "b", "c", "same"];
+        let new = ["same", "x", "b", "y", "z", "same"];
+        assert_eq!(hunks_of(&old, &new, 3), [Hunk { old: 1..2, new: 1..2 }, Hunk { old: 3..4, new: 3..5 }]);
+        assert_eq!(hunks_of(&old, &new, 2), [Hunk { old: 1..4, new: 1..5 }]);
+    }
 }

@@ -4,9 +4,9 @@
 //! and no copy of the file, which may hold keys.
 
 use serde::{Deserialize, Serialize};
-use similar::{Algorithm, DiffTag};
 
 use super::{Members, Settings};
+use crate::model::diff::{self, Hunk};
 use crate::model::hash::Hash;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -35,13 +35,9 @@ impl Origin {
     /// `stripped` is what is left when the entries have been put into `original` and taken out again.
     pub fn new(original: &Settings, stripped: &Settings, no_folder: bool) -> Self {
         let wanted = characters(original);
-        let mut splices = Vec::new();
-        for step in similar::capture_diff_slices(Algorithm::Myers, &characters(stripped), &wanted) {
-            if step.tag() != DiffTag::Equal {
-                let inserts = wanted[step.new_range()].iter().collect();
-                splices.push(Splice { at: step.old_range().start, removes: step.old_range().len(), inserts });
-            }
-        }
+        let splice =
+            |Hunk { old, new }| Splice { at: old.start, removes: old.len(), inserts: wanted[new].iter().collect() };
+        let splices = diff::hunks_of(&characters(stripped), &wanted, usize::MAX).into_iter().map(splice).collect();
         Self { no_folder, no_file: original.text.is_none(), stripped: stripped.bytes().map(Hash::of), splices }
     }
 

@@ -8,7 +8,7 @@ use super::agent::Agent;
 use crate::agent::settings::{Position, Scope, Settings, file};
 use crate::host::file::real_path;
 use crate::host::os;
-use crate::model::diff;
+use crate::report::patch::readable;
 
 #[derive(clap::Args)]
 pub struct Target {
@@ -64,5 +64,5 @@ fn others_positions(settings: &Settings, binary: &str) -> Vec<Position> {
 }
 
 pub fn diff(path: &Path, before: &Settings, after: &Settings) -> String {
-    diff::unified(&path.to_string_lossy(), before.bytes().unwrap_or_default(), after.bytes().unwrap_or_default())
+    readable::plain(&path.to_string_lossy(), before.bytes().unwrap_or_default(), after.bytes().unwrap_or_default())
 }

@@ -2,7 +2,7 @@
 
 use gix::objs::Kind;
 
-use super::hunks::Comparison;
+use super::hunks::LineDiff;
 use super::{FileDiff, Gap, Sides, Source, is_binary};
 use crate::model::file::{FileType, Version};
 use crate::model::file_types::is_repository;
@@ -77,7 +77,7 @@ impl Section<'_> {
             return format!("{header}index {ids}\nGIT binary patch\n{}{}", literal(new), literal(old)).into_bytes();
         }
         let mut text = format!("{header}--- {old_label}\n+++ {new_label}\n").into_bytes();
-        text.extend(Comparison::new(old, new).hunks());
+        text.extend(LineDiff::new(old, new).unified());
         text
     }
 

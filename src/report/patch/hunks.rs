@@ -1,63 +1,66 @@
 //! The lines that differ between two texts, in the unified format. As for git, only LF ends a line.
 
 use std::ops::Range;
-use std::time::{Duration, Instant};
 
-use similar::{Algorithm, DiffOp, DiffTag};
+use crate::model::diff::{self, Hunk};
 
 const CONTEXT: usize = 3;
-/// After this long, the rest counts as replaced: the difference is still right, only longer.
-const PATIENCE: Duration = Duration::from_secs(2);
+/// Past this, all between the first difference and the last counts as replaced: still right, only longer.
+const MOST_LINES: usize = 500_000;
 
-pub struct Comparison<'a> {
+pub struct LineDiff<'a> {
     old: Vec<&'a [u8]>,
     new: Vec<&'a [u8]>,
-    steps: Vec<DiffOp>,
+    hunks: Vec<Hunk>,
 }
 
-impl<'a> Comparison<'a> {
+impl<'a> LineDiff<'a> {
     pub fn new(old: &'a [u8], new: &'a [u8]) -> Self {
         let lines = |text: &'a [u8]| text.split_inclusive(|byte| *byte == b'\n').collect::<Vec<_>>();
         let old = lines(old);
         let new = lines(new);
-        let steps =
-            similar::capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(Instant::now() + PATIENCE));
-        Self { old, new, steps }
+        let hunks = diff::hunks_of(&old, &new, MOST_LINES);
+        Self { old, new, hunks }
     }
 
     /// How many lines were added, and how many removed.
     pub fn counts(&self) -> (u64, u64) {
-        let equal = self.steps.iter().filter(|step| step.tag() == DiffTag::Equal);
-        let kept: usize = equal.map(|step| step.old_range().len()).sum();
-        ((self.new.len() - kept) as u64, (self.old.len() - kept) as u64)
+        let added: usize = self.hunks.iter().map(|hunk| hunk.new.len()).sum();
+        let removed: usize = self.hunks.iter().map(|hunk| hunk.old.len()).sum();
+        (added as u64, removed as u64)
     }
 
-    pub fn hunks(self) -> Vec<u8> {
+    pub fn unified(&self) -> Vec<u8> {
         let mut text = Vec::new();
-        for steps in similar::group_diff_ops(self.steps, CONTEXT) {
-            let old = span(steps.iter().map(DiffOp::old_range));
-            let new = span(steps.iter().map(DiffOp::new_range));
-            text.extend(format!("@@ -{old} +{new} @@\n").bytes());
-            for step in steps {
-                if step.tag() == DiffTag::Equal {
-                    mark(&mut text, b' ', &self.old[step.old_range()]);
-                } else {
-                    mark(&mut text, b'-', &self.old[step.old_range()]);
-                    mark(&mut text, b'+', &self.new[step.new_range()]);
-                }
+        for group in self.hunks.chunk_by(|one, next| next.old.start - one.old.end <= 2 * CONTEXT) {
+            let first = &group[0];
+            let last = &group[group.len() - 1];
+            let above = CONTEXT.min(first.old.start);
+            let below = CONTEXT.min(self.old.len() - last.old.end);
+            let old = first.old.start - above..last.old.end + below;
+            let new = first.new.start - above..last.new.end + below;
+            text.extend(format!("@@ -{} +{} @@\n", span(&old), span(&new)).bytes());
+
+            let mut next = old.start;
+            for hunk in group {
+                mark(&mut text, b' ', &self.old[next..hunk.old.start]);
+                mark(&mut text, b'-', &self.old[hunk.old.clone()]);
+                mark(&mut text, b'+', &self.new[hunk.new.clone()]);
+                next = hunk.old.end;
             }
+            mark(&mut text, b' ', &self.old[next..old.end]);
         }
         text
     }
 }
 
 /// One side of a hunk's heading. Only an empty file has a side with no lines, since any other gives context.
-fn span(ranges: impl Iterator<Item = Range<usize>> + Clone) -> String {
-    let length: usize = ranges.clone().map(|range| range.len()).sum();
-    match ranges.filter(|range| !range.is_empty()).map(|range| range.start + 1).next() {
-        None => "0,0".to_owned(),
-        Some(first) if length == 1 => first.to_string(),
-        Some(first) => format!("{first},{length}"),
+fn span(lines: &Range<usize>) -> String {
+    let first = lines.start + 1;
+    match lines.len() {
+        0 => "0,0".to_owned(),
+        1 => first.to_string(),
+        length => format!("{first},{length}"),
     }
 }
 

@@ -1,9 +1,9 @@
 //! A difference for people: in colour, in any encoding that can be read, and with nothing that could drive a terminal.
 
-use super::hunks::Comparison;
+use super::hunks::LineDiff;
 use super::{FileDiff, Gap, Sides, Source, is_binary};
 use crate::model::file::{FileType, size};
-use crate::model::path::FilePath;
+use crate::model::path::{FilePath, printable};
 use crate::model::text::Text;
 use crate::report::terminal::{Tone, printable_line};
 
@@ -21,6 +21,23 @@ pub fn body(diff: &FileDiff, source: &impl Source) -> String {
         Ok(content) => text + &content,
         Err(gap) => format!("{text}{}\n", Tone::Warn.paint(format_args!("No diff: {gap}."))),
     }
+}
+
+/// A unified diff of two versions of a text file, without colour.
+pub fn plain(path: &str, before: &[u8], after: &[u8]) -> String {
+    if before == after {
+        return String::new();
+    }
+    let path = printable(path);
+    let hunks = LineDiff::new(Text::decode(before).body.as_bytes(), Text::decode(after).body.as_bytes()).unified();
+    if hunks.is_empty() {
+        return format!("{path}: only the line endings or the encoding differ\n");
+    }
+    let mut text = format!("--- {path}\n+++ {path}\n");
+    for line in String::from_utf8_lossy(&hunks).split_terminator('\n') {
+        text += &format!("{}\n", printable_line(line));
+    }
+    text
 }
 
 fn on_type_or_mode(diff: &FileDiff) -> Option<String> {
@@ -58,7 +75,7 @@ fn content(diff: &FileDiff, source: &impl Source) -> Result<String, Gap> {
     if is_rewritten && old.encoding != new.encoding {
         text += &remark("The encoding or the byte order mark changed.");
     }
-    let hunks = Comparison::new(old.body.as_bytes(), new.body.as_bytes()).hunks();
+    let hunks = LineDiff::new(old.body.as_bytes(), new.body.as_bytes()).unified();
     if hunks.is_empty() && text.is_empty() {
         return Ok(remark(if is_rewritten {
             "Only line endings or undecodable bytes differ."

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::hunks::Comparison;
+use super::hunks::LineDiff;
 use super::{FileDiff, Gap, Source, is_binary};
 use crate::model::path::FilePath;
 use crate::report::terminal::Align::{Left, Right};
@@ -22,7 +22,7 @@ pub struct Lines {
 pub fn lines(diff: &FileDiff, source: &impl Source) -> Result<Option<(u64, u64)>, Gap> {
     let sides = diff.sides(source)?;
     let is_text = !is_binary(&sides.old) && !is_binary(&sides.new);
-    Ok(is_text.then(|| Comparison::new(&sides.old, &sides.new).counts()))
+    Ok(is_text.then(|| LineDiff::new(&sides.old, &sides.new).counts()))
 }
 
 impl Lines {

@@ -1,13 +1,14 @@
 //! Which lines a bulk change touched, so that the model need not read the file again.
 
-use std::time::{Duration, Instant};
-
 use foldhash::HashSet;
-use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 
 use crate::model::change::{Replaced, Surprise};
+use crate::model::diff;
 use crate::model::lines::{self, Window, describe, plural};
 use crate::model::path::printable;
+
+/// Past this many lines to pair up, a receipt names more lines than changed, never fewer.
+const MOST_PAIRED: usize = 20_000;
 
 pub fn of_replace_all(path: &str, step: &Replaced<'_>) -> Option<String> {
     // The client's habit of taking the line ending makes it pass over matches in mid-line.
@@ -67,17 +68,21 @@ pub struct Rewrite {
 impl Rewrite {
     pub fn between(before: &str, after: &str) -> Self {
         let window = Window::between(before, after);
-        let (old, new): (Vec<&str>, Vec<&str>) =
-            (lines::split(window.old).collect(), lines::split(window.new).collect());
+        let old: Vec<&str> = lines::split(window.old).collect();
+        let new: Vec<&str> = lines::split(window.new).collect();
         let pairs = pair_up(&old, &new);
         let first = window.first_line();
-        let (mut changed, mut removed, mut next) = (Vec::new(), Vec::new(), (0, 0));
+        let mut changed = Vec::new();
+        let mut removed = Vec::new();
+        let mut next_old = 0;
+        let mut next_new = 0;
         for (in_old, in_new) in pairs.iter().copied().chain([(old.len(), new.len())]) {
-            changed.extend(first + next.1..first + in_new);
-            if in_new == next.1 && in_old > next.0 {
-                removed.push((first + in_new - 1, in_old - next.0));
+            changed.extend(first + next_new..first + in_new);
+            if in_new == next_new && in_old > next_old {
+                removed.push((first + in_new - 1, in_old - next_old));
             }
-            next = (in_old + 1, in_new + 1);
+            next_old = in_old + 1;
+            next_new = in_new + 1;
         }
         let total = lines::count(before);
         Self { changed, removed, keeps_much: total > 0 && (old.len() - pairs.len()) * 2 <= total }
@@ -117,10 +122,9 @@ fn pair_up(old: &[&str], new: &[&str]) -> Vec<(usize, usize)> {
         let other: HashSet<&str> = other.iter().copied().collect();
         side.iter().copied().enumerate().filter(|(_, line)| other.contains(line)).unzip()
     }
-    let ((old_index, old), (new_index, new)) = (shared(old, new), shared(new, old));
-    // Out of time, the diff names more lines than changed, never fewer. No verdict rests on it.
-    let ops =
-        capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(Instant::now() + Duration::from_millis(50)));
-    let equal = ops.iter().filter(|op| op.tag() == DiffTag::Equal).flat_map(|op| op.old_range().zip(op.new_range()));
+    let (old_index, old_lines) = shared(old, new);
+    let (new_index, new_lines) = shared(new, old);
+    let hunks = diff::hunks_of(&old_lines, &new_lines, MOST_PAIRED);
+    let equal = diff::equal_runs(&hunks, old_lines.len()).flat_map(|run| run.old.zip(run.new));
     equal.map(|(in_old, in_new)| (old_index[in_old], new_index[in_new])).collect()
 }

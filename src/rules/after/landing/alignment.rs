@@ -1,42 +1,15 @@
-//! Where two sequences differ.
+//! Where two runs of tokens differ.
 
 use std::ops::Range;
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
-
 use super::reading::token::Token;
+use crate::model::diff::{self, Hunk, equal_runs};
 
-/// Past this many items on both sides, all from the first difference to the last counts as one.
 const MOST_ITEMS: usize = 150_000;
-
-/// Items of one sequence that gave way to items of the other. Either range may be empty.
-#[derive(Clone, Debug)]
-pub struct Hunk {
-    pub old: Range<usize>,
-    pub new: Range<usize>,
-}
+const MOST_SLIDES: usize = 1000;
 
 pub fn hunks(old: &[u64], new: &[u64]) -> Vec<Hunk> {
-    let head = old.iter().zip(new).take_while(|(a, b)| a == b).count();
-    let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(a, b)| a == b).count();
-    let whole = Hunk { old: head..old.len() - tail, new: head..new.len() - tail };
-    if whole.old.len().min(whole.new.len()) > MOST_ITEMS {
-        return vec![whole];
-    }
-    let operations = capture_diff_slices(Algorithm::Myers, &old[whole.old], &new[whole.new]);
-    let shifted = |range: Range<usize>| head + range.start..head + range.end;
-    // Only the lengths are taken from an operation, since its empty side does not always say where it is.
-    let mut hunks = Vec::new();
-    let (mut in_old, mut in_new) = (0, 0);
-    for operation in operations {
-        let old = in_old..in_old + operation.old_range().len();
-        let new = in_new..in_new + operation.new_range().len();
-        (in_old, in_new) = (old.end, new.end);
-        if operation.tag() != DiffTag::Equal {
-            hunks.push(Hunk { old: shifted(old), new: shifted(new) });
-        }
-    }
-    hunks
+    diff::hunks(old, new, MOST_ITEMS)
 }
 
 /// The hunks between two runs of tokens, with one for each string whose blanks changed.
@@ -50,13 +23,6 @@ pub fn token_hunks(old: &[Token<'_>], new: &[Token<'_>]) -> Vec<Hunk> {
     all.extend(more);
     all.sort_by_key(|hunk| (hunk.old.start, hunk.new.start));
     all
-}
-
-/// What lies before, between and after the hunks, where the old sequence has this length.
-pub fn equal_runs(hunks: &[Hunk], length: usize) -> impl Iterator<Item = Hunk> {
-    let starts = std::iter::once((0, 0)).chain(hunks.iter().map(|hunk| (hunk.old.end, hunk.new.end)));
-    let ends = hunks.iter().map(|hunk| hunk.old.start).chain([length]);
-    starts.zip(ends).map(|((old, new), end)| Hunk { old: old..end, new: new..new + (end - old) })
 }
 
 /// Whether a token is the first of its line. The marks that lead to a line do not count.
@@ -73,5 +39,3 @@ pub fn slides(tokens: &[Token<'_>], run: Range<usize>) -> impl Iterator<Item = R
     let forth = (run.start..tokens.len()).take(MOST_SLIDES).take_while(repeats).count();
     (run.start - back..=run.start + forth).map(move |start| start..start + length)
 }
-
-const MOST_SLIDES: usize = 1000;

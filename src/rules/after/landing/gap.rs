@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use super::alignment::{Hunk, equal_runs, slides, starts_line};
+use super::alignment::{slides, starts_line};
 use super::place::Span;
 use super::reading::Reading;
 use super::reading::token::Token;
+use crate::model::diff::{Hunk, equal_runs};
 
 /// One place where the new text reads otherwise than the old.
 #[derive(Debug)]

@@ -4,13 +4,14 @@ mod imports;
 
 use foldhash::HashSet;
 
-use super::alignment::{Hunk, starts_line, token_hunks};
+use super::alignment::{starts_line, token_hunks};
 use super::gap::{Gap, Kind, moved_comments, whole_lines};
 use super::pieces;
 use super::reading::Reading;
 use super::reading::imports::Import;
 use super::reading::token::{DEDENT, INDENT, STATEMENT, Token};
 use super::rewrites::{Swap, directive_lines};
+use crate::model::diff::Hunk;
 use crate::rules::syntax::Dialect;
 
 /// Differences with no more tokens than this between them may be parts of one rewording.

@@ -5,8 +5,8 @@ mod table;
 use foldhash::{HashMap, HashSet};
 
 use self::table::{GO, PYTHON, PYTHON_IDIOMS, Rewrite, SCRIPT, Setting};
-use super::alignment::Hunk;
 use super::reading::token::{Role, STATEMENT, Token, code_at};
+use crate::model::diff::Hunk;
 use crate::model::words::among;
 use crate::rules::syntax::Dialect;
 
