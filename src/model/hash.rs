@@ -46,7 +46,7 @@ impl Hash {
 /// A precision, as in `{:.12}`, shortens it.
 impl fmt::Display for Hash {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(const_hex::Buffer::<32>::new().format(&self.0))
+        f.pad(faster_hex::hex_encode(&self.0, &mut [0; 64]).map_err(|_| fmt::Error)?)
     }
 }
 
@@ -54,7 +54,7 @@ impl FromStr for Hash {
     type Err = &'static str;
 
     fn from_str(hex: &str) -> Result<Self, Self::Err> {
-        const_hex::decode_to_array(hex).map(Self).map_err(|_| "not a SHA-256 in hex")
+        faster_hex::hex_decode_array(hex.as_bytes()).map(Self).map_err(|_| "not a SHA-256 in hex")
     }
 }
 

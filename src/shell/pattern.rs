@@ -59,9 +59,7 @@ pub fn matches(part: &str, name: &str) -> bool {
 
 /// The same, where a wildcard may stand for a leading dot.
 pub fn fits(part: &str, name: &str) -> bool {
-    // The library would take these for braces and for a negation.
-    let is_misread = part.starts_with('!') || active_bytes(part).any(|(_, byte)| byte == b'{');
-    !is_misread && fast_glob::glob_match(part, name)
+    gix_glob::wildmatch(part.into(), name.into(), gix_glob::wildmatch::Mode::empty())
 }
 
 /// The patterns that `{a,b}` and `{1..3}` stand for. None if they are too many.
