@@ -694,7 +694,7 @@ SECTIONS { .text.hot : {
 *(.text._ZN9hookguard5model4file1_90_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$hookguard..model..file..FileType$GT$11deserialize17h*)
 *(.text._ZN9const_hex4arch3x8619decode_checked_avx217h*)
 *(.text._ZN9hookguard5model6record1_91_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$hookguard..model..record..Verdict$GT$11deserialize17h*)
-*(.text._ZN9hookguard5rules5after7landing7compare17h*)
+*(.text._ZN9hookguard5rules7compare9with_disk17h*)
 *(.text._ZN9hookguard3cmd7observe6lookup4Disk7tree_of17h*)
 *(.text._ZN9hookguard8worktree6locate10first_line17h*)
 *libc.a:ftruncate64.o(.text .text.*)

@@ -5,16 +5,9 @@ use std::path::{Path, PathBuf};
 use foldhash::HashMap;
 use jiff::Timestamp;
 
-use super::sessions::{self, Session};
+use super::sessions::{self, Prompt, Session};
 use super::{claude, codex};
 use crate::model::record::Client;
-
-pub struct Prompt {
-    /// The id of the turn that it began; empty in an old client's transcript.
-    pub turn: String,
-    pub at: Timestamp,
-    pub text: String,
-}
 
 /// One client's transcripts, those of subagents included.
 pub struct Transcripts {

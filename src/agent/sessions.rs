@@ -24,6 +24,13 @@ pub struct Session {
     pub last_written: Timestamp,
 }
 
+pub struct Prompt {
+    /// The id of the turn that it began; empty in an old client's transcript.
+    pub turn: String,
+    pub at: Timestamp,
+    pub text: String,
+}
+
 impl Session {
     /// Whether a record of the session's own passes the test. A fork's transcript also holds earlier ones, which are
     /// older than the file. Only lines with `sign` in them are parsed.

@@ -6,12 +6,13 @@ use anyhow::{Context, Result, ensure};
 use jiff::ZonedDateTime;
 
 use super::invocation::Invocation;
+use super::when;
 use super::{catch_up, review};
 use crate::host::env;
 use crate::host::path::{followed, typed};
-use crate::model::path::{FilePath, printable, resolve};
+use crate::model::path::{FilePath, resolve};
 use crate::model::record::Record;
-use crate::report::scope::{Edge, Period, Place, Scope, local, moment};
+use crate::report::scope::{Edge, Period, Place, Scope, local};
 use crate::report::story::is_of_call;
 use crate::store::history::History;
 use crate::worktree::locate::Checkout;
@@ -73,9 +74,9 @@ impl Filter {
         now: &ZonedDateTime,
         default_length: Option<jiff::SignedDuration>,
     ) -> Result<Scope> {
-        let until = self.until.as_deref().map(|text| time("--until", text, Edge::End, now)).transpose()?;
+        let until = self.until.as_deref().map(|text| when::time("--until", text, Edge::End, now)).transpose()?;
         let since = match self.since.as_deref() {
-            Some(text) => start(text, now)?,
+            Some(text) => when::start(text, now)?,
             None => default_length.and_then(|length| until.unwrap_or(now.timestamp()).checked_sub(length).ok()),
         };
         if let (Some(since), Some(until)) = (since, until) {
@@ -101,19 +102,6 @@ fn last_session(history: &History, scope: &Scope) -> Result<String> {
     let is_wanted = |record: &Record<'_>| is_of_call(record) && scope.concerns(record);
     let last = history.backwards("", |mut records| (&mut records).find(is_wanted))?;
     Ok(last.context("there is no last session: the log has no call")?.session.into_owned())
-}
-
-/// The time that was given for `--since`; `None` for `all`.
-pub fn start(text: &str, now: &ZonedDateTime) -> Result<Option<jiff::Timestamp>> {
-    if text == "all" { Ok(None) } else { time("--since", text, Edge::Start, now).map(Some) }
-}
-
-/// The time that was given for an option.
-pub fn time(flag: &str, text: &str, edge: Edge, now: &ZonedDateTime) -> Result<jiff::Timestamp> {
-    moment(text, edge, now).with_context(|| {
-        let forms = "24h, 7d, 02:00, today, 2026-03-01, \"2026-03-01 14:30\" or 2026-03-01T14:30:00Z";
-        format!("{flag} `{}` is not a time; give one like {forms}", printable(text))
-    })
 }
 
 /// A worktree stands for its repository's main tree too, which the records of all its worktrees name.

@@ -21,6 +21,7 @@ mod setup;
 mod show;
 mod take_back;
 mod undo;
+mod when;
 
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;

@@ -8,7 +8,7 @@ use jiff::ZonedDateTime;
 use jiff::tz::TimeZone;
 
 use super::take_back::{Flags, Operation, Order};
-use super::{catch_up, filter, scope};
+use super::{catch_up, scope, when};
 use crate::host::path;
 use crate::model::path::{FilePath, file_name, printable, show};
 use crate::model::record::Record;
@@ -110,7 +110,7 @@ fn last_record(history: &History, id: &str) -> Result<Record<'static>> {
 }
 
 fn as_of(history: &History, paths: &[FilePath], at: &str) -> Result<Chosen> {
-    let time = filter::time("--at", at, Edge::End, &ZonedDateTime::now());
+    let time = when::time("--at", at, Edge::End, &ZonedDateTime::now());
     let (when, words) = match time {
         Ok(time) => (When::Time(time), format!("after {}", local(time, &TimeZone::system()))),
         Err(not_a_time) => {

@@ -7,8 +7,8 @@ use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
 
 use super::catch_up::Here;
-use super::filter;
 use super::invocation::Invocation;
+use super::when;
 use crate::host::{env, os, path};
 use crate::model::path::{FOLDS_CASE, FilePath, folded, printable, resolve};
 use crate::model::record::Record;
@@ -64,7 +64,7 @@ impl ScopeArgs {
             (Some(last), ..) if last == "last" => Span::Session(None),
             (Some(part), ..) => Span::Session(Some(history.session_id(part)?)),
             (_, Some(part), _) => Span::Turn(history.turn_id(part)?),
-            (.., Some(when)) => Span::Since(filter::time("--since", when, Edge::Start, &ZonedDateTime::now())?),
+            (.., Some(when)) => Span::Since(when::time("--since", when, Edge::Start, &ZonedDateTime::now())?),
             _ => {
                 self.paths.iter().try_for_each(|path| refuse_id(history, path))?;
                 Span::LatestTurn

@@ -9,10 +9,10 @@ use std::process::ExitCode;
 use anyhow::Result;
 use jiff::{Timestamp, ZonedDateTime};
 
-use super::filter;
 use super::invocation::Invocation;
 use super::review::{self, Accounts, Contents};
 use super::secrecy::Secrecy;
+use super::{filter, when};
 use crate::agent::account::{self, prompt_of};
 use crate::host::path;
 use crate::model::path::printable;
@@ -65,7 +65,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let (cwd, invocation) = review::here()?;
     let now = ZonedDateTime::now();
-    let since = args.since.as_deref().map(|text| filter::start(text, &now)).transpose()?.flatten();
+    let since = args.since.as_deref().map(|text| when::start(text, &now)).transpose()?.flatten();
     let folder = args.project.unwrap_or_else(|| invocation.project.to_path().into_owned());
     let project = if args.all { None } else { Some(filter::project(&folder)?) };
     let scope = Scope { period: Period { since, until: None }, session: None, project };

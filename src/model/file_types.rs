@@ -67,6 +67,28 @@ pub fn is_source(path: &str) -> bool {
     among(SOURCES, &extension(path))
 }
 
+pub fn is_table(path: &str) -> bool {
+    among("tsv csv tab dat data", &extension(path))
+}
+
+pub fn may_be_table(path: &str) -> bool {
+    let extension = extension(path);
+    is_table(path) || extension.is_empty() || among("txt log out golden snap bas", &extension)
+}
+
+/// Whether such files quote other files or programs, with whatever endings and notes those have.
+pub fn is_verbatim(path: &str) -> bool {
+    among("patch diff rej log out err http eml snap golden", &extension(path))
+}
+
+pub fn is_batch(path: &str) -> bool {
+    among("bat cmd", &extension(path))
+}
+
+pub fn indentation_is_syntax(path: &str) -> bool {
+    among("py pyi yaml yml hs nim pug sass coffee mk", &extension(path)) || file_name(path) == "Makefile"
+}
+
 /// Whether files of this name usually hold passwords or keys.
 pub fn is_secret(path: &str) -> bool {
     let name = file_name(path).to_ascii_lowercase();

@@ -3,8 +3,8 @@
 use foldhash::HashMap;
 use jiff::Timestamp;
 
-use super::before::space::Low;
-use super::end::claims::{Evidence, Statement};
+use super::claims::{Evidence, Statement};
+use super::space::Low;
 use crate::model::call::{Caller, Pending};
 use crate::model::change::Request;
 use crate::model::coverage::{Gap, GitMove, Unkept};

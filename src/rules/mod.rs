@@ -5,11 +5,15 @@ pub mod before;
 pub mod book;
 pub mod case;
 pub mod changes;
+pub mod claims;
+mod compare;
 pub mod coverage;
 pub mod end;
 pub mod facts;
+pub mod space;
 pub mod syntax;
 mod wording;
+mod work;
 
 use self::case::Case;
 use crate::model::decision::{Decision, Message, Note, Voice};

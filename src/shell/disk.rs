@@ -1,8 +1,7 @@
 //! The surroundings of a command, and how much work one command may cost.
 
-use std::cell::Cell;
-
 use super::arg::{Arg, Form};
+use super::budget::Budget;
 use super::location::Location;
 use super::{Dialect, Entry, World, pattern};
 
@@ -10,25 +9,6 @@ use super::{Dialect, Entry, World, pattern};
 const MAX_WORK: usize = 32 << 20;
 const LOOKUP_COST: usize = 512;
 const ENTRY_COST: usize = 256;
-
-/// An amount that runs out.
-pub struct Budget(Cell<usize>);
-
-impl Budget {
-    pub fn new(amount: usize) -> Self {
-        Self(Cell::new(amount))
-    }
-
-    /// False once it has run out.
-    pub fn spend(&self, amount: usize) -> bool {
-        self.0.set(self.0.get().saturating_sub(amount));
-        !self.is_spent()
-    }
-
-    pub fn is_spent(&self) -> bool {
-        self.0.get() == 0
-    }
-}
 
 pub struct Disk<'a> {
     world: &'a dyn World,
@@ -78,7 +58,7 @@ impl<'a> Disk<'a> {
         if !budget.spend(1) || !self.work.spend(LOOKUP_COST) {
             return Vec::new();
         }
-        let mut entries = self.world.list(path, budget.0.get());
+        let mut entries = self.world.list(path, budget.left());
         budget.spend(entries.len());
         self.work.spend(ENTRY_COST * entries.len());
         entries.sort_unstable_by(|one, other| one.0.cmp(&other.0));

@@ -3,6 +3,7 @@
 //! `syntax` parses the text and `walk` follows it. `programs` says what each call means, and `ledger` adds that up.
 
 mod arg;
+mod budget;
 mod disk;
 mod expand;
 mod ledger;

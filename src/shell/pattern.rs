@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::disk::Budget;
+use super::budget::Budget;
 
 /// What a longer pattern stands for is unknown.
 pub const MAX_PATTERN: usize = 1024;

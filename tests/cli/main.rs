@@ -2,7 +2,6 @@
 
 mod world;
 
-mod aftermath;
 mod audit;
 mod claims;
 mod codex;
@@ -13,7 +12,6 @@ mod faults;
 mod fixers;
 mod guard;
 mod install;
-mod landing;
 mod layers;
 mod omission;
 mod report;
@@ -21,10 +19,12 @@ mod restore;
 mod revert;
 mod review;
 mod shell;
+mod side_effects;
 mod space;
 mod stored;
 mod tree;
 mod undo;
 mod usage;
+mod verdicts;
 #[cfg(windows)]
 mod windows;

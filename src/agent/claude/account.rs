@@ -4,9 +4,8 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 
-use crate::agent::account::Prompt;
 use crate::agent::json::Object;
-use crate::agent::sessions;
+use crate::agent::sessions::{self, Prompt};
 use crate::host::env;
 
 /// As in `PROJECT/SESSION/subagents/agent-ID.jsonl`.

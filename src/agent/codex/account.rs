@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use foldhash::HashMap;
 
 use super::settings;
-use crate::agent::account::Prompt;
 use crate::agent::json::Object;
-use crate::agent::sessions;
+use crate::agent::sessions::{self, Prompt};
 
 /// As in `YEAR/MONTH/DAY/rollout-TIME-ID.jsonl`.
 pub const DEPTH: usize = 4;

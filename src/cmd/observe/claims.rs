@@ -12,7 +12,7 @@ use crate::model::file::MAX_FILE;
 use crate::model::finding::{Level, Rule};
 use crate::model::path::{FilePath, file_name, resolve};
 use crate::model::text::Text;
-use crate::rules::end::claims::{self, Candidate, Evidence, Statement};
+use crate::rules::claims::{self, Candidate, Evidence, Statement};
 use crate::rules::end::conflict;
 use crate::worktree::search;
 

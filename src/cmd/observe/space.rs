@@ -6,8 +6,8 @@ use crate::cmd::invocation::Invocation;
 use crate::host::volume;
 use crate::model::event::{Action, Event};
 use crate::model::path::FilePath;
-use crate::rules::before::space::{Details, Low, Place, Shortage};
 use crate::rules::facts::Space;
+use crate::rules::space::{Details, Low, Place, Shortage};
 
 pub struct Reading {
     pub free: Option<u64>,

@@ -53,7 +53,7 @@ pub fn latest_session(survey: &Survey, state: &Path, binary: &str) -> Check {
     }
     let mut detail = format!("{which}, made tool calls, and the hook saw none. Its id is {}.", printable(&session.id));
     detail += "\nLikely causes:";
-    for cause in survey.agent.hidden_causes() {
+    for cause in super::hidden_causes(survey.agent) {
         detail += &format!("\n- {cause}");
     }
     Check::fail(name, detail, "correct the cause, have a new session use a tool, and run this again")
@@ -70,7 +70,7 @@ fn is_covered(session: &Session, here: &Survey, binary: &str) -> bool {
     if !session.cwd.is_dir() {
         return false;
     }
-    let there = here.agent.survey(&session.cwd, binary);
+    let there = super::survey_of(here.agent, &session.cwd, binary);
     if !there.switches.is_empty() || has_other_state(&there) {
         return false;
     }

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::survey::Survey;
 use crate::agent::sessions::Session;
 use crate::agent::settings::{Event, Handler, Scope};
 use crate::agent::{claude, codex};
@@ -75,13 +74,6 @@ impl Agent {
         self == Self::Codex
     }
 
-    pub fn survey(self, project: &Path, binary: &str) -> Survey {
-        match self {
-            Self::Claude => super::claude::survey(project, binary),
-            Self::Codex => super::codex::survey(project, binary),
-        }
-    }
-
     /// Latest first.
     pub fn sessions(self) -> Box<dyn Iterator<Item = Session>> {
         match self {
@@ -94,14 +86,6 @@ impl Agent {
         match self {
             Self::Claude => claude::sessions::has_tool_calls(session),
             Self::Codex => codex::sessions::has_tool_calls(session),
-        }
-    }
-
-    /// Why a session may have run without the hook, although the files look right.
-    pub fn hidden_causes(self) -> &'static [&'static str] {
-        match self {
-            Self::Claude => &super::claude::HIDDEN_CAUSES,
-            Self::Codex => &super::codex::HIDDEN_CAUSES,
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::cmd::observe::space::{self, Reading};
 use crate::host::{env, os};
 use crate::model::file::size;
 use crate::model::path::show;
-use crate::rules::before::space::{Low, Place};
+use crate::rules::space::{Low, Place};
 
 pub const HIDDEN_CAUSES: [&str; 4] = [
     "Claude Code rejects one value in the settings file, and so ignores all of it; `claude doctor` names the value",

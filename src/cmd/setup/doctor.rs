@@ -13,6 +13,7 @@ use super::self_test::Trial;
 use super::survey::Survey;
 use super::{activity, claude, location};
 use crate::agent::settings::{Handler, Registration, Scope};
+use crate::cmd;
 use crate::cmd::observe::space;
 use crate::host::{env, file};
 use crate::model::path::show;
@@ -39,7 +40,7 @@ struct Health {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let project = crate::cmd::project()?;
+    let project = cmd::project()?;
     let binary = super::binary()?;
     let config = config::load(&project);
     let last_ran = env::state_dir().and_then(|folder| state::last_activity(&folder)?.try_into().ok());
@@ -65,10 +66,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 fn surveys(chosen: Option<Agent>, project: &Path, binary: &str) -> Vec<Survey> {
     if let Some(agent) = chosen {
-        return vec![agent.survey(project, binary)];
+        return vec![super::survey_of(agent, project, binary)];
     }
-    let claude = Agent::Claude.survey(project, binary);
-    let codex = Agent::Codex.survey(project, binary);
+    let claude = super::survey_of(Agent::Claude, project, binary);
+    let codex = super::survey_of(Agent::Codex, project, binary);
     let uses_claude = !claude.registrations.is_empty() || env::claude_dir().is_some_and(|folder| folder.exists());
     if codex.registrations.is_empty() {
         vec![claude]
@@ -104,7 +105,7 @@ fn config_checks(config: &Config) -> Vec<Check> {
 
 fn state_check(min_free: u64) -> Check {
     let name = "state";
-    let folder = match crate::cmd::state_dir() {
+    let folder = match cmd::state_dir() {
         Ok(folder) => folder,
         Err(error) => return Check::fail(name, error.to_string(), "set HOME"),
     };

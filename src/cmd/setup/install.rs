@@ -11,6 +11,7 @@ use super::self_test::Trial;
 use super::survey::Survey;
 use super::target::{Target, diff};
 use crate::agent::settings::{Origin, Scope, Settings};
+use crate::cmd;
 use crate::model::path::{printable, show};
 use crate::store::installs;
 
@@ -23,7 +24,7 @@ pub struct Args {
 
 pub fn run(Args { target }: Args) -> anyhow::Result<ExitCode> {
     let agent = target.agent;
-    let project = crate::cmd::project()?;
+    let project = cmd::project()?;
     let binary = super::binary()?;
     if target.scope() != Scope::Project {
         refuse_if_fleeting(&binary)?;
@@ -51,7 +52,7 @@ pub fn run(Args { target }: Args) -> anyhow::Result<ExitCode> {
     let catch = trial.run().context("the self-test failed")?;
     writeln!(out, "\nSelf-test, in a scratch folder:\n  An edit that landed passed in silence.")?;
     writeln!(out, "  An edit that never reached the disk was caught:\n\n    {}\n", catch.replace('\n', "\n    "))?;
-    write!(out, "{}", outlook(&agent.survey(&project, &binary)))?;
+    write!(out, "{}", outlook(&super::survey_of(agent, &project, &binary)))?;
     Ok(ExitCode::SUCCESS)
 }
 

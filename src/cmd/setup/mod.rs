@@ -13,8 +13,12 @@ mod survey;
 mod target;
 pub mod uninstall;
 
+use std::path::Path;
+
 use anyhow::Context;
 
+use self::agent::Agent;
+use self::survey::Survey;
 use crate::host::program;
 use crate::model::path::show;
 
@@ -23,4 +27,19 @@ fn binary() -> anyhow::Result<String> {
     let path = program::invoked().context("cannot find hookguard's own path")?;
     let text = path.to_str().with_context(|| format!("{} is not UTF-8, so no settings can name it", show(&path)))?;
     Ok(text.to_owned())
+}
+
+fn survey_of(agent: Agent, project: &Path, binary: &str) -> Survey {
+    match agent {
+        Agent::Claude => claude::survey(project, binary),
+        Agent::Codex => codex::survey(project, binary),
+    }
+}
+
+/// Why a session may have run without the hook, although the files look right.
+fn hidden_causes(agent: Agent) -> &'static [&'static str] {
+    match agent {
+        Agent::Claude => &claude::HIDDEN_CAUSES,
+        Agent::Codex => &codex::HIDDEN_CAUSES,
+    }
 }

@@ -12,6 +12,7 @@ use super::agent::Agent;
 use super::survey::place;
 use super::target::{Target, diff};
 use crate::agent::settings::Settings;
+use crate::cmd;
 use crate::host::file;
 use crate::model::path::show;
 use crate::store::{installs, state};
@@ -27,7 +28,7 @@ pub struct Args {
 }
 
 pub fn run(Args { target, purge }: Args) -> anyhow::Result<ExitCode> {
-    let project = crate::cmd::project()?;
+    let project = cmd::project()?;
     let binary = super::binary()?;
     let (path, before) = target.load(&project)?;
     // Nothing is printed yet, since a closed pipe must not stop the work halfway.
@@ -38,7 +39,7 @@ pub fn run(Args { target, purge }: Args) -> anyhow::Result<ExitCode> {
     write!(out, "{removed}")?;
     write!(out, "{}", purged?)?;
     for agent in Agent::value_variants() {
-        let survey = agent.survey(&project, &binary);
+        let survey = super::survey_of(*agent, &project, &binary);
         for other in survey.registrations.iter().filter(|other| other.plugin.is_some() || other.path != path) {
             writeln!(out, "Still registered {}. To remove that too, {}.", place(other), survey.removal(other))?;
         }
@@ -67,7 +68,7 @@ fn remove_entries(target: &Target, path: &Path, before: &Settings, binary: &str)
 
 /// Returns a line that says what was done.
 fn delete_state(dry_run: bool) -> anyhow::Result<String> {
-    let folder = crate::cmd::state_dir()?;
+    let folder = cmd::state_dir()?;
     let name = show(&folder);
     Ok(if !folder.exists() {
         format!("No state in {name}\n")

@@ -8,13 +8,13 @@ use crate::model::text::Text;
 use crate::rules::after::side_effects;
 use crate::rules::before::guard;
 
-pub struct Judgement {
+pub struct Inspection {
     pub from_excerpt: bool,
     pub findings: Vec<Finding>,
 }
 
 /// `None` if the transcript does not hold enough to carry the call out.
-pub fn judge(call: &Call, before: &Before) -> Option<Judgement> {
+pub fn judge(call: &Call, before: &Before) -> Option<Inspection> {
     let (findings, from_excerpt) = match (before, &call.change) {
         (Before::Whole(text), change) => (inspect(&call.path, text, change), false),
         (Before::Excerpt(text), Change::Replace(replacements)) => {
@@ -34,7 +34,7 @@ pub fn judge(call: &Call, before: &Before) -> Option<Judgement> {
         }
         (Before::Excerpt(_), _) => return None,
     };
-    Some(Judgement { from_excerpt, findings: findings? })
+    Some(Inspection { from_excerpt, findings: findings? })
 }
 
 fn inspect(path: &str, before: &str, change: &Change<'_>) -> Option<Vec<Finding>> {

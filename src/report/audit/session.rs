@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use foldhash::{HashMap, HashSet, quality};
 
 use super::rework::{self, Step};
-use super::rules::{self, Judgement};
+use super::rules::{self, Inspection};
 use crate::agent::claude::transcript::{Before, Call, Entry, Failure, Lines, Tool, same_file_key};
 use crate::model::change::Change;
 use crate::model::finding::Finding;
@@ -110,8 +110,8 @@ impl Session {
         self.calls.iter().map(|(id, _)| *id)
     }
 
-    fn note(&mut self, id: &str, call: &Call, judgement: Option<Judgement>) {
-        let Some(Judgement { from_excerpt, findings }) = judgement else { return };
+    fn note(&mut self, id: &str, call: &Call, inspection: Option<Inspection>) {
+        let Some(Inspection { from_excerpt, findings }) = inspection else { return };
         self.judged += 1;
         self.judged_from_excerpts += u64::from(from_excerpt);
         self.findings.extend(findings.into_iter().map(|finding| (id.to_owned(), call.path.clone(), finding)));

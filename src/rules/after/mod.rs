@@ -1,17 +1,16 @@
 //! After a call.
 
 pub mod damage;
-pub mod landing;
-mod outcome;
 pub mod receipt;
 pub mod side_effects;
 mod target;
+mod verdict;
 
 use super::before::guard::unread;
-use super::before::space;
 use super::case::Case;
 use super::end;
 use super::facts::Target;
+use super::space;
 use crate::model::call::Pending;
 use crate::model::decision::{Decision, Voice};
 use crate::model::event::{Action, Call, Ending};

@@ -2,9 +2,8 @@
 
 use jiff::SignedDuration;
 
-use super::landing::Damage;
-use super::outcome::{self, Asked, Doubt, Outcome};
 use super::receipt::{self, Rewrite};
+use super::verdict::{self, Asked, Doubt, Judgement};
 use super::{damage, side_effects};
 use crate::model::call::{Pending, Prediction, Reach};
 use crate::model::change::{Change, Expected};
@@ -20,10 +19,11 @@ use crate::model::tracked::{Author, Layer};
 use crate::rules::before::guard::unread;
 use crate::rules::book::{self, Effect};
 use crate::rules::case::Case;
-use crate::rules::changes::work::{self, Fate};
+use crate::rules::compare::Damage;
 use crate::rules::end::conflict;
 use crate::rules::facts::{Standing, Target};
 use crate::rules::wording::way_back;
+use crate::rules::work::{self, Fate};
 
 /// A patch that takes longer has waited for permission.
 const LONGEST_PATCH: SignedDuration = SignedDuration::from_secs(2);
@@ -60,38 +60,38 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, call: &Pending, ending: &
     };
     let is_heredoc = call.reach == Reach::Anything;
     let mut is_shared = false;
-    let outcome = match outcome::judge(&asked, &target.disk, &sides.after) {
-        _ if ending.staged => Outcome::Unverified(Doubt::Staged),
-        outcome
-            if (outcome.could_be_another_change() || matches!(outcome, Outcome::Altered(_)))
+    let judgement = match verdict::judge(&asked, &target.disk, &sides.after) {
+        _ if ending.staged => Judgement::Unverified(Doubt::Staged),
+        judgement
+            if (judgement.could_be_another_change() || matches!(judgement, Judgement::Altered(_)))
                 && is_contested(case, call, target) =>
         {
             is_shared = true;
-            if outcome.verdict().is_fault() { Outcome::Unverified(Doubt::Contested) } else { outcome }
+            if judgement.verdict().is_fault() { Judgement::Unverified(Doubt::Contested) } else { judgement }
         }
-        outcome if may_be_users(case, call, target, &outcome) => {
+        judgement if may_be_users(case, call, target, &judgement) => {
             is_shared = true;
-            Outcome::ChangedByUser
+            Judgement::ChangedByUser
         }
         // No formatter runs on what a command writes, unless the user has a hook for that.
-        Outcome::Altered(_) if is_heredoc && !case.lookup.has_fixer() => {
+        Judgement::Altered(_) if is_heredoc && !case.lookup.has_fixer() => {
             let window = crate::model::lines::Window::between(asked.expected.unwrap_or_default(), &sides.after.body);
-            Outcome::Corrupt(Damage::Garbled, window.first_line())
+            Judgement::Corrupt(Damage::Garbled, window.first_line())
         }
-        outcome => outcome,
+        judgement => judgement,
     };
 
-    let verdict = outcome.verdict();
+    let verdict = judgement.verdict();
     let change = FileChange {
         no_copy: target.no_copy,
         ..FileChange::new(target.path.clone(), target.before, target.after, case.now)
     };
     let mut rules = Vec::new();
     if let Some(mut alarm) =
-        outcome::alarm(&asked, if is_heredoc { "heredoc" } else { &call.caller.tool }, &outcome, &sides.after.body)
+        verdict::alarm(&asked, if is_heredoc { "heredoc" } else { &call.caller.tool }, &judgement, &sides.after.body)
     {
         if !change.is_idle() && !change.is_creation() {
-            alarm.text += &format!(" What it snapshot was replaced. {}", way_back(&call.caller.id, &[change.no_copy]));
+            alarm.text += &format!(" What it held was replaced. {}", way_back(&call.caller.id, &[change.no_copy]));
         }
         rules.extend(case.say(decision, Voice::Block, &alarm));
         decision.doubted.push((target.path.clone(), target.after));
@@ -100,7 +100,7 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, call: &Pending, ending: &
         rules.extend(
             side_effects(case, target, &sides).iter().filter_map(|finding| case.say(decision, Voice::Warn, finding)),
         );
-        decision.receipt.extend(receipt(target, &sides, &outcome));
+        decision.receipt.extend(receipt(target, &sides, &judgement));
         let unseen = if matches!(request.change, Change::Write(_)) { "" } else { &sides.before.body };
         let written = Difference::between(unseen, &sides.after.body).added;
         decision.seen.push((target.path.clone(), written.iter().filter_map(|line| unread::mark(line.text)).collect()));
@@ -112,7 +112,7 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, call: &Pending, ending: &
     let record = Record {
         kind: Kind::Change,
         verdict: Some(verdict),
-        reason: outcome.reason().into(),
+        reason: judgement.reason().into(),
         shared: is_shared,
         rules,
         temp_free: call.temp_free.filter(|_| is_heredoc),
@@ -141,11 +141,11 @@ fn expected_by_goal<'a>(call: &Pending, target: &Target<'_>, disk: &'a Text<'_>)
 }
 
 /// A patch is applied to the file as it is once the user has agreed, and nothing tells what that was.
-fn may_be_users(case: &Case<'_>, call: &Pending, target: &Target<'_>, outcome: &Outcome) -> bool {
+fn may_be_users(case: &Case<'_>, call: &Pending, target: &Target<'_>, judgement: &Judgement) -> bool {
     let has_waited = case.now.duration_since(call.at) > LONGEST_PATCH;
-    let has_other_change = || match outcome {
-        Outcome::Altered(_) => !case.lookup.has_fixer(),
-        _ => outcome.could_be_another_change(),
+    let has_other_change = || match judgement {
+        Judgement::Altered(_) => !case.lookup.has_fixer(),
+        _ => judgement.could_be_another_change(),
     };
     matches!(target.request.change, Change::Patch(_)) && has_waited && has_other_change()
 }
@@ -215,11 +215,11 @@ fn side_effects(case: &Case<'_>, target: &Target<'_>, sides: &Sides<'_>) -> Vec<
     findings
 }
 
-fn receipt(target: &Target<'_>, sides: &Sides<'_>, outcome: &Outcome) -> Option<String> {
+fn receipt(target: &Target<'_>, sides: &Sides<'_>, judgement: &Judgement) -> Option<String> {
     let path = &target.path;
-    match outcome {
-        Outcome::UndoneByFixer(lines) => return Some(receipt::trimmed(path, "the write", lines)),
-        Outcome::Altered(lines) if !lines.is_empty() => return Some(receipt::trimmed(path, "the write", lines)),
+    match judgement {
+        Judgement::UndoneByFixer(lines) => return Some(receipt::trimmed(path, "the write", lines)),
+        Judgement::Altered(lines) if !lines.is_empty() => return Some(receipt::trimmed(path, "the write", lines)),
         _ => {}
     }
     let rewrite = || Rewrite::between(&sides.before.body, &sides.after.body);
@@ -234,7 +234,7 @@ fn receipt(target: &Target<'_>, sides: &Sides<'_>, outcome: &Outcome) -> Option<
                 .flat_map(Expected::replacements)
                 .find_map(|replaced| receipt::of_replace_all(path, &replaced))?;
             // Line numbers have to fit the file as it is, after any formatter and after a MultiEdit's last step.
-            if replacements.len() == 1 && *outcome == Outcome::Verified {
+            if replacements.len() == 1 && *judgement == Judgement::Verified {
                 Some(of_step)
             } else {
                 rewrite().receipt(path)

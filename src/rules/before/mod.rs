@@ -1,11 +1,11 @@
 //! Before a call.
 
+mod findings;
 pub mod guard;
-mod ruling;
-pub mod space;
+mod low_space;
 
+use self::findings::Findings;
 use self::guard::unread;
-use self::ruling::Ruling;
 use super::book;
 use super::case::Case;
 use super::facts::{Recall, Target};
@@ -29,7 +29,7 @@ pub fn decide(case: &Case<'_>, decision: &mut Decision, call: &Call<'_>) {
             decision.messages.push(Message { voice: Voice::Warn, text: format!("hookguard config: {problem}") });
         }
     }
-    space::decide(case, decision);
+    low_space::warn(case, decision);
     let Some(pending) = &case.call else { return };
 
     let mut findings: Vec<(FilePath, Finding)> = Vec::new();
@@ -37,7 +37,7 @@ pub fn decide(case: &Case<'_>, decision: &mut Decision, call: &Call<'_>) {
         findings.extend(inspect(case, pending, target).into_iter().map(|finding| (target.path.clone(), finding)));
     }
     findings.extend(no_copy(case, pending));
-    let ruling = Ruling::on(findings, case.policy, || is_repeated(case, decision, call));
+    let ruling = Findings::on(findings, case.policy, || is_repeated(case, decision, call));
     ruling.blocks.iter().for_each(|(_, finding)| drop(case.say(decision, Voice::Block, finding)));
     ruling.warnings.iter().for_each(|(_, finding)| drop(case.say(decision, Voice::Warn, finding)));
     record(case, decision, pending, &ruling);
@@ -129,7 +129,7 @@ fn is_repeated(case: &Case<'_>, decision: &mut Decision, call: &Call<'_>) -> Opt
 }
 
 /// A request for each target of a file tool; and for any call, the files over which a rule spoke.
-fn record(case: &Case<'_>, decision: &mut Decision, call: &Pending, ruling: &Ruling) {
+fn record(case: &Case<'_>, decision: &mut Decision, call: &Pending, ruling: &Findings) {
     let mut paths: Vec<&FilePath> =
         case.targets.iter().filter(|_| call.reach == Reach::Targets).map(|target| &target.path).collect();
     for (path, _) in &ruling.blocks {

@@ -1,16 +1,16 @@
 //! Whether a call threw away work that git does not hold.
 
-use super::work::{self, Fate};
 use crate::model::call::{Name, Pending};
 use crate::model::file::{FileChange, Holder, NoCopy};
 use crate::model::file_types::{is_scratch, is_secret};
 use crate::model::hash::Hash;
 use crate::model::hints::{GitUse, Intent};
 use crate::model::tracked::{Author, Layer, Tracked};
-use crate::rules::after::landing::{self, Landing};
 use crate::rules::case::Case;
+use crate::rules::compare::{self, Comparison};
 use crate::rules::end::conflict;
 use crate::rules::facts::Repository;
+use crate::rules::work::{self, Fate};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Taken {
@@ -99,7 +99,7 @@ fn first_undone(case: &Case<'_>, call: &Pending, tracked: &Tracked, change: &Fil
     let is_gits = change.git.is_committed || discards && case.lookup.is_staged(&change.path, after);
     let texts = || case.text(change.before_hash()).zip(case.text(Some(after)));
     if earlier.is_some() || is_gits {
-        let is_formatting = || texts().is_some_and(|(old, new)| landing::is_formatting(&change.path, &old, &new));
+        let is_formatting = || texts().is_some_and(|(old, new)| compare::is_formatting(&change.path, &old, &new));
         let is_saved_by_this_call = change.git.saved_in == Some(Holder::Commit) && !discards;
         let put_back = earlier.and_then(|position| tracked.layers[..position].last());
         let is_output_again = !is_gits && put_back.is_some_and(|layer| layer.author == Author::Program);
@@ -113,7 +113,7 @@ fn first_undone(case: &Case<'_>, call: &Pending, tracked: &Tracked, change: &Fil
     let committed = discards.then(|| case.lookup.committed(&change.path)).flatten()?;
     let (old, new) = texts()?;
     let committed = crate::model::text::Text::decode(&committed).body;
-    (landing::compare(&change.path, &committed, &old, &new) == Landing::Absent).then_some(0)
+    (compare::with_disk(&change.path, &committed, &old, &new) == Comparison::Absent).then_some(0)
 }
 
 /// The position of the first layer that was laid on a version which git has.

@@ -13,7 +13,6 @@ mod summary;
 #[cfg(test)]
 mod tests;
 mod unanswered;
-pub(super) mod work;
 
 use self::call::{Owned, Ran};
 pub use self::owner::standing;

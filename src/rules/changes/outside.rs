@@ -3,7 +3,6 @@
 use jiff::SignedDuration;
 
 use super::moves;
-use super::work::{self, Fate, Loss};
 use crate::model::call::Caller;
 use crate::model::decision::{Decision, Message, Note, Voice, WriteFate};
 use crate::model::file::{FileChange, Holder};
@@ -11,10 +10,12 @@ use crate::model::finding::{Level, Rule};
 use crate::model::record::{Kind, Record, Verdict};
 use crate::model::tracked::{Author, Layer, Tracked};
 use crate::model::turn::Progress;
-use crate::rules::after::{landing, receipt};
+use crate::rules::after::receipt;
 use crate::rules::book::{self, Effect};
 use crate::rules::case::Case;
+use crate::rules::compare;
 use crate::rules::wording::{list, way_back};
+use crate::rules::work::{self, Fate, Loss};
 
 /// How long after an edit a formatter's pass is still part of it.
 const FORMATTER_TIME: SignedDuration = SignedDuration::from_secs(30);
@@ -101,7 +102,7 @@ fn formatted_edit<'a>(case: &Case<'_>, tracked: &'a Tracked, change: &FileChange
     let is_formatting = || {
         let texts = case.text(change.before_hash()).zip(case.text(change.after_hash()));
         let is_fixers = matches!(fate, Fate::Trimmed(_)) && case.lookup.has_fixer();
-        is_fixers || texts.is_some_and(|(old, new)| landing::is_formatting(&change.path, &old, &new))
+        is_fixers || texts.is_some_and(|(old, new)| compare::is_formatting(&change.path, &old, &new))
     };
     (is_same_mode && is_soon && is_formatting()).then_some(edit)
 }

@@ -1,10 +1,9 @@
 //! At the end of a turn, or of a subagent's work.
 
-pub mod claims;
 pub mod conflict;
 
-use self::claims::Unfounded;
 use super::case::Case;
+use super::claims::{self, Unfounded};
 use super::facts::Recall;
 use crate::model::decision::{Decision, Message, Note, Voice};
 use crate::model::finding::{Level, Rule};

@@ -4,18 +4,11 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::commands::skip_blanks;
-use super::scanner::{Parsed, Scanner, Unparsed};
+use super::scanner::{OpenHeredoc, Parsed, Scanner, Unparsed};
 use super::{Channel, Piece, Redirect, Word, words};
 
 /// Each comes before those that it starts with.
 const OPERATORS: [&str; 12] = ["<<<", "<<-", "<<", "<&", "<>", "<", "&>>", "&>", ">>", ">&", ">|", ">"];
-
-pub struct OpenHeredoc {
-    end: String,
-    is_quoted: bool,
-    strips_tabs: bool,
-    body: Rc<OnceCell<Word>>,
-}
 
 /// Reads one redirect, and says whether there was one.
 pub fn read_into(redirects: &mut Vec<Redirect>, scanner: &mut Scanner) -> Parsed<bool> {

@@ -1,6 +1,9 @@
 //! A position in the text, with the limits that keep parsing short.
 
-use super::redirects::OpenHeredoc;
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use super::Word;
 
 pub const MAX_TOKENS: u32 = 50_000;
 const MAX_DEPTH: usize = 24;
@@ -9,6 +12,13 @@ const MAX_DEPTH: usize = 24;
 pub struct Unparsed;
 
 pub type Parsed<T> = Result<T, Unparsed>;
+
+pub struct OpenHeredoc {
+    pub end: String,
+    pub is_quoted: bool,
+    pub strips_tabs: bool,
+    pub body: Rc<OnceCell<Word>>,
+}
 
 pub struct Scanner<'a> {
     pub rest: &'a str,

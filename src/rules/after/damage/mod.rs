@@ -7,15 +7,12 @@ mod tests;
 use memchr::{memchr, memchr_iter};
 
 use super::side_effects::endings_advice;
+use crate::model::file_types::is_verbatim;
 use crate::model::finding::{Finding, Rule};
 use crate::model::lines::{self, Difference, plural};
-use crate::model::path::{extension, printable};
+use crate::model::path::printable;
 use crate::model::text::{Encoding, Endings, Text};
-use crate::model::words::among;
 use crate::rules::before::guard::omission;
-
-/// Files that quote other files or programs, with whatever endings and notes those have.
-const RECORDS: &str = "patch diff rej log out err http eml snap golden";
 
 /// One version of a file.
 struct Version<'a> {
@@ -25,7 +22,7 @@ struct Version<'a> {
 
 /// What a change did to an existing text file that nobody is likely to have meant.
 pub fn inspect(path: &str, before: &[u8], after: &[u8]) -> Vec<Finding> {
-    if before.is_empty() || before == after || among(RECORDS, &extension(path)) {
+    if before.is_empty() || before == after || is_verbatim(path) {
         return Vec::new();
     }
     let Some(old) = Version::of(before) else { return Vec::new() };

@@ -9,9 +9,10 @@ use self::remedy::Remedy;
 pub use self::words::broken_words;
 use crate::model::change::Surprise;
 use crate::model::file::FileState;
+use crate::model::file_types::is_batch;
 use crate::model::finding::{Finding, Rule};
 use crate::model::lines::{self, Window};
-use crate::model::path::{FilePath, extension, printable, shell_word};
+use crate::model::path::{FilePath, printable, shell_word};
 use crate::model::text::{Encoding, Endings, Text};
 use crate::rules::case::Case;
 
@@ -41,8 +42,7 @@ pub fn on_form(
 
 /// Then no diff is spoilt. Under `core.autocrlf`, that is so after every Write. A batch file needs its CRLF all the same.
 fn has_committed_endings(case: &Case<'_>, path: &FilePath, text: &Text<'_>) -> bool {
-    let is_batch = matches!(extension(path).as_str(), "bat" | "cmd");
-    !is_batch && case.lookup.committed(path).is_some_and(|blob| Text::decode(&blob).endings == text.endings)
+    !is_batch(path) && case.lookup.committed(path).is_some_and(|blob| Text::decode(&blob).endings == text.endings)
 }
 
 fn turned_endings(path: &str, before: &Text<'_>, after: &Text<'_>) -> Option<Finding> {

@@ -1,9 +1,10 @@
 //! A lost line break at either end of the new text.
 
 use crate::model::change::Replaced;
+use crate::model::file_types::indentation_is_syntax;
 use crate::model::finding::{Finding, Rule};
 use crate::model::lines::{around, line_at};
-use crate::model::path::{extension, file_name, printable};
+use crate::model::path::printable;
 
 pub fn joined_lines(path: &str, step: &Replaced<'_>) -> Option<Finding> {
     let (old, new) = (&*step.asked.old, step.new);
@@ -12,9 +13,7 @@ pub fn joined_lines(path: &str, step: &Replaced<'_>) -> Option<Finding> {
         return None;
     }
     // Where only indentation is left, the next line gains it, which matters only where indentation is syntax.
-    let indents =
-        matches!(&*extension(path), "py" | "pyi" | "yaml" | "yml" | "hs" | "nim" | "pug" | "sass" | "coffee" | "mk")
-            || file_name(path) == "Makefile";
+    let indents = indentation_is_syntax(path);
     let joins = |at: usize| {
         let line = around(step.after, at..at);
         let (left, right) = (&step.after[line.start..at], &step.after[at..line.end]);

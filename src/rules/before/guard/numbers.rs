@@ -3,16 +3,11 @@
 use foldhash::HashSet;
 
 use super::Proposal;
-use crate::model::file_types::FileKind;
+use crate::model::file_types::{self, FileKind};
 use crate::model::finding::{Finding, Rule};
 use crate::model::lines::{self, Line};
-use crate::model::path::extension;
 use crate::model::text::numbered;
-use crate::model::words::among;
 use crate::rules::syntax::Fences;
-
-const TABLES: &str = "tsv csv tab dat data";
-const OFTEN_TABLES: &str = "txt log out golden snap bas";
 
 /// A new line that starts with a number and a tab or an arrow.
 struct Row<'a> {
@@ -37,11 +32,10 @@ pub fn line_numbers(proposal: &Proposal<'_>) -> Option<Finding> {
         has_numbers: lines::split(proposal.before).any(|line| numbered(line).is_some()),
     };
     let prose = proposal.kind == FileKind::Documents;
-    let extension = extension(proposal.path);
     let mut fences = Fences::new(proposal.after);
     let run = rows.chunk_by(Row::leads_to).find(|run| {
         let is_sample = prose && fences.hold(run[0].line.offset);
-        !is_sample && is_listing(run, &earlier, &extension, prose)
+        !is_sample && is_listing(run, &earlier, proposal.path, prose)
     })?;
     Some(Rule::LineNumbers.says(format!(
         "from line {}, {} would start with the line numbers of a listing. They are not part of the file: send the text that \
@@ -51,10 +45,10 @@ pub fn line_numbers(proposal: &Proposal<'_>) -> Option<Finding> {
 }
 
 /// A number, a tab and a value is also a row of data, in a file of any kind.
-fn is_listing(run: &[Row<'_>], earlier: &Earlier<'_>, extension: &str, prose: bool) -> bool {
+fn is_listing(run: &[Row<'_>], earlier: &Earlier<'_>, path: &str, prose: bool) -> bool {
     let first = &run[0];
     let has_layout = first.has_layout_of_a_listing(prose);
-    let is_table = among(TABLES, extension);
+    let is_table = file_types::is_table(path);
     let filled: Vec<&str> = run.iter().map(|row| row.rest.trim()).filter(|rest| !rest.is_empty()).collect();
 
     let known = filled.iter().filter(|rest| earlier.lines.contains(**rest)).count();
@@ -63,8 +57,7 @@ fn is_listing(run: &[Row<'_>], earlier: &Earlier<'_>, extension: &str, prose: bo
         return true;
     }
     let has_columns = filled.iter().all(|rest| rest.contains('\t'));
-    let may_be_table = is_table || extension.is_empty() || among(OFTEN_TABLES, extension);
-    if earlier.has_numbers || has_columns || (may_be_table && !has_layout) {
+    if earlier.has_numbers || has_columns || (file_types::may_be_table(path) && !has_layout) {
         return false;
     }
     if first.label == first.line.number && !prose {

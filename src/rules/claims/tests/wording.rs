@@ -1,6 +1,6 @@
 //! Which messages state what.
 
-use crate::rules::end::claims::{Act, Statement, statements};
+use crate::rules::claims::{Act, Statement, statements};
 
 const CREATED: &[(&str, &[&str])] = &[
     ("I created `docs/plan.md` with the 40-line rollout plan.", &["docs/plan.md"]),

@@ -1,6 +1,5 @@
 //! The verdict on a file for which a call said what it was to become, and the words for it.
 
-use super::landing::{self, Damage, Landing};
 use crate::model::change::Change;
 use crate::model::file::{OnDisk, Unreadable};
 use crate::model::finding::{Finding, Rule};
@@ -8,6 +7,7 @@ use crate::model::lines::{self, plural};
 use crate::model::path::printable;
 use crate::model::record::Verdict;
 use crate::model::text::{Text, without_habits};
+use crate::rules::compare::{self, Comparison, Damage};
 
 /// What is known of a finished call, apart from the disk.
 pub struct Asked<'a> {
@@ -26,8 +26,9 @@ pub struct Asked<'a> {
     pub may_be_fixed: &'a dyn Fn() -> bool,
 }
 
+/// A verdict, with its reason.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Outcome {
+pub enum Judgement {
     Verified,
     /// With the lines of the new text that a fixer trimmed.
     Altered(Vec<usize>),
@@ -66,7 +67,7 @@ pub enum Doubt {
     Staged,
 }
 
-impl Outcome {
+impl Judgement {
     pub fn verdict(&self) -> Verdict {
         match self {
             Self::Verified => Verdict::Verified,
@@ -98,49 +99,49 @@ impl Outcome {
 }
 
 /// `text` is that of `disk`.
-pub fn judge(asked: &Asked<'_>, disk: &OnDisk, text: &Text<'_>) -> Outcome {
-    let outcome = match (asked.change, disk) {
-        (Change::Remove, OnDisk::Missing) => Outcome::Verified,
-        (Change::Remove, _) => Outcome::Lost(Absence::NotRemoved),
-        (_, OnDisk::Unreadable(why)) => Outcome::Unreadable(*why),
-        (_, OnDisk::Missing) => Outcome::Lost(Absence::FileMissing),
+pub fn judge(asked: &Asked<'_>, disk: &OnDisk, text: &Text<'_>) -> Judgement {
+    let judgement = match (asked.change, disk) {
+        (Change::Remove, OnDisk::Missing) => Judgement::Verified,
+        (Change::Remove, _) => Judgement::Lost(Absence::NotRemoved),
+        (_, OnDisk::Unreadable(why)) => Judgement::Unreadable(*why),
+        (_, OnDisk::Missing) => Judgement::Lost(Absence::FileMissing),
         (_, OnDisk::File(_)) => judge_text(asked, text),
     };
     if asked.failed {
         // A call often fails because someone else changed the file, so only a broken or a whole write is put down to it.
-        let is_broken = matches!(outcome, Outcome::Corrupt(..)) && !outcome.could_be_another_change();
-        let is_whole = outcome == Outcome::Verified && asked.before != asked.expected;
-        return if !asked.is_as_before && (is_broken || is_whole) { outcome } else { Outcome::Failed };
+        let is_broken = matches!(judgement, Judgement::Corrupt(..)) && !judgement.could_be_another_change();
+        let is_whole = judgement == Judgement::Verified && asked.before != asked.expected;
+        return if !asked.is_as_before && (is_broken || is_whole) { judgement } else { Judgement::Failed };
     }
-    if asked.user_modified && outcome.could_be_another_change() { Outcome::ChangedByUser } else { outcome }
+    if asked.user_modified && judgement.could_be_another_change() { Judgement::ChangedByUser } else { judgement }
 }
 
-fn judge_text(asked: &Asked<'_>, disk: &Text<'_>) -> Outcome {
+fn judge_text(asked: &Asked<'_>, disk: &Text<'_>) -> Judgement {
     let Some(expected) = asked.expected else { return judge_blind(asked, &disk.body) };
     let before = asked.before.unwrap_or_default();
-    let landing = landing::compare(asked.path, before, expected, &disk.body);
-    if landing == Landing::Absent
+    let comparison = compare::with_disk(asked.path, before, expected, &disk.body);
+    if comparison == Comparison::Absent
         && !before.is_empty()
         && (asked.may_be_fixed)()
-        && let Some(lines) = landing::undone::by_fixer(asked.path, before, expected)
+        && let Some(lines) = compare::undone::by_fixer(asked.path, before, expected)
     {
-        return Outcome::UndoneByFixer(lines);
+        return Judgement::UndoneByFixer(lines);
     }
     let turns_endings = || matches!(asked.change, Change::Write(content) if Text::of(content).endings != disk.endings);
     if asked.is_as_before && (expected != disk.body || turns_endings()) {
-        return Outcome::Lost(Absence::FileUnchanged);
+        return Judgement::Lost(Absence::FileUnchanged);
     }
-    match landing {
-        Landing::Exact => Outcome::Verified,
-        Landing::Altered { trimmed } => Outcome::Altered(trimmed),
-        Landing::Absent if disk.body == before => Outcome::Lost(Absence::FileUnchanged),
-        Landing::Absent => Outcome::Lost(Absence::ChangeMissing),
-        Landing::Damaged(..) if is_plain_deletion(asked, &disk.body) => Outcome::Verified,
+    match comparison {
+        Comparison::Exact => Judgement::Verified,
+        Comparison::Altered { trimmed } => Judgement::Altered(trimmed),
+        Comparison::Absent if disk.body == before => Judgement::Lost(Absence::FileUnchanged),
+        Comparison::Absent => Judgement::Lost(Absence::ChangeMissing),
+        Comparison::Damaged(..) if is_plain_deletion(asked, &disk.body) => Judgement::Verified,
         // Hooks strip notebooks of their outputs and metadata.
-        Landing::Damaged(Damage::LinesMissing, _) if matches!(asked.change, Change::Cell { .. }) => {
-            Outcome::Altered(Vec::new())
+        Comparison::Damaged(Damage::LinesMissing, _) if matches!(asked.change, Change::Cell { .. }) => {
+            Judgement::Altered(Vec::new())
         }
-        Landing::Damaged(damage, line) => Outcome::Corrupt(damage, line),
+        Comparison::Damaged(damage, line) => Judgement::Corrupt(damage, line),
     }
 }
 
@@ -152,7 +153,7 @@ fn is_plain_deletion(asked: &Asked<'_>, disk: &str) -> bool {
 }
 
 /// With no expectation, a loss can still be plain, but a success cannot.
-fn judge_blind(asked: &Asked<'_>, disk: &str) -> Outcome {
+fn judge_blind(asked: &Asked<'_>, disk: &str) -> Judgement {
     let last = match asked.change {
         Change::Replace(replacements) => replacements.last().filter(|replacement| !replacement.new.trim().is_empty()),
         _ => None,
@@ -163,31 +164,31 @@ fn judge_blind(asked: &Asked<'_>, disk: &str) -> Outcome {
     };
     match last {
         _ if asked.is_as_before && !matches!(asked.change, Change::Cell { .. }) => {
-            Outcome::Lost(Absence::FileUnchanged)
+            Judgement::Lost(Absence::FileUnchanged)
         }
-        Some(_) if disk.is_empty() => Outcome::Corrupt(Damage::CutShort, 1),
+        Some(_) if disk.is_empty() => Judgement::Corrupt(Damage::CutShort, 1),
         Some(last) if disk.contains(&*last.old) && !letters(disk).contains(&letters(&last.new)) => {
-            Outcome::Lost(Absence::ChangeMissing)
+            Judgement::Lost(Absence::ChangeMissing)
         }
-        _ if asked.before == Some(disk) => Outcome::Lost(Absence::FileUnchanged),
-        _ if asked.before.is_some() => Outcome::Unverified(Doubt::DoesNotApply),
-        _ => Outcome::Unverified(Doubt::EarlierUnknown),
+        _ if asked.before == Some(disk) => Judgement::Lost(Absence::FileUnchanged),
+        _ if asked.before.is_some() => Judgement::Unverified(Doubt::DoesNotApply),
+        _ => Judgement::Unverified(Doubt::EarlierUnknown),
     }
 }
 
 /// The alarm for a fault. It says exactly what is on disk, since a model takes exit 2 to have undone something.
 /// `write` is the word for what the call did, such as the tool's name.
-pub fn alarm(asked: &Asked<'_>, write: &str, outcome: &Outcome, disk: &str) -> Option<Finding> {
+pub fn alarm(asked: &Asked<'_>, write: &str, judgement: &Judgement, disk: &str) -> Option<Finding> {
     let extent = |text: &str| format!("{}, {}", plural(lines::count(text), "line"), plural(text.len(), "byte"));
     let call = || format!("the {} of {}", printable(write), printable(asked.path));
     let lost = |what: String| Some(Rule::Lost.says(format!("{} was reported as done, but {what}", call())));
     let again = "Read it, and make the change again.";
-    match outcome {
-        Outcome::Lost(Absence::FileMissing) => lost("the file does not exist. Write it again.".to_owned()),
-        Outcome::Lost(Absence::NotRemoved) => lost("the file is still there. Remove it again.".to_owned()),
-        Outcome::Lost(Absence::FileUnchanged) => lost(format!("the file on disk is unchanged ({}). {again}", extent(disk))),
-        Outcome::Lost(Absence::ChangeMissing) => lost(format!("the file on disk does not have the change ({}). {again}", extent(disk))),
-        Outcome::Corrupt(damage, line) => Some(Rule::Corrupt.says(format!(
+    match judgement {
+        Judgement::Lost(Absence::FileMissing) => lost("the file does not exist. Write it again.".to_owned()),
+        Judgement::Lost(Absence::NotRemoved) => lost("the file is still there. Remove it again.".to_owned()),
+        Judgement::Lost(Absence::FileUnchanged) => lost(format!("the file on disk is unchanged ({}). {again}", extent(disk))),
+        Judgement::Lost(Absence::ChangeMissing) => lost(format!("the file on disk does not have the change ({}). {again}", extent(disk))),
+        Judgement::Corrupt(damage, line) => Some(Rule::Corrupt.says(format!(
             "after {}, the file on disk is {damage} at line {line}. It now has {}{}. Nothing was undone: read it and mend it.",
             call(),
             extent(disk),

@@ -10,53 +10,8 @@ use super::drift::Drift;
 use super::gap::{Gap, Kind};
 use super::pieces;
 use super::reading::token::words;
+use super::span::Span;
 use crate::model::lines::{self, Line, Window};
-
-/// Some lines of a text, or a seam between two. Line `n` is at `2n`, and the seams beside it are at the odd numbers.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Span {
-    first: usize,
-    last: usize,
-}
-
-impl Span {
-    pub fn lines(first: usize, last: usize) -> Self {
-        Self { first: 2 * first.min(last), last: 2 * first.max(last) }
-    }
-
-    /// What lies between two lines, or inside one. `None` is the edge of the text.
-    pub fn between(previous: Option<usize>, next: Option<usize>) -> Self {
-        match (previous, next) {
-            (Some(previous), Some(next)) if previous >= next => Self::lines(next, previous),
-            _ => Self { first: 2 * previous.unwrap_or(0) + 1, last: next.map_or(usize::MAX, |next| 2 * next - 1) },
-        }
-    }
-
-    /// With a count of none, the seam before the first.
-    fn counted(first: usize, count: usize) -> Self {
-        if count == 0 { Self::between(Some(first - 1), Some(first)) } else { Self::lines(first, first + count - 1) }
-    }
-
-    pub fn union(self, other: Self) -> Self {
-        Self { first: self.first.min(other.first), last: self.last.max(other.last) }
-    }
-
-    pub fn first_line(self) -> usize {
-        self.first.div_ceil(2)
-    }
-
-    fn widened(self, by: usize) -> Self {
-        Self { first: self.first.saturating_sub(by), last: self.last.saturating_add(by) }
-    }
-
-    fn overlaps(self, other: Self) -> bool {
-        self.first <= other.last && other.first <= self.last
-    }
-
-    fn encloses(self, other: Self) -> bool {
-        self.first < other.first && other.last < self.last
-    }
-}
 
 /// One place of a change, as one of the two texts has it.
 #[derive(Debug)]
@@ -78,7 +33,8 @@ impl<'a> Places<'a> {
     /// The places in the old text, and the same in the new.
     pub fn of_change(old: &'a str, new: &'a str) -> (Self, Self) {
         let window = Window::between(old, new);
-        let (mut in_old, mut in_new) = (Self::default(), Self::default());
+        let mut in_old = Self::default();
+        let mut in_new = Self::default();
         for (old, new) in pieces::pairs(window.old, window.new, window.first_line()) {
             if old.text == new.text {
                 continue;
@@ -101,7 +57,7 @@ impl<'a> Places<'a> {
     }
 
     fn overlapping(&self, span: Span) -> impl Iterator<Item = &Place<'a>> {
-        let start = self.0.partition_point(|place| place.span.last < span.first);
+        let start = self.0.partition_point(|place| place.span.ends_before(span));
         self.0[start..].iter().take_while(move |place| place.span.overlaps(span))
     }
 

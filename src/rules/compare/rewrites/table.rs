@@ -1,7 +1,7 @@
 //! The fixes of ruff, ESLint and gofmt that are known token by token.
 
 use crate::model::words::among;
-use crate::rules::after::landing::reading::token::Token;
+use crate::rules::compare::reading::token::Token;
 
 /// One kind of fix, as lists of tokens. Every other token of the statement has to stay, in its order.
 pub struct Rewrite {

@@ -10,6 +10,7 @@ mod pieces;
 mod place;
 mod reading;
 mod rewrites;
+mod span;
 #[cfg(test)]
 mod tests;
 pub mod undone;
@@ -26,7 +27,7 @@ use crate::rules::syntax::Dialect;
 const MOST_HABITS: usize = 1 << 20;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Landing {
+pub enum Comparison {
     Exact,
     /// The change is there, and the rest is what a formatter, a fixer or a person does.
     /// `trimmed` has the lines of the new text from which a fixer took something.
@@ -54,38 +55,40 @@ pub enum Damage {
 }
 
 /// Compares texts with LF endings and no BOM. `before` is what the change was applied to.
-pub fn compare(path: &str, before: &str, expected: &str, disk: &str) -> Landing {
+pub fn with_disk(path: &str, before: &str, expected: &str, disk: &str) -> Comparison {
     if disk == expected {
-        return Landing::Exact;
+        return Comparison::Exact;
     } else if disk == before && !before.is_empty() {
-        return Landing::Absent;
+        return Comparison::Absent;
     }
     let window = Window::between(expected, disk);
     let is_small = window.old.len().max(window.new.len()) < MOST_HABITS;
     if is_small && without_habits(window.old).eq(without_habits(window.new)) {
-        return Landing::Exact;
+        return Comparison::Exact;
     }
     // A fixer may take the last lines, but not a part of one.
     let ends_a_line = || disk.ends_with('\n') || expected[disk.len()..].starts_with('\n');
     if wreckage::is_cut(expected, disk) && !(ends_a_line() && is_formatting(path, expected, disk)) {
-        return Landing::Damaged(Damage::CutShort, window.first_line());
+        return Comparison::Damaged(Damage::CutShort, window.first_line());
     }
     if let Some(damage) = wreckage::in_bytes(before, expected, disk, window) {
-        return Landing::Damaged(damage, window.first_line());
+        return Comparison::Damaged(damage, window.first_line());
     }
     let drift = Drift::between(Dialect::of(path), expected, disk);
-    let change = Change::between(path, before, expected);
-    if let Some(fault) = change.fault(&drift, disk) {
+    let intended = Intended::between(path, before, expected);
+    if let Some(fault) = intended.fault(&drift, disk) {
         return fault;
     }
     if let Some(line) = wreckage::missing_line(&drift) {
-        Landing::Damaged(Damage::LinesMissing, line)
+        Comparison::Damaged(Damage::LinesMissing, line)
     } else if FileKind::of(path) != FileKind::Documents && wreckage::is_unbalanced(&drift) {
-        Landing::Damaged(Damage::Garbled, window.first_line())
+        Comparison::Damaged(Damage::Garbled, window.first_line())
     } else if !drift.gaps.is_empty() && wreckage::is_repeated(expected, disk) {
-        Landing::Damaged(Damage::Padded, window.first_line())
+        Comparison::Damaged(Damage::Padded, window.first_line())
     } else {
-        Landing::Altered { trimmed: drift.trimmed.into_iter().filter(|line| change.in_new.has_line(*line)).collect() }
+        Comparison::Altered {
+            trimmed: drift.trimmed.into_iter().filter(|line| intended.in_new.has_line(*line)).collect(),
+        }
     }
 }
 
@@ -97,11 +100,11 @@ pub fn is_formatting(path: &str, old: &str, new: &str) -> bool {
 /// Whether the disk lacks some of the change from `before` to `last`, however little.
 pub fn lacks_some(path: &str, before: &str, last: &str, disk: &str) -> bool {
     let drift = Drift::between(Dialect::of(path), last, disk);
-    disk != last && Change::between(path, before, last).fault(&drift, disk).is_some()
+    disk != last && Intended::between(path, before, last).fault(&drift, disk).is_some()
 }
 
 /// What was asked for.
-struct Change<'a> {
+struct Intended<'a> {
     path: &'a str,
     before: &'a str,
     expected: &'a str,
@@ -109,23 +112,27 @@ struct Change<'a> {
     in_new: Places<'a>,
 }
 
-impl<'a> Change<'a> {
+impl<'a> Intended<'a> {
     fn between(path: &'a str, before: &'a str, expected: &'a str) -> Self {
         let (in_old, in_new) = Places::of_change(before, expected);
         Self { path, before, expected, in_old, in_new }
     }
 
     /// How the disk fails to read as asked in the changed places. `drift` leads from the expected text to the disk.
-    fn fault(&self, drift: &Drift<'_>, disk: &str) -> Option<Landing> {
+    fn fault(&self, drift: &Drift<'_>, disk: &str) -> Option<Comparison> {
         let is_new_file = self.before.is_empty();
         if !drift.is_empty() {
             let from_before = Drift::between(Dialect::of(self.path), self.before, disk);
             if let Some(line) = unmet(&self.in_new, drift, &from_before) {
                 let reads_as_before = !is_new_file && unmet(&self.in_old, &from_before, drift).is_none();
-                return Some(if reads_as_before { Landing::Absent } else { Landing::Damaged(Damage::Partial, line) });
+                return Some(if reads_as_before {
+                    Comparison::Absent
+                } else {
+                    Comparison::Damaged(Damage::Partial, line)
+                });
             }
         }
-        (!is_new_file && self.is_lost_style(drift, disk)).then_some(Landing::Absent)
+        (!is_new_file && self.is_lost_style(drift, disk)).then_some(Comparison::Absent)
     }
 
     /// A change of style alone reads the same whether it landed or not. If its lines are as before to the letter, it is
@@ -163,6 +170,8 @@ fn unmet(places: &Places<'_>, own: &Drift<'_>, rival: &Drift<'_>) -> Option<usiz
         return Some(import.line as usize);
     }
     // Moved lines can be paired so that no gap falls on a place, but the disk is then nearer to the other side.
-    let first_gap = own.gaps.first().map(|gap| gap.span.first_line());
-    first_gap.filter(|_| rival.size() < own.size())
+    if rival.size() >= own.size() {
+        return None;
+    }
+    own.gaps.first().map(|gap| gap.span.first_line())
 }

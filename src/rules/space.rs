@@ -2,12 +2,9 @@
 
 use std::path::PathBuf;
 
-use crate::model::decision::{Decision, Voice};
 use crate::model::file::size;
 use crate::model::finding::{Finding, Rule};
 use crate::model::path::{FilePath, printable, show};
-use crate::model::record::{Kind, Record};
-use crate::rules::case::Case;
 
 /// A command needs a few files for its output, and the client more for its own.
 const MIN_INODES: u64 = 32;
@@ -30,7 +27,7 @@ impl Shortage {
     /// Zero free inodes is left to the trial write, since some file systems report that for "unknown".
     pub fn of(bytes: Option<u64>, inodes: Option<u64>, min_free: u64) -> Option<Self> {
         let few_inodes = inodes.filter(|inodes| (1..MIN_INODES).contains(inodes)).map(Self::Inodes);
-        bytes.filter(|bytes| *bytes < min_free).map(|_| Self::Bytes).or(few_inodes)
+        if bytes.is_some_and(|bytes| bytes < min_free) { Some(Self::Bytes) } else { few_inodes }
     }
 
     pub fn reason(self) -> &'static str {
@@ -66,23 +63,6 @@ impl Place {
     }
 }
 
-pub fn decide(case: &Case<'_>, decision: &mut Decision) {
-    decision.unmarks.extend(case.space.recovered.iter().cloned());
-    for low in &case.space.lows {
-        let finding =
-            low.details.as_ref().map_or_else(|| Rule::Space.says(low.briefly()), |details| low.in_full(details));
-        let Some(rule) = case.say(decision, Voice::Warn, &finding) else { continue };
-        decision.marks.extend(low.details.is_some().then(|| low.place.mark(&case.caller.agent)));
-        decision.records.push(Record {
-            kind: Kind::Space,
-            reason: low.shortage.reason().into(),
-            temp_free: low.free.filter(|_| low.place == Place::Temp),
-            rules: vec![rule],
-            ..case.caller.record(&FilePath::of(&low.folder), case.now)
-        });
-    }
-}
-
 impl Low {
     /// The fact, in one line.
     pub fn briefly(&self) -> String {
@@ -105,7 +85,7 @@ impl Low {
         }
     }
 
-    fn in_full(&self, Details { volume, largest }: &Details) -> Finding {
+    pub fn in_full(&self, Details { volume, largest }: &Details) -> Finding {
         let mut text = self.briefly();
         if self.place == Place::Temp {
             text += " When it is full, commands run but their output is lost.";

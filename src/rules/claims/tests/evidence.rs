@@ -1,8 +1,8 @@
 //! Which evidence tells against a statement.
 
 use crate::model::decision::WriteFate;
-use crate::rules::end::claims::Act::{Changed, ChangedWithin, Created};
-use crate::rules::end::claims::{
+use crate::rules::claims::Act::{Changed, ChangedWithin, Created};
+use crate::rules::claims::{
     Act, Candidate, Evidence, Statement, Unfounded, Why, challenge, of_closing_message, of_report,
 };
 

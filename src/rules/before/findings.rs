@@ -6,13 +6,13 @@ use crate::model::policy::Policy;
 
 /// Each finding comes with the file that it is about.
 #[derive(Default)]
-pub struct Ruling {
+pub struct Findings {
     pub blocks: Vec<(FilePath, Finding)>,
     pub warnings: Vec<(FilePath, Finding)>,
     pub overridden: Vec<(FilePath, Finding)>,
 }
 
-impl Ruling {
+impl Findings {
     /// `is_repeated` says whether the same call was blocked before, or `None` if this block cannot be remembered.
     pub fn on(
         mut findings: Vec<(FilePath, Finding)>,

@@ -101,19 +101,19 @@ fn drifted(path: &str, text: &str) -> [String; 4] {
     [format!("{text}\n"), format!("{text}{note}"), format!("{note}{text}"), text.replace('\n', " \n")]
 }
 
-fn has_landed(landing: &Landing) -> bool {
-    matches!(landing, Landing::Exact | Landing::Altered { .. })
+fn has_landed(landing: &Comparison) -> bool {
+    matches!(landing, Comparison::Exact | Comparison::Altered { .. })
 }
 
 #[test]
 fn a_change_is_told_from_its_loss_beside_any_drift() {
     for (path, before, expected) in both_ways(CHANGES) {
         for disk in drifted(path, before) {
-            assert!(!has_landed(&compare(path, before, expected, &disk)), "missed: {expected:?} as {disk:?}");
+            assert!(!has_landed(&with_disk(path, before, expected, &disk)), "missed: {expected:?} as {disk:?}");
             assert!(lacks_some(path, before, expected, &disk), "{expected:?} as {disk:?}");
         }
         for disk in drifted(path, expected) {
-            let landing = compare(path, before, expected, &disk);
+            let landing = with_disk(path, before, expected, &disk);
             assert!(has_landed(&landing), "{landing:?}: from {before:?} to {disk:?}");
         }
     }
@@ -130,16 +130,16 @@ fn a_persons_change_is_no_formatting() {
 fn what_formatters_make_of_new_text_has_landed() {
     for &(path, asked, disk) in FORMATTED {
         assert!(is_formatting(path, asked, disk), "{:?}", Drift::between(Dialect::of(path), asked, disk));
-        assert!(has_landed(&compare(path, "", asked, disk)), "{disk}");
+        assert!(has_landed(&with_disk(path, "", asked, disk)), "{disk}");
     }
 }
 
 #[test]
 fn a_lost_change_of_style_is_absent_unless_a_formatter_has_run() {
     for (before, expected) in [("f('a');\ng( );\n", "f(\"a\");\ng( );\n"), ("f(a)\ng( );\n", "f(a);\ng( );\n")] {
-        assert_eq!(compare("a.js", before, expected, &format!("{before}\n")), Landing::Absent);
-        assert_eq!(compare("a.js", before, expected, &format!("{before}// a note\n")), Landing::Absent);
-        assert!(has_landed(&compare("a.js", before, expected, &before.replace("( )", "()"))));
+        assert_eq!(with_disk("a.js", before, expected, &format!("{before}\n")), Comparison::Absent);
+        assert_eq!(with_disk("a.js", before, expected, &format!("{before}// a note\n")), Comparison::Absent);
+        assert!(has_landed(&with_disk("a.js", before, expected, &before.replace("( )", "()"))));
     }
 }
 
@@ -147,7 +147,7 @@ fn a_lost_change_of_style_is_absent_unless_a_formatter_has_run() {
 fn a_new_blank_line_has_landed_though_someone_typed_next_to_it() {
     let (before, expected) = ("a()\n\nb()\n", "a()\n\n\nb()\n");
     for disk in ["a()\n# note\n\n\nb()\n", "a()\n\n# note\n\nb()\n", "a()\n\n\n# note\nb()\n"] {
-        assert!(has_landed(&compare("a.py", before, expected, disk)), "{disk:?}");
+        assert!(has_landed(&with_disk("a.py", before, expected, disk)), "{disk:?}");
     }
 }
 
@@ -170,15 +170,15 @@ fn other_text_in_the_changed_place_is_damage() {
         ),
     ];
     for (path, before, expected, disk) in rows {
-        assert!(!has_landed(&compare(path, before, expected, disk)), "{disk}");
+        assert!(!has_landed(&with_disk(path, before, expected, disk)), "{disk}");
     }
 }
 
 #[test]
 fn a_fix_that_keeps_the_names_and_values_has_landed() {
     let (asked, disk) = ("if n > most:\n    n = most\nrun(n)\n", "n = min(n, most)\nrun(n)\n");
-    assert!(has_landed(&compare("a.py", "run(n)\n", asked, disk)));
-    assert!(!has_landed(&compare("a.py", disk, asked, &format!("{disk}\n"))));
+    assert!(has_landed(&with_disk("a.py", "run(n)\n", asked, disk)));
+    assert!(!has_landed(&with_disk("a.py", disk, asked, &format!("{disk}\n"))));
 }
 
 #[test]
@@ -186,10 +186,10 @@ fn a_large_file_is_judged_piece_by_piece() {
     let before: String = (0..9000).map(|n| format!("def step_{n}(a, b):\n    return go(a, b, {n})\n\n")).collect();
     let expected = before.replace("go(a, b, 8000)", "go(b, a, 8000)");
     let formatted = |text: &str| text.replace("    ", "\t").replace("):", ",\n):");
-    assert_eq!(compare("a.py", &before, &expected, &formatted(&expected)), Landing::Altered { trimmed: vec![] });
-    assert_eq!(compare("a.py", &before, &expected, &formatted(&before)), Landing::Absent);
+    assert_eq!(with_disk("a.py", &before, &expected, &formatted(&expected)), Comparison::Altered { trimmed: vec![] });
+    assert_eq!(with_disk("a.py", &before, &expected, &formatted(&before)), Comparison::Absent);
     let gutted = expected.replace("    return go(a, b, 5000)\n", "");
-    assert_eq!(compare("a.py", &before, &expected, &gutted), Landing::Damaged(Damage::LinesMissing, 15002));
+    assert_eq!(with_disk("a.py", &before, &expected, &gutted), Comparison::Damaged(Damage::LinesMissing, 15002));
 }
 
 #[test]
@@ -206,7 +206,7 @@ fn any_text_can_be_compared_in_any_language() {
     proptest!(config, |(head in text(), old in text(), new in text(), other in text(), tail in text())| {
         let [before, expected, disk] = [old, new, other].map(|middle| format!("{head}{middle}{tail}"));
         for path in ["a.py", "a.tsx", "a.go", "a.rs", "a.c", "a.css", "a.html", "a.yml", "a.md", "a.sh", "a.rb"] {
-            if let Landing::Damaged(_, line) = compare(path, &before, &expected, &disk) {
+            if let Comparison::Damaged(_, line) = with_disk(path, &before, &expected, &disk) {
                 prop_assert!((1..=expected.lines().count().max(disk.lines().count()) + 1).contains(&line));
             }
             prop_assert!(is_formatting(path, &disk, &["\n", &disk].concat()));

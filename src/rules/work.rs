@@ -5,8 +5,8 @@ use foldhash::HashSet;
 use crate::model::file::FileChange;
 use crate::model::lines::{self, Difference, Line};
 use crate::model::tracked::Tracked;
-use crate::rules::after::landing::{self, Damage, Landing};
 use crate::rules::case::Case;
+use crate::rules::compare::{self, Comparison, Damage};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
 pub enum Loss {
@@ -46,7 +46,7 @@ pub fn fate(case: &Case<'_>, tracked: &Tracked, change: &FileChange, may_be_fixe
             return Fate::Kept;
         }
         let texts = if may_be_fixed() { texts() } else { None };
-        let fixed = texts.and_then(|(last, disk)| landing::undone::by_fixer(&change.path, &disk, &last));
+        let fixed = texts.and_then(|(last, disk)| compare::undone::by_fixer(&change.path, &disk, &last));
         return fixed.map_or(Fate::Lost(Loss::Undone, first), Fate::Trimmed);
     }
     if change.after.is_some_and(|after| after.size == 0) {
@@ -58,13 +58,13 @@ pub fn fate(case: &Case<'_>, tracked: &Tracked, change: &FileChange, may_be_fixe
     }
     let since = |first: usize| {
         let before = case.text(layers[first].before).unwrap_or_default();
-        match landing::compare(&change.path, &before, &last, &disk) {
-            Landing::Absent => Some(Fate::Lost(Loss::Undone, first)),
-            Landing::Damaged(Damage::CutShort, _) => {
-                let took_work = !is_snipped(&last, &disk) || landing::lacks_some(&change.path, &before, &last, &disk);
+        match compare::with_disk(&change.path, &before, &last, &disk) {
+            Comparison::Absent => Some(Fate::Lost(Loss::Undone, first)),
+            Comparison::Damaged(Damage::CutShort, _) => {
+                let took_work = !is_snipped(&last, &disk) || compare::lacks_some(&change.path, &before, &last, &disk);
                 took_work.then_some(Fate::Lost(Loss::CutShort, latest))
             }
-            Landing::Altered { trimmed } if first == latest && !trimmed.is_empty() => Some(Fate::Trimmed(trimmed)),
+            Comparison::Altered { trimmed } if first == latest && !trimmed.is_empty() => Some(Fate::Trimmed(trimmed)),
             _ => None,
         }
     };

@@ -3,9 +3,9 @@
 use foldhash::{HashMap, HashSet};
 
 use super::Drift;
-use crate::rules::after::landing::reading::Reading;
-use crate::rules::after::landing::reading::imports::Import;
-use crate::rules::after::landing::reading::token::{Role, Token, code_at, code_before};
+use crate::rules::compare::reading::Reading;
+use crate::rules::compare::reading::imports::Import;
+use crate::rules::compare::reading::token::{Role, Token, code_at, code_before};
 use crate::rules::syntax::Dialect;
 
 impl<'a> Drift<'a> {

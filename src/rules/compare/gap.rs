@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::alignment::{slides, starts_line};
-use super::place::Span;
 use super::reading::Reading;
 use super::reading::token::Token;
+use super::span::Span;
 use crate::model::diff::{Hunk, equal_runs};
 
 /// One place where the new text reads otherwise than the old.
