@@ -4,6 +4,7 @@ use foldhash::HashMap;
 
 use super::discard::{self, Taken, Whose};
 use super::names::Names;
+use super::ran::Ran;
 use super::summary::Summary;
 use super::{emptied, harm, idle, moves};
 use crate::model::call::{Name, Pending};
@@ -28,13 +29,6 @@ pub struct Owned {
     pub change: FileChange,
     /// Another call, or a person, may just as well have made it.
     pub is_shared: bool,
-}
-
-/// What is known of a command that has ended.
-pub struct Ran<'a> {
-    pub text: &'a str,
-    pub output: &'a str,
-    pub failed: bool,
 }
 
 /// One change, with all that bears on it.

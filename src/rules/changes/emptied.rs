@@ -1,6 +1,6 @@
 //! Files that a command left empty, and cannot have meant to.
 
-use super::call::Ran;
+use super::ran::Ran;
 use crate::model::call::Name;
 use crate::model::file::{FileChange, FileType, size};
 use crate::model::file_types::{is_scratch, is_secret, is_source};

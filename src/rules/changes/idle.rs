@@ -2,8 +2,8 @@
 
 use foldhash::HashSet;
 
-use super::call::Ran;
 use super::names::Names;
+use super::ran::Ran;
 use crate::model::call::{Name, Pending};
 use crate::model::decision::{Decision, Voice, WriteFate};
 use crate::model::file::FileChange;

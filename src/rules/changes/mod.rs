@@ -9,14 +9,16 @@ mod moves;
 mod names;
 mod outside;
 mod owner;
+mod ran;
 mod summary;
 #[cfg(test)]
 mod tests;
 mod unanswered;
 
-use self::call::{Owned, Ran};
+use self::call::Owned;
 pub use self::owner::standing;
 use self::owner::{Owner, Owners};
+use self::ran::Ran;
 use super::book::{self, Effect};
 use super::case::Case;
 use super::facts::Standing;
