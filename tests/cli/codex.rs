@@ -12,7 +12,8 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use crate::world::{Call, Ran, World};
+use crate::world::client::Call;
+use crate::world::{Ran, World};
 
 /// Empties each Python file without naming one.
 const WIPE: &str = "find . -name '*.py' -exec truncate -s 0 {} +";

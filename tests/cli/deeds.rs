@@ -10,7 +10,8 @@ use gix::bstr::ByteSlice;
 use proptest::prelude::*;
 use serde_json::json;
 
-use crate::world::{BINARY, Call, SLOWNESS, World};
+use crate::world::client::Call;
+use crate::world::{BINARY, SLOWNESS, World};
 
 /// Some are folders of others, so files and folders take each other's places. Git ignores `.env`.
 const NAMES: [&[u8]; 10] =

@@ -1,22 +1,27 @@
-//! A scratch home, temp directory and project, and a stand-in for the client that calls the hook.
+//! A scratch home, temp directory and project.
 //!
 //! Tests run on Windows too. One that needs symlinks, modes or another part of Unix is marked `#[cfg(unix)]`, and the
 //! paths that a message is expected to hold go through [`native`].
 
+#[path = "world/client.rs"]
+pub mod client;
+#[path = "world/ran.rs"]
+mod ran;
 #[cfg_attr(unix, path = "world/unix.rs")]
 #[cfg_attr(windows, path = "world/windows.rs")]
 mod system;
 
 use std::collections::BTreeMap;
-use std::io::Write;
 use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::process::Command;
+use std::sync::atomic::AtomicUsize;
 use std::{env, fs};
 
 use proptest::strategy::Strategy;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::{Value, json};
+
+pub use self::ran::Ran;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_hookguard");
 
@@ -35,113 +40,6 @@ pub struct World {
     pub agent: Option<String>,
     pub env: Vec<(&'static str, String)>,
     calls: AtomicUsize,
-}
-
-#[derive(Debug, Default)]
-pub struct Ran {
-    pub status: i32,
-    pub out: String,
-    pub err: String,
-}
-
-impl Ran {
-    pub fn of(command: &mut Command, input: &[u8]) -> Self {
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        let _ = child.stdin.take().unwrap().write_all(input);
-        let output = child.wait_with_output().unwrap();
-        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-        Self { status: output.status.code().unwrap_or(-1), out: text(&output.stdout), err: text(&output.stderr) }
-    }
-
-    pub fn json(&self) -> Value {
-        serde_json::from_str(&self.out).unwrap_or_else(|_| panic!("no JSON in {self:?}"))
-    }
-
-    fn field(&self, pointer: &str) -> String {
-        if self.out.is_empty() {
-            String::new()
-        } else {
-            self.json().pointer(pointer).and_then(Value::as_str).unwrap_or("").into()
-        }
-    }
-
-    /// What the model hears of a hook's reply.
-    pub fn told(&self) -> String {
-        self.field("/hookSpecificOutput/additionalContext") + if self.status == 2 { &self.err } else { "" }
-    }
-
-    /// What the user sees of it.
-    pub fn shown(&self) -> String {
-        self.field("/systemMessage")
-    }
-
-    #[track_caller]
-    pub fn silent(&self) {
-        assert_eq!((self.status, &*self.out, &*self.err), (0, "", ""));
-    }
-
-    /// No alarm; receipts may be there.
-    #[track_caller]
-    pub fn calm(&self) {
-        assert!(self.status == 0 && self.shown().is_empty(), "{self:?}");
-        assert!(self.told().lines().all(|line| line.starts_with("hookguard receipt: ")), "{self:?}");
-    }
-
-    /// The user alone heard that something is not covered, and why.
-    #[track_caller]
-    pub fn uncovered(&self, why: &str) {
-        let is_said = self.shown().starts_with("hookguard uncovered: ") && self.shown().contains(why);
-        assert!(self.status == 0 && is_said && self.told().is_empty(), "{self:?}");
-    }
-
-    /// Both the model and the user heard this rule, with this exit status.
-    #[track_caller]
-    pub fn alarm(&self, rule: &str, status: i32) {
-        let label = format!("hookguard {rule}: ");
-        assert!(
-            self.status == status && self.told().contains(&label) && self.shown().contains(&label),
-            "wanted {rule}: {self:?}"
-        );
-    }
-}
-
-/// One tool call between its two hook events.
-pub struct Call<'a> {
-    world: &'a World,
-    pub id: String,
-    tool: String,
-    input: Value,
-    agent: Option<String>,
-}
-
-impl Call<'_> {
-    /// The same call from a subagent.
-    pub fn by(self, agent: &str) -> Self {
-        Self { agent: Some(agent.into()), ..self }
-    }
-
-    pub fn payload(&self, event: &str, more: Value) -> Value {
-        let mut payload = self.world.payload(event, more);
-        payload["tool_name"] = json!(self.tool);
-        payload["tool_input"] = self.input.clone();
-        payload["tool_use_id"] = json!(self.id);
-        if let Some(agent) = &self.agent {
-            payload["agent_id"] = json!(agent);
-        }
-        payload
-    }
-
-    pub fn before(&self) -> Ran {
-        self.world.hook(&self.payload("PreToolUse", json!({})))
-    }
-
-    pub fn after(&self, response: Value) -> Ran {
-        self.world.hook(&self.payload("PostToolUse", json!({ "tool_response": response })))
-    }
-
-    pub fn failed(&self, error: &str) -> Ran {
-        self.world.hook(&self.payload("PostToolUseFailure", json!({ "error": error })))
-    }
 }
 
 impl World {
@@ -258,26 +156,6 @@ impl World {
         Ran::of(self.command(BINARY).args(args), b"")
     }
 
-    pub fn payload(&self, event: &str, mut fields: Value) -> Value {
-        fields["hook_event_name"] = json!(event);
-        fields["session_id"] = json!(self.session);
-        fields["prompt_id"] = json!(self.prompt);
-        fields["cwd"] = json!(self.project);
-        fields["transcript_path"] = json!(self.root.join("transcript.jsonl"));
-        if let Some(agent) = &self.agent {
-            fields["agent_id"] = json!(agent);
-        }
-        fields
-    }
-
-    pub fn hook(&self, payload: &Value) -> Ran {
-        self.hook_bytes(payload.to_string().as_bytes())
-    }
-
-    pub fn hook_bytes(&self, input: &[u8]) -> Ran {
-        Ran::of(self.command(BINARY).arg("hook"), input)
-    }
-
     /// Writes the user's config file.
     pub fn configure(&self, text: &str) {
         fs::create_dir_all(self.config().parent().unwrap()).unwrap();
@@ -294,75 +172,6 @@ impl World {
     pub fn state_holds(&self, text: &str) -> bool {
         let files = walkdir::WalkDir::new(self.state()).into_iter().flatten();
         files.filter_map(|file| fs::read(file.path()).ok()).any(|bytes| String::from_utf8_lossy(&bytes).contains(text))
-    }
-
-    pub fn call(&self, tool: &str, input: Value) -> Call<'_> {
-        let id = format!("toolu_{:04}", self.calls.fetch_add(1, Ordering::Relaxed) + 1);
-        Call { world: self, id, tool: tool.into(), input, agent: None }
-    }
-
-    pub fn edit_call(&self, name: &str, old: &str, new: &str) -> Call<'_> {
-        self.call("Edit", json!({ "file_path": self.path(name), "old_string": old, "new_string": new }))
-    }
-
-    pub fn write_call(&self, name: &str, content: &str) -> Call<'_> {
-        self.call("Write", json!({ "file_path": self.path(name), "content": content }))
-    }
-
-    /// An Edit that lands. Returns the reply after it.
-    pub fn edit(&self, name: &str, old: &str, new: &str) -> Ran {
-        let (call, original) = (self.edit_call(name, old, new), self.text(name));
-        call.before().silent();
-        self.put(name, original.replacen(old, new, 1));
-        call.after(json!({ "originalFile": original }))
-    }
-
-    /// A Write that lands. Returns the reply after it.
-    pub fn write(&self, name: &str, content: &str) -> Ran {
-        let call = self.write_call(name, content);
-        call.before().silent();
-        self.put(name, content);
-        call.after(json!({ "content": content }))
-    }
-
-    /// A Read of the whole file.
-    pub fn read(&self, name: &str) {
-        let call = self.call("Read", json!({ "file_path": self.path(name) }));
-        let lines = fs::read(self.path(name)).unwrap().split(|byte| *byte == b'\n').count();
-        call.before().silent();
-        call.after(json!({ "type": "text", "file": { "startLine": 1, "numLines": lines, "totalLines": lines } }))
-            .silent();
-    }
-
-    /// Really runs a command between the two events. Returns the reply after it.
-    pub fn bash(&self, command: &str) -> Ran {
-        self.shell_call("Bash", command, system::bash)
-    }
-
-    /// The same in PowerShell.
-    #[cfg(windows)]
-    pub fn powershell(&self, command: &str) -> Ran {
-        self.shell_call("PowerShell", command, Self::pwsh)
-    }
-
-    /// Runs a line of PowerShell in the project, unseen by the hook.
-    #[cfg(windows)]
-    pub fn pwsh(&self, line: &str) -> Ran {
-        system::powershell(self, line)
-    }
-
-    fn shell_call(&self, tool: &str, command: &str, run: fn(&Self, &str) -> Ran) -> Ran {
-        let call = self.call(tool, json!({ "command": command }));
-        call.before().silent();
-        let ran = run(self, command);
-        match ran.status {
-            0 => call.after(json!({ "stdout": ran.out + &ran.err, "stderr": "" })),
-            status => call.failed(&format!("Exit code {status}\n{}{}", ran.out, ran.err)),
-        }
-    }
-
-    pub fn stop(&self, message: &str) -> Ran {
-        self.hook(&self.payload("Stop", json!({ "last_assistant_message": message, "stop_hook_active": false })))
     }
 
     pub fn log_text(&self) -> String {

@@ -3,7 +3,8 @@
 use serde_json::json;
 
 use super::{at_work, history};
-use crate::world::{Call, World};
+use crate::world::World;
+use crate::world::client::Call;
 
 fn open<'a>(world: &'a World, agent: &str, command: &str) -> Call<'a> {
     let call = world.call("Bash", json!({ "command": command })).by(agent);
