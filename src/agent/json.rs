@@ -7,6 +7,9 @@ use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
+/// The clients' records are nested no deeper.
+const DEEPEST: u8 = 8;
+
 /// A string in which each lone surrogate has become U+FFFD, as it does when the client writes it to a file.
 #[derive(Debug, Default)]
 pub struct Lossy<'a>(pub Cow<'a, str>);
@@ -26,16 +29,23 @@ impl<'de: 'a, 'a> Deserialize<'de> for Lossy<'a> {
             }
 
             fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Self::Value, E> {
-                // A surrogate arrives as three invalid bytes, of which only the first is 0xED.
-                let mended = || {
-                    let mark = |invalid: &[u8]| if invalid == [0xed] { "\u{fffd}" } else { "" };
-                    bytes.utf8_chunks().flat_map(|chunk| [chunk.valid(), mark(chunk.invalid())]).collect()
-                };
-                Ok(Lossy(Cow::Owned(str::from_utf8(bytes).map_or_else(|_| mended(), str::to_owned))))
+                Ok(Lossy(Cow::Owned(str::from_utf8(bytes).map_or_else(|_| replace_surrogates(bytes), str::to_owned))))
             }
         }
         deserializer.deserialize_bytes(Bytes)
     }
+}
+
+/// A surrogate arrives as three invalid bytes, of which only the first is 0xED.
+fn replace_surrogates(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        if chunk.invalid() == [0xed] {
+            text.push(char::REPLACEMENT_CHARACTER);
+        }
+    }
+    text
 }
 
 /// An object whose values are decoded only when asked for.
@@ -44,7 +54,8 @@ pub struct Object<'a>(Vec<(Lossy<'a>, &'a RawValue)>);
 
 impl<'de: 'a, 'a> Deserialize<'de> for Object<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(deserializer.deserialize_map(Fields { inner: [] })?.0)
+        let (object, []) = deserializer.deserialize_map(Fields { inner: [] })?;
+        Ok(object)
     }
 }
 
@@ -61,7 +72,8 @@ impl<'de, const N: usize> Visitor<'de> for Fields<N> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        let (mut outer, mut inner) = (Vec::new(), self.inner.map(|_| Object::default()));
+        let mut outer = Vec::new();
+        let mut inner = self.inner.map(|_| Object::default());
         while let Some(key) = map.next_key::<Lossy<'de>>()? {
             match self.inner.iter().position(|name| key.0 == *name) {
                 Some(place) => inner[place] = map.next_value()?,
@@ -106,7 +118,13 @@ impl<'a> Object<'a> {
 
     /// Every string in it, at any depth.
     pub fn strings(&self, found: &mut dyn FnMut(&str)) {
-        self.0.iter().for_each(|(_, value)| strings(value, found));
+        for value in self.values() {
+            strings(value, found);
+        }
+    }
+
+    fn values(&self) -> impl Iterator<Item = &'a RawValue> {
+        self.0.iter().map(|(_, value)| *value)
     }
 
     /// Empty if there is none.
@@ -115,7 +133,7 @@ impl<'a> Object<'a> {
     }
 }
 
-/// Every string in a value, down to a depth that the client's records stay within.
+/// Every string in a value.
 pub fn strings<'a>(value: &'a RawValue, found: &mut dyn FnMut(&str)) {
     let mut pending: Vec<(&'a RawValue, u8)> = vec![(value, 0)];
     while let Some((value, depth)) = pending.pop() {
@@ -124,14 +142,9 @@ pub fn strings<'a>(value: &'a RawValue, found: &mut dyn FnMut(&str)) {
                 found(&serde_json::from_str::<Lossy<'_>>(value.get()).unwrap_or_default().0);
                 continue;
             }
-            _ if depth == 8 => continue,
+            _ if depth == DEEPEST => continue,
             Some(b'[') => serde_json::from_str(value.get()).unwrap_or_default(),
-            _ => serde_json::from_str::<Object<'_>>(value.get())
-                .unwrap_or_default()
-                .0
-                .into_iter()
-                .map(|(_, value)| value)
-                .collect(),
+            _ => serde_json::from_str::<Object<'_>>(value.get()).unwrap_or_default().values().collect(),
         };
         pending.extend(inside.into_iter().map(|value| (value, depth + 1)));
     }

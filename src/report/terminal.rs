@@ -104,13 +104,17 @@ impl Table {
 impl Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let titles: Vec<Cell> = self.columns.iter().map(|(title, _)| Tone::Faint.cell(title)).collect();
-        let rows = || self.has_titles().then_some(&titles).into_iter().chain(&self.rows);
+        let heading = if self.has_titles() { Some(&titles) } else { None };
+        let rows = || heading.into_iter().chain(&self.rows);
         let width = |column| rows().filter_map(|row| row.get(column)).map(|cell: &Cell| cell.text.width()).max();
         let widths: Vec<usize> = (0..self.columns.len()).map(|column| width(column).unwrap_or(0)).collect();
         for row in rows() {
             // Padding is owed until more text follows, so that no line ends in spaces.
             let mut owed = 0;
-            for ((cell, (_, align)), width) in row.iter().zip(&self.columns).zip(&widths).filter(|(_, it)| **it > 0) {
+            for ((cell, (_, align)), width) in row.iter().zip(&self.columns).zip(&widths) {
+                if *width == 0 {
+                    continue;
+                }
                 let padding = width - cell.text.width();
                 let (left, right) = if *align == Align::Right { (padding, 0) } else { (0, padding) };
                 owed += 2 + left;
@@ -153,7 +157,10 @@ pub fn printable_line(line: &str) -> String {
 
 /// Printable, and from `root` if it lies there.
 pub fn relative(path: &FilePath, root: &FilePath) -> String {
-    match path.below(root).filter(|_| !root.is_empty()) {
+    if root.is_empty() {
+        return path.to_string();
+    }
+    match path.below(root) {
         Some("") => ".".to_owned(),
         Some(inside) => printable(inside).into_owned(),
         None => path.to_string(),

@@ -4,10 +4,11 @@
 use super::case::Case;
 use crate::model::call::Caller;
 use crate::model::decision::{Decision, WriteFate, Written};
-use crate::model::file::{FileChange, FileState};
+use crate::model::file::{FileChange, FileState, Stamp};
 use crate::model::file_types::is_scratch;
+use crate::model::path::FilePath;
 use crate::model::record::{Kind, Record, Verdict};
-use crate::model::tracked::{Author, Layer, Tracked};
+use crate::model::tracked::{Author, Layer, Shelved, Tracked};
 
 /// What a change does to the work in its file.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,10 +27,19 @@ pub enum Effect {
     Undecided,
 }
 
+/// What is remembered of a file, with all that has been decided so far.
+pub fn remembered<'a>(case: &'a Case<'_>, decision: &'a Decision, path: &FilePath) -> Option<&'a Tracked> {
+    decision.tracked.get(path).or(case.tracked.get(path))
+}
+
 /// What is remembered of a file as the change found it.
 pub fn tracked(case: &Case<'_>, decision: &Decision, change: &FileChange) -> Tracked {
-    let known = decision.tracked.get(&change.path).or(case.tracked.get(&change.path));
-    known.cloned().unwrap_or_default().starting_from(change.before)
+    remembered(case, decision, &change.path).cloned().unwrap_or_default().starting_from(change.before)
+}
+
+/// The file's stamp, as long as it holds work of the agent's and is therefore rechecked.
+pub fn stamp_to_recheck(tracked: &Tracked) -> Option<Stamp> {
+    if tracked.has_agents_work() { Some(tracked.state?.stamp) } else { None }
 }
 
 /// The record of a change, with nothing judged yet.
@@ -80,14 +90,7 @@ pub fn enter(
     }
     let is_returning = returning.is_some();
     if let Some(shelved) = returning {
-        let unchanged = record.clone().with_versions(record.after_version(), record.after_version());
-        for (caller, verdict) in
-            shelved.layers.iter().rev().take(shelved.faulted).rev().filter_map(|layer| layer.call.as_ref())
-        {
-            let earlier =
-                Record { verdict: Some(*verdict), reason: "came back".into(), no_copy: "".into(), ..unchanged.clone() };
-            decision.records.push(later_verdict(caller, &earlier));
-        }
+        lift_faults(decision, &shelved, &record);
         tracked.layers = shelved.layers;
     }
     let before = change.before_hash();
@@ -103,8 +106,22 @@ pub fn enter(
         }
         _ => {}
     }
-    (tracked.state, tracked.at) = (change.after, case.now);
+    tracked.state = change.after;
+    tracked.at = case.now;
     decision.tracked.insert(change.path.clone(), tracked);
+}
+
+/// Gives the calls whose work has come back, by the change that `cause` records, their earlier verdicts again.
+fn lift_faults(decision: &mut Decision, shelved: &Shelved, cause: &Record<'static>) {
+    let came_back = Record {
+        reason: "came back".into(),
+        no_copy: "".into(),
+        ..cause.clone().with_versions(cause.after_version(), cause.after_version())
+    };
+    let faulted = &shelved.layers[shelved.layers.len().saturating_sub(shelved.faulted)..];
+    for (caller, verdict) in faulted.iter().filter_map(|layer| layer.call.as_ref()) {
+        decision.records.push(later_verdict(caller, &Record { verdict: Some(*verdict), ..came_back.clone() }));
+    }
 }
 
 /// Gives the calls that made these layers a fault, because of the change that `cause` records.
@@ -132,13 +149,12 @@ fn later_verdict(earlier: &Caller, cause: &Record<'static>) -> Record<'static> {
 }
 
 /// Notes what became of a write of this session's. A landed write of this turn outweighs one that did not land.
-pub fn note_write(case: &Case<'_>, decision: &mut Decision, path: &crate::model::path::FilePath, fate: WriteFate) {
-    let tracked = decision.tracked.get(path).or(case.tracked.get(path));
+pub fn note_write(case: &Case<'_>, decision: &mut Decision, path: &FilePath, fate: WriteFate) {
+    let tracked = remembered(case, decision, path);
     let turn = &case.progress.turn.id;
     let is_of_this_turn = |layer: &Layer| layer.caller().is_some_and(|caller| caller.turn.id == *turn);
     let has_landed = tracked.is_some_and(|tracked| tracked.layers.iter().any(is_of_this_turn));
-    let stamp =
-        tracked.filter(|tracked| tracked.has_agents_work()).and_then(|tracked| tracked.state).map(|state| state.stamp);
+    let stamp = tracked.and_then(stamp_to_recheck);
     let fate = if has_landed { WriteFate::Landed } else { fate };
     decision.writes.push(Written { path: path.clone(), fate, turn: turn.clone(), stamp });
 }

@@ -4,7 +4,8 @@ use std::ops::Deref;
 
 use super::facts::{Facts, Lookup, Recall};
 use crate::model::decision::{Decision, Message, Voice};
-use crate::model::finding::{Finding, Level};
+use crate::model::file::FileChange;
+use crate::model::finding::{Finding, Level, Rule};
 use crate::model::hash::Hash;
 use crate::model::policy::Policy;
 use crate::model::text::Text;
@@ -35,6 +36,10 @@ impl Case<'_> {
         Some(finding.rule.to_string())
     }
 
+    pub fn is_on(&self, rule: Rule) -> bool {
+        self.policy.level(rule) != Level::Off
+    }
+
     /// False if the mark is known already. Otherwise it will be from now on.
     pub fn is_first(&self, decision: &mut Decision, mark: String) -> bool {
         let is_new = !decision.marks.contains(&mark) && self.lookup.recall(&mark) != Recall::Known;
@@ -47,5 +52,10 @@ impl Case<'_> {
     /// A copy's text, with LF endings and no BOM.
     pub fn text(&self, hash: Option<Hash>) -> Option<String> {
         Some(Text::decode(&self.lookup.content(hash?)?).body.into_owned())
+    }
+
+    /// The texts before and after a change, if there are copies of both.
+    pub fn texts(&self, change: &FileChange) -> Option<(String, String)> {
+        Some((self.text(change.before_hash())?, self.text(change.after_hash())?))
     }
 }

@@ -16,10 +16,11 @@ pub fn list<'a>(paths: impl IntoIterator<Item = &'a FilePath>) -> String {
 }
 
 /// The sentence that ends a message about lost content. It names an id, which cannot go stale as a path does.
-pub fn way_back(id: &str, no_copy: &[Option<NoCopy>]) -> String {
+pub fn way_back(id: &str, no_copy: impl IntoIterator<Item = Option<NoCopy>>) -> String {
+    let no_copy: Vec<_> = no_copy.into_iter().collect();
     let lacking = no_copy.iter().flatten().count();
-    let restore =
-        format!("To put {} back: {}", if no_copy.len() - lacking == 1 { "it" } else { "them" }, suggest("restore", id));
+    let pronoun = if no_copy.len() - lacking == 1 { "it" } else { "them" };
+    let restore = format!("To put {pronoun} back: {}", suggest("restore", id));
     match no_copy.iter().flatten().next() {
         None => restore,
         Some(why) if lacking == no_copy.len() => format!("No copy was kept: {why}."),

@@ -40,19 +40,18 @@ pub fn fate(case: &Case<'_>, tracked: &Tracked, change: &FileChange, may_be_fixe
         return Fate::Kept;
     }
 
-    let texts = || case.text(change.before_hash()).zip(case.text(change.after_hash()));
     if let Some(first) = layers.iter().rposition(|layer| layer.before == change.after_hash()) {
         if first > latest {
             return Fate::Kept;
         }
-        let texts = if may_be_fixed() { texts() } else { None };
+        let texts = if may_be_fixed() { case.texts(change) } else { None };
         let fixed = texts.and_then(|(last, disk)| compare::undone::by_fixer(&change.path, &disk, &last));
         return fixed.map_or(Fate::Lost(Loss::Undone, first), Fate::Trimmed);
     }
     if change.after.is_some_and(|after| after.size == 0) {
         return Fate::Lost(Loss::CutShort, latest);
     }
-    let Some((last, disk)) = texts() else { return Fate::Kept };
+    let Some((last, disk)) = case.texts(change) else { return Fate::Kept };
     if is_untouched(&case.text(layers[latest].before).unwrap_or_default(), &last, &disk) {
         return Fate::Kept;
     }
@@ -74,7 +73,8 @@ pub fn fate(case: &Case<'_>, tracked: &Tracked, change: &FileChange, may_be_fixe
 
 /// Whether the disk plainly has the change from `before` to `last`, which is much cheaper to tell than how it reads.
 fn is_untouched(before: &str, last: &str, disk: &str) -> bool {
-    let (work, since) = (Difference::between(before, last), Difference::between(last, disk));
+    let work = Difference::between(before, last);
+    let since = Difference::between(last, disk);
     let share_a_line = |one: &[Line<'_>], other: &[Line<'_>]| {
         let texts: HashSet<&str> = one.iter().map(|line| line.text.trim()).collect();
         other.iter().any(|line| texts.contains(line.text.trim()))

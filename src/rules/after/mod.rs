@@ -22,7 +22,9 @@ use crate::model::record::{Record, Verdict};
 
 pub fn decide(case: &Case<'_>, decision: &mut Decision, call: &Call<'_>, ending: &Ending<'_>) {
     if let Some(pending) = &case.call {
-        case.targets.iter().for_each(|target| target::judge(case, decision, pending, ending, target));
+        for target in &case.targets {
+            target::judge(case, decision, pending, ending, target);
+        }
     }
     match (&call.action, &case.call) {
         (Action::Edit(_), Some(pending)) => note_redirected(case, decision, pending),
@@ -74,7 +76,9 @@ fn after_command(case: &Case<'_>, decision: &mut Decision, call: Option<&Pending
         let rule = case.say(decision, Voice::Warn, &finding);
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let is_of_file = |record: &&mut Record<'_>| record.id == case.caller.id && record.path.ends_with(&*name);
-        decision.records.iter_mut().filter(is_of_file).for_each(|record| record.rules.extend(rule.clone()));
+        for record in decision.records.iter_mut().filter(is_of_file) {
+            record.rules.extend(rule.clone());
+        }
     }
 }
 

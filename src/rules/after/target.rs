@@ -10,9 +10,9 @@ use crate::model::change::{Change, Expected};
 use crate::model::decision::{Decision, Message, Note, Voice, WriteFate};
 use crate::model::event::Ending;
 use crate::model::file::{FileChange, is_same};
-use crate::model::finding::{Finding, Level, Rule};
+use crate::model::finding::{Finding, Rule};
 use crate::model::hash::Hash;
-use crate::model::lines::Difference;
+use crate::model::lines::{Difference, Window};
 use crate::model::record::{Kind, Record, Verdict};
 use crate::model::text::{BOM, Text};
 use crate::model::tracked::{Author, Layer};
@@ -43,7 +43,7 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, call: &Pending, ending: &
     let expected = if target.base.is_some() || !needs_base {
         (request.apply)(&before, &request.change)
     } else {
-        expected_by_goal(call, target, &after)
+        expected_by_prediction(call, target, &after)
     };
     let sides = Sides { before: before.clone(), after: after.clone(), expected };
     let was_written = target.before.zip(target.after).is_some_and(|(was, is)| was.stamp.differs_from(is.stamp));
@@ -59,26 +59,21 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, call: &Pending, ending: &
         may_be_fixed: &|| was_written && case.lookup.has_fixer(),
     };
     let is_heredoc = call.reach == Reach::Anything;
-    let mut is_shared = false;
-    let judgement = match verdict::judge(&asked, &target.disk, &sides.after) {
-        _ if ending.staged => Judgement::Unverified(Doubt::Staged),
-        judgement
-            if (judgement.could_be_another_change() || matches!(judgement, Judgement::Altered(_)))
-                && is_contested(case, call, target) =>
-        {
-            is_shared = true;
-            if judgement.verdict().is_fault() { Judgement::Unverified(Doubt::Contested) } else { judgement }
-        }
-        judgement if may_be_users(case, call, target, &judgement) => {
-            is_shared = true;
-            Judgement::ChangedByUser
-        }
+    let judgement = if ending.staged {
+        Judgement::Unverified(Doubt::Staged)
+    } else {
+        verdict::judge(&asked, &target.disk, &sides.after)
+    };
+    let shared_judgement = beside_another_writer(case, call, target, &judgement);
+    let is_shared = shared_judgement.is_some();
+    let judgement = match shared_judgement {
+        Some(judgement) => judgement,
         // No formatter runs on what a command writes, unless the user has a hook for that.
-        Judgement::Altered(_) if is_heredoc && !case.lookup.has_fixer() => {
-            let window = crate::model::lines::Window::between(asked.expected.unwrap_or_default(), &sides.after.body);
+        None if is_heredoc && matches!(judgement, Judgement::Altered(_)) && !case.lookup.has_fixer() => {
+            let window = Window::between(asked.expected.unwrap_or_default(), &sides.after.body);
             Judgement::Corrupt(Damage::Garbled, window.first_line())
         }
-        judgement => judgement,
+        None => judgement,
     };
 
     let verdict = judgement.verdict();
@@ -87,11 +82,10 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, call: &Pending, ending: &
         ..FileChange::new(target.path.clone(), target.before, target.after, case.now)
     };
     let mut rules = Vec::new();
-    if let Some(mut alarm) =
-        verdict::alarm(&asked, if is_heredoc { "heredoc" } else { &call.caller.tool }, &judgement, &sides.after.body)
-    {
+    let tool = if is_heredoc { "heredoc" } else { &call.caller.tool };
+    if let Some(mut alarm) = verdict::alarm(&asked, tool, &judgement, &sides.after.body) {
         if !change.is_idle() && !change.is_creation() {
-            alarm.text += &format!(" What it held was replaced. {}", way_back(&call.caller.id, &[change.no_copy]));
+            alarm.text += &format!(" What it held was replaced. {}", way_back(&call.caller.id, [change.no_copy]));
         }
         rules.extend(case.say(decision, Voice::Block, &alarm));
         decision.doubted.push((target.path.clone(), target.after));
@@ -101,12 +95,7 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, call: &Pending, ending: &
             side_effects(case, target, &sides).iter().filter_map(|finding| case.say(decision, Voice::Warn, finding)),
         );
         decision.receipt.extend(receipt(target, &sides, &judgement));
-        let unseen = if matches!(request.change, Change::Write(_)) { "" } else { &sides.before.body };
-        let written = Difference::between(unseen, &sides.after.body).added;
-        decision.seen.push((target.path.clone(), written.iter().filter_map(|line| unread::mark(line.text)).collect()));
-        if conflict::has_markers(&sides.before.body) {
-            decision.marks.push(conflict::mark(&case.progress.turn.id));
-        }
+        note_what_is_known(case, decision, target, &sides);
     }
 
     let record = Record {
@@ -115,7 +104,7 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, call: &Pending, ending: &
         reason: judgement.reason().into(),
         shared: is_shared,
         rules,
-        temp_free: call.temp_free.filter(|_| is_heredoc),
+        temp_free: if is_heredoc { call.temp_free } else { None },
         ms: call.milliseconds_at(case.now),
         ..book::record(case, &call.caller, &change)
     };
@@ -123,7 +112,7 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, call: &Pending, ending: &
         decision.records.push(Record { no_copy: "".into(), ..record });
     } else {
         let author = if is_heredoc { Author::NamedEdit } else { Author::FileTool };
-        undo_of_others(case, decision, call, &change, &record);
+        tell_if_undoing_others(case, decision, call, &change, &record);
         book::enter(case, decision, Some(&call.caller), &change, record, Effect::Adds(author));
     }
     let fate = match verdict {
@@ -135,9 +124,36 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, call: &Pending, ending: &
 }
 
 /// With no copy of the earlier text, the hash that was worked out before the call can still vouch for the disk.
-fn expected_by_goal<'a>(call: &Pending, target: &Target<'_>, disk: &'a Text<'_>) -> Option<Expected<'a>> {
+fn expected_by_prediction<'a>(call: &Pending, target: &Target<'_>, disk: &'a Text<'_>) -> Option<Expected<'a>> {
     let is_met = call.snapshot(&target.path)?.prediction == Some(Prediction::Text(Hash::of(disk.body.as_bytes())));
     is_met.then(|| Expected::whole(disk.body.as_ref().into()))
+}
+
+/// The judgement that holds instead, if another call or the user may have changed the file too.
+fn beside_another_writer(
+    case: &Case<'_>,
+    call: &Pending,
+    target: &Target<'_>,
+    judgement: &Judgement,
+) -> Option<Judgement> {
+    let has_other_change = judgement.could_be_another_change() || matches!(judgement, Judgement::Altered(_));
+    if has_other_change && is_contested(case, call, target) {
+        Some(if judgement.verdict().is_fault() { Judgement::Unverified(Doubt::Contested) } else { judgement.clone() })
+    } else if may_be_users(case, call, target, judgement) {
+        Some(Judgement::ChangedByUser)
+    } else {
+        None
+    }
+}
+
+/// The agent knows the lines that it wrote. A conflict that it worked on is looked at again when the turn ends.
+fn note_what_is_known(case: &Case<'_>, decision: &mut Decision, target: &Target<'_>, sides: &Sides<'_>) {
+    let not_sent = if matches!(target.request.change, Change::Write(_)) { "" } else { &sides.before.body };
+    let written = Difference::between(not_sent, &sides.after.body).added;
+    decision.seen.push((target.path.clone(), written.iter().filter_map(|line| unread::mark(line.text)).collect()));
+    if conflict::has_markers(&sides.before.body) {
+        decision.marks.push(conflict::mark(&case.progress.turn.id));
+    }
 }
 
 /// A patch is applied to the file as it is once the user has agreed, and nothing tells what that was.
@@ -164,7 +180,7 @@ fn is_contested(case: &Case<'_>, call: &Pending, target: &Target<'_>) -> bool {
 }
 
 /// Tells another session that is at work if this call has undone its change.
-fn undo_of_others(
+fn tell_if_undoing_others(
     case: &Case<'_>,
     decision: &mut Decision,
     call: &Pending,
@@ -180,8 +196,8 @@ fn undo_of_others(
     let Some(session) = tracked.layers.last().and_then(other_session) else { return };
     let Fate::Lost(loss, first) = work::fate(case, &tracked, change, || false) else { return };
     book::fault_layers(decision, &tracked.layers[first..], record, Verdict::Reverted, loss.into());
-    if case.policy.level(Rule::Reverted) != Level::Off {
-        let way_back = way_back(&call.caller.id, &[change.no_copy]);
+    if case.is_on(Rule::Reverted) {
+        let way_back = way_back(&call.caller.id, [change.no_copy]);
         let fact = format!(
             "{} no longer has your change: a call of another session ({}) undid it.",
             change.path, call.caller.tool
@@ -198,7 +214,9 @@ fn side_effects(case: &Case<'_>, target: &Target<'_>, sides: &Sides<'_>) -> Vec<
     let replacements = sides.expected.iter().flat_map(Expected::replacements);
     let mut findings: Vec<Finding> =
         replacements.filter_map(|replaced| side_effects::broken_words(path, &replaced)).collect();
-    if let (Some(old), Some(new), true) = (&target.base, target.disk.bytes(), sides.before.body != sides.after.body) {
+    if let (Some(old), Some(new)) = (&target.base, target.disk.bytes())
+        && sides.before.body != sides.after.body
+    {
         findings.extend(side_effects::on_form(case, path, (old, &sides.before), (new, &sides.after)));
         // A note in place of code was the guard's to judge before the call.
         findings.extend(damage::inspect(path, old, new).into_iter().filter(|finding| finding.rule != Rule::Omission));
@@ -225,7 +243,8 @@ fn receipt(target: &Target<'_>, sides: &Sides<'_>, judgement: &Judgement) -> Opt
     let rewrite = || Rewrite::between(&sides.before.body, &sides.after.body);
     match &target.request.change {
         Change::Write(_) if !sides.before.body.is_empty() => {
-            Some(rewrite()).filter(Rewrite::is_worth_telling)?.receipt(path)
+            let rewrite = rewrite();
+            if rewrite.is_worth_telling() { rewrite.receipt(path) } else { None }
         }
         Change::Replace(replacements) => {
             let of_step = sides

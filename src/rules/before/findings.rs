@@ -3,6 +3,7 @@
 use crate::model::finding::{Finding, Level};
 use crate::model::path::FilePath;
 use crate::model::policy::Policy;
+use crate::rules::facts::Recall;
 
 /// Each finding comes with the file that it is about.
 #[derive(Default)]
@@ -13,11 +14,11 @@ pub struct Findings {
 }
 
 impl Findings {
-    /// `is_repeated` says whether the same call was blocked before, or `None` if this block cannot be remembered.
-    pub fn on(
+    /// `recall_block` says whether the same call was blocked before.
+    pub fn sort(
         mut findings: Vec<(FilePath, Finding)>,
         policy: &Policy,
-        is_repeated: impl FnOnce() -> Option<bool>,
+        recall_block: impl FnOnce() -> Recall,
     ) -> Self {
         findings.retain(|(_, finding)| policy.level(finding.rule) != Level::Off);
         let (mut blocks, mut warnings): (Vec<_>, Vec<_>) =
@@ -28,15 +29,17 @@ impl Findings {
             last.text += " Nothing was changed, and repeating the call will not get it through.";
             return Self { blocks, warnings, ..Self::default() };
         }
-        match is_repeated() {
-            Some(true) => return Self { overridden: blocks, ..Self::default() },
-            Some(false) => {
+        match recall_block() {
+            Recall::Known => return Self { overridden: blocks, ..Self::default() },
+            Recall::New => {
                 last.text += " Nothing was changed. If it is meant as sent, repeat the same call and it goes through."
             }
             // The block could never be lifted.
-            None => {
+            Recall::Impossible => {
                 warnings.append(&mut blocks);
-                warnings.iter_mut().for_each(|(_, finding)| finding.text += " The call was not stopped.");
+                for (_, finding) in &mut warnings {
+                    finding.text += " The call was not stopped.";
+                }
             }
         }
         Self { blocks, warnings, ..Self::default() }

@@ -11,7 +11,7 @@ use super::case::Case;
 use super::facts::{Recall, Target};
 use super::wording::list;
 use crate::model::call::{Pending, Reach};
-use crate::model::change::{Change, Expected};
+use crate::model::change::Change;
 use crate::model::coverage::Unkept;
 use crate::model::decision::{Decision, Message, Voice, WriteFate};
 use crate::model::event::{Action, Call};
@@ -37,16 +37,22 @@ pub fn decide(case: &Case<'_>, decision: &mut Decision, call: &Call<'_>) {
         findings.extend(inspect(case, pending, target).into_iter().map(|finding| (target.path.clone(), finding)));
     }
     findings.extend(no_copy(case, pending));
-    let ruling = Findings::on(findings, case.policy, || is_repeated(case, decision, call));
-    ruling.blocks.iter().for_each(|(_, finding)| drop(case.say(decision, Voice::Block, finding)));
-    ruling.warnings.iter().for_each(|(_, finding)| drop(case.say(decision, Voice::Warn, finding)));
-    record(case, decision, pending, &ruling);
+    let findings = Findings::sort(findings, case.policy, || recall_block(case, decision, call));
+    for (_, finding) in &findings.blocks {
+        case.say(decision, Voice::Block, finding);
+    }
+    for (_, finding) in &findings.warnings {
+        case.say(decision, Voice::Warn, finding);
+    }
+    record(case, decision, pending, &findings);
 }
 
 fn inspect(case: &Case<'_>, call: &Pending, target: &Target<'_>) -> Vec<Finding> {
-    let (path, request) = (&target.path, &target.request);
-    let elsewhere = case.lookup.other_checkout(&call.cwd, path);
-    let mut findings = Vec::from_iter(elsewhere.and_then(|(own, other)| guard::wrong_worktree(path, &own, &other)));
+    let Target { path, request, .. } = target;
+    let mut findings = Vec::new();
+    if let Some((own, other)) = case.lookup.other_checkout(&call.cwd, path) {
+        findings.extend(guard::wrong_worktree(path, &own, &other));
+    }
     if matches!(target.disk, OnDisk::Unreadable(_)) {
         return findings;
     }
@@ -59,8 +65,8 @@ fn inspect(case: &Case<'_>, call: &Pending, target: &Target<'_>) -> Vec<Finding>
     }
     let replaces_whole = matches!(request.change, Change::Write(_)) || request.source.is_some();
     let loses_content = replaces_whole && !target.is_disposable && !is_moved_away(case, target);
-    if let Some(after) = expected.as_ref().map(Expected::text).filter(|_| loses_content) {
-        findings.extend(unread::overwrite(case, path, &present.body, after));
+    if loses_content && let Some(expected) = &expected {
+        findings.extend(unread::overwrite(case, path, &present.body, expected.text()));
     }
     findings
 }
@@ -108,8 +114,8 @@ fn no_copy(case: &Case<'_>, call: &Pending) -> Option<(FilePath, Finding)> {
     Some((largest.path.clone(), finding))
 }
 
-/// Whether the same call was blocked before, or `None` if this block cannot be remembered.
-fn is_repeated(case: &Case<'_>, decision: &mut Decision, call: &Call<'_>) -> Option<bool> {
+/// Whether the same call was blocked before, on the same files. If not, it is remembered.
+fn recall_block(case: &Case<'_>, decision: &mut Decision, call: &Call<'_>) -> Recall {
     let asked = match &call.action {
         Action::Shell(command, _) => command.to_string(),
         _ => format!("{:?}", case.targets.iter().map(|target| &target.request.change).collect::<Vec<_>>()),
@@ -118,21 +124,20 @@ fn is_repeated(case: &Case<'_>, decision: &mut Decision, call: &Call<'_>) -> Opt
         format!("{:?}", case.targets.iter().map(|target| (&target.path, target.disk.hash())).collect::<Vec<_>>());
     let cwd = case.call.as_ref().filter(|call| call.reach == Reach::Anything).map_or("", |call| &call.cwd);
     let mark = format!("block {}", Hash::of_parts([&case.caller.agent, cwd, &found, &asked]));
-    match case.lookup.recall(&mark) {
-        Recall::Known => Some(true),
-        Recall::New => {
-            decision.marks.push(mark);
-            Some(false)
-        }
-        Recall::Impossible => None,
+    let recall = case.lookup.recall(&mark);
+    if recall == Recall::New {
+        decision.marks.push(mark);
     }
+    recall
 }
 
 /// A request for each target of a file tool; and for any call, the files over which a rule spoke.
-fn record(case: &Case<'_>, decision: &mut Decision, call: &Pending, ruling: &Findings) {
-    let mut paths: Vec<&FilePath> =
-        case.targets.iter().filter(|_| call.reach == Reach::Targets).map(|target| &target.path).collect();
-    for (path, _) in &ruling.blocks {
+fn record(case: &Case<'_>, decision: &mut Decision, call: &Pending, findings: &Findings) {
+    let mut paths: Vec<&FilePath> = Vec::new();
+    if call.reach == Reach::Targets {
+        paths.extend(case.targets.iter().map(|target| &target.path));
+    }
+    for (path, _) in &findings.blocks {
         if !paths.contains(&path) {
             paths.push(path);
         }
@@ -145,21 +150,19 @@ fn record(case: &Case<'_>, decision: &mut Decision, call: &Pending, ruling: &Fin
         let request = Record {
             before,
             temp_free: call.temp_free,
-            rules: [rules(&ruling.blocks), rules(&ruling.warnings)].concat(),
-            overridden: rules(&ruling.overridden),
+            rules: [rules(&findings.blocks), rules(&findings.warnings)].concat(),
+            overridden: rules(&findings.overridden),
             ..call.caller.record(path, case.now)
         };
-        decision.records.push(match ruling.blocks.iter().find(|(about, _)| about == path).or(ruling.blocks.first()) {
-            Some((_, first)) => Record {
-                verdict: Some(Verdict::Blocked),
-                reason: first.rule.to_string().into(),
-                after: before,
-                ..request
-            },
-            None => request,
-        });
-        if !ruling.blocks.is_empty() {
-            book::note_write(case, decision, path, WriteFate::Blocked);
+        let own_block = findings.blocks.iter().find(|(about, _)| about == path);
+        // A block on one file stops the call for all.
+        match own_block.or(findings.blocks.first()) {
+            None => decision.records.push(request),
+            Some((_, block)) => {
+                let reason = block.rule.to_string().into();
+                decision.records.push(Record { verdict: Some(Verdict::Blocked), reason, after: before, ..request });
+                book::note_write(case, decision, path, WriteFate::Blocked);
+            }
         }
     }
 }

@@ -1,11 +1,12 @@
 //! Whether a call threw away work that git does not hold.
 
-use crate::model::call::{Name, Pending};
+use super::item::Item;
 use crate::model::file::{FileChange, Holder, NoCopy};
 use crate::model::file_types::{is_scratch, is_secret};
 use crate::model::hash::Hash;
 use crate::model::hints::{GitUse, Intent};
-use crate::model::tracked::{Author, Layer, Tracked};
+use crate::model::text::Text;
+use crate::model::tracked::{Author, Layer};
 use crate::rules::case::Case;
 use crate::rules::compare::{self, Comparison};
 use crate::rules::end::conflict;
@@ -31,93 +32,117 @@ pub enum Whose {
 }
 
 /// `None` if the change takes nothing back: it is an edit, or was asked for by name.
-pub fn taken(
-    case: &Case<'_>,
-    call: &Pending,
-    name: Option<&Name>,
-    tracked: &Tracked,
-    change: &FileChange,
-) -> Option<Taken> {
-    let is_reverted_by_name = name.is_some_and(|name| name.intent == Intent::Revert);
-    // A file that the command only mentions may still be one that git resets.
-    let is_asked_for = name.is_some_and(|name| name.intent != Intent::Mention || call.git < GitUse::Discards);
-    let took_repository = change.no_copy == Some(NoCopy::GoneFromGit) && call.git >= GitUse::Discards;
-    let is_in_git = change.git.was_committed && !took_repository;
-    if change.is_creation() || is_in_git || is_asked_for && !is_reverted_by_name {
+pub fn taken(case: &Case<'_>, item: &Item<'_>) -> Option<Taken> {
+    if !may_take_work(item) {
         return None;
     }
-    let is_by_git = call.git != GitUse::None;
+    let first = first_undone(case, item)?;
+    if let Some(taken) = kept_by_git(case, item) {
+        return Some(taken);
+    }
+    let Item { call, change, tracked, .. } = item;
+    let cannot_tell = call.git == GitUse::Moves && case.lookup.repository(&change.path) == Repository::Unreadable;
+    let had_markers = || case.text(change.before_hash()).is_some_and(|text| conflict::has_markers(&text));
+    let clears_a_conflict = || call.git != GitUse::None && had_markers();
+    if cannot_tell || clears_a_conflict() {
+        return Some(Taken::Harmlessly);
+    }
+
+    let first = first.max(after_last_held(case, item));
+    let lost_work = tracked.layers[first..].iter().filter(|layer| is_work(case, item, layer));
+    match lost_work.map(|layer| whose(item, layer)).max() {
+        Some(whose) => Some(Taken::Discarded(first, whose)),
+        None => Some(Taken::Harmlessly),
+    }
+}
+
+/// Whether the file may have held work that git lacks, and the command did not ask by name for what happened to it.
+fn may_take_work(item: &Item<'_>) -> bool {
+    let Item { call, change, .. } = item;
+    let discards = call.git >= GitUse::Discards;
+    let is_asked_for = match item.intent() {
+        None | Some(Intent::Revert) => false,
+        // A file that the command only mentions may still be one that git resets.
+        Some(Intent::Mention) => !discards,
+        Some(_) => true,
+    };
+    let took_repository = discards && change.no_copy == Some(NoCopy::GoneFromGit);
+    let is_in_git = change.git.was_committed && !took_repository;
+    if change.is_creation() || is_in_git || is_asked_for {
+        return false;
+    }
     let is_cleaned = call.git == GitUse::DiscardsIgnored && change.is_removal();
     let is_lost_secret = is_secret(&change.path) && (change.is_removal() || change.git.is_committed);
-    if change.git.is_ignored && !is_cleaned && !is_lost_secret {
-        return None;
-    }
-    let first = first_undone(case, call, tracked, change)?;
+    !change.git.is_ignored || is_cleaned || is_lost_secret
+}
 
-    let holder = || change.before_hash().and_then(|hash| case.lookup.holder(&change.path, hash));
-    let saved_in = change.git.saved_in.filter(|holder| call.git < GitUse::Discards && *holder != Holder::FormerHead);
-    match saved_in.or_else(holder) {
-        Some(Holder::Stash) if call.git < GitUse::Discards || change.git.saved_in.is_some() => {
-            return Some(Taken::Stashed);
-        }
-        Some(Holder::Head | Holder::Commit | Holder::Stash) => return Some(Taken::Harmlessly),
-        Some(Holder::FormerHead) | None => {}
+/// `None` if git does not hold what the change replaced.
+fn kept_by_git(case: &Case<'_>, Item { call, change, .. }: &Item<'_>) -> Option<Taken> {
+    let discards = call.git >= GitUse::Discards;
+    let holder = match change.git.saved_in {
+        Some(holder) if !discards && holder != Holder::FormerHead => holder,
+        _ => case.lookup.holder(&change.path, change.before_hash()?)?,
+    };
+    match holder {
+        Holder::Stash if !discards || change.git.saved_in.is_some() => Some(Taken::Stashed),
+        Holder::Head | Holder::Commit | Holder::Stash => Some(Taken::Harmlessly),
+        Holder::FormerHead => None,
     }
-    if call.git == GitUse::Moves && case.lookup.repository(&change.path) == Repository::Unreadable {
-        return Some(Taken::Harmlessly);
-    }
+}
 
-    if case.text(change.before_hash()).is_some_and(|text| conflict::has_markers(&text)) && is_by_git {
-        return Some(Taken::Harmlessly);
-    }
-
-    let first = first.max(after_last_held(case, tracked, change));
-    let is_work = |layer: &&Layer| match layer.author {
+fn is_work(case: &Case<'_>, Item { call, change, .. }: &Item<'_>, layer: &Layer) -> bool {
+    let is_by_git = call.git != GitUse::None;
+    let is_output = || is_scratch(&change.path) || is_executable(case, change);
+    match layer.author {
         Author::Git => false,
         Author::Program => is_by_git,
-        Author::Person => is_by_git || !is_scratch(&change.path) && !is_executable(case, change),
+        Author::Person => is_by_git || !is_output(),
         Author::FileTool | Author::NamedEdit => true,
-    };
-    let whose = |layer: &Layer| match layer.caller() {
+    }
+}
+
+fn whose(Item { call, change, name, .. }: &Item<'_>, layer: &Layer) -> Whose {
+    match layer.caller() {
         None if layer.author == Author::Person => Whose::Users,
         Some(caller) if caller.session != call.caller.session => Whose::EarlierSessions,
         _ if name.is_some_and(|name| name.path == change.path) => Whose::OwnByName,
         _ => Whose::Own,
-    };
-    let whose = tracked.layers[first..].iter().filter(is_work).map(whose).max();
-    Some(whose.map_or(Taken::Harmlessly, |whose| Taken::Discarded(first, whose)))
+    }
 }
 
 /// If the file was removed or put back to an earlier version: the position of the first layer that may have gone.
-fn first_undone(case: &Case<'_>, call: &Pending, tracked: &Tracked, change: &FileChange) -> Option<usize> {
+fn first_undone(case: &Case<'_>, Item { call, change, tracked, .. }: &Item<'_>) -> Option<usize> {
     if change.is_removal() {
         return Some(0);
     }
     let after = change.after_hash().filter(|after| Some(*after) != change.before_hash())?;
     let discards = call.git >= GitUse::Discards;
     let earlier = tracked.layers.iter().rposition(|layer| layer.before == Some(after));
-    let is_gits = change.git.is_committed || discards && case.lookup.is_staged(&change.path, after);
-    let texts = || case.text(change.before_hash()).zip(case.text(Some(after)));
+    let is_gits = change.git.is_committed || (discards && case.lookup.is_staged(&change.path, after));
     if earlier.is_some() || is_gits {
-        let is_formatting = || texts().is_some_and(|(old, new)| compare::is_formatting(&change.path, &old, &new));
         let is_saved_by_this_call = change.git.saved_in == Some(Holder::Commit) && !discards;
         let put_back = earlier.and_then(|position| tracked.layers[..position].last());
         let is_output_again = !is_gits && put_back.is_some_and(|layer| layer.author == Author::Program);
-        let is_edit = is_saved_by_this_call || call.git == GitUse::None && (is_output_again || is_formatting());
-        return (!is_edit).then_some(earlier.unwrap_or(0));
+        let is_formatting =
+            || case.texts(change).is_some_and(|(old, new)| compare::is_formatting(&change.path, &old, &new));
+        let is_tools_work = || call.git == GitUse::None && (is_output_again || is_formatting());
+        return if is_saved_by_this_call || is_tools_work() { None } else { Some(earlier.unwrap_or(0)) };
     }
     if let Fate::Lost(_, first) = work::fate(case, tracked, change, || !discards) {
         return Some(first);
     }
+    if !discards {
+        return None;
+    }
     // The command may have gone on to edit what git put back.
-    let committed = discards.then(|| case.lookup.committed(&change.path)).flatten()?;
-    let (old, new) = texts()?;
-    let committed = crate::model::text::Text::decode(&committed).body;
-    (compare::with_disk(&change.path, &committed, &old, &new) == Comparison::Absent).then_some(0)
+    let committed = case.lookup.committed(&change.path)?;
+    let (old, new) = case.texts(change)?;
+    let comparison = compare::with_disk(&change.path, &Text::decode(&committed).body, &old, &new);
+    (comparison == Comparison::Absent).then_some(0)
 }
 
 /// The position of the first layer that was laid on a version which git has.
-pub fn after_last_held(case: &Case<'_>, tracked: &Tracked, change: &FileChange) -> usize {
+pub fn after_last_held(case: &Case<'_>, Item { change, tracked, .. }: &Item<'_>) -> usize {
     let is_held = |hash: Hash| case.lookup.holder(&change.path, hash).is_some();
     tracked.layers.iter().rposition(|layer| layer.before.is_some_and(is_held)).unwrap_or(0)
 }

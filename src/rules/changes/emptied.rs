@@ -1,18 +1,19 @@
 //! Files that a command left empty, and cannot have meant to.
 
+use super::item::Item;
 use super::ran::Ran;
-use crate::model::call::Name;
 use crate::model::file::{FileChange, FileType, size};
 use crate::model::file_types::{is_scratch, is_secret, is_source};
 use crate::model::finding::{Finding, Rule};
 use crate::model::hints::Intent;
-use crate::model::tracked::Tracked;
+
 use crate::rules::wording::{list, way_back};
 
 /// All of a longer file is more likely a pattern that matched too much.
 const SHORT: u64 = 200;
 
-pub fn is_accident(name: Option<&Name>, tracked: &Tracked, change: &FileChange, ran: Option<&Ran<'_>>) -> bool {
+pub fn is_accident(item: &Item<'_>, ran: Option<&Ran<'_>>) -> bool {
+    let Item { change, name, tracked, .. } = item;
     let (Some(before), Some(after)) = (change.before, change.after) else { return false };
     let is_emptied = before.version.kind == FileType::File
         && before.size > 0
@@ -23,13 +24,14 @@ pub fn is_accident(name: Option<&Name>, tracked: &Tracked, change: &FileChange, 
     }
     let path = &change.path;
     let may_leave_nothing = name.is_some_and(|name| name.may_leave_nothing);
-    match name.map(|name| name.intent) {
+    match item.intent() {
         Some(Intent::Clobber) => true,
         Some(Intent::Edit | Intent::Tidy) => !(may_leave_nothing && before.size <= SHORT),
         Some(Intent::Generate) => {
             // A search that finds nothing fails too, but without a word.
-            let went_wrong = ran.is_some_and(|ran| ran.failed && !may_leave_nothing || complains(ran.output));
-            is_source(path) || !is_scratch(path) && went_wrong
+            let has_failed = !may_leave_nothing && ran.is_some_and(|ran| ran.failed);
+            let went_wrong = has_failed || ran.is_some_and(|ran| complains(ran.output));
+            is_source(path) || (went_wrong && !is_scratch(path))
         }
         Some(Intent::Mention) | None if change.git.is_ignored => is_secret(path),
         Some(Intent::Mention) | None => !is_scratch(path) && !tracked.is_own_output(),
@@ -47,14 +49,15 @@ fn complains(output: &str) -> bool {
 
 /// `files` are those that the call `id` emptied, each with what the command meant for it.
 pub fn finding(id: &str, files: &[(&FileChange, Option<Intent>)]) -> Option<Finding> {
-    let cause = match files.first()?.1 {
+    let (_, intent) = files.first()?;
+    let cause = match intent {
         Some(Intent::Clobber) => " The shell empties a redirect's target before the command reads it.",
         Some(Intent::Generate) => " The command that was to fill it wrote nothing.",
         _ => "",
     };
     let had = size(files.iter().filter_map(|(change, _)| change.before).map(|state| state.size).sum());
     let paths = list(files.iter().map(|(change, _)| &change.path));
-    let way_back = way_back(id, &files.iter().map(|(change, _)| change.no_copy).collect::<Vec<_>>());
+    let way_back = way_back(id, files.iter().map(|(change, _)| change.no_copy));
     Some(Rule::Emptied.says(format!(
         "{paths} had {had} and {} now empty.{cause} {way_back}",
         if files.len() == 1 { "is" } else { "are" }

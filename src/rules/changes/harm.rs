@@ -1,7 +1,7 @@
 //! What a command's change did to a file that nobody is likely to have meant, judged by its before and after.
 
-use crate::model::call::{Name, Pending};
-use crate::model::file::{FileChange, FileType};
+use super::item::Item;
+use crate::model::file::{FileChange, FileState, FileType};
 use crate::model::finding::{Finding, Rule};
 use crate::model::hints::Intent;
 use crate::model::text::{BOM, Text};
@@ -11,40 +11,33 @@ use crate::rules::case::Case;
 
 /// The earlier and the present bytes of a regular file that was changed in place.
 pub fn contents(case: &Case<'_>, change: &FileChange) -> Option<(Vec<u8>, Vec<u8>)> {
-    let content = |state: crate::model::file::FileState| {
-        state.hash().filter(|_| state.version.kind == FileType::File).and_then(|hash| case.lookup.content(hash))
+    let content = |state: FileState| match state.version.kind {
+        FileType::File => case.lookup.content(state.hash()?),
+        _ => None,
     };
     Some((content(change.before?)?, content(change.after?)?))
 }
 
-/// `command` is the command's text, and `name` what it calls the file.
-pub fn findings(
-    case: &Case<'_>,
-    call: &Pending,
-    command: &str,
-    name: Option<&Name>,
-    change: &FileChange,
-    old: &[u8],
-    new: &[u8],
-) -> Vec<Finding> {
+pub fn findings(case: &Case<'_>, item: &Item<'_>, command: &str, old: &[u8], new: &[u8]) -> Vec<Finding> {
+    let Item { call, change, .. } = item;
     let path = &change.path;
     let mut findings = damage::inspect(path, old, new);
     // A formatter may turn a whole file's form, and a copy or a generator brings its own.
-    let intent = name.map(|name| name.intent);
-    let is_edit = intent == Some(Intent::Edit) || intent.is_none() && call.edits_unnamed;
-    let may_be_edit = match intent {
+    let is_edit = item.intent().map_or(call.edits_unnamed, |intent| intent == Intent::Edit);
+    let may_be_edit = match item.intent() {
         Some(Intent::Mention) | None => call.has_inline_script,
         Some(intent) => matches!(intent, Intent::Overwrite | Intent::Generate | Intent::Clobber),
     };
     if is_edit || may_be_edit {
-        let (before, after) = (Text::decode(old), Text::decode(new));
+        let before = Text::decode(old);
+        let after = Text::decode(new);
         let keeps_much = || before.body != after.body && Rewrite::between(&before.body, &after.body).keeps_much;
         let on_form = side_effects::on_form(case, path, (old, &before), (new, &after));
         if !on_form.is_empty() && (is_edit || keeps_much()) {
             findings.extend(on_form);
         }
     }
-    if let Some((before, after)) = change.before.zip(change.after).filter(|_| is_edit) {
+    if is_edit && let (Some(before), Some(after)) = (change.before, change.after) {
         findings.extend(side_effects::on_inode(path, before, after));
     }
     let gained_bom =

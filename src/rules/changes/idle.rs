@@ -7,6 +7,7 @@ use super::ran::Ran;
 use crate::model::call::{Name, Pending};
 use crate::model::decision::{Decision, Voice, WriteFate};
 use crate::model::file::FileChange;
+use crate::model::file_types::is_scratch;
 use crate::model::finding::{Finding, Rule};
 use crate::model::hints::Intent;
 use crate::model::record::{Record, Verdict};
@@ -22,7 +23,7 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, call: &Pending, ran: &Ran
     // An edit by way of a temp file brings that file's mode.
     let left_content = |change: &FileChange| {
         let has_same_bytes = change.before_hash().is_some() && change.before_hash() == change.after_hash();
-        change.is_idle() || has_same_bytes && edit_of(change).is_some()
+        change.is_idle() || (has_same_bytes && edit_of(change).is_some())
     };
     let (idle, real): (Vec<&FileChange>, Vec<&FileChange>) =
         changes.iter().filter(|change| !change.is_of_folder()).partition(|change| left_content(change));
@@ -31,12 +32,13 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, call: &Pending, ran: &Ran
     };
     let rewritten: Vec<&FileChange> = idle.into_iter().filter(was_written).collect();
 
-    let working: HashSet<u32> = real.iter().filter_map(|change| edit_of(change)).map(|name| name.step).collect();
-    let is_backup = |change: &&FileChange| change.is_creation() && crate::model::file_types::is_scratch(&change.path);
+    let effective_steps: HashSet<u32> =
+        real.iter().filter_map(|change| edit_of(change)).map(|name| name.step).collect();
+    let is_backup = |change: &&FileChange| change.is_creation() && is_scratch(&change.path);
     let changed_nothing = real.iter().all(|change| change.git.is_ignored || is_backup(change));
     let is_script_that_replaces = call.has_inline_script && speaks_of_replacing(ran.text);
     let has_missed = |change: &&FileChange| match edit_of(change) {
-        Some(name) => !working.contains(&name.step),
+        Some(name) => !effective_steps.contains(&name.step),
         None => {
             changed_nothing
                 && names.targeting(change).is_none()
@@ -46,8 +48,9 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, call: &Pending, ran: &Ran
     };
     let (missed, spared): (Vec<&FileChange>, Vec<&FileChange>) = rewritten.iter().copied().partition(has_missed);
 
-    let named_by_script = spared.iter().filter(|change| is_script_that_replaces && names.covering(change).is_some());
-    if let Some(paths) = Some(list(named_by_script.map(|change| &change.path))).filter(|paths| !paths.is_empty()) {
+    let is_named_by_script = |change: &&FileChange| is_script_that_replaces && names.covering(change).is_some();
+    let paths = list(spared.into_iter().filter(is_named_by_script).map(|change| &change.path));
+    if !paths.is_empty() {
         decision.receipt.push(format!("{paths}: written again with the same content"));
     }
     if let Some(first) = missed.first() {
@@ -62,13 +65,17 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, call: &Pending, ran: &Ran
             mode: record.after_mode,
             ..record
         });
-        missed.iter().for_each(|change| book::note_write(case, decision, &change.path, WriteFate::Lost));
+        for change in &missed {
+            book::note_write(case, decision, &change.path, WriteFate::Lost);
+        }
     }
 
-    let mut done: HashSet<u32> =
-        rewritten.iter().filter_map(|change| edit_of(change)).map(|name| name.step).chain(working).collect();
-    for name in call.names.iter().filter(|name| name.intent == Intent::Edit && done.insert(name.step)) {
-        note_not_run(case, decision, call, ran, name);
+    let mut judged_steps = effective_steps;
+    judged_steps.extend(rewritten.iter().filter_map(|change| edit_of(change)).map(|name| name.step));
+    for name in &call.names {
+        if name.intent == Intent::Edit && judged_steps.insert(name.step) {
+            note_not_run(case, decision, call, ran, name);
+        }
     }
 }
 

@@ -2,45 +2,47 @@
 
 mod call;
 mod discard;
+mod edit;
 mod emptied;
+mod handed;
 mod harm;
 mod idle;
+mod item;
+mod loss;
 mod moves;
 mod names;
 mod outside;
 mod owner;
 mod ran;
+mod standing;
 mod summary;
 #[cfg(test)]
 mod tests;
 mod unanswered;
 
-use self::call::Owned;
-pub use self::owner::standing;
-use self::owner::{Owner, Owners};
+use self::owner::{Owned, Owner, Owners};
 use self::ran::Ran;
+pub use self::standing::standing;
 use super::book::{self, Effect};
 use super::case::Case;
 use super::facts::Standing;
 use crate::model::coverage::GitMove;
 use crate::model::decision::{Decision, WriteFate, Written};
 use crate::model::event::{Action, Moment};
-use crate::model::file::FileChange;
+use crate::model::file::{FileChange, is_same};
 use crate::model::path::FilePath;
 use crate::model::record::{Kind, Record};
+use crate::model::tracked::Tracked;
 
 /// `moment` is `None` for one of hookguard's own commands.
 pub fn judge(case: &Case<'_>, decision: &mut Decision, moment: Option<&Moment<'_>>) {
-    let (closing, ran) = match moment {
-        Some(Moment::After(call, ending)) => {
-            let text = if let Action::Shell(text, _) = &call.action { text } else { "" };
-            (
-                case.call.as_ref().map(|call| (call, ending)),
-                Some(Ran { text, output: &ending.output, failed: ending.failed }),
-            )
-        }
-        _ => (None, None),
-    };
+    let mut closing = None;
+    let mut ran = None;
+    if let Some(Moment::After(call, ending)) = moment {
+        let text = if let Action::Shell(text, _) = &call.action { text } else { "" };
+        closing = case.call.as_ref().map(|pending| (pending, ending));
+        ran = Some(Ran { text, output: &ending.output, failed: ending.failed });
+    }
     let owners = Owners::new(case, closing);
     let mut own = Vec::new();
     let mut of_others: Vec<Vec<Owned>> = case.others.iter().map(|_| Vec::new()).collect();
@@ -55,7 +57,8 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, moment: Option<&Moment<'_
             // The file itself has not changed, and a person may drop any stash.
             _ if change.git.was_stashed => {}
             Owner::Running(position) => {
-                decision.handed.push((case.others[position].0.caller.clone(), change.clone()));
+                let (running, _) = &case.others[position];
+                decision.handed.push((running.caller.clone(), change.clone()));
                 let record = outside::record(case, "outside", change);
                 book::enter(case, decision, None, change, record, Effect::Undecided);
             }
@@ -73,7 +76,7 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, moment: Option<&Moment<'_
         }
     }
     if let Some((call, _)) = closing {
-        let own = call::with_handed(case, decision, call, own);
+        let own = handed::join(case, decision, call, own);
         call::judge(case, decision, call, ran.as_ref(), own);
     }
     for git_move in &case.git_moves {
@@ -84,12 +87,10 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, moment: Option<&Moment<'_
 
 /// A file that had to be read again is as it was, and its new stamp spares the next look.
 fn restamp(case: &Case<'_>, decision: &mut Decision, change: &FileChange) {
-    let known =
-        case.tracked.get(&change.path).filter(|tracked| crate::model::file::is_same(tracked.state, change.after));
-    if let Some(tracked) = known.filter(|tracked| tracked.has_agents_work() && tracked.state != change.after) {
-        decision
-            .tracked
-            .insert(change.path.clone(), crate::model::tracked::Tracked { state: change.after, ..tracked.clone() });
+    let Some(tracked) = case.tracked.get(&change.path) else { return };
+    let has_only_a_new_stamp = is_same(tracked.state, change.after) && tracked.state != change.after;
+    if has_only_a_new_stamp && tracked.has_agents_work() {
+        decision.tracked.insert(change.path.clone(), Tracked { state: change.after, ..tracked.clone() });
     }
 }
 
@@ -114,9 +115,9 @@ fn keep_watching(case: &Case<'_>, decision: &mut Decision) {
     let noted: foldhash::HashSet<_> = decision.writes.iter().map(|write| write.path.clone()).collect();
     let forgotten: foldhash::HashSet<_> = decision.forgotten.iter().cloned().collect();
     for write in case.writes.iter().filter(|write| !noted.contains(&write.path)) {
-        let tracked = decision.tracked.get(&write.path).or(case.tracked.get(&write.path));
-        let with_work = tracked.filter(|tracked| tracked.has_agents_work() && !forgotten.contains(&write.path));
-        let stamp = with_work.and_then(|tracked| tracked.state).map(|state| state.stamp);
+        let tracked =
+            if forgotten.contains(&write.path) { None } else { book::remembered(case, decision, &write.path) };
+        let stamp = tracked.and_then(book::stamp_to_recheck);
         if stamp != write.stamp {
             decision.writes.push(Written { stamp, ..write.clone() });
         }

@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::model::file::FileChange;
+use crate::model::file::{FileChange, FileState};
 use crate::model::path::file_name;
 use crate::rules::before::guard::unread::{Mark, mark};
 use crate::rules::case::Case;
@@ -20,11 +20,11 @@ pub fn find(case: &Case<'_>, changes: &[&FileChange]) -> HashMap<usize, usize> {
     }
     let created: Vec<usize> = came.iter().copied().filter(|at| changes[*at].is_creation()).collect();
     // Files too large to hash are told apart by their size.
-    let content = |state: crate::model::file::FileState| (state.hash(), state.size);
+    let content = |state: FileState| (state.hash(), state.size);
     let by_content: HashMap<_, usize> =
         came.iter().filter_map(|at| Some((content(changes[*at].after?), *at))).collect();
     let by_name: HashMap<&str, usize> = created.iter().map(|at| (file_name(&changes[*at].path), *at)).collect();
-    let may_compare = gone.len().max(created.len()) <= MOST_COMPARED;
+    let comparable = if gone.len().max(created.len()) <= MOST_COMPARED { created.as_slice() } else { &[] };
     let mut lines: HashMap<usize, HashSet<Mark>> = HashMap::default();
 
     let mut moves = HashMap::default();
@@ -38,7 +38,7 @@ pub fn find(case: &Case<'_>, changes: &[&FileChange]) -> HashMap<usize, usize> {
         }
         // A program that moves a file often mends its imports on the way.
         let namesake = by_name.get(file_name(&removal.path));
-        let mut candidates = namesake.into_iter().chain(created.iter().filter(|_| may_compare)).peekable();
+        let mut candidates = namesake.into_iter().chain(comparable).peekable();
         if removal.git.was_committed || removal.git.is_ignored || candidates.peek().is_none() {
             continue;
         }
@@ -47,7 +47,9 @@ pub fn find(case: &Case<'_>, changes: &[&FileChange]) -> HashMap<usize, usize> {
             let new = lines.entry(**to).or_insert_with(|| marks(case.text(changes[**to].after_hash())));
             !old.is_empty() && old.intersection(new).count() * 2 >= old.len()
         };
-        moves.extend(candidates.find(shares_half).map(|to| (from, *to)));
+        if let Some(to) = candidates.find(shares_half) {
+            moves.insert(from, *to);
+        }
     }
     moves
 }

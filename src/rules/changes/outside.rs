@@ -6,7 +6,7 @@ use super::moves;
 use crate::model::call::Caller;
 use crate::model::decision::{Decision, Message, Note, Voice, WriteFate};
 use crate::model::file::{FileChange, Holder};
-use crate::model::finding::{Level, Rule};
+use crate::model::finding::Rule;
 use crate::model::record::{Kind, Record, Verdict};
 use crate::model::tracked::{Author, Layer, Tracked};
 use crate::model::turn::Progress;
@@ -40,17 +40,20 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, changes: &[(&FileChange, 
     let mut reverts = Vec::new();
     for (position, (change, may_be_agents)) in changes.iter().enumerate() {
         let tracked = book::tracked(case, decision, change);
-        let fate = match moves.contains_key(&position) {
-            true => Fate::Kept,
-            false => work::fate(case, &tracked, change, || case.lookup.has_fixer()),
-        };
+        let is_moved_away = moves.contains_key(&position);
+        let fate =
+            if is_moved_away { Fate::Kept } else { work::fate(case, &tracked, change, || case.lookup.has_fixer()) };
         let (name, effect) = match fate {
             Fate::Lost(loss, first) => {
                 let is_excused = *may_be_agents || is_put_away(case, change);
                 let session = if is_excused { None } else { listener(case, &tracked.layers[first..], change) };
-                let fault = session.is_some().then_some((Verdict::Reverted, loss.into()));
-                reverts.extend(session.map(|session| Revert { change, loss, session }));
-                (if fault.is_some() { "revert" } else { "outside" }, Effect::Takes { first, fault })
+                match session {
+                    Some(session) => {
+                        reverts.push(Revert { change, loss, session });
+                        ("revert", Effect::Takes { first, fault: Some((Verdict::Reverted, loss.into())) })
+                    }
+                    None => ("outside", Effect::Takes { first, fault: None }),
+                }
             }
             fate => match formatted_edit(case, &tracked, change, &fate) {
                 Some(edit) => {
@@ -63,7 +66,9 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, changes: &[(&FileChange, 
         book::enter(case, decision, None, change, record(case, name, change), effect);
     }
     reverts.sort_by(|one, other| one.session.cmp(&other.session));
-    reverts.chunk_by(|one, other| one.session == other.session).for_each(|reverts| tell(case, decision, reverts));
+    for of_one_session in reverts.chunk_by(|one, other| one.session == other.session) {
+        tell(case, decision, of_one_session);
+    }
 }
 
 /// Whether git has the work, and the file is as a switch or a stash leaves it.
@@ -81,16 +86,20 @@ fn is_put_away(case: &Case<'_>, change: &FileChange) -> bool {
 fn listener(case: &Case<'_>, lost: &[Layer], change: &FileChange) -> Option<String> {
     let was_at_work = |progress: &Progress| {
         let since = progress.watched_since;
-        let is_during = change.since >= since || !change.is_removal() && change.at >= since;
+        // A removal has only its folder's time, which any later change there moves on.
+        let is_during = change.since >= since || (!change.is_removal() && change.at >= since);
         progress.is_in_turn() && is_during && case.now.duration_since(since) < LONGEST_TURN
     };
-    let is_listening = |session: &str| match session == case.caller.session {
-        true => !case.is_after_pause && was_at_work(&case.progress),
-        false => case.lookup.progress(session).as_ref().is_some_and(was_at_work),
+    let is_listening = |session: &str| {
+        if session == case.caller.session {
+            !case.is_after_pause && was_at_work(&case.progress)
+        } else {
+            case.lookup.progress(session).as_ref().is_some_and(was_at_work)
+        }
     };
     let owners = lost.iter().rev().filter_map(Layer::caller).map(|caller| &caller.session);
     // Work that an earlier session left uncommitted is watched by whichever session looks.
-    let observer = Some(&case.caller.session).filter(|_| !change.git.was_committed);
+    let observer = if change.git.was_committed { None } else { Some(&case.caller.session) };
     owners.chain(observer).find(|session| is_listening(session)).cloned()
 }
 
@@ -100,9 +109,8 @@ fn formatted_edit<'a>(case: &Case<'_>, tracked: &'a Tracked, change: &FileChange
     let is_same_mode = change.before?.version.mode == change.after?.version.mode;
     let is_soon = change.at.duration_since(tracked.at) < FORMATTER_TIME;
     let is_formatting = || {
-        let texts = case.text(change.before_hash()).zip(case.text(change.after_hash()));
         let is_fixers = matches!(fate, Fate::Trimmed(_)) && case.lookup.has_fixer();
-        is_fixers || texts.is_some_and(|(old, new)| compare::is_formatting(&change.path, &old, &new))
+        is_fixers || case.texts(change).is_some_and(|(old, new)| compare::is_formatting(&change.path, &old, &new))
     };
     (is_same_mode && is_soon && is_formatting()).then_some(edit)
 }
@@ -111,12 +119,11 @@ fn add_to_edit(case: &Case<'_>, decision: &mut Decision, edit: &Caller, change: 
     let record =
         Record { verdict: Some(Verdict::Altered), reason: "formatted".into(), ..book::record(case, edit, change) };
     book::enter(case, decision, Some(edit), change, record, Effect::Undecided);
-    if let (Fate::Trimmed(lines), true) = (fate, edit.is_same_agent(&case.caller)) {
-        decision.receipt.push(receipt::trimmed(
-            &change.path,
-            &format!("an earlier {} ({})", edit.tool, edit.id),
-            lines,
-        ));
+    if let Fate::Trimmed(lines) = fate
+        && edit.is_same_agent(&case.caller)
+    {
+        let call = format!("an earlier {} ({})", edit.tool, edit.id);
+        decision.receipt.push(receipt::trimmed(&change.path, &call, lines));
     }
 }
 
@@ -124,10 +131,12 @@ fn add_to_edit(case: &Case<'_>, decision: &mut Decision, edit: &Caller, change: 
 fn tell(case: &Case<'_>, decision: &mut Decision, reverts: &[Revert<'_>]) {
     let is_own = reverts[0].session == case.caller.session;
     decision.doubted.extend(reverts.iter().map(|revert| (revert.change.path.clone(), revert.change.after)));
-    for revert in reverts.iter().filter(|_| is_own) {
-        book::note_write(case, decision, &revert.change.path, WriteFate::Discarded);
+    if is_own {
+        for revert in reverts {
+            book::note_write(case, decision, &revert.change.path, WriteFate::Discarded);
+        }
     }
-    if case.policy.level(Rule::Reverted) == Level::Off {
+    if !case.is_on(Rule::Reverted) {
         return;
     }
     let what = match reverts {
@@ -138,13 +147,14 @@ fn tell(case: &Case<'_>, decision: &mut Decision, reverts: &[Revert<'_>]) {
     };
     let files = list(reverts.iter().map(|revert| &revert.change.path));
     let fact = format!("{files} {what}. No call of the agent's is known to have done that.");
-    let no_copy: Vec<_> = reverts.iter().map(|revert| revert.change.no_copy).collect();
-    let way_back = way_back(&case.caller.nobody("revert", case.now).id, &no_copy);
+    let no_copy = reverts.iter().map(|revert| revert.change.no_copy);
+    let way_back = way_back(&case.caller.nobody("revert", case.now).id, no_copy);
     for (voice, text) in [(Voice::User, format!("{fact} {way_back}")), (Voice::Model, fact)] {
         let message = Message { voice, text: Rule::Reverted.says(text).to_string() };
-        match is_own {
-            true => decision.messages.push(message),
-            false => decision.notes.push(Note { session: reverts[0].session.clone(), message }),
+        if is_own {
+            decision.messages.push(message);
+        } else {
+            decision.notes.push(Note { session: reverts[0].session.clone(), message });
         }
     }
 }

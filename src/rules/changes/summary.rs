@@ -7,7 +7,7 @@ use super::emptied;
 use crate::model::call::Pending;
 use crate::model::decision::{Decision, Message, Note, Voice};
 use crate::model::file::{FileChange, NoCopy};
-use crate::model::finding::{Finding, Level, Rule};
+use crate::model::finding::{Finding, Rule};
 use crate::model::hints::Intent;
 use crate::model::lines::plural;
 use crate::model::path::{FilePath, printable, suggest};
@@ -22,7 +22,7 @@ const FEW: usize = 3;
 pub struct Summary<'a> {
     pub discarded: Vec<(&'a FileChange, Whose)>,
     /// The other sessions whose work went, with their files.
-    pub bereft: BTreeMap<String, Vec<&'a FilePath>>,
+    pub lost_by_session: BTreeMap<String, Vec<&'a FilePath>>,
     /// Work that went while another call ran too.
     pub vanished: Vec<&'a FileChange>,
     pub stashed: Vec<&'a FileChange>,
@@ -47,7 +47,7 @@ impl Summary<'_> {
         self.tell_findings(case, decision, id);
         if !self.vanished.is_empty() {
             let files = list(self.vanished.iter().map(|change| &change.path));
-            let way_back = way_back(id, &self.vanished.iter().map(|change| change.no_copy).collect::<Vec<_>>());
+            let way_back = way_back(id, self.vanished.iter().map(|change| change.no_copy));
             decision
                 .receipt
                 .push(format!("while {subject} and another call ran, uncommitted work went from {files}. {way_back}"));
@@ -72,14 +72,13 @@ impl Summary<'_> {
         let mut files: Vec<_> = self.discarded.iter().collect();
         files.sort_by_key(|(_, whose)| std::cmp::Reverse(*whose));
         let paths = list(files.iter().map(|(change, _)| &change.path));
-        let way_back = way_back(id, &files.iter().map(|(change, _)| change.no_copy).collect::<Vec<_>>());
+        let way_back = way_back(id, files.iter().map(|(change, _)| change.no_copy));
         let owner = match whose {
             Whose::Users => "the user's",
             Whose::EarlierSessions => "another session's",
             Whose::Own | Whose::OwnByName => {
-                return decision
-                    .receipt
-                    .push(format!("{subject} discarded your uncommitted changes to {paths}. {way_back}"));
+                decision.receipt.push(format!("{subject} discarded your uncommitted changes to {paths}. {way_back}"));
+                return;
             }
         };
         let is_all = self.discarded.iter().all(|(_, other)| *other == whose);
@@ -90,11 +89,18 @@ impl Summary<'_> {
         );
         case.say(decision, Voice::Warn, &Rule::Discarded.says(text));
 
-        let is_at_work =
-            |session: &&String| case.lookup.progress(session).is_some_and(|progress| progress.is_in_turn());
-        for session in self.bereft.keys().filter(is_at_work).filter(|_| case.policy.level(Rule::Reverted) != Level::Off)
-        {
-            let files = list(self.bereft[session].iter().copied());
+        if case.is_on(Rule::Reverted) {
+            self.tell_other_sessions(case, decision, &way_back);
+        }
+    }
+
+    /// Leaves a note for each session that lost work and is in a turn.
+    fn tell_other_sessions(&self, case: &Case<'_>, decision: &mut Decision, way_back: &str) {
+        for (session, paths) in &self.lost_by_session {
+            if !case.lookup.progress(session).is_some_and(|progress| progress.is_in_turn()) {
+                continue;
+            }
+            let files = list(paths.iter().copied());
             let finding = Rule::Reverted
                 .says(format!("a command of another session threw away your changes to {files}. {way_back}"));
             decision.notes.push(Note {
@@ -105,8 +111,10 @@ impl Summary<'_> {
     }
 
     fn tell_findings(&self, case: &Case<'_>, decision: &mut Decision, id: &str) {
-        let mut by_rule: BTreeMap<Rule, Vec<&(&FileChange, Finding)>> = BTreeMap::new();
-        self.findings.iter().for_each(|found| by_rule.entry(found.1.rule).or_default().push(found));
+        let mut by_rule: BTreeMap<Rule, Vec<(&FileChange, &Finding)>> = BTreeMap::new();
+        for (change, finding) in &self.findings {
+            by_rule.entry(finding.rule).or_default().push((change, finding));
+        }
         for (rule, found) in by_rule {
             let (told, untold) = found.split_at(found.len().min(FEW));
             let mut text = told.iter().map(|(_, finding)| finding.text.as_str()).collect::<Vec<_>>().join(" Also, ");
@@ -114,8 +122,7 @@ impl Summary<'_> {
                 text += &format!(" The same goes for {}.", list(untold.iter().map(|(change, _)| &change.path)));
             }
             if matches!(rule, Rule::Encoding | Rule::Omission | Rule::WrongWorktree) {
-                text +=
-                    &format!(" {}", way_back(id, &found.iter().map(|(change, _)| change.no_copy).collect::<Vec<_>>()));
+                text += &format!(" {}", way_back(id, found.iter().map(|(change, _)| change.no_copy)));
             }
             case.say(decision, Voice::Warn, &rule.says(text));
         }
@@ -127,14 +134,14 @@ impl Summary<'_> {
             if change.is_removal() {
                 return Some(format!("{}: removed", change.path));
             }
-            let texts = case.text(change.before_hash()).zip(case.text(change.after_hash()));
-            let Some((old, new)) = texts.filter(|(old, _)| !old.contains('\0')) else {
+
+            let Some((old, new)) = case.texts(change).filter(|(old, _)| !old.contains('\0')) else {
                 return (!is_named).then(|| format!("{}: changed", change.path));
             };
             let rewrite = Rewrite::between(&old, &new);
             // An edit of one place in one file is what the model expects.
             let is_expected = is_named && self.changed.len() == 1 && rewrite.places() <= 1;
-            rewrite.receipt(&change.path).filter(|_| !is_expected)
+            if is_expected { None } else { rewrite.receipt(&change.path) }
         };
         if self.changed.len() <= FEW {
             let parts: Vec<String> =
@@ -149,7 +156,8 @@ impl Summary<'_> {
             .map(|(verb, count)| format!("{verb} {}", plural(*count, "existing file")))
             .collect();
         let holds_all = |folder: &FilePath| self.changed.iter().all(|(change, _)| change.path.is_within(folder));
-        let folder = self.changed[0].0.path.ancestors().map(FilePath::from_text).find(holds_all).unwrap_or_default();
+        let (first, _) = self.changed.first()?;
+        let folder = first.path.ancestors().map(FilePath::from_text).find(holds_all).unwrap_or_default();
         let names = self.changed.iter().filter_map(|(change, _)| change.path.below(&folder)).map(printable);
         let which = match self.changed.len() {
             ..=MOST_NAMED => format!(": {}", names.collect::<Vec<_>>().join(", ")),

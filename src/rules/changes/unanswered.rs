@@ -1,8 +1,10 @@
 //! A call whose closing event never came: it was refused or interrupted, failed without a word, or its hook was killed.
 
-use super::call::{self, Owned};
 use super::names::Names;
+use super::owner::Owned;
+use super::{call, handed};
 use crate::model::call::{Pending, Prediction, Reach, Snapshot, Stage};
+use crate::model::coverage::Gap;
 use crate::model::decision::{Decision, Voice, WriteFate};
 use crate::model::finding::Rule;
 use crate::model::hints::Intent;
@@ -15,8 +17,8 @@ use crate::rules::wording::{list, way_back};
 pub fn settle(case: &Case<'_>, decision: &mut Decision, call: &Pending, changes: Vec<Owned>) {
     // It has been seen to end only if its closing event came.
     let changes = match call.stage {
-        Stage::Unfinished(_) => call::with_handed(case, decision, call, changes),
-        _ if call.may_overlap => call::with_handed(case, decision, &with_named_changes(call), changes),
+        Stage::Unfinished(_) => handed::join(case, decision, call, changes),
+        _ if call.may_overlap => handed::join(case, decision, &with_named_changes(call), changes),
         _ => changes,
     };
     let is_changed = |snapshot: &&Snapshot| changes.iter().any(|owned| owned.change.path == snapshot.path);
@@ -35,25 +37,24 @@ pub fn settle(case: &Case<'_>, decision: &mut Decision, call: &Pending, changes:
                 book::note_write(case, decision, &snapshot.path, WriteFate::Failed);
             }
         }
-        let name = call.names.iter().find(|name| name.intent != Intent::Mention);
-        decision
-            .records
-            .extend(name.filter(|_| changes.is_empty() && undone.is_empty()).map(|name| record(&name.path)));
+        let did_nothing = changes.is_empty() && undone.is_empty();
+        if did_nothing && let Some(name) = call.names.iter().find(|name| name.intent != Intent::Mention) {
+            decision.records.push(record(&name.path));
+        }
     }
     if is_half_done && is_own_session {
-        let no_copy: Vec<_> = changes.iter().map(|owned| owned.change.no_copy).collect();
         let finding = Rule::Corrupt.says(format!(
             "an earlier {} call ({}) failed half-way. It changed {}, and not {}. Finish it, or undo the part that was done. {}",
             call.caller.tool,
             call.caller.id,
             list(done.iter().map(|snapshot| &snapshot.path)),
             list(undone.iter().map(|snapshot| &snapshot.path)),
-            way_back(&call.caller.id, &no_copy),
+            way_back(&call.caller.id, changes.iter().map(|owned| owned.change.no_copy)),
         ));
         case.say(decision, Voice::Warn, &finding);
     }
     call::judge(case, decision, call, None, changes);
-    if !case.gaps.iter().any(|gap| matches!(gap, crate::model::coverage::Gap::Unfinished(_))) {
+    if !case.gaps.iter().any(|gap| matches!(gap, Gap::Unfinished(_))) {
         decision.settled.push(call.caller.clone());
     }
 }

@@ -83,25 +83,30 @@ fn starts_with_suffix(text: &str, suffixes: &[&str]) -> bool {
 
 /// Another spelling of the same word, which is as right inside longer words: `colour` to `color`, or a typo mended.
 fn respells(old: &str, new: &str) -> bool {
-    let (old, new) = (old.to_lowercase(), new.to_lowercase());
-    let (a, b) = (old.as_bytes(), new.as_bytes());
-    let head = a.iter().zip(b).take_while(|(x, y)| x == y).count();
-    let tail = a[head..].iter().rev().zip(b[head..].iter().rev()).take_while(|(x, y)| x == y).count();
-    let slips = match (&a[head..a.len() - tail], &b[head..b.len() - tail]) {
+    let old = old.to_lowercase().into_bytes();
+    let new = new.to_lowercase().into_bytes();
+    let head = old.iter().zip(&new).take_while(|(was, is)| was == is).count();
+    let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(was, is)| was == is).count();
+    let is_slip = match (&old[head..old.len() - tail], &new[head..new.len() - tail]) {
+        // Only the case differs.
         ([], []) => true,
+        // A letter came or went inside the word, or its last letter is doubled.
         ([letter], []) | ([], [letter]) => {
-            letter.is_ascii_alphabetic() && (tail > 0 || a[..head].ends_with(&[*letter]))
+            letter.is_ascii_alphabetic() && (tail > 0 || old[..head].ends_with(&[*letter]))
         }
-        ([x], [y]) => [&b"aeiouy"[..], b"scz"].iter().any(|alike| alike.contains(x) && alike.contains(y)),
-        ([w, x], [y, z]) => w == z && x == y && w.is_ascii_alphabetic(),
+        // A letter gave way to one that sounds alike.
+        ([was], [is]) => [&b"aeiouy"[..], b"scz"].iter().any(|alike| alike.contains(was) && alike.contains(is)),
+        // Two letters changed places.
+        ([first, second], swapped @ [_, _]) => swapped == [*second, *first] && first.is_ascii_alphabetic(),
         _ => false,
     };
-    slips && old.len() >= 5 && head > 0
+    is_slip && old.len() >= 5 && head > 0
 }
 
 /// Between two digits or two letters, and not where camelCase or an escape such as `\n` starts a new word.
 fn is_mid_word(text: &str, at: usize) -> bool {
-    let (mut left, mut right) = (text[..at].chars().rev(), text[at..].chars());
+    let mut left = text[..at].chars().rev();
+    let mut right = text[at..].chars();
     let (Some(previous), Some(next)) = (left.next(), right.next()) else { return false };
     if matches!(left.next(), Some('\\' | '%')) {
         false

@@ -81,13 +81,8 @@ fn ends_in_a_joint(old: &str, new: &str) -> bool {
         '=' => after_word && !old.strip_suffix('=').is_some_and(|name| name.ends_with(is_word)),
         _ if old.ends_with(last) => false,
         '_' => after_word,
-        '-' => {
-            if previous.is_some() {
-                after_word
-            } else {
-                old.ends_with(is_word)
-            }
-        }
+        '-' if previous.is_none() => old.ends_with(is_word),
+        '-' => after_word,
         '/' | '$' | '@' => true,
         '[' | '{' => !old.ends_with(['[', '{']),
         '"' | '\'' | '`' => previous.is_none_or(|c| " =([".contains(c)),

@@ -7,7 +7,8 @@ use crate::model::lines::{around, line_at};
 use crate::model::path::printable;
 
 pub fn joined_lines(path: &str, step: &Replaced<'_>) -> Option<Finding> {
-    let (old, new) = (&*step.asked.old, step.new);
+    let old = &*step.asked.old;
+    let new = step.new;
     let changes_only_blanks = old.trim().is_empty() || old.trim() == new.trim();
     if changes_only_blanks {
         return None;

@@ -5,7 +5,7 @@
 use foldhash::HashSet;
 
 use crate::model::call::Caller;
-use crate::model::finding::{Finding, Level, Rule};
+use crate::model::finding::{Finding, Rule};
 use crate::model::lines::{self, Difference, Line};
 use crate::model::path::FilePath;
 use crate::model::text::numbered;
@@ -34,7 +34,7 @@ fn unlabelled(line: &str) -> Option<&str> {
     fn after_number(text: &str) -> Option<&str> {
         let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
         // grep puts a dash after the number of a context line.
-        rest.strip_prefix([':', '-']).filter(|_| rest.len() < text.len())
+        if rest.len() < text.len() { rest.strip_prefix([':', '-']) } else { None }
     }
     let after_name = || after_number(line.split_once(':')?.1);
     numbered(line).map(|(_, rest)| rest).or_else(|| after_number(line.trim_start())).or_else(after_name)
@@ -71,7 +71,7 @@ fn is_substantial(dropped: &[Dropped]) -> bool {
 
 /// The finding against replacing the whole of `before` by `after`.
 pub fn overwrite(case: &Case<'_>, path: &FilePath, before: &str, after: &str) -> Option<Finding> {
-    if before.is_empty() || case.policy.level(Rule::UnreadOverwrite) == Level::Off {
+    if before.is_empty() || !case.is_on(Rule::UnreadOverwrite) {
         return None;
     }
     let mut unseen = dropped(before, after);
@@ -87,18 +87,20 @@ pub fn overwrite(case: &Case<'_>, path: &FilePath, before: &str, after: &str) ->
         case.lookup.visit_context(&mut |text| marks.extend(marks_shown(text)));
         forget(&mut unseen, marks);
     }
-    let (first, last) = (unseen.first()?.number, unseen.last()?.number);
+    if !matters(&unseen) {
+        return None;
+    }
+    let first = unseen.first()?.number;
+    let last = unseen.last()?.number;
     let origin = match count_of_others(&unseen) {
         0 => String::new(),
         count => format!(" Another agent added {count} of them."),
     };
-    matters(&unseen).then(|| {
-        Rule::UnreadOverwrite.says(format!(
-            "this call would replace {} of {path} that you have not seen, from line {first} to line {last}.{origin} Read \
+    Some(Rule::UnreadOverwrite.says(format!(
+        "this call would replace {} of {path} that you have not seen, from line {first} to line {last}.{origin} Read \
              those lines first, then change only what is meant, or write the file with what should be kept.",
-            lines::plural(unseen.len(), "line"),
-        ))
-    })
+        lines::plural(unseen.len(), "line"),
+    )))
 }
 
 /// The lines that other agents have added to the file: this session's, and those of any session in the last day.
@@ -109,6 +111,7 @@ fn added_by_others(case: &Case<'_>, path: &FilePath) -> HashSet<Mark> {
             caller.session == case.caller.session || case.now.duration_since(caller.turn.at).as_hours() < 24;
         is_recent && !caller.is_same_agent(&case.caller)
     };
+    // What a layer left is what the next one replaced.
     let results =
         tracked.layers.iter().skip(1).map(|layer| layer.before).chain([tracked.state.and_then(|state| state.hash())]);
     let mut marks = HashSet::default();

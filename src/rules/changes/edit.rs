@@ -1,0 +1,92 @@
+//! What comes of a call's change that takes no work away.
+
+use super::harm;
+use super::item::Item;
+use super::ran::Ran;
+use super::summary::Summary;
+use crate::model::decision::Decision;
+use crate::model::finding::Finding;
+use crate::model::hints::{GitUse, Intent};
+use crate::model::text::Text;
+use crate::model::tracked::Author;
+use crate::rules::before::guard::{self, unread};
+use crate::rules::case::Case;
+use crate::rules::end::conflict;
+
+/// Adds to the summary, and returns the names of the rules that will speak. Content is inspected only if `ran` is given.
+pub fn judge<'a>(
+    case: &Case<'_>,
+    decision: &mut Decision,
+    ran: Option<&Ran<'_>>,
+    item: &Item<'a>,
+    author: Author,
+    summary: &mut Summary<'a>,
+) -> Vec<String> {
+    let change = item.change;
+    let is_gone_for_good = change.is_removal() && change.no_copy.is_some();
+    if is_gone_for_good && !item.is_ignored_or_scratch() && item.intent() != Some(Intent::Shred) {
+        summary.uncopied.push(change);
+    }
+    if is_routine(item, author) {
+        return Vec::new();
+    }
+    if needs_receipt(item) {
+        summary.changed.push((change, item.name.is_some()));
+    }
+
+    let mut findings = Vec::new();
+    if let Some((own, other)) = case.lookup.other_checkout(&item.call.cwd, &change.path) {
+        findings.extend(guard::changed_elsewhere(&change.path, &own, &other));
+    }
+    if let Some(ran) = ran {
+        findings.extend(inspect(case, decision, ran, item, author));
+    }
+    findings.retain(|finding| case.is_on(finding.rule));
+    let rules = findings.iter().map(|finding| finding.rule.to_string()).collect();
+    summary.findings.extend(findings.into_iter().map(|finding| (change, finding)));
+    rules
+}
+
+/// Whether it is git's doing, or a program's own output.
+fn is_routine(item: &Item<'_>, author: Author) -> bool {
+    let is_removed_by_git = item.change.is_removal() && item.call.git != GitUse::None;
+    match author {
+        _ if is_removed_by_git => true,
+        Author::Git | Author::Person => true,
+        Author::Program => item.is_ignored_or_scratch() || item.tracked.is_own_output(),
+        Author::FileTool | Author::NamedEdit => false,
+    }
+}
+
+/// Whether an existing file changed in a way that the command's text does not spell out.
+fn needs_receipt(item: &Item<'_>) -> bool {
+    let change = item.change;
+    if change.is_creation() || change.before_hash() == change.after_hash() {
+        return false;
+    }
+    match item.intent() {
+        None => true,
+        Some(Intent::Edit | Intent::Tidy | Intent::Mention) => !change.is_removal(),
+        Some(_) => false,
+    }
+}
+
+/// Looks for harm in the content, and notes what the agent knows of a file that it has edited.
+fn inspect(case: &Case<'_>, decision: &mut Decision, ran: &Ran<'_>, item: &Item<'_>, author: Author) -> Vec<Finding> {
+    let path = &item.change.path;
+    let Some((old, new)) = harm::contents(case, item.change) else {
+        if author == Author::NamedEdit && !item.change.is_removal() {
+            decision.seen.push((path.clone(), unread::marks_shown(ran.text).collect()));
+        }
+        return Vec::new();
+    };
+    if author == Author::NamedEdit {
+        let before = Text::decode(&old).body;
+        let after = Text::decode(&new).body;
+        decision.seen.push((path.clone(), unread::known_after_command(case, path, &before, &after, ran.text)));
+        if conflict::has_markers(&before) {
+            decision.marks.push(conflict::mark(&case.progress.turn.id));
+        }
+    }
+    harm::findings(case, item, ran.text, &old, &new)
+}

@@ -1,0 +1,72 @@
+//! One change of a call's, with all that bears on it.
+
+use crate::model::call::{Name, Pending, Reach};
+use crate::model::file::{FileChange, Holder};
+use crate::model::file_types::is_scratch;
+use crate::model::hints::{GitUse, Intent};
+use crate::model::tracked::{Author, Tracked};
+use crate::rules::case::Case;
+use crate::rules::end::conflict;
+use crate::rules::facts::Repository;
+
+pub struct Item<'a> {
+    pub call: &'a Pending,
+    pub change: &'a FileChange,
+    /// What the command calls the file, or a folder above it.
+    pub name: Option<&'a Name>,
+    /// What is remembered of the file as the change found it.
+    pub tracked: Tracked,
+}
+
+impl Item<'_> {
+    pub fn intent(&self) -> Option<Intent> {
+        self.name.map(|name| name.intent)
+    }
+
+    /// Whether the file is of a kind that nobody writes by hand.
+    pub fn is_ignored_or_scratch(&self) -> bool {
+        self.change.git.is_ignored || is_scratch(&self.change.path)
+    }
+
+    pub fn author(&self, case: &Case<'_>) -> Author {
+        if self.call.reach == Reach::Targets {
+            return Author::FileTool;
+        }
+        if self.is_named_edit() {
+            return Author::NamedEdit;
+        }
+        let has_markers = || case.text(self.change.after_hash()).is_some_and(|text| conflict::has_markers(&text));
+        match self.call.git {
+            GitUse::None => Author::Program,
+            _ if self.change.git.is_committed || self.is_merging(case) || has_markers() => Author::Git,
+            // What git brings that is in no commit comes from a stash.
+            GitUse::Moves if !self.is_ignored_or_scratch() => Author::Person,
+            _ => Author::Program,
+        }
+    }
+
+    /// Whether a merge, a rebase or a pull brought the change from other commits.
+    pub fn is_brought_by_git(&self, case: &Case<'_>) -> bool {
+        let is_own_commit = self.change.git.saved_in == Some(Holder::Commit);
+        if self.call.git != GitUse::Moves || self.name.is_some() || is_own_commit {
+            return false;
+        }
+        self.change.git.has_new_base || self.is_merging(case)
+    }
+
+    fn is_named_edit(&self) -> bool {
+        if is_scratch(&self.change.path) {
+            return false;
+        }
+        match self.intent() {
+            Some(Intent::Edit | Intent::Tidy | Intent::Append | Intent::Overwrite | Intent::Clobber) => true,
+            Some(Intent::Mention) => self.call.has_inline_script,
+            Some(_) => false,
+            None => self.call.edits_unnamed && !self.change.is_creation(),
+        }
+    }
+
+    fn is_merging(&self, case: &Case<'_>) -> bool {
+        case.lookup.repository(&self.change.path) == Repository::InOperation
+    }
+}
