@@ -16,6 +16,9 @@ use crate::store::copies::Copies;
 use crate::store::session::Session;
 use crate::worktree::{Limits, Watcher};
 
+/// Stands in for the state directory where there is no home. Nothing can be made below a device.
+const NO_STATE: &str = if cfg!(windows) { r"\\.\NUL" } else { "/dev/null" };
+
 pub struct Invocation {
     pub began: Timestamp,
     pub state: PathBuf,
@@ -42,19 +45,15 @@ pub fn now() -> Timestamp {
 impl Invocation {
     pub fn of_event(event: &Event<'_>) -> Self {
         let began = now();
-        // With no home there is no state, and nothing can be made below a device.
-        let state =
-            env::state_dir().unwrap_or_else(|| PathBuf::from(if cfg!(windows) { r"\\.\NUL" } else { "/dev/null" }));
+        let state = env::state_dir().unwrap_or_else(|| NO_STATE.into());
         let session = Session::new(&state, &event.session);
         let stored_progress = session.progress();
         let project = match (&event.project, &stored_progress) {
             (None, Some(stored)) => stored.project.clone(),
             (named, _) => path::followed(named.as_ref().unwrap_or(&event.cwd)),
         };
-        let progress = stored_progress
-            .clone()
-            .unwrap_or_else(|| Progress::new(event, project.clone(), began))
-            .during(event, began);
+        let earlier = stored_progress.clone().unwrap_or_else(|| Progress::new(event, project.clone(), began));
+        let progress = earlier.during(event, began);
         let caller = Caller {
             id: event.call().map(|call| call.id.to_string()).unwrap_or_default(),
             tool: event.call().map_or("Stop", |call| &call.tool).to_owned(),
@@ -103,7 +102,7 @@ impl Invocation {
         watcher
     }
 
-    /// Whether the user has had the files until this event.
+    /// Whether this is the first event after a pause, in which the user may have changed files.
     pub fn is_after_pause(&self) -> bool {
         self.stored_progress.as_ref().is_none_or(|stored| stored.watched_since != self.progress.watched_since)
     }

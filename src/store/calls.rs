@@ -30,8 +30,10 @@ pub struct Twin;
 /// The right to describe a call. It is empty if the state directory does not take writes.
 pub struct Opening(Option<File>);
 
-/// Shows other processes that this one is still closing the call.
+/// A call whose closing event is being served.
 pub struct Closing {
+    pub pending: Pending,
+    /// Shows other processes that this one is still at it.
     _lock: File,
 }
 
@@ -94,7 +96,7 @@ impl CallFile {
     }
 
     /// What was noted before the call, if anything was. Until it is finished, other sweeps still know of it.
-    pub fn close(&self) -> Result<Option<(Pending, Closing)>, Twin> {
+    pub fn close(&self) -> Result<Option<Closing>, Twin> {
         let closing = self.open.with_extension(CLOSING);
         for path in [&self.open, &self.settled] {
             let Ok(file) = File::open(path) else { continue };
@@ -103,7 +105,7 @@ impl CallFile {
                 return Err(Twin);
             }
             if fs::rename(path, &closing).is_ok() {
-                return Ok(read(&closing).map(|pending| (pending, Closing { _lock: file })));
+                return Ok(read(&closing).map(|pending| Closing { pending, _lock: file }));
             }
         }
         if closing.exists() || self.open.with_extension(BACKGROUND).exists() {

@@ -77,9 +77,18 @@ impl Session {
         create(&self.folder.join("progress"), os::options().write(true))?.write_all(&serde_json::to_vec(progress)?)
     }
 
-    /// The latest write to each file, latest first, from at most the last `length` bytes of the list.
-    pub fn writes(&self, length: u64) -> Vec<Written> {
-        Journal::read(&self.folder.join("writes"), length).lines().filter_map(|line| line.value()).collect()
+    /// The latest write to each file, latest first.
+    pub fn writes(&self) -> Vec<Written> {
+        self.writes_in_last(u64::MAX)
+    }
+
+    /// The same for the latest few dozen files.
+    pub fn recent_writes(&self) -> Vec<Written> {
+        self.writes_in_last(6 << 10)
+    }
+
+    fn writes_in_last(&self, bytes: u64) -> Vec<Written> {
+        Journal::read(&self.folder.join("writes"), bytes).lines().filter_map(|line| line.value()).collect()
     }
 
     pub fn note_writes(&self, writes: &[Written]) -> io::Result<()> {
@@ -116,9 +125,9 @@ impl Session {
         create(&self.note_file(message), os::options().write(true))?.write_all(&serde_json::to_vec(message)?)
     }
 
-    pub fn notes(&self, is_wanted: impl Fn(&Message) -> bool) -> Vec<Message> {
+    pub fn notes(&self) -> Vec<Message> {
         let read = |entry: fs::DirEntry| serde_json::from_slice(&file::read(&entry.path(), MAX_FILE).ok()?).ok();
-        entries(&self.folder.join("notes")).filter_map(read).filter(is_wanted).collect()
+        entries(&self.folder.join("notes")).filter_map(read).collect()
     }
 
     pub fn remove_note(&self, message: &Message) -> io::Result<()> {

@@ -1,6 +1,7 @@
 //! `hookguard hook`: decode the payload, observe the disk, decide, commit, reply.
 
 mod safety;
+mod ticket;
 mod tidy;
 mod trace;
 mod wait;
@@ -8,14 +9,15 @@ mod wait;
 use std::io::{self, Read, Write};
 use std::time::Instant;
 
+use self::ticket::Ticket;
 use super::invocation::Invocation;
-use super::observe::{self, Claim, Disk, Observed};
+use super::observe::{self, Disk, Observed};
 use crate::agent::{self, Decoded, Unusable};
 use crate::host::env;
 use crate::model::coverage::Gap;
 use crate::model::decision::{Decision, Message, Voice};
 use crate::model::event::{Event, Moment};
-use crate::model::path::FilePath;
+use crate::model::finding::Level;
 use crate::rules::case::Case;
 use crate::rules::{self, coverage};
 use crate::store::{commit, config};
@@ -57,23 +59,27 @@ fn serve(decoded: &Decoded<'_>) -> u8 {
     let event = &decoded.event;
     let invocation = Invocation::of_event(event);
     // Registered twice, the hook leaves each event to one of its two processes.
-    let Ok(claim) = Claim::of(&invocation, event) else { return 0 };
+    let Ok(ticket) = Ticket::take(&invocation, event) else { return 0 };
     safety::identify(&invocation, event);
 
-    let patience = Instant::now() + wait::FOR_A_WRITER;
+    let wait_until = Instant::now() + wait::FOR_A_WRITER;
     let (observed, mut decision) = loop {
-        let observed = observe::event(&invocation, event, &claim, safety::allow_time);
+        let observed = observe::event(&invocation, event, ticket.pending(), safety::allow_time);
         let lookup = Disk::new(&invocation, Some(event));
-        let decision =
-            rules::decide(&Case { facts: &observed.facts, lookup: &lookup, policy: &invocation.policy }, &event.moment);
-        if !wait::until_one_changes(&decision.doubted, patience) {
+        let case = Case { facts: &observed.facts, lookup: &lookup, policy: &invocation.policy };
+        let decision = rules::decide(&case, &event.moment);
+        if !wait::until_one_changes(&decision.doubted, wait_until) {
             break (observed, decision);
         }
     };
     trace::write(&invocation, event, &observed.facts, &decision);
 
-    if let Err(error) = store(&invocation, event, claim, observed, &mut decision) {
-        own_up(&invocation, &mut decision, &error);
+    let stored = store(&invocation, event, ticket, observed, &decision);
+    if matches!(event.moment, Moment::Before(_)) {
+        tell_of_lowered_config(&invocation, &mut decision);
+    }
+    if let Err(error) = stored {
+        tell_of_failed_store(&invocation, &mut decision, &error);
     }
     let output = decoded.reply(&decision);
     safety::committed(output.status);
@@ -87,13 +93,13 @@ fn serve(decoded: &Decoded<'_>) -> u8 {
 fn store(
     invocation: &Invocation,
     event: &Event<'_>,
-    claim: Claim,
+    ticket: Ticket,
     observed: Observed<'_>,
-    decision: &mut Decision,
+    decision: &Decision,
 ) -> io::Result<()> {
     let Observed { facts, sweeps, .. } = observed;
     let of_changes = commit::changes(&invocation.state, &invocation.copies, decision);
-    let of_call = claim.commit(event, &facts, decision.blocks());
+    let of_call = ticket.commit(event, &facts, decision.blocks());
     let of_trees = if of_changes.is_ok() { sweeps.finish() } else { Ok(()) };
     let of_session = commit::session(&invocation.session, &event.agent, decision);
     let of_notes = facts.notes.iter().try_for_each(|note| invocation.session.remove_note(note));
@@ -102,23 +108,23 @@ fn store(
         // It is missing if the agent had read nothing.
         let _ = invocation.session.forget_seen(&event.agent);
     }
-    if matches!(event.moment, Moment::Before(_))
-        && config::is_news(&invocation.state, &invocation.project.to_path(), invocation.lowered.as_ref())
-    {
-        let told = invocation
-            .lowered
-            .iter()
-            .map(|lowered| Message { voice: Voice::User, text: format!("hookguard config: {lowered}") });
-        decision.messages.extend(told);
-    }
     of_changes.and(of_call).and(of_trees).and(of_session).and(of_notes).and(of_progress)
 }
 
+fn tell_of_lowered_config(invocation: &Invocation, decision: &mut Decision) {
+    let lowered = invocation.lowered.as_ref();
+    let is_news = config::is_news(&invocation.state, &invocation.project.to_path(), lowered);
+    if is_news && let Some(lowered) = lowered {
+        decision.messages.push(Message { voice: Voice::User, text: format!("hookguard config: {lowered}") });
+    }
+}
+
 /// Tells the user that the state directory takes no write: once in a session, if even that can be remembered.
-fn own_up(invocation: &Invocation, decision: &mut Decision, error: &io::Error) {
-    let gap = Gap::Store(FilePath::of(&invocation.state), error.kind().to_string());
-    let (mark, finding) = (coverage::mark(&gap), coverage::describe(&gap));
-    let is_on = invocation.policy.level(finding.rule) != crate::model::finding::Level::Off;
+fn tell_of_failed_store(invocation: &Invocation, decision: &mut Decision, error: &io::Error) {
+    let gap = Gap::of_store(&invocation.state, error);
+    let mark = coverage::mark(&gap);
+    let finding = coverage::describe(&gap);
+    let is_on = invocation.policy.level(finding.rule) != Level::Off;
     let is_said = decision.marks.contains(&mark);
     if is_on && !is_said && !invocation.has_mark(&mark) {
         decision.messages.push(Message { voice: Voice::User, text: finding.to_string() });

@@ -1,22 +1,20 @@
-//! Gathering all that has changed: from sweeps, from the files that calls hold, and from the session's own files.
+//! Gathering all that has changed: from sweeps, from calls' snapshots, and from the session's own files.
 
 use std::collections::BTreeSet;
 use std::mem::take;
 
 use foldhash::{HashMap, HashSet};
 
+use super::others;
 use super::recheck::{self, Extent, Suspect};
-use crate::agent;
 use crate::cmd::invocation::Invocation;
-use crate::model::call::{Name, Pending, Reach, Stage};
+use crate::model::call::{Name, Pending, Reach};
 use crate::model::event::Moment;
 use crate::model::file::FileChange;
 use crate::model::path::FilePath;
 use crate::model::tracked::Tracked;
-use crate::rules::changes::standing;
 use crate::rules::facts::{Facts, Standing};
-use crate::store::calls::{self, CallFile};
-use crate::store::session::Session;
+use crate::store::calls::CallFile;
 use crate::store::tracked;
 use crate::worktree::{Sweeps, Watcher, locate, named};
 
@@ -25,7 +23,7 @@ const MOST_LOCATED: usize = 16;
 
 /// Where to look.
 #[derive(Default)]
-pub struct Outlook<'a> {
+pub struct Search<'a> {
     pub moment: Option<&'a Moment<'a>>,
     /// The trees to sweep, whether or not they are known.
     pub roots: Vec<FilePath>,
@@ -38,71 +36,56 @@ pub struct Outlook<'a> {
     pub settles: bool,
 }
 
-/// The changes of one look, which may name a path twice, and what is remembered of their files.
-struct Gathered {
+/// What one search has found so far.
+struct Found<'a> {
+    watcher: &'a Watcher<'a>,
+    /// A path may come twice.
     changes: Vec<FileChange>,
+    /// What is remembered of their files.
     tracked: HashMap<FilePath, Tracked>,
 }
 
 /// Fills in the facts' changes, and the other calls. The trees stay locked until the result is finished or dropped.
-pub fn gather(invocation: &Invocation, watcher: &Watcher<'_>, outlook: Outlook<'_>, facts: &mut Facts<'_>) -> Sweeps {
-    let moment = outlook.moment;
-    let suspects = outlook.recheck.map(|extent| recheck::suspects(invocation, extent)).unwrap_or_default();
-    if outlook.settles {
-        facts.others = others(invocation, moment, facts.call.as_ref());
+pub fn gather(invocation: &Invocation, watcher: &Watcher<'_>, search: &Search<'_>, facts: &mut Facts<'_>) -> Sweeps {
+    let suspects = search.recheck.map(|extent| recheck::suspects(invocation, extent)).unwrap_or_default();
+    if search.settles {
+        facts.others = others::awaited(invocation, search.moment, facts.call.as_ref());
     }
     // One of hookguard's own commands settles what it can, whether or not anything has changed.
-    if moment.is_none() {
-        end_interrupted(invocation, &mut facts.others);
+    if search.moment.is_none() {
+        others::end_interrupted(invocation, &mut facts.others);
     }
-    let roots = roots(invocation, &outlook, &suspects, &facts.others);
+    let roots = roots(invocation, search, &suspects, &facts.others);
     if !roots.is_empty() || !suspects.is_empty() {
         watcher.allow_time();
     }
-    let mut sweeps = Sweeps::default();
-    for root in &roots {
-        sweeps.add(watcher, root, outlook.names);
-    }
-    for tree in &mut sweeps.trees {
-        tree.is_own = outlook.roots.contains(&tree.root);
-    }
-    let mut gathered = Gathered { changes: take(&mut sweeps.changes), tracked: take(&mut sweeps.tracked) };
+    let mut sweeps = sweep(watcher, search, &roots);
+    let mut found = Found { watcher, changes: take(&mut sweeps.changes), tracked: take(&mut sweeps.tracked) };
 
     // A closing call's targets are judged apart, by what they were to become.
-    let is_closing = matches!(moment, Some(Moment::After(..)));
-    let targets: HashSet<&FilePath> = facts.targets.iter().filter(|_| is_closing).map(|target| &target.path).collect();
-    if let Some(call) = facts.call.as_mut().filter(|_| is_closing) {
-        if call.snapshots.len() + call.listed.len() > targets.len() {
-            watcher.allow_time();
-            gathered.add(named::changes(watcher, &sweeps, call, &targets));
+    let mut targets: HashSet<&FilePath> = HashSet::default();
+    if let (Some(Moment::After(..)), Some(call)) = (search.moment, &mut facts.call) {
+        targets.extend(facts.targets.iter().map(|target| &target.path));
+        let has_more_than_targets = call.snapshots.len() + call.listed.len() > targets.len();
+        if has_more_than_targets {
+            found.add_snapshots(&sweeps, call, &targets);
         }
         if call.reach == Reach::Anything {
-            gathered.add_handed(invocation, call);
+            found.add_handed(call);
         }
     }
 
-    // While a sweep waited for its lock, calls may have come and gone.
-    let may_have_changes = !gathered.changes.is_empty() || !suspects.is_empty() || !facts.changes.is_empty();
-    let are_others_current = outlook.settles && roots.is_empty();
-    if may_have_changes && !are_others_current {
-        facts.others = others(invocation, moment, facts.call.as_ref());
-    }
+    let may_have_changes = !found.changes.is_empty() || !suspects.is_empty() || !facts.changes.is_empty();
     if may_have_changes {
-        end_interrupted(invocation, &mut facts.others);
-    }
-    let can_be_settled = |call: &Pending| outlook.settles || call.trees.iter().all(|tree| roots.contains(&tree.root));
-    facts.others.retain(|(call, standing)| *standing != Standing::Over || can_be_settled(call));
-    for (call, standing) in &mut facts.others {
-        if is_looked_at(call, *standing, moment, !roots.is_empty()) {
-            watcher.allow_time();
-            gathered.add(named::changes(watcher, &sweeps, call, &HashSet::default()));
+        // While a sweep waited for its lock, calls may have come and gone.
+        if !search.settles || !roots.is_empty() {
+            facts.others = others::awaited(invocation, search.moment, facts.call.as_ref());
         }
-        if *standing == Standing::Over {
-            gathered.add_handed(invocation, call);
-        }
+        others::end_interrupted(invocation, &mut facts.others);
     }
+    found.add_others(&sweeps, search, &roots, &mut facts.others);
 
-    let Gathered { changes, mut tracked } = gathered;
+    let Found { changes, mut tracked, .. } = found;
     let mut changes = one_for_each_path(changes);
     let moved: HashSet<&FilePath> = sweeps.git_moves.iter().flat_map(|git_move| &git_move.files).collect();
     let paths = suspects.iter().map(|suspect| &suspect.write.path).filter(|path| !moved.contains(path));
@@ -116,23 +99,57 @@ pub fn gather(invocation: &Invocation, watcher: &Watcher<'_>, outlook: Outlook<'
     sweeps
 }
 
-impl Gathered {
-    fn add(&mut self, (changes, tracked): (Vec<FileChange>, HashMap<FilePath, Tracked>)) {
+fn sweep(watcher: &Watcher<'_>, search: &Search<'_>, roots: &[FilePath]) -> Sweeps {
+    let mut sweeps = Sweeps::default();
+    for root in roots {
+        sweeps.add(watcher, root, search.names);
+    }
+    for tree in &mut sweeps.trees {
+        tree.is_own = search.roots.contains(&tree.root);
+    }
+    sweeps
+}
+
+impl Found<'_> {
+    fn add_snapshots(&mut self, sweeps: &Sweeps, call: &Pending, except: &HashSet<&FilePath>) {
+        self.watcher.allow_time();
+        let (changes, tracked) = named::changes(self.watcher, sweeps, call, except);
         self.changes.extend(changes);
         self.tracked.extend(tracked);
     }
 
     /// Gives the call what other sweeps found while it ran.
-    fn add_handed(&mut self, invocation: &Invocation, call: &mut Pending) {
-        call.handed = CallFile::of(&invocation.state, &call.caller).handed();
-        self.tracked.extend(tracked::load(&invocation.state, call.handed.iter().map(|change| &change.path)));
+    fn add_handed(&mut self, call: &mut Pending) {
+        call.handed = CallFile::of(self.watcher.state, &call.caller).handed();
+        self.tracked.extend(tracked::load(self.watcher.state, call.handed.iter().map(|change| &change.path)));
+    }
+
+    /// A call that is over is left for a later event, unless its trees are among those that were `swept`.
+    fn add_others(
+        &mut self,
+        sweeps: &Sweeps,
+        search: &Search<'_>,
+        swept: &[FilePath],
+        others: &mut Vec<(Pending, Standing)>,
+    ) {
+        let can_be_settled =
+            |call: &Pending| search.settles || call.trees.iter().all(|tree| swept.contains(&tree.root));
+        others.retain(|(call, standing)| *standing != Standing::Over || can_be_settled(call));
+        for (call, standing) in others {
+            if are_snapshots_due(call, *standing, search.moment, !swept.is_empty()) {
+                self.add_snapshots(sweeps, call, &HashSet::default());
+            }
+            if *standing == Standing::Over {
+                self.add_handed(call);
+            }
+        }
     }
 }
 
 /// The trees to sweep, in the order in which all processes take their locks.
 fn roots(
     invocation: &Invocation,
-    outlook: &Outlook<'_>,
+    search: &Search<'_>,
     suspects: &[Suspect],
     others: &[(Pending, Standing)],
 ) -> Vec<FilePath> {
@@ -141,14 +158,14 @@ fn roots(
     let of_removals = removed.filter_map(|suspect| locate::tree_of(&suspect.write.path, &invocation.project));
     let over = others.iter().filter(|(_, standing)| *standing == Standing::Over);
     let of_calls = over.flat_map(|(call, _)| &call.trees).map(|tree| tree.root.clone());
-    let candidates = outlook.known_roots.iter().cloned().chain(of_removals).chain(of_calls);
+    let candidates = search.known_roots.iter().cloned().chain(of_removals).chain(of_calls);
     let known = candidates.filter(|root| Sweeps::is_known(&invocation.state, root));
-    let roots: BTreeSet<FilePath> = outlook.roots.iter().cloned().chain(known).collect();
+    let roots: BTreeSet<FilePath> = search.roots.iter().cloned().chain(known).collect();
     roots.into_iter().collect()
 }
 
-/// Whether this look takes in the files that another call holds.
-fn is_looked_at(call: &Pending, standing: Standing, moment: Option<&Moment<'_>>, has_swept: bool) -> bool {
+/// Whether another call's snapshots are to be compared with the disk now.
+fn are_snapshots_due(call: &Pending, standing: Standing, moment: Option<&Moment<'_>>, has_swept: bool) -> bool {
     let is_of_call = matches!(moment, Some(Moment::Before(_) | Moment::After(..)));
     match standing {
         Standing::Over => true,
@@ -156,35 +173,6 @@ fn is_looked_at(call: &Pending, standing: Standing, moment: Option<&Moment<'_>>,
         // One of hookguard's own commands may be about to restore them.
         Standing::Running => moment.is_none() && call.reach == Reach::Anything,
     }
-}
-
-fn others(invocation: &Invocation, moment: Option<&Moment<'_>>, own: Option<&Pending>) -> Vec<(Pending, Standing)> {
-    let mut others = calls::all(&invocation.state);
-    others.retain(|other| !other.caller.is_same_call(&invocation.caller));
-    others.sort_by_key(|other| other.at);
-    let with_standing = |other: Pending| {
-        let standing = standing(&other, &invocation.caller, moment, own, invocation.began);
-        (other, standing)
-    };
-    others.into_iter().map(with_standing).collect()
-}
-
-/// No event tells of an interruption, or of a refusal that ends the turn. Only the transcript does.
-fn end_interrupted(invocation: &Invocation, others: &mut [(Pending, Standing)]) {
-    for (call, standing) in others {
-        if *standing == Standing::Running
-            && call.caller.session != invocation.caller.session
-            && was_interrupted(invocation, call)
-        {
-            *standing = Standing::Over;
-        }
-    }
-}
-
-fn was_interrupted(invocation: &Invocation, call: &Pending) -> bool {
-    let ends_with_its_turn = call.stage == Stage::Open && call.caller.agent.is_empty() && !call.may_overlap;
-    let transcript = || Session::new(&invocation.state, &call.caller.session).progress()?.transcript;
-    ends_with_its_turn && transcript().is_some_and(|transcript| agent::ends_interrupted(&transcript.to_path()))
 }
 
 /// Of several looks at one path the first counts, since a sweep's knows the most. A later one may narrow down when it was.

@@ -13,7 +13,7 @@ use crate::model::text::Text;
 use crate::shell::{self, Entry};
 use crate::worktree::locate::{self, Checkout};
 
-/// `None` for a call that is neither.
+/// `None` for any other call.
 pub fn hints(action: &Action<'_>, cwd: &Path) -> Option<Hints> {
     match action {
         Action::Shell(command, dialect) => Some(shell::hints(command, *dialect, cwd, &Surroundings)),
@@ -47,11 +47,16 @@ pub fn describe(invocation: &Invocation, hints: &Hints, call: Pending) -> Pendin
 
 /// A symlink is named itself. So is what it leads to, unless it is only removed or moved.
 fn names(named: &Named) -> Vec<Name> {
-    let own = path::unfollowed(&named.path);
-    let is_followed = !matches!(named.intent, Intent::Remove | Intent::Move) && own.to_path().is_symlink();
-    let target = is_followed.then(|| path::followed(&named.path)).filter(|target| !target.to_path().is_dir());
     let name = |path| Name { path, intent: named.intent, step: named.step, may_leave_nothing: named.may_leave_nothing };
-    [own].into_iter().chain(target).map(name).collect()
+    let mut names = vec![name(path::unfollowed(&named.path))];
+    let follows_links = !matches!(named.intent, Intent::Remove | Intent::Move);
+    if follows_links && names[0].path.to_path().is_symlink() {
+        let target = path::followed(&named.path);
+        if !target.to_path().is_dir() {
+            names.push(name(target));
+        }
+    }
+    names
 }
 
 /// The tree that the call works in, those that it enters, and the worktrees that it has git remove.
@@ -59,10 +64,8 @@ pub fn trees(invocation: &Invocation, hints: &Hints, cwd: &FilePath) -> Vec<File
     let entered = hints.entered.iter().filter_map(|folder| Checkout::holding(&path::followed(folder)));
     let put_back = hints.named.iter().filter(|named| named.intent == Intent::Revert);
     let removed = put_back.filter_map(|named| Checkout::at(&path::followed(&named.path).to_path()));
-    locate::tree_for(cwd, &invocation.project)
-        .into_iter()
-        .chain(entered.chain(removed).map(|checkout| checkout.root))
-        .collect()
+    let others = entered.chain(removed).map(|checkout| checkout.root);
+    locate::tree_for(cwd, &invocation.project).into_iter().chain(others).collect()
 }
 
 /// A heredoc as the Write that it amounts to.

@@ -41,17 +41,19 @@ impl<'a> Disk<'a> {
         }
         let folder = FilePath::from_text(folder);
         let location = folder.to_path();
-        let tree = match Checkout::at(&location) {
-            _ if locate::holds_home(&location) => None,
-            Some(checkout) => Some(Rc::new(Tree { git: Git::new(checkout), branch: OnceCell::new() })),
-            None => folder.ancestors().nth(1).and_then(|above| self.tree_at(above)),
+        let tree = if locate::holds_home(&location) {
+            None
+        } else if let Some(checkout) = Checkout::at(&location) {
+            Some(Rc::new(Tree { git: Git::new(checkout), branch: OnceCell::new() }))
+        } else {
+            self.tree_of(&folder)
         };
         self.trees.borrow_mut().insert(folder.clone(), tree.clone());
         tree
     }
 
     fn tree_of(&self, path: &FilePath) -> Option<Rc<Tree>> {
-        self.tree_at(path.ancestors().nth(1)?)
+        self.tree_at(path.folder()?)
     }
 
     /// Asks the file's repository about its path in the tree.
@@ -78,7 +80,7 @@ impl Lookup for Disk<'_> {
 
     fn is_staged(&self, path: &FilePath, hash: Hash) -> bool {
         let found = self.ask_git(path, |git, inside| git.indexed(inside).zip(self.content(hash)));
-        found.is_some_and(|(blob, bytes)| blob.names(&bytes) || blob.names_with_lf(&bytes))
+        found.is_some_and(|(blob, bytes)| blob.names_either_way(&bytes))
     }
 
     fn repository(&self, path: &FilePath) -> Repository {

@@ -13,9 +13,6 @@ use crate::model::tracked::Tracked;
 use crate::store::tracked;
 use crate::worktree::{Watcher, single};
 
-/// The end of the list of writes that holds the latest few dozen.
-const RECENT: u64 = 6 << 10;
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Extent {
     /// The latest files, and all if one of those has changed.
@@ -31,8 +28,12 @@ pub struct Suspect {
 }
 
 pub fn suspects(invocation: &Invocation, extent: Extent) -> Vec<Suspect> {
+    let writes = match extent {
+        Extent::Recent => invocation.session.recent_writes(),
+        Extent::All => invocation.session.writes(),
+    };
     let mut found = Vec::new();
-    for write in invocation.session.writes(if extent == Extent::All { u64::MAX } else { RECENT }) {
+    for write in writes {
         let Some(noted) = write.stamp else { continue };
         let stamp = os::stat(&write.path.to_path()).ok().map(|stat| stat.stamp());
         if extent == Extent::Recent && stamp.is_none_or(|stamp| noted.differs_from(stamp)) {

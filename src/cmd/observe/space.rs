@@ -39,21 +39,23 @@ pub fn before(invocation: &Invocation, event: &Event<'_>, action: &Action<'_>) -
 
 /// Returns the bytes that are free there.
 fn check(invocation: &Invocation, space: &mut Space, place: Place, folder: &Path, prove: bool) -> Option<u64> {
-    let (mark, min_free) = (place.mark(&invocation.caller.agent), invocation.policy.min_free);
+    let mark = place.mark(&invocation.caller.agent);
+    let min_free = invocation.policy.min_free;
     let was_low = invocation.session.has_mark(&mark);
-    let Reading { free, shortage } = read(folder, min_free, prove || was_low && place == Place::Temp);
-    let details = || {
-        let existing = volume::measure(folder).0;
-        Details { volume: volume::describe(existing), largest: volume::largest(existing) }
-    };
-    match shortage {
-        Some(shortage) => {
-            let details = (!was_low).then(details);
-            space.lows.push(Low { place, folder: folder.to_owned(), free, min_free, shortage, details });
-        }
-        None => space.recovered.extend(was_low.then_some(mark)),
+    let was_temp_low = was_low && place == Place::Temp;
+    let Reading { free, shortage } = read(folder, min_free, prove || was_temp_low);
+    if let Some(shortage) = shortage {
+        let details = if was_low { None } else { Some(details(folder)) };
+        space.lows.push(Low { place, folder: folder.to_owned(), free, min_free, shortage, details });
+    } else if was_low {
+        space.recovered.push(mark);
     }
     free
+}
+
+fn details(folder: &Path) -> Details {
+    let (existing, _) = volume::measure(folder);
+    Details { volume: volume::describe(existing), largest: volume::largest(existing) }
 }
 
 /// Some clients say that the temp directory is full when it is not, and agents then give up.

@@ -1,6 +1,7 @@
 //! The files for which a call says what they are to become: keeping them before it, and reading them back after it.
 
-use crate::host::{file, os, path};
+use crate::host::os::{self, Stat};
+use crate::host::{file, path};
 use crate::model::call::{Pending, Prediction, Snapshot};
 use crate::model::change::{Change, Request};
 use crate::model::event::Ending;
@@ -14,6 +15,9 @@ use crate::model::tracked::Tracked;
 use crate::rules::facts::Target;
 use crate::worktree::{Watcher, single};
 
+/// A larger file may take longer than an ordinary call.
+const SLOW_TO_READ: u64 = 8 << 20;
+
 pub fn path_of(request: &Request<'_>) -> FilePath {
     if request.change == Change::Remove { path::unfollowed(&request.path) } else { path::followed(&request.path) }
 }
@@ -21,8 +25,8 @@ pub fn path_of(request: &Request<'_>) -> FilePath {
 /// The file, read whole if it can be, and kept in any case.
 fn look(watcher: &Watcher<'_>, path: &FilePath) -> (OnDisk, Snapshot) {
     let location = path.to_path();
-    let stat = os::stat(&location).ok().filter(|stat| stat.kind.is_some() && !stat.is_folder());
-    if stat.is_some_and(|stat| stat.size > 8 << 20) {
+    let stat = os::stat(&location).ok().filter(Stat::is_file_or_link);
+    if stat.is_some_and(|stat| stat.size > SLOW_TO_READ) {
         watcher.allow_time();
     }
     let disk = file::look(&location);
@@ -71,42 +75,49 @@ pub fn missing_folders(path: &FilePath) -> impl Iterator<Item = Snapshot> {
 pub fn after<'a>(watcher: &Watcher<'_>, call: &Pending, ending: &Ending<'_>, request: Request<'a>) -> Target<'a> {
     let path = path_of(&request);
     let (disk, now) = look(watcher, &path);
-    let former = former(call, &path);
-    let created = former.map(|former| Snapshot { prediction: former.prediction, ..Snapshot::new(path.clone(), None) });
-    let snapshot = call.snapshot(&path).or(created.as_ref());
-    let source =
-        request.source.as_deref().map_or(former.or(snapshot), |source| call.snapshot(&path::unfollowed(source)));
-    let base = source.and_then(|source| match source.state {
-        Some(state) if state.version.kind != FileType::File => None,
-        Some(state) => watcher.copies.load(state.hash()?, MAX_FILE).ok(),
-        None => Some(Vec::new()),
-    });
+    let former = former_spelling(call, &path);
+    // Under its new spelling, such a file counts as new.
+    let absence = former.map(|former| Snapshot { prediction: former.prediction, ..Snapshot::new(path.clone(), None) });
+    let earlier = call.snapshot(&path).or(absence.as_ref());
+    let source = match &request.source {
+        Some(source) => call.snapshot(&path::unfollowed(source)),
+        None => former.or(earlier),
+    };
     let mut target = Target {
-        before: snapshot.and_then(|snapshot| snapshot.state),
-        no_copy: snapshot.map_or(Some(NoCopy::Unknown), |snapshot| single::why_gone(watcher, snapshot)),
+        base: source.and_then(|source| kept_content(watcher, source)),
+        before: earlier.and_then(|earlier| earlier.state),
+        no_copy: earlier.map_or(Some(NoCopy::Unknown), |earlier| single::why_gone(watcher, earlier)),
         after: now.state,
         is_disposable: false,
         path,
         request,
         disk,
-        base,
     };
     // The payload's account of the earlier text is decoded only when what was noted does not explain the disk.
-    let has_met = |hash: Hash| {
-        target.disk.bytes().is_some_and(|bytes| {
-            target.disk.hash() == Some(hash) || Hash::of(Text::decode(bytes).body.as_bytes()) == hash
-        })
-    };
-    let is_explained = target.base.is_some()
-        && matches!(snapshot.and_then(|snapshot| snapshot.prediction), Some(Prediction::Text(hash)) if has_met(hash));
-    if let Some(original) = ending.original.filter(|_| !is_explained).and_then(|text| (text.decode)(text.encoded)) {
+    let is_explained =
+        target.base.is_some() && earlier.is_some_and(|earlier| has_predicted_text(&target.disk, earlier));
+    if !is_explained && let Some(original) = ending.original.and_then(|text| (text.decode)(text.encoded)) {
         reconcile(watcher, &mut target, &Text::of(&original).body);
     }
     target
 }
 
+/// Empty for a file that did not exist.
+fn kept_content(watcher: &Watcher<'_>, snapshot: &Snapshot) -> Option<Vec<u8>> {
+    match snapshot.state {
+        Some(state) if state.version.kind != FileType::File => None,
+        Some(state) => watcher.copies.load(state.hash()?, MAX_FILE).ok(),
+        None => Some(Vec::new()),
+    }
+}
+
+fn has_predicted_text(disk: &OnDisk, earlier: &Snapshot) -> bool {
+    let (Some(Prediction::Text(hash)), Some(bytes)) = (earlier.prediction, disk.bytes()) else { return false };
+    disk.hash() == Some(hash) || Hash::of(Text::decode(bytes).body.as_bytes()) == hash
+}
+
 /// The file under its earlier name, if the call has changed the case of that. A write by rename can, unasked.
-fn former<'a>(call: &'a Pending, path: &FilePath) -> Option<&'a Snapshot> {
+fn former_spelling<'a>(call: &'a Pending, path: &FilePath) -> Option<&'a Snapshot> {
     if !FOLDS_CASE || call.snapshot(path).is_some() {
         return None;
     }
@@ -115,7 +126,7 @@ fn former<'a>(call: &'a Pending, path: &FilePath) -> Option<&'a Snapshot> {
 
 /// Such a call has moved the file, so its earlier name is a target too.
 pub fn vacated<'a>(watcher: &Watcher<'_>, call: &Pending, target: &Target<'a>) -> Option<Target<'a>> {
-    let former = former(call, &target.path)?;
+    let former = former_spelling(call, &target.path)?;
     let request =
         Request { path: former.path.to_path().into(), source: None, change: Change::Remove, ..target.request };
     Some(Target {
@@ -139,7 +150,7 @@ fn reconcile(watcher: &Watcher<'_>, target: &mut Target<'_>, original: &str) {
     let bytes = stored.encode(original);
     // With no copy to compare, the hash that was taken stands, and the text serves only to judge.
     let has_hash_alone = target.before.is_some() && target.base.is_none();
-    if let Some(like) = target.before.or(target.after).filter(|_| !has_hash_alone) {
+    if !has_hash_alone && let Some(like) = target.before.or(target.after) {
         let version = Version { hash: Some(Hash::of(&bytes)), ..like.version };
         let state = FileState { version, size: bytes.len() as u64, stamp: like.stamp.distrusted(), ..like };
         target.no_copy = single::keep_content(watcher, &target.path, &Content { bytes: bytes.clone(), state });
@@ -149,7 +160,7 @@ fn reconcile(watcher: &Watcher<'_>, target: &mut Target<'_>, original: &str) {
 }
 
 /// What happened to a target between the last that was known of it and the call's own change.
-pub fn change_ahead(
+pub fn earlier_change(
     watcher: &Watcher<'_>,
     call: &Pending,
     target: &Target<'_>,
@@ -162,9 +173,8 @@ pub fn change_ahead(
         None => (snapshot.clone(), call.at),
     };
     // If the call ended where the last change did, the two merely overlapped.
-    if is_same(known.state, target.before)
-        || tracked.is_some() && is_same(known.state, target.after) && snapshot.state != target.before
-    {
+    let has_overlapped = tracked.is_some() && is_same(known.state, target.after) && snapshot.state != target.before;
+    if has_overlapped || is_same(known.state, target.before) {
         return None;
     }
     let change = FileChange::new(target.path.clone(), known.state, target.before, snapshot.changed_at);

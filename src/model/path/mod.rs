@@ -67,6 +67,11 @@ impl FilePath {
         self.below(folder).is_some()
     }
 
+    /// The folder that holds it; `None` for a root.
+    pub fn folder(&self) -> Option<&str> {
+        self.ancestors().nth(1)
+    }
+
     /// The path itself, then each folder above it.
     pub fn ancestors(&self) -> impl Iterator<Item = &str> {
         Path::new(&self.0).ancestors().filter_map(Path::to_str)

@@ -1,0 +1,126 @@
+//! Before a call: keeping what it may destroy, and noting what its closing event will need.
+
+use super::observer::Observer;
+use super::recheck::Extent;
+use super::{claims, command, space, targets};
+use crate::cmd::invocation::now;
+use crate::model::call::{Pending, Reach};
+use crate::model::change::{Change, Request};
+use crate::model::event::{Action, Call};
+use crate::model::file_types::is_scratch;
+use crate::model::hints::Hints;
+use crate::model::path::FilePath;
+use crate::model::tracked::Tracked;
+use crate::rules::facts::Facts;
+use crate::store::tracked;
+use crate::worktree::{Sweeps, Watcher, locate, named};
+
+/// A call's first change to a file.
+struct FirstChange<'a> {
+    request: Request<'a>,
+    /// The call does nothing more to the file, which can therefore be compared with the request afterwards.
+    is_final: bool,
+}
+
+pub fn observe<'a>(observer: &Observer<'a>, call: &'a Call<'a>, facts: &mut Facts<'a>) -> Sweeps {
+    let Observer { invocation, event, watcher } = observer;
+    facts.space = space::before(invocation, event, &call.action);
+    facts.config_problems = invocation.problems.iter().map(ToString::to_string).collect();
+    if !event.is_of_subagent() {
+        facts.notes = invocation.session.notes();
+    }
+    let mut search = observer.blank_search();
+    if facts.is_after_pause {
+        search.recheck = Some(Extent::All);
+        search.settles = true;
+    }
+
+    let hints = command::hints(&call.action, &event.cwd);
+    let mut pending = match (&hints, &call.action) {
+        (Some(hints), _) => {
+            // Each name is looked up on the disk, which on Windows takes several opens.
+            if hints.named.len() > 1 {
+                watcher.allow_time();
+            }
+            command::describe(invocation, hints, observer.blank_call(Reach::Anything))
+        }
+        (None, Action::Edit(_)) => observer.blank_call(Reach::Targets),
+        (None, _) => return observer.gather_changes(&search, facts),
+    };
+    search.settles = true;
+    if let Some(hints) = hints.as_ref().filter(|hints| !hints.only_reads) {
+        search.roots = command::trees(invocation, hints, &pending.cwd);
+        search.names = &pending.names;
+        search.recheck.get_or_insert(Extent::Recent);
+    }
+    let sweeps = observer.gather_changes(&search, facts);
+
+    if !pending.names.is_empty() {
+        watcher.allow_time();
+        let kept = named::keep(watcher, &sweeps, &pending.names);
+        pending.snapshots = kept.snapshots;
+        pending.listed = kept.listed;
+        facts.unkept.extend(kept.unkept);
+    }
+    add_targets(observer, &sweeps, first_changes(call, hints.as_ref()), &mut pending, facts);
+    if claims::may_write_elsewhere(&call.action) {
+        facts.marks.push(claims::remote_mark(invocation));
+    }
+    facts.call = Some(Pending {
+        at: now(),
+        temp_free: facts.space.temp_free,
+        trees: sweeps.trees.clone(),
+        may_run_hookguard: matches!(&call.action, Action::Shell(command, _) if command.contains("hookguard")),
+        ..pending
+    });
+    sweeps
+}
+
+/// A file tool's requests, or a command's heredocs.
+fn first_changes<'a>(call: &Call<'a>, hints: Option<&Hints>) -> Vec<FirstChange<'a>> {
+    if let Action::Edit(requests) = &call.action {
+        return requests.iter().map(|request| FirstChange { request: request.clone(), is_final: true }).collect();
+    }
+    let heredocs = hints.iter().flat_map(|hints| &hints.heredocs).filter(|heredoc| heredoc.is_first);
+    heredocs.map(|heredoc| FirstChange { request: command::request(heredoc), is_final: heredoc.is_final }).collect()
+}
+
+fn add_targets<'a>(
+    observer: &Observer<'_>,
+    sweeps: &Sweeps,
+    changes: Vec<FirstChange<'a>>,
+    pending: &mut Pending,
+    facts: &mut Facts<'a>,
+) {
+    let Observer { invocation, watcher, .. } = observer;
+    if changes.len() > 1 {
+        watcher.allow_time();
+    }
+    for FirstChange { request, is_final } in changes {
+        if invocation.ignores(&request.path) {
+            continue;
+        }
+        let (mut target, snapshot) = targets::before(watcher, request);
+        let exists = snapshot.state.is_some();
+        if exists && matches!(target.request.change, Change::Write(_)) {
+            facts.tracked.extend(tracked::load(&invocation.state, [&target.path]));
+        }
+        if pending.reach == Reach::Anything {
+            target.is_disposable = is_disposable(watcher, sweeps, &target.path, facts.tracked.get(&target.path));
+        } else if !exists {
+            pending.snapshots.extend(targets::missing_folders(&target.path));
+        }
+        if is_final {
+            pending.snapshots.retain(|other| other.path != snapshot.path);
+            pending.snapshots.push(snapshot);
+        }
+        facts.targets.push(target);
+    }
+}
+
+fn is_disposable(watcher: &Watcher<'_>, sweeps: &Sweeps, path: &FilePath, tracked: Option<&Tracked>) -> bool {
+    if tracked.is_some_and(Tracked::is_own_output) || is_scratch(path) {
+        return true;
+    }
+    sweeps.root_of(path).is_none() && locate::is_temporary(path, watcher.temp)
+}
