@@ -2,18 +2,19 @@
 
 use std::cell::RefCell;
 use std::io;
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use foldhash::HashMap;
 use jiff::Timestamp;
 
-use super::invocation::Invocation;
+use super::invocation::{Invocation, now};
 use super::observe::{self, Disk};
 use crate::host::{os, path};
 use crate::model::decision::Decision;
 use crate::model::file::{FileChange, FileState};
 use crate::model::path::{FilePath, file_name};
-use crate::model::record::Record;
+use crate::model::record::{Kind, Record};
 use crate::rules::case::Case;
 use crate::rules::changes;
 use crate::rules::facts::Facts;
@@ -29,7 +30,7 @@ pub fn cwd() -> Result<FilePath> {
 }
 
 /// The innermost watched tree that holds the path.
-fn watched_tree(state: &std::path::Path, path: &FilePath) -> Option<FilePath> {
+fn watched_tree(state: &Path, path: &FilePath) -> Option<FilePath> {
     path.ancestors().map(FilePath::from_text).find(|root| Sweeps::is_known(state, root))
 }
 
@@ -55,7 +56,7 @@ pub fn note_missing(invocation: &Invocation, path: &FilePath) -> Result<()> {
     if os::stat(&path.to_path()).is_ok() {
         return Ok(());
     }
-    let now = super::invocation::now();
+    let now = now();
     let history = History::local(&invocation.state);
     let last_known = history.backwards(file_name(path), |records| subject::as_of(records, path, &When::Time(now)))?;
     let removal = |goal: Goal| {
@@ -64,10 +65,8 @@ pub fn note_missing(invocation: &Invocation, path: &FilePath) -> Result<()> {
     };
     let changes: Vec<FileChange> = last_known.into_iter().filter_map(removal).collect();
     let tracked = tracked::load(&invocation.state, changes.iter().map(|change| &change.path));
-    Ok(log_changes(
-        invocation,
-        &Facts { now, caller: invocation.caller.clone(), changes, tracked, ..Facts::default() },
-    )?)
+    let facts = Facts { now, caller: invocation.caller.clone(), changes, tracked, ..Facts::default() };
+    Ok(log_changes(invocation, &facts)?)
 }
 
 fn log_changes(invocation: &Invocation, facts: &Facts<'_>) -> io::Result<()> {
@@ -82,7 +81,9 @@ pub fn commit(invocation: &Invocation, mut decision: Decision) -> io::Result<()>
     for records in decision.records.chunk_by_mut(|one, other| one.project == other.project) {
         let checkout = Checkout::holding(&FilePath::from_text(&records[0].project));
         if let Some(main_tree) = checkout.and_then(|checkout| checkout.main_tree()) {
-            records.iter_mut().for_each(|record| record.main_tree = main_tree.as_str().to_owned().into());
+            for record in records {
+                record.main_tree = main_tree.as_str().to_owned().into();
+            }
         }
     }
     commit::changes(&invocation.state, &invocation.copies, &decision)
@@ -102,21 +103,17 @@ impl Here {
 
     pub fn holds(&self, record: &Record<'_>) -> bool {
         let file = record.file();
-        let folder =
-            file.ancestors().nth(usize::from(record.kind != crate::model::record::Kind::Git)).unwrap_or_default();
-        let key = (record.project.to_string(), folder.to_owned());
-        *self
-            .known
-            .borrow_mut()
-            .entry(key)
-            .or_insert_with(|| self.holds_folder(&FilePath::from_text(folder), &FilePath::from_text(&record.project)))
+        // Such a record's path is the root of a work tree.
+        let folder = if record.kind == Kind::Git { file.as_str() } else { file.folder().unwrap_or_default() };
+        let find = || self.holds_folder(&FilePath::from_text(folder), &FilePath::from_text(&record.project));
+        *self.known.borrow_mut().entry((record.project.to_string(), folder.to_owned())).or_insert_with(find)
     }
 
     fn holds_folder(&self, folder: &FilePath, project: &FilePath) -> bool {
         let own = locate::tree_of(&self.cwd, project);
         let is_another_worktree = || Checkout::holding(folder).is_some_and(|checkout| checkout.is_linked_worktree());
         match (locate::tree_of(folder, project), &own) {
-            (Some(tree), Some(own)) => tree == *own || tree.is_within(own) && !is_another_worktree(),
+            (Some(tree), Some(own)) => tree == *own || (tree.is_within(own) && !is_another_worktree()),
             (Some(_), None) => false,
             // A file outside every tree goes with the project whose call changed it.
             (None, Some(_)) => own == locate::tree_of(project, project),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::marks::cause;
-use crate::model::file::{FileType, Version};
+use crate::model::file::Version;
 use crate::model::file_types::{is_database, is_scratch, is_secret};
 use crate::model::path::FilePath;
 use crate::model::record::{BY_GIT, Record};
@@ -16,7 +16,7 @@ pub struct Reversal {
     /// What it replaced.
     pub to: Option<Version>,
     /// The log's word for why that was not kept.
-    pub no_copy: String,
+    pub no_copy: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -32,7 +32,7 @@ pub struct Goal {
     pub is_shared: bool,
     pub is_ignored: bool,
     /// Git brought each change from other commits, so none is the agent's.
-    pub is_gits: bool,
+    pub is_brought_by_git: bool,
     /// The file is to be just so, whatever it holds now.
     pub is_exact: bool,
     /// These changes have been taken back once.
@@ -47,44 +47,51 @@ pub fn goals<'a>(records: impl Iterator<Item = &'a Record<'static>>) -> Vec<Goal
         let goal = goals.entry(path.clone()).or_insert_with(|| Goal {
             path,
             is_unnamed: true,
-            is_gits: true,
+            is_brought_by_git: true,
             is_ignored: true,
             ..Goal::default()
         });
-        let (before, after) = (record.before_version(), record.after_version());
-        match goal.reversals.last_mut() {
-            Some(last) if last.from == before => last.from = after,
-            // A hook that was killed may have logged the change twice.
-            Some(last) if last.from == after && goal.calls.iter().any(|call| call == cause(record)) => {}
-            _ => goal.reversals.push(Reversal { from: after, to: before, no_copy: record.no_copy.to_string() }),
-        }
-        if !goal.calls.iter().any(|call| call == cause(record)) {
-            goal.calls.push(cause(record).to_owned());
-        }
-        goal.is_unnamed &= record.unnamed;
-        goal.is_ignored &= record.ignored;
-        goal.is_gits &= record.reason == BY_GIT;
-        goal.is_shared |= record.shared;
+        goal.add(record);
     }
-    let is_unread = |version: Option<Version>| {
-        version.is_some_and(|version| version.kind != FileType::Folder && version.hash.is_none())
-    };
     let mut goals: Vec<Goal> = goals.into_values().collect();
-    goals
-        .iter_mut()
-        .for_each(|goal| goal.reversals.retain(|reversal| reversal.from != reversal.to || is_unread(reversal.to)));
+    for goal in &mut goals {
+        goal.reversals.retain(|reversal| reversal.from != reversal.to || reversal.to.is_some_and(Version::is_unread));
+    }
     goals.retain(|goal| !goal.reversals.is_empty());
     goals
 }
 
-/// The same for a turn or a session.
+/// The same without what git brought, for a turn or a session.
 pub fn agents_goals<'a>(records: impl Iterator<Item = &'a Record<'static>>) -> Vec<Goal> {
-    goals(records).into_iter().filter(|goal| !goal.is_gits).collect()
+    goals(records).into_iter().filter(|goal| !goal.is_brought_by_git).collect()
 }
 
 impl Goal {
     pub fn exactly(path: FilePath, reversal: Reversal) -> Self {
         Self { path, reversals: vec![reversal], is_exact: true, ..Self::default() }
+    }
+
+    /// Takes in the file's next change.
+    fn add(&mut self, record: &Record<'_>) {
+        let before = record.before_version();
+        let after = record.after_version();
+        let is_known_call = self.calls.iter().any(|call| call == cause(record));
+        match self.reversals.last_mut() {
+            Some(last) if last.from == before => last.from = after,
+            // A hook that was killed may have logged the change twice.
+            Some(last) if last.from == after && is_known_call => {}
+            _ => {
+                let no_copy = (!record.no_copy.is_empty()).then(|| record.no_copy.to_string());
+                self.reversals.push(Reversal { from: after, to: before, no_copy });
+            }
+        }
+        if !is_known_call {
+            self.calls.push(cause(record).to_owned());
+        }
+        self.is_unnamed &= record.unnamed;
+        self.is_ignored &= record.ignored;
+        self.is_brought_by_git &= record.reason == BY_GIT;
+        self.is_shared |= record.shared;
     }
 
     /// The file before the first change.
@@ -98,7 +105,7 @@ impl Goal {
     }
 
     pub fn is_of_folder(&self) -> bool {
-        [self.before(), self.after()].iter().flatten().all(|version| version.kind == FileType::Folder)
+        [self.before(), self.after()].iter().flatten().all(|version| version.is_folder())
     }
 
     /// Whether it is a folder that was made or removed, which goes with the files in it.
@@ -107,16 +114,20 @@ impl Goal {
     }
 
     /// Whether only programs wrote it, and it is none of the project's sources or secrets.
-    pub fn is_programs(&self) -> bool {
-        let is_data = is_scratch(&self.path) || is_database(&self.path);
-        !is_secret(&self.path)
-            && if self.is_ignored { self.is_unnamed || is_data } else { self.is_unnamed && is_scratch(&self.path) }
+    pub fn is_program_data(&self) -> bool {
+        if is_secret(&self.path) {
+            false
+        } else if self.is_ignored {
+            self.is_unnamed || is_scratch(&self.path) || is_database(&self.path)
+        } else {
+            self.is_unnamed && is_scratch(&self.path)
+        }
     }
 
     /// An ignored file that a program only rewrote, such as a log or a live database.
     pub fn is_live_data(&self) -> bool {
         self.is_ignored
-            && self.is_programs()
+            && self.is_program_data()
             && self.reversals.iter().all(|reversal| reversal.from.is_some() && reversal.to.is_some())
     }
 }

@@ -25,15 +25,17 @@ pub struct Marked {
 
 /// `records` come latest first. An undo that was itself taken back undoes nothing.
 pub fn mark(records: impl Iterator<Item = Record<'static>>) -> impl Iterator<Item = Marked> {
+    // By the id of what made a change, and its file.
     let mut marks: HashMap<(String, String), Undone> = HashMap::default();
     records.map(move |record| {
         let key = |id: &str| (id.to_owned(), record.file().as_str().to_owned());
-        let undone = if marks.is_empty() { None } else { marks.get(&key(cause(&record))).copied() };
-        if record.kind == Kind::Restore && undone.is_none() {
+        let mark = if marks.is_empty() { None } else { marks.get(&key(cause(&record))) };
+        let undone = mark.copied().unwrap_or(Undone::No);
+        if record.kind == Kind::Restore && undone == Undone::No {
             let how = if record.reason == BY_PATH { Undone::ByPath } else { Undone::Yes };
             marks.extend(record.undoes.iter().map(|id| (key(id), how)));
         }
-        Marked { undone: undone.unwrap_or(Undone::No), record }
+        Marked { record, undone }
     })
 }
 
@@ -74,6 +76,7 @@ impl Horizon {
 
     pub fn is_past(&self, time: Timestamp) -> bool {
         let is_far_past = self.latest.last().is_some_and(|(_, at)| time.duration_since(*at) > Self::SLOWEST_HOOK);
-        is_far_past || self.latest.len() == Self::CALLS && self.latest.iter().all(|(_, at)| *at < time)
+        let are_all_past = self.latest.len() == Self::CALLS && self.latest.iter().all(|(_, at)| *at < time);
+        is_far_past || are_all_past
     }
 }

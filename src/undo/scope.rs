@@ -64,7 +64,7 @@ fn is_among(record: &Record<'_>, paths: &[FilePath]) -> bool {
 }
 
 fn is_of_call(record: &Record<'_>) -> bool {
-    is_change_by_call(record) || record.kind == Kind::Git && !record.turn.is_empty()
+    if record.kind == Kind::Git { !record.turn.is_empty() } else { is_change_by_call(record) }
 }
 
 /// `records` come latest first, and are read no further than they have to be. `None` if there is no such turn or session.
@@ -85,8 +85,8 @@ fn is_due(turn: &Selection, scope: &Scope<'_>) -> bool {
     // Running the same command again finds it done, and does not go on to an earlier turn.
     let was_asked_before = |change: &Marked| change.undone == Undone::ByPath && is_among(&change.record, &scope.paths);
     let live = agents_goals(here().filter(|change| change.undone == Undone::No).map(|change| &change.record));
-    live.iter().any(|goal| !goal.is_only_scaffolding() && !goal.is_live_data())
-        || !scope.paths.is_empty() && here().any(was_asked_before)
+    let has_work_to_undo = live.iter().any(|goal| !goal.is_only_scaffolding() && !goal.is_live_data());
+    has_work_to_undo || (!scope.paths.is_empty() && here().any(was_asked_before))
 }
 
 /// Of the turns, in the order of their last changes from the latest back, the first that is wanted.
@@ -102,15 +102,15 @@ fn first_turn(records: impl Iterator<Item = Marked>, is_wanted: impl Fn(&Selecti
     for marked in records {
         horizon.advance(&marked.record);
         let record = &marked.record;
-        if let Some(began) = record.turn_at.filter(|_| is_of_call(record)) {
-            let position = open
-                .iter()
-                .rposition(|turn| turn.id == record.turn && turn.session == record.session)
-                .unwrap_or_else(|| {
-                    let (session, id) = (record.session.to_string(), record.turn.to_string());
-                    open.push_back(Open { session, id, began, selection: Selection::default() });
-                    open.len() - 1
-                });
+        if let Some(began) = record.turn_at
+            && is_of_call(record)
+        {
+            let known = open.iter().rposition(|turn| turn.id == record.turn && turn.session == record.session);
+            let position = known.unwrap_or(open.len());
+            if known.is_none() {
+                let session = record.session.to_string();
+                open.push_back(Open { session, id: record.turn.to_string(), began, selection: Selection::default() });
+            }
             open[position].selection.add(marked);
         }
         while let Some(whole) = open.pop_front_if(|turn| horizon.is_past(turn.began)) {
@@ -125,15 +125,14 @@ fn first_turn(records: impl Iterator<Item = Marked>, is_wanted: impl Fn(&Selecti
 fn session(records: impl Iterator<Item = Marked>, mut id: Option<String>, scope: &Scope<'_>) -> Option<Selection> {
     let mut selection = Selection::default();
     // Until the session is known, any may turn out to be it.
-    let mut undecided = Vec::new();
+    let mut undecided: Vec<Marked> = Vec::new();
     for marked in records.filter(|marked| is_of_call(&marked.record)) {
         let record = &marked.record;
         if id.is_none() && record.kind != Kind::Git && (scope.is_here)(record) {
             id = Some(record.session.to_string());
-            undecided
-                .drain(..)
-                .filter(|later: &Marked| later.record.session == record.session)
-                .for_each(|later| selection.add(later));
+            for later in undecided.drain(..).filter(|later| later.record.session == record.session) {
+                selection.add(later);
+            }
         }
         match &id {
             Some(id) if record.session == **id => selection.add(marked),

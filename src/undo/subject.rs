@@ -14,15 +14,11 @@ use crate::model::record::{Kind, Record, Verdict};
 /// What a person did is passed over, unless it undid the agent's work, removed the file, or is all that there is.
 pub fn latest_change(records: impl Iterator<Item = Record<'static>>, path: &FilePath) -> Option<Record<'static>> {
     let mut last_resort = None;
-    for record in
-        records.filter(|record| record.replaced_something() && record.by.is_empty() && record.file().is_within(path))
-    {
-        let is_gone =
-            || record.after_version().is_none() && (record.file() == *path || is_missing_folder(&record, path));
+    for record in records.filter(|record| is_change_within(record, path)) {
         let counts = match record.kind {
             Kind::Restore => continue,
             Kind::Folder => false,
-            Kind::Outside => record.tool == "revert" || is_gone(),
+            Kind::Outside => is_revert(&record) || is_notable_removal(&record, path),
             _ => true,
         };
         if counts {
@@ -33,9 +29,20 @@ pub fn latest_change(records: impl Iterator<Item = Record<'static>>, path: &File
     last_resort
 }
 
-/// Files that went from under a named folder count too.
-fn is_missing_folder(record: &Record<'_>, folder: &FilePath) -> bool {
-    record.file() != *folder && record.before_type != FileType::Folder && !record.ignored
+/// A later verdict on an earlier call only repeats a change that has a record of its own.
+fn is_change_within(record: &Record<'_>, path: &FilePath) -> bool {
+    record.replaced_something() && record.by.is_empty() && record.file().is_within(path)
+}
+
+/// Whether an outside change undid the agent's work.
+fn is_revert(record: &Record<'_>) -> bool {
+    record.tool == "revert"
+}
+
+/// Whether it removed the named path itself, or a file in that folder that git does not ignore.
+fn is_notable_removal(record: &Record<'_>, named: &FilePath) -> bool {
+    let is_notable_file = record.before_type != FileType::Folder && !record.ignored;
+    record.after_version().is_none() && (record.file() == *named || is_notable_file)
 }
 
 /// The records of one call, undo or outside change, oldest first. `since` is a time before which it has none.
@@ -73,8 +80,7 @@ pub fn at_path(mut records: Vec<Marked>, latest: &Record<'_>, path: &FilePath) -
         marked.record.replaced_something() && is_later_verdict(&marked.record) == is_later_verdict(latest)
     });
     // A person's other changes were only found at the same time.
-    let is_removal_by_nobody =
-        latest.kind == Kind::Outside && latest.tool != "revert" && latest.after_version().is_none();
+    let is_removal_by_nobody = latest.kind == Kind::Outside && !is_revert(latest) && latest.after_version().is_none();
     let is_inside = |record: &Record<'_>| {
         record.file().is_within(path) && (!is_removal_by_nobody || record.after_version().is_none())
     };
@@ -105,7 +111,9 @@ pub fn goals_of(records: &[Marked]) -> Vec<Goal> {
     let undone: HashSet<FilePath> =
         records.iter().filter(|marked| marked.undone != Undone::No).map(|marked| marked.record.file()).collect();
     let mut goals = goals(records.iter().map(|marked| &marked.record));
-    goals.iter_mut().for_each(|goal| goal.was_undone = undone.contains(&goal.path));
+    for goal in &mut goals {
+        goal.was_undone = undone.contains(&goal.path);
+    }
     goals
 }
 
@@ -119,9 +127,10 @@ pub enum Redo {
 
 pub fn to_redo(records: impl Iterator<Item = Record<'static>>, is_here: &dyn Fn(&Record<'_>) -> bool) -> Redo {
     let mut found = Redo::Nothing;
-    for Marked { record, undone } in
-        mark(records).filter(|marked| marked.record.kind == Kind::Restore && is_here(&marked.record))
-    {
+    for Marked { record, undone } in mark(records) {
+        if record.kind != Kind::Restore || !is_here(&record) {
+            continue;
+        }
         if record.tool != "redo" && undone == Undone::No {
             return Redo::Of(record.id.to_string(), began(&record));
         }
@@ -132,10 +141,17 @@ pub fn to_redo(records: impl Iterator<Item = Record<'static>>, is_here: &dyn Fn(
 
 /// A time before which there is no record with this one's id.
 pub fn began(record: &Record<'_>) -> Timestamp {
-    // hookguard's own ids end in the time at which they were made.
-    let made = || Timestamp::from_microsecond(record.id.rsplit_once('-')?.1.parse().ok()?).ok();
-    let own = matches!(record.kind, Kind::Restore | Kind::Outside).then(made).flatten();
-    record.turn_at.or(own).unwrap_or_default().min(record.at)
+    let start = record.turn_at.or_else(|| time_in_id(record));
+    start.unwrap_or_default().min(record.at)
+}
+
+/// hookguard's own ids end in the time at which they were made.
+fn time_in_id(record: &Record<'_>) -> Option<Timestamp> {
+    if !matches!(record.kind, Kind::Restore | Kind::Outside) {
+        return None;
+    }
+    let (_, microseconds) = record.id.rsplit_once('-')?;
+    Timestamp::from_microsecond(microseconds.parse().ok()?).ok()
 }
 
 #[derive(Clone, Debug)]
@@ -151,24 +167,26 @@ pub fn as_of(records: impl Iterator<Item = Record<'static>>, path: &FilePath, wh
         When::Time(time) => (None, *time),
         When::Call(id, time) => (Some(id.as_str()), *time),
     };
-    // With each file's version comes whether no earlier record can change it.
-    let mut versions: HashMap<FilePath, (Option<Version>, bool)> = HashMap::default();
-    let is_history =
-        |record: &Record<'_>| record.replaced_something() && record.by.is_empty() && record.file().is_within(path);
-    for record in records.filter(is_history) {
-        let is_own = Some(&*record.id) == id && (is_change_by_call(&record) || record.kind != Kind::Change);
-        let known = versions.get(&record.file()).copied();
-        let version = match known {
-            Some((_, true)) => continue,
-            _ if is_own => (record.after_version(), true),
-            _ if record.at > time => (record.before_version(), false),
-            // A call's own record, which may be older still, tells more than one that merely precedes its time.
-            Some((later, _)) if id.is_some() => (later, false),
-            _ => (record.after_version(), id.is_none()),
-        };
-        versions.insert(record.file(), version);
+    let mut versions: HashMap<FilePath, Option<Version>> = HashMap::default();
+    // The files of which no earlier record can tell more.
+    let mut settled: HashSet<FilePath> = HashSet::default();
+    for record in records.filter(|record| is_change_within(record, path)) {
+        let file = record.file();
+        if settled.contains(&file) {
+            continue;
+        }
+        let is_of_the_call = Some(&*record.id) == id && (is_change_by_call(&record) || record.kind != Kind::Change);
+        if !is_of_the_call && record.at > time {
+            versions.insert(file, record.before_version());
+        } else if is_of_the_call || id.is_none() {
+            versions.insert(file.clone(), record.after_version());
+            settled.insert(file);
+        } else {
+            // The call's own record, which may be older still, tells more than one that merely precedes its time.
+            versions.entry(file).or_insert(record.after_version());
+        }
     }
-    let goal = |(path, (version, _))| Goal::exactly(path, Reversal { from: None, to: version, no_copy: String::new() });
+    let goal = |(path, version)| Goal::exactly(path, Reversal { from: None, to: version, no_copy: None });
     let mut goals: Vec<Goal> = versions.into_iter().map(goal).collect();
     goals.sort_by(|one, other| one.path.cmp(&other.path));
     goals

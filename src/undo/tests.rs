@@ -49,7 +49,7 @@ impl Files for Disk {
 }
 
 fn goal(before: Option<&str>, after: Option<&str>) -> Goal {
-    let reversal = Reversal { from: version(after), to: version(before), no_copy: String::new() };
+    let reversal = Reversal { from: version(after), to: version(before), no_copy: None };
     Goal { path: FilePath::from_text("/project/a.txt"), reversals: vec![reversal], ..Goal::default() }
 }
 

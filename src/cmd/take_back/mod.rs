@@ -1,34 +1,28 @@
 //! Carrying out an undo, a redo or a restore: plan every file, keep what will be replaced, write, log, and tell.
 
-mod present;
+mod current;
+mod log;
 mod tell;
 mod write;
 
 use std::io;
+use std::mem::take;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow};
 use foldhash::HashSet;
 
-pub use self::present::Presents;
+use self::current::CurrentFiles;
+use self::tell::Account;
 use super::catch_up;
 use super::invocation::{Invocation, now};
-use super::observe::Disk;
-use crate::host::{os, parallel};
 use crate::model::call::Caller;
-use crate::model::decision::Decision;
-use crate::model::file::{FileChange, FileState, FileType, Version};
+use crate::model::file::FileType;
 use crate::model::path::{FilePath, show};
-use crate::model::record::{Kind, Record};
-use crate::rules::book::{self, Effect};
-use crate::rules::case::Case;
-use crate::rules::facts::Facts;
-use crate::store::history::History;
-use crate::store::tracked;
+use crate::model::record::Record;
 use crate::store::undoing::{Intention, Undoing};
 use crate::undo::goal::{Goal, Reversal};
-use crate::undo::plan::{self, Action, Manner, Planned};
-use crate::undo::subject;
+use crate::undo::plan::{self, Manner};
 use crate::worktree::Sweeps;
 
 #[derive(clap::Args, Clone, Copy)]
@@ -47,7 +41,7 @@ pub struct Order {
     pub manner: Manner,
     /// What the same command is to choose again if this one is cut short.
     pub subject: String,
-    /// Those of the changes, for the log.
+    /// The session and the project that made the changes, for the log.
     pub session: String,
     pub project: FilePath,
     pub reason: &'static str,
@@ -90,7 +84,7 @@ impl Operation {
         let mut sweeps = None;
         if let Some(undoing) = &mut undoing {
             if let Some(unfinished) = undoing.unfinished()? {
-                finish_logging(&invocation, &unfinished)?;
+                log::finish(&invocation, &unfinished)?;
                 resumed = (unfinished.request == request).then_some(unfinished);
             }
             sweeps = Some(catch_up::sweep(&invocation, paths).map_err(|error| unwritable(&invocation, verb, &error))?);
@@ -107,20 +101,20 @@ impl Operation {
         if let Some(resumed) = &self.resumed {
             resume_folders(&mut order.goals, resumed);
         }
-        let presents = Presents::of(&self.invocation, &order.project, &order.goals, !self.flags.dry_run);
-        let plan = plan::plan(std::mem::take(&mut order.goals), &presents, order.manner, self.flags.force);
-        let telling =
-            tell::Telling { verb: self.verb, order: &order, invocation: &self.invocation, cwd: &self.cwd, plan: &plan };
-        let has_conflict = plan.iter().any(|planned| matches!(planned.action, Action::Conflict(_)));
-        let Some(undoing) = self.undoing.as_mut().filter(|_| !self.flags.dry_run && !has_conflict) else {
+        let files = CurrentFiles::read(&self.invocation, &order.project, &order.goals, !self.flags.dry_run);
+        let plan = plan::plan(take(&mut order.goals), &files, order.manner, self.flags.force);
+        let account =
+            Account { verb: self.verb, order: &order, invocation: &self.invocation, cwd: &self.cwd, plan: &plan };
+        let may_write = !self.flags.dry_run && plan.iter().all(|planned| planned.conflict().is_none());
+        let (true, Some(undoing)) = (may_write, &mut self.undoing) else {
             self.invocation.copies.settle_tally();
-            return telling.not_done(self.flags.dry_run);
+            return account.not_done(self.flags.dry_run);
         };
 
-        let id = self
-            .resumed
-            .as_ref()
-            .map_or_else(|| format!("{}-{}", self.verb, now().as_microsecond()), |resumed| resumed.id.clone());
+        let id = match &self.resumed {
+            Some(resumed) => resumed.id.clone(),
+            None => format!("{}-{}", self.verb, now().as_microsecond()),
+        };
         let caller = Caller {
             id,
             tool: self.verb.to_owned(),
@@ -128,21 +122,21 @@ impl Operation {
             project: order.project.clone(),
             ..Caller::default()
         };
-        let records = plan.iter().map(|planned| record(&caller, order.reason, planned, &presents)).collect();
+        let records = plan.iter().map(|planned| log::record(&caller, order.reason, planned, &files)).collect();
         let intention =
             Intention { id: caller.id.clone(), request: self.request.clone(), subject: order.subject.clone(), records };
         undoing.begin(&intention).map_err(|error| unwritable(&self.invocation, self.verb, &error))?;
 
         let results = write::all(&self.invocation, &caller.id, &plan);
-        let is_news = |planned: &Planned| !planned.goal.was_undone || matches!(planned.action, Action::Put(..));
-        let done = intention
-            .records
-            .iter()
-            .zip(&plan)
-            .zip(&results)
-            .filter(|((_, planned), result)| result.is_ok() && is_news(planned));
-        let logged = log(&self.invocation, done.map(|((record, _), _)| record).collect());
-        let status = telling.done(&results)?;
+        let mut done = Vec::new();
+        for (position, planned) in plan.iter().enumerate() {
+            let is_news = planned.is_put() || !planned.goal.was_undone;
+            if is_news && results[position].is_ok() {
+                done.push(&intention.records[position]);
+            }
+        }
+        let logged = log::append(&self.invocation, &done);
+        let status = account.done(&results)?;
         logged.context("the files were written, but the log was not; run the same command again")?;
         if results.iter().any(Result::is_err) {
             return Ok(status);
@@ -157,7 +151,7 @@ impl Operation {
 fn resume_folders(goals: &mut Vec<Goal>, resumed: &Intention<'_>) {
     let is_folder_put = |record: &&Record<'_>| record.after_type == FileType::Folder && record.replaced_something();
     let goal = |record: &Record<'_>| {
-        let reversal = Reversal { from: record.before_version(), to: record.after_version(), no_copy: String::new() };
+        let reversal = Reversal { from: record.before_version(), to: record.after_version(), no_copy: None };
         Goal { calls: record.undoes.clone(), ..Goal::exactly(record.file(), reversal) }
     };
     let folders: Vec<Goal> = resumed.records.iter().filter(is_folder_put).map(goal).collect();
@@ -177,65 +171,4 @@ fn unwritable(invocation: &Invocation, verb: &str, error: &io::Error) -> anyhow:
         ),
         kind => anyhow!("nothing was changed: {state} cannot be written ({kind}); see `hookguard doctor`"),
     }
-}
-
-/// A file that is not written gets a record too, which marks its change as dealt with.
-fn record(caller: &Caller, reason: &'static str, planned: &Planned, presents: &Presents<'_>) -> Record<'static> {
-    let (after, no_copy) = match planned.action {
-        Action::Put(to, _) => (to, presents.no_copy(&planned.goal.path)),
-        _ => (planned.now, None),
-    };
-    Record {
-        kind: Kind::Restore,
-        undoes: planned.goal.calls.clone(),
-        reason: reason.into(),
-        no_copy: no_copy.map_or("", <&str>::from).into(),
-        ..caller.record(&planned.goal.path, now()).with_versions(planned.now, after)
-    }
-}
-
-/// Logs what was done, and tracks the files as they now are, so that no sweep takes them for a call's.
-fn log(invocation: &Invocation, records: Vec<&Record<'static>>) -> io::Result<()> {
-    let paths: Vec<FilePath> = records.iter().map(|record| record.file()).collect();
-    let stats = parallel::map(&paths, paths.len() * 2, |path| os::stat(&path.to_path()).ok());
-    let facts = Facts { now: now(), tracked: tracked::load(&invocation.state, &paths), ..Facts::default() };
-    let case = Case { facts: &facts, lookup: &Disk::new(invocation, None), policy: &invocation.policy };
-    let mut decision = Decision::default();
-    for ((record, path), stat) in records.into_iter().zip(paths).zip(stats) {
-        let record = Record { at: facts.now, ..record.clone() };
-        if record.before_version() == record.after_version() {
-            decision.records.push(record);
-            continue;
-        }
-        let before = record.before_version().map(FileState::of);
-        let state = |(version, stat): (Version, os::Stat)| FileState { version, ..stat.state(None, facts.now) };
-        let change = FileChange::new(path, before, record.after_version().zip(stat).map(state), facts.now);
-        book::enter(&case, &mut decision, None, &change, record, Effect::Restores);
-    }
-    invocation.copies.settle_tally();
-    catch_up::commit(invocation, decision)
-}
-
-/// Clears up after an operation that was cut short, and logs what it had done.
-fn finish_logging(invocation: &Invocation, unfinished: &Intention<'static>) -> Result<()> {
-    let Some(first) = unfinished.records.first() else { return Ok(()) };
-    let history = History::local(&invocation.state);
-    let logged =
-        history.backwards(&unfinished.id, |records| subject::of_id(records, &unfinished.id, subject::began(first)))?;
-    let key = |record: &Record<'_>| (record.file(), record.after_version());
-    let logged: HashSet<_> = logged.iter().map(|marked| key(&marked.record)).collect();
-    let goals: Vec<Goal> =
-        unfinished.records.iter().map(|record| Goal { path: record.file(), ..Goal::default() }).collect();
-    for (position, goal) in goals.iter().enumerate() {
-        // Most never had one.
-        let _ = std::fs::remove_file(write::temp_path(&goal.path, &unfinished.id, position));
-    }
-    let presents = Presents::of(invocation, &invocation.project, &goals, false);
-    let was_done =
-        |record: &&Record<'static>| plan::Files::current(&presents, &record.file()).version == record.after_version();
-    let unlogged = unfinished
-        .records
-        .iter()
-        .filter(|record| record.before_version() != record.after_version() && !logged.contains(&key(record)));
-    Ok(log(invocation, unlogged.filter(was_done).collect())?)
 }

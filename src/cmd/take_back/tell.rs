@@ -9,7 +9,6 @@ use super::Order;
 use crate::cmd::invocation::Invocation;
 use crate::cmd::review::Contents;
 use crate::cmd::secrecy::Secrecy;
-use crate::model::file::FileType;
 use crate::model::lines::plural;
 use crate::model::path::{FilePath, folded, printable, suggest};
 use crate::report::patch::{FileDiff, readable};
@@ -19,7 +18,7 @@ use crate::undo::plan::{Action, Conflict, Leave, Manner, Planned};
 /// Of more files than this in one list, the rest are counted.
 const MOST_LISTED: usize = 20;
 
-pub struct Telling<'a> {
+pub struct Account<'a> {
     pub verb: &'static str,
     pub order: &'a Order,
     pub invocation: &'a Invocation,
@@ -27,25 +26,19 @@ pub struct Telling<'a> {
     pub plan: &'a [Planned],
 }
 
-impl Telling<'_> {
+impl Account<'_> {
     /// For a dry run, and for a plan with conflicts.
     pub fn not_done(&self, is_dry_run: bool) -> Result<ExitCode> {
         let conflicts: Vec<String> = self.plan.iter().filter_map(|planned| self.conflict(planned)).collect();
         let mut problems = String::new();
         if is_dry_run {
-            let puts: Vec<&Planned> =
-                self.plan.iter().filter(|planned| matches!(planned.action, Action::Put(..))).collect();
+            let puts: Vec<&Planned> = self.plan.iter().filter(|planned| planned.is_put()).collect();
             print(&self.changes(&puts, "Would take back"))?;
             print(&self.differences(&puts))?;
-            problems += &self.left();
+            problems += &self.not_put_back();
         }
         if !conflicts.is_empty() {
-            let can_force = self.plan.iter().all(|planned| {
-                !matches!(
-                    planned.action,
-                    Action::Conflict(Conflict::InTheWay(_) | Conflict::Occupied(_) | Conflict::InUse)
-                )
-            });
+            let can_force = self.plan.iter().filter_map(Planned::conflict).all(Conflict::yields_to_force);
             let advice = if can_force {
                 "With --force it goes ahead; what that replaces is kept, and `hookguard redo` brings it back.\n"
             } else {
@@ -58,15 +51,15 @@ impl Telling<'_> {
     }
 
     pub fn done(&self, results: &[io::Result<()>]) -> Result<ExitCode> {
-        let outcomes =
-            || self.plan.iter().zip(results).filter(|(planned, _)| matches!(planned.action, Action::Put(..)));
-        let written: Vec<&Planned> =
-            outcomes().filter(|(_, result)| result.is_ok()).map(|(planned, _)| planned).collect();
-        let failed = |(planned, result): (&Planned, &io::Result<()>)| {
-            Some(format!("{}: {}", self.name(planned), result.as_ref().err()?))
-        };
-        let failures: Vec<String> = outcomes().filter_map(failed).collect();
-        let mut problems = self.left();
+        let mut written = Vec::new();
+        let mut failures = Vec::new();
+        for (planned, result) in self.plan.iter().zip(results).filter(|(planned, _)| planned.is_put()) {
+            match result {
+                Ok(()) => written.push(planned),
+                Err(error) => failures.push(format!("{}: {error}", self.name(planned))),
+            }
+        }
+        let mut problems = self.not_put_back();
         if !failures.is_empty() {
             let count = plural(failures.len(), "file");
             problems += &format!(
@@ -75,16 +68,12 @@ impl Telling<'_> {
             );
         }
 
-        let mut text = if written.is_empty() && !problems.is_empty() {
-            String::new()
-        } else {
-            self.changes(&written, "Took back")
-        };
-        if !written.is_empty() {
-            text += match self.verb {
-                "redo" => "",
-                _ => "To have it all again as it just was: hookguard redo\n",
-            };
+        let mut text = String::new();
+        if !written.is_empty() || problems.is_empty() {
+            text += &self.changes(&written, "Took back");
+        }
+        if !written.is_empty() && self.verb != "redo" {
+            text += "To have it all again as it just was: hookguard redo\n";
         }
         print(&text)?;
         fail_with(&problems)
@@ -97,7 +86,7 @@ impl Telling<'_> {
 
     /// What a dry run would write. An undo has a command of its own for that.
     fn differences(&self, puts: &[&Planned]) -> String {
-        let files: Vec<&&Planned> = puts.iter().filter(|planned| !planned.goal.is_of_folder()).collect();
+        let files = without_folders(puts);
         if self.order.manner == Manner::Undo && !files.is_empty() {
             return "To see the changes, run `hookguard diff` with the same paths and scope.\n".to_owned();
         }
@@ -118,8 +107,7 @@ impl Telling<'_> {
     }
 
     fn changes(&self, puts: &[&Planned], lead: &str) -> String {
-        let is_file = |planned: &&&Planned| !planned.goal.is_of_folder();
-        let files: Vec<&Planned> = puts.iter().filter(is_file).copied().collect();
+        let files = without_folders(puts);
         let mut text = match (files.len(), puts.len()) {
             (0, 0) => format!("Nothing to do: all is already as it was before {}.\n", self.order.what),
             (0, folders) => format!("{lead} {}: {}.\n", self.order.what, plural(folders, "folder")),
@@ -149,8 +137,7 @@ impl Telling<'_> {
         text
     }
 
-    /// The files that do not come back.
-    fn left(&self) -> String {
+    fn not_put_back(&self) -> String {
         let describe = |planned: &Planned| {
             let name = self.name(planned);
             match &planned.action {
@@ -174,8 +161,7 @@ impl Telling<'_> {
     }
 
     fn conflict(&self, planned: &Planned) -> Option<String> {
-        let Action::Conflict(conflict) = &planned.action else { return None };
-        let why = match conflict {
+        let why = match planned.conflict()? {
             Conflict::ChangedSince => "it has changed since, and the two changes cannot be merged".to_owned(),
             Conflict::RemovedSince => "it has been removed since".to_owned(),
             Conflict::Occupied(staying) => format!("it is now a folder that holds {staying}; move that away first"),
@@ -193,22 +179,29 @@ impl Telling<'_> {
     }
 }
 
+fn without_folders<'a>(puts: &[&'a Planned]) -> Vec<&'a Planned> {
+    puts.iter().copied().filter(|planned| !planned.goal.is_of_folder()).collect()
+}
+
 fn deed(planned: &Planned) -> &'static str {
     match &planned.action {
         Action::Put(_, Some(_)) => "merged",
-        Action::Put(Some(to), _) if to.kind != FileType::Folder => "restored",
+        Action::Put(Some(to), _) if !to.is_folder() => "restored",
         _ => "removed",
     }
 }
 
 /// As in "3 files restored, 1 removed".
 fn sum(files: &[&Planned]) -> String {
-    let count = |wanted: &'static str| (files.iter().filter(|planned| deed(planned) == wanted).count(), wanted);
-    let counts = ["restored", "merged", "removed"].map(count).into_iter().filter(|(count, _)| *count > 0);
-    let part = |(place, (count, deed)): (usize, (usize, &str))| {
-        if place == 0 { format!("{} {deed}", plural(count, "file")) } else { format!("{count} {deed}") }
-    };
-    counts.enumerate().map(part).collect::<Vec<_>>().join(", ")
+    let mut parts = Vec::new();
+    for wanted in ["restored", "merged", "removed"] {
+        match files.iter().filter(|planned| deed(planned) == wanted).count() {
+            0 => {}
+            count if parts.is_empty() => parts.push(format!("{} {wanted}", plural(count, "file"))),
+            count => parts.push(format!("{count} {wanted}")),
+        }
+    }
+    parts.join(", ")
 }
 
 fn listed(lines: Vec<String>) -> String {

@@ -1,5 +1,6 @@
 //! Writing a plan to the disk. Each file is replaced in one step, so a kill leaves it as it was or as it should be.
 
+use std::borrow::Cow;
 use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -23,73 +24,100 @@ pub fn temp_path(path: &FilePath, id: &str, position: usize) -> PathBuf {
     path.to_path().with_file_name(format!(".hookguard-{id}-{position}"))
 }
 
-fn is_folder(version: Option<Version>) -> bool {
-    version.is_some_and(|version| version.kind == FileType::Folder)
+/// A path that the plan writes or removes.
+struct Put<'a> {
+    /// Its position in the plan.
+    position: usize,
+    planned: &'a Planned,
+    to: Option<Version>,
+}
+
+impl Put<'_> {
+    fn location(&self) -> Cow<'_, Path> {
+        self.planned.goal.path.to_path()
+    }
+
+    fn is_folder_now(&self) -> bool {
+        self.planned.now.is_some_and(Version::is_folder)
+    }
+
+    /// Its mode, if it is to be a folder.
+    fn folder_mode(&self) -> Option<u32> {
+        self.to.filter(|to| to.is_folder()).map(|to| to.mode)
+    }
+
+    /// Whether what is there has to go first, since a rename cannot replace it.
+    fn needs_removal(&self) -> bool {
+        match (self.planned.now, self.to) {
+            (None, _) => false,
+            (Some(_), None) => true,
+            (Some(now), Some(to)) => now.is_folder() != to.is_folder(),
+        }
+    }
 }
 
 /// The result for each file of the plan.
 pub fn all(invocation: &Invocation, id: &str, plan: &[Planned]) -> Vec<io::Result<()>> {
-    let mut puts: Vec<(usize, &Planned, Option<Version>)> = Vec::new();
+    let mut puts = Vec::new();
     for (position, planned) in plan.iter().enumerate() {
         if let Action::Put(to, _) = planned.action {
-            puts.push((position, planned, to));
+            puts.push(Put { position, planned, to });
         }
     }
-    puts.sort_by_key(|(_, planned, _)| &planned.goal.path);
+    puts.sort_by_key(|put| &put.planned.goal.path);
+    let folders: Vec<(&Put<'_>, u32)> = puts.iter().filter_map(|put| Some((put, put.folder_mode()?))).collect();
     let mut results: Vec<io::Result<()>> = plan.iter().map(|_| Ok(())).collect();
     let progress = progress(puts.len());
 
-    // A folder that a call has shut would keep its files from coming back. Its final mode is set last.
-    for (_, planned, to) in puts.iter().filter(|(_, planned, to)| is_folder(planned.now) && is_folder(*to)) {
-        let _ = os::set_path_mode(&planned.goal.path.to_path(), to.map_or(0, |to| to.mode) | 0o700);
+    // A folder that a call has shut would keep its files from coming back. If this fails, their errors tell.
+    for (put, mode) in folders.iter().filter(|(put, _)| put.is_folder_now()) {
+        let _ = os::set_path_mode(&put.location(), mode | 0o700);
     }
     // What goes, from the inside out. It has all been kept, and its room may be needed.
-    for (position, planned, to) in puts.iter().rev().filter(|(_, planned, _)| planned.now.is_some()) {
-        if to.is_none() || is_folder(planned.now) != is_folder(*to) {
-            results[*position] = remove(&planned.goal.path.to_path(), is_folder(planned.now), to.is_some());
-        }
+    for put in puts.iter().rev().filter(|put| put.needs_removal()) {
+        results[put.position] = remove(&put.location(), put.is_folder_now(), put.to.is_some());
     }
-    let folders: Vec<_> = puts.iter().filter(|(.., to)| is_folder(*to)).collect();
-    for (position, planned, _) in &folders {
-        results[*position] = os::create_private_dirs(&planned.goal.path.to_path());
+    for (put, _) in &folders {
+        results[put.position] = os::create_private_dirs(&put.location());
     }
-    let files = puts.iter().filter(|(position, _, to)| !is_folder(*to) && results[*position].is_ok());
-    let files: Vec<_> = files.filter_map(|&(position, planned, to)| Some((position, planned, to?))).collect();
-    let written = parallel::map_files(&files, |&(position, planned, to)| {
+    let written = parallel::map_files(&puts, |put| {
+        let to = put.to.filter(|to| !to.is_folder() && results[put.position].is_ok())?;
         progress.inc(1);
-        (position, put(invocation, planned, to, &temp_path(&planned.goal.path, id, position)))
+        let temp = temp_path(&put.planned.goal.path, id, put.position);
+        Some((put.position, write_file(invocation, put.planned, to, &temp)))
     });
-    for (position, result) in written {
+    for (position, result) in written.into_iter().flatten() {
         results[position] = result;
     }
     // Last, since a folder's mode may forbid writing in it.
-    for (position, planned, to) in folders.iter().rev() {
-        if let (Ok(()), Some(to)) = (&results[*position], to) {
-            results[*position] = os::set_path_mode(&planned.goal.path.to_path(), to.mode);
+    for (put, mode) in folders.iter().rev() {
+        if results[put.position].is_ok() {
+            results[put.position] = os::set_path_mode(&put.location(), *mode);
         }
     }
     results
 }
 
 fn progress(count: usize) -> ProgressBar {
-    let style = ProgressStyle::with_template("Putting files back {wide_bar} {pos}/{len}")
-        .ok()
-        .filter(|_| count >= WORTH_PROGRESS);
-    style.map_or_else(ProgressBar::hidden, |style| {
-        ProgressBar::new(count as u64).with_style(style).with_finish(ProgressFinish::AndClear)
-    })
+    match ProgressStyle::with_template("Putting files back {wide_bar} {pos}/{len}") {
+        Ok(style) if count >= WORTH_PROGRESS => {
+            ProgressBar::new(count as u64).with_style(style).with_finish(ProgressFinish::AndClear)
+        }
+        _ => ProgressBar::hidden(),
+    }
 }
 
 /// A folder that holds other files stays, unless its place is needed.
 fn remove(path: &Path, is_folder: bool, is_place_needed: bool) -> io::Result<()> {
-    match if is_folder { fs::remove_dir(path) } else { os::remove_file(path) } {
+    let removed = if is_folder { fs::remove_dir(path) } else { os::remove_file(path) };
+    match removed {
         Err(error) if error.kind() == ErrorKind::DirectoryNotEmpty && !is_place_needed => Ok(()),
         Err(error) if file::is_absent(&error) => Ok(()),
         removed => removed,
     }
 }
 
-fn put(invocation: &Invocation, planned: &Planned, to: Version, temp: &Path) -> io::Result<()> {
+fn write_file(invocation: &Invocation, planned: &Planned, to: Version, temp: &Path) -> io::Result<()> {
     let path = planned.goal.path.to_path();
     if planned.now.is_some_and(|now| now.kind == to.kind && now.hash == to.hash) {
         return os::set_path_mode(&path, to.mode);

@@ -20,7 +20,7 @@ pub fn is_shown(goal: &Goal) -> bool {
 /// scope's changes taken out. If they cannot be taken out, each is given by itself.
 fn of_file(goal: &Goal, source: &impl Source) -> Vec<FileDiff> {
     let step = |reversal: &Reversal| FileDiff {
-        no_copy: reversal.no_copy.clone(),
+        no_copy: reversal.no_copy.clone().unwrap_or_default(),
         ..FileDiff::new(goal.path.clone(), reversal.to, reversal.from)
     };
     if goal.reversals.len() > 1 {

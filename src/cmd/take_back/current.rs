@@ -6,7 +6,7 @@ use walkdir::WalkDir;
 use crate::cmd::invocation::{Invocation, now};
 use crate::host::os::{self, Stat};
 use crate::host::{case, file, parallel};
-use crate::model::file::{FileType, NoCopy, Version};
+use crate::model::file::{FileType, NoCopy};
 use crate::model::hash::Hash;
 use crate::model::path::FilePath;
 use crate::undo::goal::Goal;
@@ -16,30 +16,29 @@ use crate::worktree::privacy;
 /// Larger files are not merged.
 const MOST_MERGED: u64 = 16 << 20;
 
-pub struct Presents<'a> {
+pub struct CurrentFiles<'a> {
     invocation: &'a Invocation,
     found: HashMap<FilePath, Current>,
 }
 
-impl<'a> Presents<'a> {
+impl<'a> CurrentFiles<'a> {
     /// With `keep`, each file is also kept. `project` is the one whose private files may be.
-    pub fn of(invocation: &'a Invocation, project: &FilePath, goals: &[Goal], keep: bool) -> Self {
+    pub fn read(invocation: &'a Invocation, project: &FilePath, goals: &[Goal], keep: bool) -> Self {
         let mut obstacles: HashMap<&str, Option<FilePath>> = HashMap::default();
         for goal in goals {
             let folder = folder_of(&goal.path);
             obstacles.entry(folder).or_insert_with(|| obstacle(&FilePath::from_text(folder)));
         }
         let aliases = case::aliases(goals.iter().map(|goal| &goal.path));
-        let look = |goal: &Goal| {
+        let look_at = |goal: &Goal| {
             let obstacle = obstacles[folder_of(&goal.path)].as_ref().or(aliases.get(&goal.path).copied()).cloned();
-            let stat = os::stat(&goal.path.to_path()).ok().filter(|_| obstacle.is_none());
-            let current = match stat {
-                Some(stat) => look(invocation, project, &goal.path, &stat, keep),
-                None => Current { obstacle, ..Current::default() },
+            let current = match os::stat(&goal.path.to_path()) {
+                Ok(stat) if obstacle.is_none() => look(invocation, project, &goal.path, &stat, keep),
+                _ => Current { obstacle, ..Current::default() },
             };
             (goal.path.clone(), current)
         };
-        Self { invocation, found: parallel::map_files(goals, look).into_iter().collect() }
+        Self { invocation, found: parallel::map_files(goals, look_at).into_iter().collect() }
     }
 
     pub fn no_copy(&self, path: &FilePath) -> Option<NoCopy> {
@@ -48,7 +47,7 @@ impl<'a> Presents<'a> {
 }
 
 fn folder_of(path: &FilePath) -> &str {
-    path.ancestors().nth(1).unwrap_or_default()
+    path.folder().unwrap_or_default()
 }
 
 /// The topmost part of the folder's path that is there and is no folder.
@@ -59,33 +58,37 @@ fn obstacle(folder: &FilePath) -> Option<FilePath> {
 
 fn look(invocation: &Invocation, project: &FilePath, path: &FilePath, stat: &Stat, keep: bool) -> Current {
     let location = path.to_path();
-    let with = |hash, no_copy| Current {
-        version: Some(Version { hash, ..stat.state(None, now()).version }),
+    let current = |hash, no_copy| Current {
+        version: Some(stat.state(hash, now()).version),
         no_copy,
         obstacle: None,
         is_in_use: os::is_in_use(&location),
     };
-    let hash = || match stat.kind {
-        Some(FileType::Link) => file::content(&location, stat, u64::MAX).ok().map(|target| Hash::of(&target)),
+    if stat.is_folder() {
+        return current(None, None);
+    }
+    if !stat.is_file_or_link() {
+        return Current { obstacle: Some(path.clone()), ..current(None, Some(NoCopy::Unreadable)) };
+    }
+    let kept = if !privacy::may_copy(path, stat.mode, project) {
+        Err(NoCopy::Private)
+    } else if keep {
+        invocation.copies.keep_file(&location, stat, None).map(Some)
+    } else {
+        invocation.copies.admit(stat.size).map(|()| None)
+    };
+    let hash = match kept {
+        Ok(Some(hash)) => Some(hash),
+        Err(NoCopy::TooLarge) => None,
+        _ if stat.kind == Some(FileType::Link) => {
+            file::content(&location, stat, u64::MAX).ok().map(|target| Hash::of(&target))
+        }
         _ => file::hash(&location).ok(),
     };
-    match stat.kind {
-        None => Current { obstacle: Some(path.clone()), ..with(None, Some(NoCopy::Unreadable)) },
-        Some(FileType::Folder) => with(None, None),
-        Some(_) if !privacy::may_copy(path, stat.mode, project) => with(hash(), Some(NoCopy::Private)),
-        Some(_) => match if keep {
-            invocation.copies.keep_file(&location, stat, None).map(Some)
-        } else {
-            invocation.copies.admit(stat.size).map(|()| None)
-        } {
-            Ok(kept) => with(kept.or_else(hash), None),
-            Err(NoCopy::TooLarge) => with(None, Some(NoCopy::TooLarge)),
-            Err(why) => with(hash(), Some(why)),
-        },
-    }
+    current(hash, kept.err())
 }
 
-impl Files for Presents<'_> {
+impl Files for CurrentFiles<'_> {
     fn current(&self, path: &FilePath) -> Current {
         self.found.get(path).cloned().unwrap_or_default()
     }
