@@ -1,6 +1,6 @@
 //! The inside of the `hookguard` binary, as a library for its tests and fuzzers. It is no stable API.
 //!
-//! Imports run from `cmd` down to `model`. Only `cmd`, `store` and `host` do I/O.
+//! Imports run from `cmd` down to `model`. Only `cmd`, `worktree`, `store`, `agent` and `host` do I/O.
 
 pub mod agent;
 pub mod cmd;

@@ -66,12 +66,19 @@ fn find(mut roots: Vec<PathBuf>) -> anyhow::Result<(Vec<Source>, Vec<Unreadable>
         let folder =
             env::claude_dir().context("neither HOME nor CLAUDE_CONFIG_DIR is set; name the transcripts' folder")?;
         // It is missing until the client's first session.
-        roots.extend(Some(folder.join("projects")).filter(|projects| projects.try_exists().unwrap_or(true)));
+        let projects = folder.join("projects");
+        if projects.try_exists().unwrap_or(true) {
+            roots.push(projects);
+        }
     }
-    let (mut sources, mut unreadable) = (Vec::new(), Vec::new());
+    let mut sources = Vec::new();
+    let mut unreadable = Vec::new();
     for root in &roots {
         for found in jsonl::find(root, usize::MAX).with_context(|| format!("cannot read {}", show(root)))? {
-            found.map_or_else(|error| unreadable.push(error), |source| sources.push(source));
+            match found {
+                Ok(source) => sources.push(source),
+                Err(error) => unreadable.push(error),
+            }
         }
     }
     sources.sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
@@ -87,7 +94,8 @@ fn measure(sources: &[Source], with_rules: bool) -> anyhow::Result<Vec<io::Resul
     let progress = ProgressBar::new(size).with_style(style).with_finish(ProgressFinish::AndClear);
     let scanner = Scanner::new(with_rules);
     let read = |buffer: &mut Vec<u8>, source: &Source, counted: &HashSet<Id>| {
-        let (mut tally, mut lines) = (Tally::new(counted), Lines::default());
+        let mut tally = Tally::new(counted);
+        let mut lines = Lines::default();
         let mut blocks = Blocks::new(File::open(&source.path)?, LIMITS, false);
         while let Some(block) = blocks.next(buffer)? {
             progress.inc(block.len() as u64);

@@ -52,9 +52,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let span = args.scope.span(&History::local(&invocation.state))?;
     let selection = scope::select(&invocation, &cwd, span.clone(), paths)?;
     let goals = selection.as_ref().map(Selection::goals).unwrap_or_default();
-    let Some(selection) = selection.as_ref().filter(|_| goals.iter().any(|goal| !goal.is_of_folder())) else {
-        note(&format!("nothing to show: {}.", why_nothing(selection.as_ref(), &span, is_narrowed, &invocation)));
-        return Ok(ExitCode::SUCCESS);
+    let has_files = goals.iter().any(|goal| !goal.is_of_folder());
+    let selection = match &selection {
+        Some(selection) if has_files => selection,
+        _ => {
+            note(&format!("nothing to show: {}.", why_nothing(selection.as_ref(), &span, is_narrowed, &invocation)));
+            return Ok(ExitCode::SUCCESS);
+        }
     };
 
     let secrecy = Secrecy::new(&cwd, &invocation.project);
@@ -66,7 +70,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
         remarks.push(format!("The paths are from {root}."));
     }
     if !args.stat && !io::stdout().is_terminal() {
-        remarks.iter().for_each(|remark| note(remark));
+        for remark in &remarks {
+            note(remark);
+        }
         return write_patch(&diffs, root, &contents);
     }
     pager::page(|out| {
@@ -83,7 +89,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
 /// The current tree, unless all the changes were made by a session in another.
 fn tree_of(selection: &Selection, current: &FilePath) -> FilePath {
     let is_here = selection.changes.iter().any(|change| change.record.file().is_within(current));
-    let Some(last) = selection.changes.last().filter(|_| !is_here) else { return current.clone() };
+    let last = match selection.changes.last() {
+        Some(last) if !is_here => last,
+        _ => return current.clone(),
+    };
     let project = FilePath::from_text(&last.record.project);
     Checkout::holding(&project).map_or(project, |checkout| checkout.root)
 }
@@ -100,7 +109,9 @@ fn write_patch(diffs: &[FileDiff], root: &FilePath, contents: &Contents<'_>) -> 
         }
     }
     out.flush()?;
-    gaps.iter().for_each(|gap| note(gap));
+    for gap in &gaps {
+        note(gap);
+    }
     Ok(ExitCode::SUCCESS)
 }
 

@@ -107,9 +107,12 @@ fn last_session(history: &History, scope: &Scope) -> Result<String> {
 /// A worktree stands for its repository's main tree too, which the records of all its worktrees name.
 pub fn project(given: &Path) -> Result<Place> {
     let mut project = place(given, true)?;
-    let checkout = Checkout::holding(&followed(&path::absolute(given)?));
-    let main_tree = checkout.filter(|_| given.is_dir()).and_then(|checkout| checkout.main_tree());
-    project.roots.extend(main_tree.map(|root| root.as_str().to_owned()));
+    if given.is_dir()
+        && let Some(checkout) = Checkout::holding(&followed(&path::absolute(given)?))
+        && let Some(main_tree) = checkout.main_tree()
+    {
+        project.roots.push(main_tree.as_str().to_owned());
+    }
     Ok(project)
 }
 

@@ -30,7 +30,8 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let cwd = catch_up::cwd()?;
     let mut operation = Operation::begin("redo", String::new(), &cwd, &[], args.flags)?;
-    let (history, here) = (History::local(&operation.invocation.state), Here::new(cwd));
+    let history = History::local(&operation.invocation.state);
+    let here = Here::new(cwd);
     let found = match operation.unfinished_subject() {
         Some(id) => Redo::Of(id.to_owned(), Timestamp::MIN),
         None => history.backwards(OF_RESTORES, |records| subject::to_redo(records, &|record| here.holds(record)))?,

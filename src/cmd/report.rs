@@ -48,10 +48,12 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         Ok(ControlFlow::Continue(()))
     })?;
     let logs = args.filter.logs.absolute()?;
-    let timeline_start = ledger.timeline_start().filter(|_| args.output.has_page());
+    let timeline_start = ledger.timeline_start();
     let summary = ledger.summary(&now, &logs);
-    let timeline =
-        timeline_start.map(|start| timeline(&history, &scope, start, &logs)).transpose()?.unwrap_or_default();
+    let timeline = match timeline_start {
+        Some(start) if args.output.has_page() => timeline(&history, &scope, start, &logs)?,
+        _ => Timeline::default(),
+    };
     let lowered = if args.filter.logs.are_gathered() { Vec::new() } else { lowered_projects(&summary) };
     let summary = Summary { damaged_lines: skipped.damaged, newer_lines: skipped.newer, lowered, ..summary };
 
@@ -65,7 +67,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 fn timeline(history: &History, scope: &Scope, start: Timestamp, logs: &[String]) -> anyhow::Result<Timeline> {
     let is_needed = |record: &Record<'_>| {
         let is_in_time = scope.period.until.is_none_or(|until| record.at < until);
-        record.at >= start && (record.kind == Kind::Restore || is_in_time && scope.concerns(record))
+        let is_in_scope = is_in_time && scope.concerns(record);
+        record.at >= start && (is_in_scope || record.kind == Kind::Restore)
     };
     let mut records = history.select("", is_needed)?;
     records.sort_by_key(|record| record.at);

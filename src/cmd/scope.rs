@@ -42,8 +42,12 @@ pub fn given(cwd: &FilePath, path: &std::path::Path) -> FilePath {
 pub fn as_logged(path: FilePath) -> FilePath {
     const MOST_SEARCHED: usize = 50_000;
     let is_gone = |path: &FilePath| os::stat(&path.to_path()).is_err();
-    let Some(state) = env::state_dir().filter(|_| FOLDS_CASE && is_gone(&path)) else { return path };
-    let (wanted, depth) = (folded(&path), path.ancestors().count());
+    if !FOLDS_CASE || !is_gone(&path) {
+        return path;
+    }
+    let Some(state) = env::state_dir() else { return path };
+    let wanted = folded(&path);
+    let depth = path.ancestors().count();
     let spelling = |record: Record<'_>| {
         let file = record.file();
         let part = file.ancestors().nth(file.ancestors().count().checked_sub(depth)?)?;

@@ -44,11 +44,11 @@ impl Secrecy {
         let now = os::stat(&diff.path.to_path()).ok().map(|stat| stat.state(None, jiff::Timestamp::UNIX_EPOCH).version);
         let has_private_mode = [diff.before, diff.after, now].into_iter().flatten().any(is_private);
         let is_in_private_folder = || projects.iter().all(|project| !privacy::may_copy(&diff.path, 0o644, project));
-        let mut ruling = projects.to_vec();
+        let mut with_rules = projects.to_vec();
         if !projects.iter().any(|project| diff.path.is_within(project)) {
-            ruling.extend(Checkout::holding(&diff.path).map(|checkout| checkout.root));
+            with_rules.extend(Checkout::holding(&diff.path).map(|checkout| checkout.root));
         }
-        let by_name = self.by_name(&diff.path, &ruling);
+        let by_name = self.by_name(&diff.path, &with_rules);
         by_name.or_else(|| (has_private_mode || is_in_private_folder()).then_some(Secret::Private))
     }
 

@@ -65,7 +65,10 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let (cwd, invocation) = review::here()?;
     let now = ZonedDateTime::now();
-    let since = args.since.as_deref().map(|text| when::start(text, &now)).transpose()?.flatten();
+    let since = match &args.since {
+        Some(text) => when::start(text, &now)?,
+        None => None,
+    };
     let folder = args.project.unwrap_or_else(|| invocation.project.to_path().into_owned());
     let project = if args.all { None } else { Some(filter::project(&folder)?) };
     let scope = Scope { period: Period { since, until: None }, session: None, project };
@@ -110,7 +113,9 @@ fn count_lines(session: &mut Session, invocation: &Invocation, secrecy: &Secrecy
     for turn in &mut session.turns {
         let diffs = net::diffs(&turn.goals, &session.project, &contents);
         let mut lines = Lines { uncounted_files: diffs.len().saturating_sub(MOST_COUNTED) as u64, ..Lines::default() };
-        diffs.iter().take(MOST_COUNTED).for_each(|diff| lines.add(&stat::lines(diff, &contents)));
+        for diff in diffs.iter().take(MOST_COUNTED) {
+            lines.add(&stat::lines(diff, &contents));
+        }
         turn.lines = Some(lines);
     }
 }
@@ -127,7 +132,7 @@ fn add_prompts(session: &mut Session, accounts: &mut Accounts<'_>, secrecy: &Sec
 /// Within the time that the timeline covers, and for which it is known which sessions the hook has seen.
 fn unwatched(timeline: &Timeline, scope: &Scope, invocation: &Invocation) -> Vec<Unwatched> {
     let starts = timeline.sessions.iter().flat_map(|session| &session.turns).map(|turn| turn.at);
-    let earliest_listed = starts.min().filter(|_| timeline.has_more);
+    let earliest_listed = if timeline.has_more { starts.min() } else { None };
     let remembered = Timestamp::now() - state::SESSIONS_KEPT;
     let since = [scope.period.since, earliest_listed].into_iter().flatten().fold(remembered, Timestamp::max);
     let mut unwatched = Vec::new();

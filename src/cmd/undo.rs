@@ -124,7 +124,9 @@ fn refuse_if_on_another_branch(selection: &Selection) -> Result<()> {
         let folder = file.ancestors().nth(1).unwrap_or_default();
         let checkout =
             checkouts.entry(folder.to_owned()).or_insert_with(|| Checkout::holding(&FilePath::from_text(folder)));
-        ends.extend(checkout.clone().map(|checkout| (checkout.root.clone(), (checkout, record))));
+        if let Some(checkout) = checkout {
+            ends.insert(checkout.root.clone(), (checkout.clone(), record));
+        }
     }
     for record in &selection.git_moves {
         if let Some((_, end)) = ends.get_mut(&record.file()).filter(|(_, end)| end.at <= record.at) {

@@ -22,10 +22,12 @@ pub enum Replaced {
 
 impl Replaced {
     pub fn by(record: &Record<'_>) -> Self {
-        match record.replaced_something() {
-            _ if !record.no_copy.is_empty() => Self::NotKept,
-            true => Self::Kept(short(record.before)),
-            false => Self::Nothing,
+        if !record.no_copy.is_empty() {
+            Self::NotKept
+        } else if record.replaced_something() {
+            Self::Kept(short(record.before))
+        } else {
+            Self::Nothing
         }
     }
 }
@@ -86,6 +88,7 @@ pub fn events<'a>(
 }
 
 fn event(changes: &[Faulted<'_>], restores: &Restores, logs: &[String]) -> Option<Fault> {
+    // The cause's own change stands for the event, if it has one.
     let first = changes.iter().min_by_key(|change| (change.id != change.cause, change.path))?;
     let kept = || changes.iter().filter(|change| matches!(change.replaced, Replaced::Kept(_)));
     let is_open = kept().any(|change| !restores.have_mended(change));

@@ -17,11 +17,9 @@ pub struct Scope {
 impl Scope {
     /// Whether the record is of the session and the project, at whatever time.
     pub fn concerns(&self, record: &Record<'_>) -> bool {
-        self.session.as_ref().is_none_or(|session| record.session == *session)
-            && self
-                .project
-                .as_ref()
-                .is_none_or(|project| project.holds(&record.project) || project.holds(&record.main_tree))
+        let is_of_session = |session: &String| record.session == *session;
+        let is_of_project = |project: &Place| project.holds(&record.project) || project.holds(&record.main_tree);
+        self.session.as_ref().is_none_or(is_of_session) && self.project.as_ref().is_none_or(is_of_project)
     }
 }
 
@@ -106,7 +104,7 @@ pub struct Place {
 impl Place {
     /// A text that is in the log's line for every record there.
     pub fn sign(&self) -> &str {
-        self.roots.last().filter(|_| !self.anywhere).map_or("", String::as_str)
+        if self.anywhere { "" } else { self.roots.last().map_or("", String::as_str) }
     }
 
     /// On the text alone, with either separator: logs travel between machines.
@@ -119,9 +117,11 @@ impl Place {
         if path.is_empty() {
             return false;
         }
-        let lead = || path.strip_suffix(self.name.trim_end_matches(SEPARATORS));
-        self.roots.iter().any(is_under)
-            || self.anywhere && lead().is_some_and(|lead| lead.is_empty() || lead.ends_with(SEPARATORS))
+        if self.roots.iter().any(is_under) {
+            return true;
+        }
+        let is_folder = |lead: &str| lead.is_empty() || lead.ends_with(SEPARATORS);
+        self.anywhere && path.strip_suffix(self.name.trim_end_matches(SEPARATORS)).is_some_and(is_folder)
     }
 }
 

@@ -35,12 +35,19 @@ pub fn decide(case: &Case<'_>, moment: &Moment<'_>) -> Decision {
         let text = format!("hookguard receipt: {}", decision.receipt.join("; "));
         decision.messages.push(Message { voice: Voice::Model, text });
     }
-    let main_tree = if decision.records.is_empty() { None } else { case.lookup.main_tree() };
-    if let Some(main_tree) = main_tree {
-        let own = decision.records.iter_mut().filter(|record| record.project == case.caller.project.as_str());
-        own.for_each(|record| record.main_tree = main_tree.as_str().to_owned().into());
-    }
+    name_main_tree(case, &mut decision);
     decision
+}
+
+/// In a linked worktree, the project's records name its repository's main tree too.
+fn name_main_tree(case: &Case<'_>, decision: &mut Decision) {
+    if decision.records.is_empty() {
+        return;
+    }
+    let Some(main_tree) = case.lookup.main_tree() else { return };
+    for record in decision.records.iter_mut().filter(|record| record.project == case.caller.project.as_str()) {
+        record.main_tree = main_tree.as_str().to_owned().into();
+    }
 }
 
 /// At a stop only the user can hear a note, so the model's share waits for its next call.

@@ -59,7 +59,9 @@ impl Ledger {
     pub fn may_write_anything(&mut self) {
         self.may_write = true;
         self.unknowns += 1;
-        self.hints.heredocs.iter_mut().for_each(|heredoc| heredoc.is_final = false);
+        for heredoc in &mut self.hints.heredocs {
+            heredoc.is_final = false;
+        }
     }
 
     pub fn use_git(&mut self, git: GitUse) {

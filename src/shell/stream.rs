@@ -90,7 +90,9 @@ impl Stream {
 
     /// The output of a program that reads this input and prints something else.
     pub fn consumed(mut self) -> Self {
-        self.sources.iter_mut().for_each(|source| source.is_shown = false);
+        for source in &mut self.sources {
+            source.is_shown = false;
+        }
         Self { origin: Origin::Computed, sources: self.sources, ..Self::default() }
     }
 

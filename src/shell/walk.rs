@@ -42,7 +42,9 @@ pub fn follow(command: &str, dialect: Dialect, cwd: &Path, world: &dyn World) ->
     }
     let mut hints = walker.ledger.into_hints();
     hints.outlives |= walker.scope.has_jobs;
-    hints.heredocs.iter_mut().for_each(|heredoc| heredoc.is_final &= !hints.outlives);
+    for heredoc in &mut hints.heredocs {
+        heredoc.is_final &= !hints.outlives;
+    }
     for source in output.sources {
         if let Location::Known(path) = &source.file
             && source.is_shown
@@ -223,9 +225,8 @@ impl Walker<'_> {
     fn inner(&mut self, inner: Inner) -> Stream {
         match inner {
             Inner::Program { args, folder, stdin } => {
-                self.disk
-                    .work
-                    .spend(stdin.weight() + args.iter().map(|arg| PIECE_COST + arg.text.len()).sum::<usize>());
+                let args_cost: usize = args.iter().map(|arg| PIECE_COST + arg.text.len()).sum();
+                self.disk.work.spend(stdin.weight() + args_cost);
                 if let Some(folder) = folder {
                     self.scope.cwd = self.disk.locate(&self.scope.cwd, &folder);
                 }

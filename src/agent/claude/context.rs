@@ -13,11 +13,11 @@ const COMPACTION: &str = "\"compact_boundary\"";
 /// Whether the user has stopped the turn that the transcript ends with, for which there is no event.
 pub fn ends_interrupted(transcript: &Path) -> bool {
     let tail = file::read_part(transcript, 256 << 10, true).unwrap_or_default();
-    let last = records(&tail).filter_map(|record| record.object("message").raw("content")).last();
+    let Some(last) = records(&tail).filter_map(|record| record.object("message").raw("content")).last() else {
+        return false;
+    };
     let mut is_interrupted = false;
-    last.into_iter().for_each(|content| {
-        json::strings(content, &mut |text| is_interrupted |= text.starts_with("[Request interrupted by user"))
-    });
+    json::strings(last, &mut |text| is_interrupted |= text.starts_with("[Request interrupted by user"));
     is_interrupted
 }
 

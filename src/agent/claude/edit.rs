@@ -3,10 +3,11 @@
 use memchr::memmem;
 
 use crate::model::change::{Change, Expected, Replacement, Splice};
+use crate::model::file::MAX_FILE;
 use crate::model::text::{Text, straight};
 
 /// Bounds what a short `replace_all` with a long replacement can grow into.
-const MOST_BYTES: usize = crate::model::file::MAX_FILE as usize;
+const MOST_BYTES: usize = MAX_FILE as usize;
 
 /// What the change makes of `before`, or `None` if it does not apply.
 pub fn apply<'a>(before: &'a Text<'_>, change: &'a Change<'_>) -> Option<Expected<'a>> {
@@ -48,19 +49,24 @@ fn locate<'a>(text: &'a str, wanted: &str) -> Option<&'a str> {
     if let Some(start) = memmem::find(text.as_bytes(), wanted.as_bytes()) {
         return Some(&text[start..start + wanted.len()]);
     }
-    let (folded, wanted): (String, String) =
-        (text.chars().map(straight).collect(), wanted.chars().map(straight).collect());
+    let folded: String = text.chars().map(straight).collect();
+    let wanted: String = wanted.chars().map(straight).collect();
+    // A curly quote has more bytes than a straight one, so the two texts agree only in their counts of characters.
     let before = folded[..memmem::find(folded.as_bytes(), wanted.as_bytes())?].chars().count();
-    let mut offsets = text.char_indices().map(|(offset, _)| offset).chain([text.len()]).skip(before);
-    Some(&text[offsets.next()?..offsets.nth(wanted.chars().count() - 1)?])
+    let mut offsets = text.char_indices().map(|(offset, _)| offset).chain([text.len()]);
+    let start = offsets.nth(before)?;
+    let end = offsets.nth(wanted.chars().count() - 1)?;
+    Some(&text[start..end])
 }
 
 /// Curls each kind of quote that is curly in the matched text.
 fn curl(new: &str, matched: &str) -> String {
-    let (single, double) = (matched.contains(['‘', '’']), matched.contains(['“', '”']));
+    let single = matched.contains(['‘', '’']);
+    let double = matched.contains(['“', '”']);
     let previous = [' '].into_iter().chain(new.chars());
     let curled = new.chars().zip(previous).map(|(c, previous)| {
-        match (c, previous.is_whitespace() || "([{—–".contains(previous)) {
+        let opens = previous.is_whitespace() || "([{—–".contains(previous);
+        match (c, opens) {
             ('\'', true) if single => '‘',
             ('\'', false) if single => '’',
             ('"', true) if double => '“',

@@ -90,7 +90,10 @@ fn change<'a>(Payload { input, response, .. }: &Payload<'a>, tool: &str) -> Opti
         "Write" => Change::Write(response.text("content").or_else(|| input.text("content"))?),
         _ => Change::Cell {
             source: input.text("new_source").unwrap_or_default(),
-            replaces: input.text("cell_id").filter(|_| input.text("edit_mode").is_none_or(|mode| mode == "replace")),
+            replaces: match input.text("edit_mode").as_deref() {
+                None | Some("replace") => input.text("cell_id"),
+                Some(_) => None,
+            },
             notebook: response.text("updated_file"),
         },
     })
@@ -111,7 +114,7 @@ fn ending<'a>(payload: &Payload<'a>, action: &Action<'_>) -> Ending<'a> {
         Action::Shell(..) => {
             let output = joined([fields.text("error"), response.text("stdout"), response.text("stderr")]);
             Ending {
-                task: task(payload).filter(|_| !failed),
+                task: if failed { None } else { task(payload) },
                 output_was_cut: response.text("persistedOutputPath").is_some(),
                 says_temp_is_full: says_temp_is_full(&output),
                 output,
@@ -165,7 +168,8 @@ fn lines_read(response: &Object<'_>) -> Option<Range<usize>> {
 fn says_temp_is_full(output: &str) -> bool {
     let says_so = |line: &str| {
         let is_old_notice = line.contains("temp filesystem") && line.contains(" is full (");
-        is_old_notice || line.starts_with("Disk full:") && line.contains("temporary directory")
+        let is_new_notice = line.starts_with("Disk full:") && line.contains("temporary directory");
+        is_old_notice || is_new_notice
     };
     output.len() < 2000 && output.lines().any(says_so)
 }

@@ -115,7 +115,9 @@ fn fingerprint(entry: &Entry) -> String {
         }
     }
     let mut identity = json!({ "event_name": snake_case(&entry.event), "hooks": [handler] });
-    if let Some(matcher) = entry.matcher.0.as_ref().filter(|_| entry.event != "Stop") {
+    if let Some(matcher) = &entry.matcher.0
+        && entry.event != "Stop"
+    {
         identity["matcher"] = json!(matcher);
     }
     identity.sort_all_objects();

@@ -22,9 +22,10 @@ impl Settings {
                 if take(&mut surplus, event, |entry| entry.is_current(event, handler)).is_some() {
                     continue;
                 }
-                match take(&mut surplus, event, |entry| entry.is_alone) {
-                    Some(stale) => drop(group_at(&groups, stale.position)?.replace_with(group(event, handler))),
-                    None => drop(groups.append(group(event, handler))),
+                if let Some(stale) = take(&mut surplus, event, |entry| entry.is_alone) {
+                    group_at(&groups, stale.position)?.replace_with(group(event, handler));
+                } else {
+                    groups.append(group(event, handler));
                 }
             }
             remove(root, &surplus)

@@ -65,7 +65,7 @@ impl<'a> FileHistory<'a> {
             Some(opening(self.secrecy.quote(text, self.files.drain(..), &project), COMMAND_START))
         });
         for record in self.listed.drain(..) {
-            let command = command.clone().filter(|_| record.id == self.call);
+            let command = if record.id == self.call { command.clone() } else { None };
             self.entries.push(Entry { record, command });
         }
         self.files.clear();

@@ -34,14 +34,16 @@ pub struct Rework {
 
 /// The finding for each step of a file's history.
 pub fn find(history: &[Step<'_>]) -> Vec<Rework> {
-    find_with(history, (history.len() >= INDEX_FROM).then(|| Index::of(history)).as_ref())
+    let index = (history.len() >= INDEX_FROM).then(|| Index::of(history));
+    find_with(history, index.as_ref())
 }
 
 fn find_with(history: &[Step<'_>], index: Option<&Index>) -> Vec<Rework> {
     // An anchor that many Edits share is looked for only in the steps since its last use.
     let mut searched: HashMap<&str, (usize, Rework)> = HashMap::default();
-    let judge = |(now, step): (usize, &Step<'_>)| {
-        let text = history[now].old.trim();
+    let judge = |now: usize| {
+        let step = &history[now];
+        let text = step.old.trim();
         if !step.is_edit || text.chars().nth(LEAST_CHARS - 1).is_none() {
             return Rework::default();
         }
@@ -68,13 +70,17 @@ fn find_with(history: &[Step<'_>], index: Option<&Index>) -> Vec<Rework> {
             }
         };
         match index {
-            Some(index) => (0..STRIDE).for_each(|shift| search(&mut index.candidates(&text.as_bytes()[shift..], now))),
+            Some(index) => {
+                for shift in 0..STRIDE {
+                    search(&mut index.candidates(&text.as_bytes()[shift..], now));
+                }
+            }
             None => search(&mut (0..now).rev()),
         }
         *since = now;
         *found
     };
-    history.iter().enumerate().map(judge).collect()
+    (0..history.len()).map(judge).collect()
 }
 
 /// For pieces taken at every `STRIDE` bytes of the new texts, the steps that may hold them.
@@ -94,11 +100,15 @@ impl Index {
     fn of(history: &[Step<'_>]) -> Self {
         let count = (history.iter().map(|step| step.new.len()).sum::<usize>() / STRIDE / 2).next_power_of_two();
         let mut starts = vec![0; count + 1];
-        history.iter().flat_map(|step| buckets(step.new.as_bytes(), count)).for_each(|bucket| starts[bucket] += 1);
-        let total = starts.iter_mut().fold(0, |total, start| {
-            *start += total;
-            *start
-        });
+        for bucket in history.iter().flat_map(|step| buckets(step.new.as_bytes(), count)) {
+            starts[bucket] += 1;
+        }
+        // Each bucket is filled from its end, which leaves its entry at its start.
+        let mut total = 0;
+        for start in &mut starts {
+            total += *start;
+            *start = total;
+        }
         let mut steps = vec![0; total as usize];
         for (number, step) in history.iter().enumerate().rev() {
             for bucket in buckets(step.new.as_bytes(), count) {

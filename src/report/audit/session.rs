@@ -51,8 +51,14 @@ pub(super) struct FileSession {
 
 impl<'a> Tally<'a> {
     pub fn new(counted: &'a HashSet<Id>) -> Self {
-        let (calls, places, early, judged, session) = Default::default();
-        Self { counted, calls, places, early, judged, session }
+        Self {
+            counted,
+            calls: Vec::new(),
+            places: HashMap::default(),
+            early: HashMap::default(),
+            judged: HashSet::default(),
+            session: Session::default(),
+        }
     }
 
     pub fn add(&mut self, entry: Entry<'_>) {
@@ -71,7 +77,9 @@ impl<'a> Tally<'a> {
                 }
             }
             Entry::Succeeded { before, .. } => match self.places.get(&id).map(|place| &self.calls[*place]) {
-                None => drop(self.early.insert(id, before)),
+                None => {
+                    self.early.insert(id, before);
+                }
                 Some(call) if self.judged.insert(id) => self.session.note(name, call, rules::judge(call, &before)),
                 Some(_) => {}
             },
@@ -99,7 +107,9 @@ impl<'a> Tally<'a> {
                 session.strict_of_edits += u64::from(rework.of_edit);
                 session.gaps.extend(rework.strict.map(|earlier| step.number - earlier));
             }
-            session.files.extend((file.edits > 0).then_some(file));
+            if file.edits > 0 {
+                session.files.push(file);
+            }
         }
         session
     }

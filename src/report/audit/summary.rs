@@ -158,7 +158,9 @@ impl Summary {
 
 fn count_each(names: impl Iterator<Item = &'static str>) -> BTreeMap<&'static str, u64> {
     let mut counts = BTreeMap::new();
-    names.for_each(|name| *counts.entry(name).or_default() += 1);
+    for name in names {
+        *counts.entry(name).or_default() += 1;
+    }
     counts
 }
 

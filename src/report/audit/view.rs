@@ -61,7 +61,8 @@ pub fn screen(summary: &Summary) -> String {
 }
 
 pub fn page(summary: &Summary) -> String {
-    let (edits, files) = (summary.edits, &summary.file_sessions);
+    let edits = summary.edits;
+    let files = &summary.file_sessions;
     let tiles = [
         (Tone::Plain, percent(summary.failed, edits), "of Edits failed"),
         (Tone::Plain, percent(summary.rework.strict, edits), "were strict rework"),
@@ -132,7 +133,9 @@ fn rework(summary: &Summary) -> Part {
 
 fn gaps(summary: &Summary) -> Option<Part> {
     let rework = &summary.rework;
-    let (median, mean, most) = (figure(rework.median_gap), rework.mean_gap?, number(rework.max_gap?));
+    let median = figure(rework.median_gap);
+    let mean = rework.mean_gap?;
+    let most = number(rework.max_gap?);
     let rows = rework.within.iter().map(|(limit, within)| (format!("Within {}", count(*limit, "step")), *within));
     let note = format!("median {median}, mean {mean:.1}, most {most}");
     Some(Part::new("Steps from writing to strict rework", note, shares(rows, rework.strict, Tone::Plain)))
@@ -178,7 +181,9 @@ fn rules(rules: &Rules) -> Part {
     };
     let note = format!("{} of {} could be judged{found}", number(rules.judged), count(rules.calls, "call"));
     let mut table = Table::new([("", Left), ("", Right)]);
-    rules.by_rule.iter().for_each(|(rule, times)| table.row([Tone::Warn.cell(rule), number(*times).into()]));
+    for (rule, times) in &rules.by_rule {
+        table.row([Tone::Warn.cell(rule), number(*times).into()]);
+    }
     let items = rules.findings.iter().take(LISTED_FINDINGS).map(|finding| {
         let said = format!("{} ({}): {}", finding.rule, finding.level, finding.text);
         (printable(&said).into_owned(), printable(&format!("{} in {}", finding.id, finding.transcript)).into_owned())

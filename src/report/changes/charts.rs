@@ -31,7 +31,9 @@ pub fn days(days: &[Day]) -> Markup {
     for day in days {
         let (date, verdicts) = &mut columns[(offset(day.date) / stride) as usize];
         date.get_or_insert(day.date);
-        Verdict::VARIANTS.iter().for_each(|verdict| verdicts[*verdict] += day.verdicts[*verdict]);
+        for &verdict in Verdict::VARIANTS {
+            verdicts[verdict] += day.verdicts[verdict];
+        }
     }
     let layers: Vec<Layer> = [None].into_iter().chain(Group::VARIANTS.iter().copied().map(Some)).collect();
     let faults = [Some(Group::Faults)];

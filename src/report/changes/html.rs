@@ -89,7 +89,9 @@ fn slices(title: &str, slices: &[Slice], sum_rest: bool) -> Markup {
     let mut table = Table::new([(title, Left), ("changes", Right), ("survived", Right), ("faults", Right)]);
     let mut row = |name: Cell, slices: &[Slice]| {
         let sum = |figure: fn(&Slice) -> u64| slices.iter().map(figure).sum::<u64>();
-        let (changes, survived, faults) = (sum(|it| it.changes), sum(|it| it.survived), sum(|it| it.faults));
+        let changes = sum(|it| it.changes);
+        let survived = sum(|it| it.survived);
+        let faults = sum(|it| it.faults);
         let tone = if faults > 0 { Tone::Bad } else { Tone::Faint };
         table.row([name, number(changes).into(), percent(survived, changes).into(), tone.cell(number(faults))]);
     };

@@ -48,11 +48,16 @@ fn exits(summary: &Summary) -> Table {
     let mut table = Table::new([("", Left), ("", Right), ("", Left)]);
     for Breakdown { name, tone, total, parts } in summary.breakdowns() {
         let rest: u64 = parts.iter().skip(REASONS).map(|(count, _)| count).sum();
-        let parts = parts.into_iter().take(REASONS).chain((rest > 0).then(|| (rest, "for other reasons".to_owned())));
-        let mut lines =
-            wrap(parts.map(|(count, reason)| format!("{} {reason}", number(count))), REASONS_WIDTH).into_iter();
+        let mut reasons: Vec<String> =
+            parts.iter().take(REASONS).map(|(count, reason)| format!("{} {reason}", number(*count))).collect();
+        if rest > 0 {
+            reasons.push(format!("{} for other reasons", number(rest)));
+        }
+        let mut lines = wrap(reasons, REASONS_WIDTH).into_iter();
         table.row([tone.cell(name), tone.cell(number(total)), lines.next().unwrap_or_default().into()]);
-        lines.for_each(|line| table.row(["", "", &line]));
+        for line in lines {
+            table.row(["", "", &line]);
+        }
     }
     table
 }
@@ -68,8 +73,9 @@ fn splits(summary: &Summary) -> Table {
     ];
     let mut table = Table::new([("", Left); 2]);
     for (title, parts) in splits {
-        let mut title = Some(title);
-        wrap(parts, SLICES_WIDTH).iter().for_each(|line| table.row([title.take().unwrap_or_default(), line]));
+        for (index, line) in wrap(parts, SLICES_WIDTH).iter().enumerate() {
+            table.row([if index == 0 { title } else { "" }, line]);
+        }
     }
     table
 }

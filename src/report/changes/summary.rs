@@ -83,7 +83,7 @@ impl Serialize for Verdicts {
 #[derive(Clone, Copy, PartialEq, PartialOrd, Serialize, Display, VariantArray)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
-pub enum Step {
+pub enum FunnelStep {
     Requested,
     Allowed,
     Ran,
@@ -91,7 +91,7 @@ pub enum Step {
     Survived,
 }
 
-impl Step {
+impl FunnelStep {
     /// The last one that a change with this verdict reached.
     pub fn of(verdict: Verdict) -> Self {
         match verdict {
@@ -106,7 +106,7 @@ impl Step {
 
 #[derive(Serialize)]
 pub struct Stage {
-    pub stage: Step,
+    pub stage: FunnelStep,
     pub count: u64,
     /// Over the stage before.
     pub rate: Option<f64>,

@@ -64,7 +64,8 @@ impl Ledger {
                 previous[verdict] += 1;
             }
             let Some(verdict) = change.verdict else {
-                earlier.changes += u64::from(change.earlier.is_some() || !change.judged && period.is_after(change.at));
+                let was_left_pending = !change.judged && period.is_after(change.at);
+                earlier.changes += u64::from(change.earlier.is_some() || was_left_pending);
                 earlier.faults += u64::from(change.earlier.is_some_and(Verdict::is_fault));
                 continue;
             };
@@ -86,13 +87,15 @@ impl Ledger {
             named.filter(|(path, tally)| tally.changes > 0 && !path.is_empty())
         };
         let mut kinds = BTreeMap::<FileKind, Tally>::new();
-        files().for_each(|(path, tally)| kinds.entry(FileKind::of(path)).or_default().add(tally));
+        for (path, tally) in files() {
+            kinds.entry(FileKind::of(path)).or_default().add(tally);
+        }
         let split = |tallies: HashMap<Name, Tally>| {
             by_size(tallies.into_iter().map(|(name, tally)| tally.named(text(&self.names, name))))
         };
         let top_files = |count: fn(&Tally) -> u32| {
-            let top =
-                least(files().filter(|(_, tally)| count(tally) > 0), |(path, tally)| (Reverse(count(tally)), *path));
+            let counted = files().filter(|(_, tally)| count(tally) > 0);
+            let top = least(counted, |(path, tally)| (Reverse(count(tally)), *path));
             top.into_iter().map(|(path, tally)| tally.named(path)).collect()
         };
         let pending = || self.changes.values().filter(|change| !change.judged && period.contains(change.at));
@@ -138,9 +141,12 @@ impl Ledger {
     }
 
     fn exits(&self, group: Group, all: &HashMap<(Verdict, Name), u64>) -> Exits {
-        let mut reasons: Vec<_> = (all.iter().filter(|((verdict, _), _)| Group::of(*verdict) == Some(group)))
-            .map(|(&(verdict, reason), &count)| Exit { verdict, reason: text(&self.names, reason).to_owned(), count })
-            .collect();
+        let mut reasons = Vec::new();
+        for (&(verdict, reason), &count) in all {
+            if Group::of(verdict) == Some(group) {
+                reasons.push(Exit { verdict, reason: text(&self.names, reason).to_owned(), count });
+            }
+        }
         reasons.sort_by(|a, b| (b.count, a.verdict, &a.reason).cmp(&(a.count, b.verdict, &b.reason)));
         Exits { group, count: reasons.iter().map(|exit| exit.count).sum(), reasons }
     }
@@ -185,37 +191,46 @@ fn text(names: &Names, name: Name) -> &str {
 }
 
 fn funnel(current: Verdicts, previous: Option<Verdicts>) -> Vec<Stage> {
-    let reached = |verdicts: Verdicts, step| verdicts.sum(|verdict| Step::of(verdict) >= step);
-    let stage = |(index, &step): (usize, &Step)| {
-        let rate = |verdicts| share(reached(verdicts, step), reached(verdicts, Step::VARIANTS[index.checked_sub(1)?]));
-        let (rate, previous_rate) = (rate(current), previous.and_then(rate));
-        Stage {
+    let reached = |verdicts: Verdicts, step| verdicts.sum(|verdict| FunnelStep::of(verdict) >= step);
+    let mut stages = Vec::new();
+    let mut step_before = None;
+    for &step in FunnelStep::VARIANTS {
+        let rate_in = |verdicts| share(reached(verdicts, step), reached(verdicts, step_before?));
+        let rate = rate_in(current);
+        let previous_rate = previous.and_then(rate_in);
+        stages.push(Stage {
             stage: step,
             count: reached(current, step),
             rate,
             previous_count: previous.map(|previous| reached(previous, step)),
             previous_rate,
             rate_change: rate.zip(previous_rate).map(|(now, then)| now - then),
-        }
-    };
-    Step::VARIANTS.iter().enumerate().map(stage).collect()
+        });
+        step_before = Some(step);
+    }
+    stages
 }
 
 /// Percentiles by nearest rank.
 fn latency(waits: &mut [u32]) -> Option<Latency> {
     let calls = waits.len();
-    let mut percentile =
-        |percent: usize| Some(*waits.select_nth_unstable((calls * percent).div_ceil(100).checked_sub(1)?).1);
+    let mut percentile = |percent: usize| {
+        let rank = (calls * percent).div_ceil(100);
+        let (_, wait, _) = waits.select_nth_unstable(rank.checked_sub(1)?);
+        Some(*wait)
+    };
     Some(Latency { calls: calls as u64, p50_ms: percentile(50)?.into(), p95_ms: percentile(95)?.into() })
 }
 
+/// The lowest reading of each of `READINGS` equal stretches of time.
 fn thinned(readings: &[Reading]) -> Vec<Reading> {
     let seconds = || readings.iter().map(|reading| reading.at.as_second());
     let (Some(first), Some(last)) = (seconds().min(), seconds().max()) else { return Vec::new() };
     let mut lowest = BTreeMap::new();
     for reading in readings {
         let stretch = (reading.at.as_second() - first) * READINGS / (last - first + 1);
-        lowest.entry(stretch).and_modify(|it: &mut Reading| *it = *reading.min(it)).or_insert(*reading);
+        let known = lowest.entry(stretch).or_insert(*reading);
+        *known = *reading.min(known);
     }
     lowest.into_values().collect()
 }

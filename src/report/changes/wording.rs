@@ -2,7 +2,7 @@
 
 use jiff::tz::TimeZone;
 
-use super::summary::{Group, RuleCount, Slice, Step, Summary};
+use super::summary::{FunnelStep, Group, RuleCount, Slice, Summary};
 use crate::model::file::size;
 use crate::model::path::printable;
 use crate::model::record::{Client, Verdict};
@@ -64,14 +64,16 @@ impl Summary {
 
     /// What the figures leave out.
     pub(super) fn caveats(&self) -> Vec<(Tone, String)> {
-        let earlier = (self.earlier.changes > 0).then(|| {
-            let (changes, faults) =
-                (count(self.earlier.changes, "earlier change"), count(self.earlier.faults, "fault"));
-            (Tone::Faint, format!("Not counted: {changes} with {faults}; add `--since all`."))
-        });
+        let mut caveats = Vec::new();
+        if self.earlier.changes > 0 {
+            let changes = count(self.earlier.changes, "earlier change");
+            let faults = count(self.earlier.faults, "fault");
+            caveats.push((Tone::Faint, format!("Not counted: {changes} with {faults}; add `--since all`.")));
+        }
         let skipped = story::skipped(self.damaged_lines, self.newer_lines);
         let warnings = skipped.into_iter().chain(self.lowered.clone());
-        earlier.into_iter().chain(warnings.map(|sentence| (Tone::Warn, sentence))).collect()
+        caveats.extend(warnings.map(|sentence| (Tone::Warn, sentence)));
+        caveats
     }
 
     pub(super) fn funnel_table(&self) -> Table {
@@ -88,12 +90,13 @@ impl Summary {
                 }
                 (_, _, Some(change)) if change.abs() < 0.0005 => Tone::Faint.cell("0.0 pts"),
                 (_, _, Some(change)) => {
-                    if change < 0.0 { Tone::Bad } else { Tone::Good }.cell(format!("{:+.1} pts", change * 100.0))
+                    let tone = if change < 0.0 { Tone::Bad } else { Tone::Good };
+                    tone.cell(format!("{:+.1} pts", change * 100.0))
                 }
                 _ => "-".into(),
             };
             let rate = before.map(|before| percent(stage.count, before)).unwrap_or_default();
-            let tone = if stage.stage == Step::Survived { Tone::Good } else { Tone::Plain };
+            let tone = if stage.stage == FunnelStep::Survived { Tone::Good } else { Tone::Plain };
             let bar = tone.bar(stage.count, self.requested);
             table.row([stage.stage.to_string().into(), number(stage.count).into(), rate.into(), trend, bar]);
             before = Some(stage.count);
@@ -129,8 +132,12 @@ impl Summary {
         let group = |name: &str, rules: &[RuleCount]| {
             Breakdown::new(name, Tone::Plain, rules.iter().map(|it| (it.count, it.rule.clone())))
         };
-        let warned = (!self.warnings.is_empty()).then(|| group("warned", &self.warnings));
-        exits.chain([group("overridden", &self.overridden)]).chain(warned).collect()
+        let mut breakdowns: Vec<Breakdown> = exits.collect();
+        breakdowns.push(group("overridden", &self.overridden));
+        if !self.warnings.is_empty() {
+            breakdowns.push(group("warned", &self.warnings));
+        }
+        breakdowns
     }
 
     pub(super) fn health_table(&self, zone: &TimeZone) -> Table {
@@ -143,13 +150,15 @@ impl Summary {
         let tone = if self.temp.warnings > 0 { Tone::Warn } else { Tone::Plain };
         row("temp space", tone, format!("{lowest}; {}", count(self.temp.warnings, "warning")));
         if let Some(latency) = &self.latency {
-            let (p50, p95) = (duration(latency.p50_ms), duration(latency.p95_ms));
+            let p50 = duration(latency.p50_ms);
+            let p95 = duration(latency.p95_ms);
             row("to verdict", Tone::Plain, format!("p50 {p50}, p95 {p95} from the request"));
         }
         match &self.oldest_pending {
             None => row("pending", Tone::Plain, "none".to_owned()),
             Some(oldest) => {
-                let (pending, since) = (count(self.pending, "change"), local(oldest.at, zone));
+                let pending = count(self.pending, "change");
+                let since = local(oldest.at, zone);
                 row("pending", Tone::Plain, format!("{pending}, not counted; oldest since {since}"));
                 row("", Tone::Faint, oldest.show.clone());
             }

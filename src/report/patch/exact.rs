@@ -107,10 +107,12 @@ fn quoted(prefix: &str, name: &[u8]) -> String {
 
 /// A tab ends a name that has spaces.
 fn label(exists: bool, prefix: &str, name: &[u8]) -> String {
-    match exists {
-        false => "/dev/null".to_owned(),
-        true if name.contains(&b' ') => quoted(prefix, name) + "\t",
-        true => quoted(prefix, name),
+    if !exists {
+        "/dev/null".to_owned()
+    } else if name.contains(&b' ') {
+        quoted(prefix, name) + "\t"
+    } else {
+        quoted(prefix, name)
     }
 }
 

@@ -121,7 +121,9 @@ impl Story<'_> {
             }
             text += &format!("\n{}", readable::body(&FileDiff::of_record(record), source));
         }
-        if let Some(last) = records.iter().rfind(|record| record.kind == Kind::Change).filter(|_| changes.is_empty()) {
+        if changes.is_empty()
+            && let Some(last) = records.iter().rfind(|record| record.kind == Kind::Change)
+        {
             let why = match last.verdict {
                 None => "the call has no verdict yet",
                 Some(Verdict::Unverified) => "the change could not be checked",

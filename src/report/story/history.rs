@@ -43,14 +43,18 @@ pub fn merged(entries: Vec<Entry>) -> Vec<Entry> {
 
 fn add(earlier: &mut Vec<Entry>, mut entry: Entry) {
     let record = &entry.record;
-    let Some(last) = earlier.last().map(|last| &last.record).filter(|_| record.replaced_something()) else {
-        return earlier.push(entry);
+    let last = match earlier.last() {
+        Some(last) if record.replaced_something() => &last.record,
+        _ => return earlier.push(entry),
     };
     let follows = last.after_version() == record.before_version();
     // While the call ran, another call's hook may have found its change, and could not yet say whose it was.
     let outside = earlier.iter().rev().take_while(|it| it.record.kind == Kind::Outside);
     let found_early = outside.map(|it| it.record.before_version()).position(|it| it == record.before_version());
-    if let Some(position) = found_early.filter(|_| !follows && is_of_call(record)) {
+    if let Some(position) = found_early
+        && !follows
+        && is_of_call(record)
+    {
         earlier.truncate(earlier.len() - position - 1);
     } else if last.before_version() == record.before_version() && last.after_version() == record.after_version() {
         // A hook that was killed logged it already.

@@ -26,9 +26,10 @@ pub fn timeline(
     let mut horizon = Horizon::default();
     for marked in mark(records) {
         horizon.advance(&marked.record);
-        let may_end = gathered.has_more
-            || gathered.has_changes_without_turn && !gathered.turns.is_empty()
-            || scope.period.since.is_some_and(|since| horizon.is_past(since));
+        // Records that lack a turn are older than all that have one.
+        let is_past_all_turns = gathered.has_changes_without_turn && !gathered.turns.is_empty();
+        let is_past_period = scope.period.since.is_some_and(|since| horizon.is_past(since));
+        let may_end = gathered.has_more || is_past_all_turns || is_past_period;
         if may_end && gathered.earliest.is_none_or(|began| horizon.is_past(began)) {
             break;
         }
@@ -63,7 +64,9 @@ impl Gathered {
         let is_fault = record.verdict.is_some_and(Verdict::is_fault);
         if is_fault || is_later_verdict(record) {
             let is_latest = self.settled.insert((record.id.to_string(), record.path.to_string()));
-            self.faults.extend((is_fault && is_latest).then(|| record.clone()));
+            if is_fault && is_latest {
+                self.faults.push(record.clone());
+            }
         }
         if !is_news(record) {
             return;

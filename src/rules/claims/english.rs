@@ -100,7 +100,8 @@ fn with_name_as_subject(after: &[&str]) -> Option<Reading> {
 /// `None` if the words before the verb give the deed to someone else, or leave it in doubt.
 fn voice(subject: &[&str], verb: &str) -> Option<Voice> {
     if let Some(at) = subject.iter().rposition(|word| among("i i've", word)) {
-        let (opening, rest) = (&subject[..at], &subject[at + 1..]);
+        let opening = &subject[..at];
+        let rest = &subject[at + 1..];
         let starts_clause = opening.last().is_none_or(|word| among(MARKS, word) || among("and so but", word));
         let is_own = matches!(rest, [] | ["have"]) || is_earlier_deed(rest);
         return (starts_clause && is_own && !has(opening, "if example said")).then_some(Voice::FirstPerson);

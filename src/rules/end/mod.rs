@@ -5,8 +5,10 @@ pub mod conflict;
 use super::case::Case;
 use super::claims::{self, Unfounded};
 use super::facts::Recall;
+use crate::model::call::Caller;
 use crate::model::decision::{Decision, Message, Note, Voice};
-use crate::model::finding::{Level, Rule};
+use crate::model::finding::Rule;
+use crate::model::path::resolve;
 use crate::model::record::{Kind, Record};
 
 pub fn decide(case: &Case<'_>, decision: &mut Decision) {
@@ -27,9 +29,10 @@ pub fn decide(case: &Case<'_>, decision: &mut Decision) {
             && case.is_first(decision, format!("markers {} {path}", case.progress.turn.id))
         {
             case.say(decision, Voice::User, &finding);
-            let message = Message { voice: Voice::Model, text: finding.to_string() };
-            let is_on = case.policy.level(finding.rule) != Level::Off;
-            decision.notes.extend(is_on.then(|| Note { session: case.caller.session.clone(), message }));
+            if case.is_on(finding.rule) {
+                let message = Message { voice: Voice::Model, text: finding.to_string() };
+                decision.notes.push(Note { session: case.caller.session.clone(), message });
+            }
         }
     }
 }
@@ -52,12 +55,12 @@ fn unfounded(case: &Case<'_>, decision: &mut Decision, source: &str) -> Vec<Unfo
         case.claims.iter().filter_map(|(statement, evidence)| claims::challenge(statement, evidence)).collect();
     unfounded.retain(|claim| case.is_first(decision, format!("claim {source} {}", claim.path)));
     let caller = if case.caller.id.is_empty() {
-        crate::model::call::Caller { id: format!("stop-{}", case.now.as_millisecond()), ..case.caller.clone() }
+        Caller { id: format!("stop-{}", case.now.as_millisecond()), ..case.caller.clone() }
     } else {
         case.caller.clone()
     };
     for claim in &unfounded {
-        let path = crate::model::path::resolve(&case.caller.project.to_path(), &claim.path);
+        let path = resolve(&case.caller.project.to_path(), &claim.path);
         let record = caller.record(&path.to_string_lossy(), case.now);
         let rules = vec![Rule::FalseClaim.to_string()];
         decision.records.push(Record { kind: Kind::Claim, reason: claim.why.to_string().into(), rules, ..record });

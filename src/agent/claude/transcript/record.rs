@@ -110,7 +110,7 @@ impl<'a> Record<'a> {
             })
         };
         let blocks: Vec<&RawValue> = record.object("message").get("content").unwrap_or_default();
-        let nested = record.object("data").get("message").filter(|_| depth < MOST_NESTED);
+        let nested = if depth < MOST_NESTED { record.object("data").get("message") } else { None };
         Self {
             message: Some(Message { content: Some(Content::Blocks(blocks.into_iter().filter_map(block).collect())) }),
             data: Some(Progress { message: nested.map(|nested| Box::new(Self::salvage(&nested, depth + 1))) }),
@@ -135,14 +135,17 @@ impl<'a> Record<'a> {
                 }
                 _ => None,
             };
-            entry.into_iter().for_each(&mut *visit);
+            if let Some(entry) = entry {
+                visit(entry);
+            }
         }
     }
 }
 
 /// A call whose input is incomplete was still made, and counts.
 fn call(block: &Block<'_>) -> Option<Call> {
-    let (tool, empty) = (block.name.0.parse().ok()?, Object::default());
+    let tool = block.name.0.parse().ok()?;
+    let empty = Object::default();
     let input = block.input.as_ref().unwrap_or(&empty);
     let text = |object: &Object<'_>, key: &str| Cow::Owned(object.text(key).unwrap_or_default().into_owned());
     let replacement = |edit: &Object<'_>| Replacement {
@@ -174,8 +177,10 @@ fn before(result: &RawValue) -> Option<Before> {
     }
 }
 
+/// The old lines of the hunks, each at its own number, with empty lines between.
 fn excerpt(hunks: &[Object<'_>]) -> Option<String> {
-    let (mut text, mut next) = (String::new(), 1);
+    let mut text = String::new();
+    let mut next = 1;
     for hunk in hunks {
         let start = hunk.get::<usize>("oldStart").filter(|start| *start < MOST_LINES)?.max(next);
         text.push_str(&"\n".repeat(start - next));

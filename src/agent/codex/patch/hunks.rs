@@ -6,20 +6,20 @@ const END_OF_FILE: &str = "*** End of File";
 pub struct Hunk<'a> {
     /// A line of the file, given after `@@`, below which the hunk is looked for.
     pub anchor: Option<&'a str>,
-    pub steps: Vec<Step<'a>>,
+    pub steps: Vec<HunkStep<'a>>,
     /// It fits only at the end of the file.
     pub is_at_end: bool,
 }
 
 /// One line of a hunk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Step<'a> {
+pub enum HunkStep<'a> {
     Keep(&'a str),
     Remove(&'a str),
     Add(&'a str),
 }
 
-impl<'a> Step<'a> {
+impl<'a> HunkStep<'a> {
     /// The line that the file is to have at this step.
     pub fn old(self) -> Option<&'a str> {
         match self {
@@ -55,7 +55,7 @@ pub fn parse(text: &str) -> Option<Vec<Hunk<'_>>> {
         } else if marker == END_OF_FILE {
             hunk.is_at_end = true;
         } else if !(hunk.is_at_end && marker.is_empty()) {
-            hunk.steps.push(Step::parse(line)?);
+            hunk.steps.push(HunkStep::parse(line)?);
         }
     }
     hunks.retain(|hunk| !hunk.steps.is_empty());

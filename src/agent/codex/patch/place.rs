@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::hunks::{Hunk, Step};
+use super::hunks::{Hunk, HunkStep};
 
 /// How closely a line of the patch reads like one of the file. A looser match counts only if there is no closer one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,7 +92,7 @@ pub fn all<'a>(lines: &[&str], hunks: Vec<Hunk<'a>>) -> Option<Vec<Placed<'a>>> 
 fn split_off_closing_additions<'a>(hunk: &mut Hunk<'a>) -> Hunk<'a> {
     let steps = &mut hunk.steps;
     let kept = match steps.iter().rposition(|step| step.old().is_some()) {
-        Some(last_old) if matches!(steps[last_old], Step::Keep(_)) => last_old + 1,
+        Some(last_old) if matches!(steps[last_old], HunkStep::Keep(_)) => last_old + 1,
         Some(_) => steps.len(),
         None => 0,
     };
@@ -116,14 +116,18 @@ fn drop_closing_blank(hunk: &mut Hunk<'_>) -> Option<()> {
     let steps = &mut hunk.steps;
     let last_old = steps.iter().rposition(|step| step.old().is_some())?;
     match steps[last_old] {
-        Step::Keep("") => steps[last_old] = Step::Add(""),
-        Step::Remove("") => drop(steps.remove(last_old)),
+        HunkStep::Keep("") => steps[last_old] = HunkStep::Add(""),
+        HunkStep::Remove("") => {
+            steps.remove(last_old);
+        }
         _ => return None,
     }
-    let last_new = steps.iter().rposition(|step| !matches!(step, Step::Remove(_)));
+    let last_new = steps.iter().rposition(|step| !matches!(step, HunkStep::Remove(_)));
     match last_new.map(|index| (index, steps[index])) {
-        Some((index, Step::Add(""))) => drop(steps.remove(index)),
-        Some((index, Step::Keep(""))) => steps[index] = Step::Remove(""),
+        Some((index, HunkStep::Add(""))) => {
+            steps.remove(index);
+        }
+        Some((index, HunkStep::Keep(""))) => steps[index] = HunkStep::Remove(""),
         _ => {}
     }
     Some(())

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::hunks::{Hunk, Step};
+use super::hunks::{Hunk, HunkStep};
 use super::place::{self, Placed};
 use crate::model::change::{Expected, Surprise};
 use crate::model::lines::indent;
@@ -65,11 +65,11 @@ impl Writer<'_> {
     }
 
     /// Context stays as the file has it.
-    fn take(&mut self, step: Step<'_>) {
+    fn take(&mut self, step: HunkStep<'_>) {
         match step {
-            Step::Keep(_) => self.keep_up_to(self.next + 1),
-            Step::Remove(_) => self.next += 1,
-            Step::Add(text) => self.write(text, self.old.usual_ending()),
+            HunkStep::Keep(_) => self.keep_up_to(self.next + 1),
+            HunkStep::Remove(_) => self.next += 1,
+            HunkStep::Add(text) => self.write(text, self.old.usual_ending()),
         }
     }
 }
@@ -89,7 +89,9 @@ pub fn of(before: &Text<'_>, hunks: Vec<Hunk<'_>>) -> Option<Expected<'static>> 
     for (index, placed) in all.iter().enumerate() {
         writer.keep_up_to(placed.start);
         let line = writer.line;
-        placed.hunk.steps.iter().for_each(|step| writer.take(*step));
+        for step in &placed.hunk.steps {
+            writer.take(*step);
+        }
 
         let next_hunk = all.get(index + 1).map_or(old.texts.len(), |next| next.start);
         if let Some(other) = second_match(placed, &old.texts[writer.next..next_hunk]) {
@@ -113,7 +115,7 @@ pub fn of(before: &Text<'_>, hunks: Vec<Hunk<'_>>) -> Option<Expected<'static>> 
 /// Where else it fits among the lines between it and the next hunk, if nothing in it says which place is meant.
 fn second_match(placed: &Placed<'_>, below: &[&str]) -> Option<usize> {
     let hunk = &placed.hunk;
-    let changes_nothing = hunk.steps.iter().all(|step| matches!(step, Step::Keep(_)));
+    let changes_nothing = hunk.steps.iter().all(|step| matches!(step, HunkStep::Keep(_)));
     if hunk.anchor.is_some() || changes_nothing {
         return None;
     }
@@ -122,23 +124,26 @@ fn second_match(placed: &Placed<'_>, below: &[&str]) -> Option<usize> {
 
 /// The first new line that is level with the old ones just before it, as the hunk has those and the file does not.
 /// It is counted from 0 in the hunk's result. `found` are the file's lines from the hunk's start.
-fn misindented(steps: &[Step<'_>], found: &[&str]) -> Option<usize> {
+fn misindented(steps: &[HunkStep<'_>], found: &[&str]) -> Option<usize> {
     let mut found = found.iter();
     let mut wrong_levels: Vec<&str> = Vec::new();
     let mut written = 0;
     for step in steps {
         match *step {
-            Step::Add(text) if !text.trim().is_empty() && wrong_levels.contains(&indentation(text)) => {
+            HunkStep::Add(text) if !text.trim().is_empty() && wrong_levels.contains(&indentation(text)) => {
                 return Some(written);
             }
-            Step::Add(_) => written += 1,
-            Step::Remove(text) => wrong_levels.extend(wrong_level(text, found.next()?)),
-            Step::Keep(text) => {
+            HunkStep::Add(_) => written += 1,
+            HunkStep::Remove(text) => wrong_levels.extend(wrong_level(text, found.next()?)),
+            HunkStep::Keep(text) => {
                 let real = found.next()?;
                 // A line of context that was sent without its mark has lost one blank to it.
                 let lacks_mark = real.strip_prefix(' ') == Some(text);
                 if !text.trim().is_empty() {
-                    wrong_levels = Vec::from_iter(wrong_level(text, real).filter(|_| !lacks_mark));
+                    wrong_levels.clear();
+                    if !lacks_mark {
+                        wrong_levels.extend(wrong_level(text, real));
+                    }
                 }
                 written += 1;
             }

@@ -57,7 +57,8 @@ fn section(text: &str) -> Option<Section<'_>> {
         return Some(Section { path, operation: Operation::Delete });
     }
     let (second, rest) = first_line(body);
-    let destination = second.strip_prefix(MOVE).filter(|_| body.starts_with(MOVE));
+    // With a blank before it, the line is a hunk's context.
+    let destination = if body.starts_with(MOVE) { second.strip_prefix(MOVE) } else { None };
     let hunks = if destination.is_some() { rest } else { body };
     Some(Section { path: header.strip_prefix(UPDATE)?, operation: Operation::Update { hunks, destination } })
 }

@@ -43,7 +43,10 @@ pub fn harm(old: &Version<'_>, new: &Version<'_>) -> Option<(Harm, usize)> {
         (Encoding::Other, Encoding::Other) => {
             let mark = "\u{fffd}".as_bytes();
             let count = |bytes| memmem::find_iter(bytes, mark).count();
-            let first = memmem::find(new.bytes, mark).filter(|_| count(new.bytes) > count(old.bytes))?;
+            if count(new.bytes) <= count(old.bytes) {
+                return None;
+            }
+            let first = memmem::find(new.bytes, mark)?;
             return Some((Harm::LegacyDestroyed, new.bytes[..first].split(|byte| *byte == b'\n').count()));
         }
         (Encoding::Other, _) => (Harm::LegacyDestroyed, destroyed(old.bytes, after)?),
@@ -87,7 +90,7 @@ fn garbled(before: &str, after: &str) -> Option<(Harm, usize)> {
 
 /// Where a character of `old` has given way to its own bytes, read in another encoding.
 fn encoded_twice(old: &str, new: &str) -> Option<usize> {
-    let gained = |text: &str| new.find(text).filter(|_| new.matches(text).count() > old.matches(text).count());
+    let gained = |text: &str| if new.matches(text).count() > old.matches(text).count() { new.find(text) } else { None };
     old.chars().filter(|c| !c.is_ascii()).take(MOST_CHARACTERS).find_map(|character| {
         if new.matches(character).count() == old.matches(character).count() {
             return None;
@@ -96,8 +99,8 @@ fn encoded_twice(old: &str, new: &str) -> Option<usize> {
         let as_latin_1: String = bytes.iter().map(|byte| char::from(*byte)).collect();
         let as_windows: String = bytes.iter().map(|byte| windows_1252(*byte)).collect();
         let is_kana = matches!(character, 'ぁ'..='ヿ');
-        let as_shift_jis = MISREAD_KANA.into_iter().filter(|_| is_kana);
-        [&*as_latin_1, &*as_windows].into_iter().chain(as_shift_jis).find_map(gained)
+        let as_shift_jis = if is_kana { MISREAD_KANA.as_slice() } else { &[] };
+        [&*as_latin_1, &*as_windows].into_iter().chain(as_shift_jis.iter().copied()).find_map(gained)
     })
 }
 

@@ -31,8 +31,11 @@ pub fn on_form(
         crlf(old).abs_diff(crlf(new)) > lines::count(window.old).max(lines::count(window.new))
     };
     let mut findings = Vec::new();
-    if before.endings != Endings::Mixed || reaches_untouched_lines() {
-        findings.extend(turned_endings(path, before, after).filter(|_| !has_committed_endings(case, path, after)));
+    if (before.endings != Endings::Mixed || reaches_untouched_lines())
+        && let Some(finding) = turned_endings(path, before, after)
+        && !has_committed_endings(case, path, after)
+    {
+        findings.push(finding);
     }
     if !old.is_empty() && !after.body.is_empty() {
         findings.extend(turned_encoding(path, before.encoding, after.encoding));
@@ -117,7 +120,8 @@ pub fn on_inode(path: &str, before: FileState, after: FileState) -> Vec<Finding>
         )));
     }
     if before.version.mode & 0o111 != 0 && after.version.mode & 0o111 == 0 {
-        let (name, word) = (printable(path), shell_word(path));
+        let name = printable(path);
+        let word = shell_word(path);
         findings.push(
             Rule::ExecutableBit
                 .says(format!("{name} is no longer executable. To mend it: chmod {:o} {word}", before.version.mode)),

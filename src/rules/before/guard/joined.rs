@@ -17,7 +17,8 @@ pub fn joined_lines(path: &str, step: &Replaced<'_>) -> Option<Finding> {
     let indents = indentation_is_syntax(path);
     let joins = |at: usize| {
         let line = around(step.after, at..at);
-        let (left, right) = (&step.after[line.start..at], &step.after[at..line.end]);
+        let left = &step.after[line.start..at];
+        let right = &step.after[at..line.end];
         let passes_on_indent = indents && step.took_newline && !left.is_empty();
         !right.trim().is_empty() && (passes_on_indent || !left.trim().is_empty())
     };

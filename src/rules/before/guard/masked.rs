@@ -25,7 +25,8 @@ struct Entry<'a> {
 }
 
 pub fn masked_value(proposal: &Proposal<'_>) -> Option<Finding> {
-    let (dropped, added) = (&proposal.difference.dropped, &proposal.difference.added);
+    let dropped = &proposal.difference.dropped;
+    let added = &proposal.difference.added;
     if dropped.is_empty() || !holds_settings(proposal) {
         return None;
     }

@@ -114,7 +114,8 @@ fn inspect_cell(path: &str, replaced: Option<Cell>, source: &str) -> Vec<Finding
 
 fn encoding(path: &str, before: &str) -> Finding {
     let line = lines::line_at(before, before.find('\u{fffd}').unwrap_or(0));
-    let (name, word) = (printable(path), shell_word(path));
+    let name = printable(path);
+    let word = shell_word(path);
     let (change, convert) = if cfg!(windows) {
         let change = format!(
             "$f = {word}; $e = [Text.Encoding]::GetEncoding('latin1'); \

@@ -46,7 +46,9 @@ impl<'a> Remark<'a> {
         } else if aside.is_set_off() || emphasised {
             // Dots alone are punctuation here.
             item.contains(char::is_alphanumeric).then_some(aside)
-        } else if let Some(start) = item.rfind(['(', '[', '（']).filter(|_| item.ends_with([')', ']', '）'])) {
+        } else if item.ends_with([')', ']', '）'])
+            && let Some(start) = item.rfind(['(', '[', '（'])
+        {
             Some(Self { text: &item[start..], setting: Setting::Tag })
         } else {
             (!line.starts_with('#')).then_some(Self { text: item, setting: Setting::Sentence })
