@@ -63,7 +63,10 @@ pub fn session_start(event: &Event<'_>) -> Option<Timestamp> {
 /// Whether the client's settings have another hook that runs after each edit, as formatters and fixers do.
 pub fn has_fixer(client: Client, project: &Path) -> bool {
     match client {
-        Client::Claude => claude::settings::layers(project).0.has_other_hook_after_edits(),
+        Client::Claude => {
+            let (layers, _) = claude::settings::layers(project);
+            layers.has_other_hook_after_edits(project)
+        }
         Client::Codex => codex::settings::has_other_hook_after_patches(project),
     }
 }

@@ -48,6 +48,30 @@ fn what_a_fixer_takes_back_whole_is_a_receipt_if_there_is_one_and_else_an_alarm(
 }
 
 #[test]
+fn a_plugins_fixer_counts_while_the_plugin_is_enabled() {
+    let play = |id: &str, is_enabled: bool| {
+        let world = World::new();
+        let group = json!({ "matcher": "Edit|Write", "hooks": [{ "type": "command", "command": "ruff check --fix" }] });
+        world.put("../plugin/hooks/hooks.json", json!({ "hooks": { "PostToolUse": [group] } }).to_string());
+        let list = json!({ "plugins": { id: [{ "scope": "user", "installPath": world.root.join("plugin") }] } });
+        world.put("../home/.claude/plugins/installed_plugins.json", list.to_string());
+        world.put("../home/.claude/settings.json", json!({ "enabledPlugins": { id: is_enabled } }).to_string());
+
+        let before = "import os\n\nprint(os)\n";
+        world.put("a.py", before);
+        let call = world.edit_call("a.py", "os\n\n", "os\nimport sys\n\n");
+        call.before().silent();
+        std::fs::rename(world.put("temp", before), world.path("a.py")).unwrap();
+        call.after(json!({ "originalFile": before }))
+    };
+    let reply = play("ruff@market", true);
+    reply.calm();
+    assert!(reply.told().contains("removed part of the new text at line"), "{reply:?}");
+    play("ruff@market", false).alarm("lost", 2);
+    play("hookguard@market", true).alarm("lost", 2);
+}
+
+#[test]
 fn what_no_fixer_would_take_back_is_an_alarm() {
     let edits: [Edit; 15] = [
         ["a.py", "t = a + b * c\n", "a + b", "(a + b)"],

@@ -6,8 +6,8 @@ use std::path::Path;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::plugin;
-use crate::agent::settings::{Entry, Layer, NAME, Registration, Scope};
+use super::plugin::{self, Installed};
+use crate::agent::settings::{Entry, Layer, NAME, Plugin, Registration, Scope, Settings};
 use crate::host::env;
 
 /// Each of these makes the client run no hooks.
@@ -47,38 +47,36 @@ impl Layers {
     /// Those in files, then the plugins that are both enabled and installed.
     pub fn registrations(&self, project: &Path, binary: &str) -> Vec<Registration> {
         let mut found: Vec<_> = self.0.iter().filter_map(|layer| layer.registration(binary)).collect();
-        for (id, layer) in self.enabled_plugins() {
-            if let Some((plugin, entries)) = plugin::installed(&id, project, binary) {
-                found.push(Registration {
-                    scope: layer.scope,
-                    path: layer.path.clone(),
-                    plugin: Some(plugin),
-                    entries,
-                });
-            }
+        for (plugin, layer) in self.plugins(project, is_own_plugin) {
+            let entries = plugin::own_entries(&plugin, binary);
+            found.push(Registration { scope: layer.scope, path: layer.path.clone(), plugin: Some(plugin), entries });
         }
         found
     }
 
-    /// hookguard's, from any marketplace, each with the file that enables it.
-    fn enabled_plugins(&self) -> Vec<(String, &Layer)> {
+    /// Those that are wanted, enabled and installed, each with the file that enables it.
+    fn plugins(&self, project: &Path, is_wanted: fn(&str) -> bool) -> Vec<(Plugin, &Layer)> {
         let mut decided = BTreeMap::new();
         for (plugins, layer) in self.values::<BTreeMap<String, Value>>(&["enabledPlugins"]) {
             for (id, enabled) in plugins {
                 decided.entry(id).or_insert((enabled != false, layer));
             }
         }
-        decided.retain(|id, (enabled, _)| *enabled && id.split('@').next() == Some(NAME));
-        decided.into_iter().map(|(id, (_, layer))| (id, layer)).collect()
+        decided.retain(|id, (enabled, _)| *enabled && is_wanted(id));
+        if decided.is_empty() {
+            return Vec::new();
+        }
+        let installed = Installed::load();
+        decided.into_iter().filter_map(|(id, (_, layer))| Some((installed.find(&id, project)?, layer))).collect()
     }
 
     /// Whether any other hook runs after a file tool, as formatters and fixers do.
-    pub fn has_other_hook_after_edits(&self) -> bool {
-        let follows_edits = |entry: &Entry| {
-            entry.event == "PostToolUse" && (entry.matcher.may_match("Edit") || entry.matcher.may_match("Write"))
-        };
-        let mut entries = self.0.iter().flat_map(|layer| layer.settings.entries());
-        entries.any(|entry| follows_edits(&entry) && !entry.handler.is_own(NAME))
+    pub fn has_other_hook_after_edits(&self, project: &Path) -> bool {
+        if self.0.iter().any(|layer| has_other_hook_after_edits(&layer.settings)) {
+            return true;
+        }
+        let others = self.plugins(project, |id| !is_own_plugin(id));
+        others.iter().any(|(plugin, _)| has_other_hook_after_edits(&plugin::hooks(plugin)))
     }
 
     /// The settings that stop the client from running hooks registered in that scope.
@@ -111,13 +109,24 @@ impl Layers {
     }
 }
 
+/// From any marketplace.
+fn is_own_plugin(id: &str) -> bool {
+    id.split('@').next() == Some(NAME)
+}
+
+fn has_other_hook_after_edits(settings: &Settings) -> bool {
+    let follows_edits = |entry: &Entry| {
+        entry.event == "PostToolUse" && (entry.matcher.may_match("Edit") || entry.matcher.may_match("Write"))
+    };
+    settings.entries().iter().any(|entry| follows_edits(entry) && !entry.handler.is_own(NAME))
+}
+
 #[cfg(test)]
 mod tests {
     use std::path::PathBuf;
 
     use super::Scope::*;
     use super::*;
-    use crate::agent::settings::Settings;
 
     #[test]
     fn a_switch_counts_by_where_it_is_set_and_where_the_hook_is_registered() {

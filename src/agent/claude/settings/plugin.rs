@@ -1,10 +1,10 @@
-//! hookguard as an installed plugin, which may carry the binary.
+//! Installed plugins: hookguard's own, which may carry the binary, and the hooks of others.
 
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use crate::agent::settings::{Entry, Plugin, file};
+use crate::agent::settings::{Entry, Plugin, Settings, file};
 use crate::host::env;
 use crate::host::file::real_path;
 
@@ -26,18 +26,35 @@ pub fn is_in_plugin_cache(path: &Path) -> bool {
     folder().is_some_and(|folder| real_path(path).starts_with(real_path(&folder.join("cache"))))
 }
 
-/// The installed copy of a plugin, and its entries with the plugin's folder filled in.
-pub fn installed(id: &str, project: &Path, binary: &str) -> Option<(Plugin, Vec<Entry>)> {
-    let list = file::load(&folder()?.join("installed_plugins.json"), &[]).ok()?;
-    let installations: Vec<Installation> = list.value(&["plugins", id])?;
-    let for_this_project = installations.iter().find(|it| it.project_path.as_deref() == Some(project));
-    let for_all = installations.iter().find(|it| it.project_path.is_none());
-    let root = for_this_project.or(for_all).or(installations.first())?.install_path.clone();
+/// The client's list of what it has installed.
+pub struct Installed(Settings);
 
-    let hooks = root.join("hooks").join("hooks.json");
-    let mut entries = file::load(&hooks, &[]).unwrap_or_default().own_entries(binary);
-    for Entry { handler, .. } in &mut entries {
-        handler.command = handler.command.replace("${CLAUDE_PLUGIN_ROOT}", &root.to_string_lossy());
+impl Installed {
+    pub fn load() -> Self {
+        let list = folder().and_then(|folder| file::load(&folder.join("installed_plugins.json"), &[]).ok());
+        Self(list.unwrap_or_default())
     }
-    Some((Plugin { id: id.to_owned(), root, hooks }, entries))
+
+    /// The copy of a plugin that the project uses.
+    pub fn find(&self, id: &str, project: &Path) -> Option<Plugin> {
+        let installations: Vec<Installation> = self.0.value(&["plugins", id])?;
+        let for_this_project = installations.iter().find(|it| it.project_path.as_deref() == Some(project));
+        let for_all = installations.iter().find(|it| it.project_path.is_none());
+        let root = for_this_project.or(for_all).or(installations.first())?.install_path.clone();
+        let hooks = root.join("hooks").join("hooks.json");
+        Some(Plugin { id: id.to_owned(), root, hooks })
+    }
+}
+
+pub fn hooks(plugin: &Plugin) -> Settings {
+    file::load(&plugin.hooks, &[]).unwrap_or_default()
+}
+
+/// hookguard's entries, with the plugin's folder filled in.
+pub fn own_entries(plugin: &Plugin, binary: &str) -> Vec<Entry> {
+    let mut entries = hooks(plugin).own_entries(binary);
+    for Entry { handler, .. } in &mut entries {
+        handler.command = handler.command.replace("${CLAUDE_PLUGIN_ROOT}", &plugin.root.to_string_lossy());
+    }
+    entries
 }
