@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use super::journal::Journal;
+use super::state::SESSIONS;
 use super::{age, create, entries, file_name, lock, tracked};
 use crate::host::{file, os, volume};
 use crate::model::decision::{Message, Written};
@@ -15,6 +16,11 @@ use crate::model::file::MAX_FILE;
 use crate::model::hash::Hash;
 use crate::model::path::FilePath;
 use crate::model::turn::Progress;
+
+/// A second process for the same event may still be at work.
+const DONE_CALLS_KEPT: Duration = Duration::from_secs(2);
+/// The closing event may yet come.
+const SETTLED_CALLS_KEPT: Duration = Duration::from_secs(3600);
 
 pub struct Session {
     folder: PathBuf,
@@ -26,14 +32,15 @@ fn digest(text: &str) -> String {
 
 impl Session {
     pub fn new(state: &Path, id: &str) -> Self {
-        Self { folder: state.join("sessions").join(&*file_name(id)) }
+        Self { folder: state.join(SESSIONS).join(&*file_name(id)) }
     }
 
     /// Removes the sessions in which no turn has begun or ended for that long.
     pub fn remove_idle(state: &Path, idle: Duration) {
-        for entry in entries(&state.join("sessions")) {
+        for entry in entries(&state.join(SESSIONS)) {
             let progress = fs::metadata(entry.path().join("progress")).or_else(|_| entry.metadata());
-            if progress.and_then(|found| found.modified()).is_ok_and(|at| at.elapsed().is_ok_and(|age| age > idle)) {
+            let Ok(changed_at) = progress.and_then(|found| found.modified()) else { continue };
+            if changed_at.elapsed().is_ok_and(|age| age > idle) {
                 let _ = fs::remove_dir_all(entry.path());
             }
         }
@@ -43,11 +50,12 @@ impl Session {
         self.folder.join("calls")
     }
 
-    /// Forgets the calls that have ended. One from the last seconds may belong to a process that is still at work.
+    /// Forgets the calls that have ended.
     pub fn forget_calls(&self) {
         let is_old = |entry: &fs::DirEntry| {
             let is_done = entry.path().extension().is_some();
-            age(entry).is_some_and(|age| age.as_secs() >= if is_done { 2 } else { 3600 })
+            let kept_for = if is_done { DONE_CALLS_KEPT } else { SETTLED_CALLS_KEPT };
+            age(entry).is_some_and(|age| age >= kept_for)
         };
         for entry in entries(&self.calls_folder()).filter(is_old) {
             let _ = fs::remove_file(entry.path());

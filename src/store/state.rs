@@ -7,12 +7,12 @@ use std::{fs, io};
 use jiff::Timestamp;
 use walkdir::WalkDir;
 
-use super::log;
+use super::{file_name, log};
 use crate::host::{file, os, volume};
 
 pub(super) const INSTALLS: &str = "installs";
 pub(super) const LOWERED: &str = "lowered";
-const SESSIONS: &str = "sessions";
+pub(super) const SESSIONS: &str = "sessions";
 
 /// What the hook writes beside the log.
 const FOLDERS: [&str; 6] = [SESSIONS, "calls", "copies", "tracked", "trees", LOWERED];
@@ -63,7 +63,7 @@ pub fn last_activity(state: &Path) -> Option<SystemTime> {
 
 /// Whether the hook saw a call of the session. A no counts only for one that began after `remembers_since`.
 pub fn has_seen(state: &Path, session_id: &str) -> bool {
-    state.join(SESSIONS).join(session_id).is_dir()
+    state.join(SESSIONS).join(&*file_name(session_id)).is_dir()
 }
 
 /// The time from which `has_seen` knows of every session. What came before may have been pruned or purged.
@@ -118,4 +118,20 @@ fn remove_if_empty(folder: &Path) -> io::Result<bool> {
         remove(folder)?;
     }
     Ok(is_empty)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::store::session::Session;
+
+    #[test]
+    fn a_session_is_found_whatever_characters_its_id_has() {
+        let state = tempfile::tempdir().unwrap();
+        for id in ["0f3a-77", "run.2", ".."] {
+            assert!(!has_seen(state.path(), id), "{id}");
+            Session::new(state.path(), id).mark("any").unwrap();
+            assert!(has_seen(state.path(), id), "{id}");
+        }
+    }
 }
