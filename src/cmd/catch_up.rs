@@ -1,11 +1,9 @@
 //! What `restore`, `undo`, `redo` and `diff` start with: finding the tree, and logging what has changed in it unseen.
 
-use std::cell::RefCell;
 use std::io;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use foldhash::HashMap;
 use jiff::Timestamp;
 
 use super::invocation::{Invocation, now};
@@ -14,7 +12,6 @@ use crate::host::{os, path};
 use crate::model::decision::Decision;
 use crate::model::file::{FileChange, FileState};
 use crate::model::path::{FilePath, file_name};
-use crate::model::record::{Kind, Record};
 use crate::rules::case::Case;
 use crate::rules::changes;
 use crate::rules::facts::Facts;
@@ -23,7 +20,7 @@ use crate::store::{commit, tracked};
 use crate::undo::goal::Goal;
 use crate::undo::subject::{self, When};
 use crate::worktree::Sweeps;
-use crate::worktree::locate::{self, Checkout};
+use crate::worktree::locate::Checkout;
 
 pub fn cwd() -> Result<FilePath> {
     Ok(path::followed(&std::env::current_dir().context("cannot find the current directory")?))
@@ -87,37 +84,4 @@ pub fn commit(invocation: &Invocation, mut decision: Decision) -> io::Result<()>
         }
     }
     commit::changes(&invocation.state, &invocation.copies, &decision)
-}
-
-/// Tells whether a record's file belongs to the work tree of one folder.
-pub struct Here {
-    cwd: FilePath,
-    /// The answer for each project and folder.
-    known: RefCell<HashMap<(String, String), bool>>,
-}
-
-impl Here {
-    pub fn new(cwd: FilePath) -> Self {
-        Self { cwd, known: RefCell::default() }
-    }
-
-    pub fn holds(&self, record: &Record<'_>) -> bool {
-        let file = record.file();
-        // Such a record's path is the root of a work tree.
-        let folder = if record.kind == Kind::Git { file.as_str() } else { file.folder().unwrap_or_default() };
-        let find = || self.holds_folder(&FilePath::from_text(folder), &FilePath::from_text(&record.project));
-        *self.known.borrow_mut().entry((record.project.to_string(), folder.to_owned())).or_insert_with(find)
-    }
-
-    fn holds_folder(&self, folder: &FilePath, project: &FilePath) -> bool {
-        let own = locate::tree_of(&self.cwd, project);
-        let is_another_worktree = || Checkout::holding(folder).is_some_and(|checkout| checkout.is_linked_worktree());
-        match (locate::tree_of(folder, project), &own) {
-            (Some(tree), Some(own)) => tree == *own || (tree.is_within(own) && !is_another_worktree()),
-            (Some(_), None) => false,
-            // A file outside every tree goes with the project whose call changed it.
-            (None, Some(_)) => own == locate::tree_of(project, project),
-            (None, None) => self.cwd == *project,
-        }
-    }
 }

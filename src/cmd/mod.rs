@@ -4,6 +4,7 @@ mod audit;
 mod catch_up;
 mod diff;
 mod filter;
+mod here;
 mod hook;
 mod invocation;
 mod log;

@@ -7,7 +7,8 @@ use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use super::catch_up::{self, Here};
+use super::catch_up;
+use super::here::Here;
 use super::take_back::{Flags, Operation, Order};
 use crate::model::path::FilePath;
 use crate::report::scope::local;

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
 
-use super::catch_up::Here;
+use super::here::Here;
 use super::invocation::Invocation;
 use super::when;
 use crate::host::{env, os, path};

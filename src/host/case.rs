@@ -17,7 +17,7 @@ pub fn aliases<'a>(paths: impl Iterator<Item = &'a FilePath>) -> HashMap<&'a Fil
     let mut aliases = HashMap::default();
     for group in groups.into_values().filter(|group| group.len() > 1) {
         let present = group.into_iter().filter(|path| path.to_path().symlink_metadata().is_ok());
-        let (real, others): (Vec<_>, Vec<_>) = present.partition(|path| listings.spell(&path.to_path()));
+        let (real, others): (Vec<_>, Vec<_>) = present.partition(|path| listings.have_spelling(&path.to_path()));
         if let Some(real) = real.first() {
             aliases.extend(others.into_iter().map(|other| (other, *real)));
         }
@@ -31,10 +31,13 @@ struct Listings(HashMap<PathBuf, Option<HashSet<OsString>>>);
 
 impl Listings {
     /// Whether each part of the path is listed just so.
-    fn spell(&mut self, path: &Path) -> bool {
-        path.ancestors().filter_map(|part| part.parent().zip(part.file_name())).all(|(folder, name)| {
-            let list = || Some(folder.read_dir().ok()?.flatten().map(|entry| entry.file_name()).collect());
-            self.0.entry(folder.to_owned()).or_insert_with(list).as_ref().is_none_or(|names| names.contains(name))
-        })
+    fn have_spelling(&mut self, path: &Path) -> bool {
+        let mut parts = path.ancestors().filter_map(|part| Some((part.parent()?, part.file_name()?)));
+        parts.all(|(folder, name)| self.names(folder).is_none_or(|names| names.contains(name)))
+    }
+
+    fn names(&mut self, folder: &Path) -> Option<&HashSet<OsString>> {
+        let list = || Some(folder.read_dir().ok()?.flatten().map(|entry| entry.file_name()).collect());
+        self.0.entry(folder.to_owned()).or_insert_with(list).as_ref()
     }
 }

@@ -71,8 +71,8 @@ pub fn project(cwd: &Path) -> PathBuf {
 
 /// Where programs keep their scratch files.
 pub fn temp_dirs() -> Vec<PathBuf> {
-    let usual = ["/tmp", "/var/tmp", "/dev/shm"].map(PathBuf::from).into_iter().filter(|_| cfg!(unix));
-    usual.chain([env::temp_dir()]).collect()
+    let usual: &[&str] = if cfg!(unix) { &["/tmp", "/var/tmp", "/dev/shm"] } else { &[] };
+    usual.iter().map(PathBuf::from).chain([env::temp_dir()]).collect()
 }
 
 /// The file for a trace of each hook call.
@@ -82,12 +82,17 @@ pub fn trace_file() -> Option<PathBuf> {
 
 /// The directory through which the client passes commands' output. It may not exist yet.
 pub fn client_temp() -> PathBuf {
-    let system = || match cfg!(target_os = "macos") {
-        true => PathBuf::from("/tmp"),
-        false if cfg!(windows) => env::temp_dir(),
-        false => ["TMPDIR", "TMP", "TEMP"].into_iter().find_map(path).unwrap_or_else(|| PathBuf::from("/tmp")),
-    };
-    path("CLAUDE_CODE_TMPDIR").unwrap_or_else(system).join(os::client_temp_name())
+    path("CLAUDE_CODE_TMPDIR").unwrap_or_else(clients_default_temp).join(os::client_temp_name())
+}
+
+fn clients_default_temp() -> PathBuf {
+    if cfg!(windows) {
+        env::temp_dir()
+    } else if cfg!(target_os = "macos") {
+        "/tmp".into()
+    } else {
+        ["TMPDIR", "TMP", "TEMP"].into_iter().find_map(path).unwrap_or_else(|| "/tmp".into())
+    }
 }
 
 pub fn is_switched_off() -> bool {

@@ -11,6 +11,9 @@ use crate::model::file::{Content, FileType, MAX_FILE, OnDisk, Unreadable};
 use crate::model::hash::Hash;
 use crate::model::path::FilePath;
 
+/// As many as Linux follows in one path.
+const MOST_LINKS: usize = 40;
+
 pub fn is_absent(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
 }
@@ -77,13 +80,16 @@ pub fn changed_at(path: &Path) -> Timestamp {
 /// The path with every symlink resolved and each name as the disk spells it, also when its end does not exist yet.
 pub fn real_path(path: &Path) -> PathBuf {
     let mut path = path.to_owned();
-    for _ in 0..40 {
+    for _ in 0..MOST_LINKS {
         let Ok(target) = fs::read_link(&path) else { break };
         path = path.with_file_name("").join(target);
     }
-    let resolved =
-        |known: &Path| Some(fs::canonicalize(known).ok()?.iter().chain(path.strip_prefix(known).ok()?).collect());
-    let real = path.ancestors().find_map(resolved).unwrap_or(path.clone());
+    let resolve_through = |existing: &Path| {
+        let start = fs::canonicalize(existing).ok()?;
+        let rest = path.strip_prefix(existing).ok()?;
+        Some(start.iter().chain(rest).collect())
+    };
+    let real = path.ancestors().find_map(resolve_through).unwrap_or(path);
     if cfg!(windows) { FilePath::of(&real).to_path().into_owned() } else { real }
 }
 

@@ -29,7 +29,9 @@ pub fn find(root: &Path, depth: usize) -> io::Result<Vec<Result<Source, Unreadab
     if !metadata.is_dir() {
         return Ok(vec![Ok(Source { path: root, size: metadata.len() })]);
     }
-    let (mut found, mut folders, mut walked) = (Vec::new(), vec![(root, depth)], HashSet::default());
+    let mut found = Vec::new();
+    let mut folders = vec![(root, depth)];
+    let mut walked = HashSet::default();
     while let Some((folder, depth)) = folders.pop() {
         if !walked.insert(folder.clone()) {
             continue;
@@ -37,7 +39,9 @@ pub fn find(root: &Path, depth: usize) -> io::Result<Vec<Result<Source, Unreadab
         for entry in WalkDir::new(&folder).min_depth(1).max_depth(depth) {
             match entry {
                 Ok(link) if link.path_is_symlink() && link.path().is_dir() => {
-                    folders.extend((link.depth() < depth).then(|| (real_path(link.path()), depth - link.depth())));
+                    if link.depth() < depth {
+                        folders.push((real_path(link.path()), depth - link.depth()));
+                    }
                 }
                 Ok(entry) if has_ending(entry.path()) => found.extend(source(entry)),
                 Ok(_) => {}

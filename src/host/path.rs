@@ -34,7 +34,9 @@ pub fn typed(path: &Path) -> PathBuf {
 /// A path as prose gives it, with either separator.
 pub fn written(text: &str) -> PathBuf {
     let slashed = text.replace('\\', "/");
-    if let Some((rest, home)) = slashed.strip_prefix("~/").zip(env::home()) {
+    if let Some(rest) = slashed.strip_prefix("~/")
+        && let Some(home) = env::home()
+    {
         return home.join(rest);
     }
     if !cfg!(windows) {

@@ -38,7 +38,9 @@ impl Blocks {
 
     /// Reads the next lines into a buffer that can serve again, and says where in it they are.
     pub fn next(&mut self, buffer: &mut Vec<u8>) -> io::Result<Option<Range<usize>>> {
-        let (mut held, mut is_passing) = (self.tail.len(), false);
+        // The bytes at the buffer's start that belong to a line whose end has not come yet.
+        let mut held = self.tail.len();
+        let mut is_in_long_line = false;
         buffer.resize(buffer.len().max(held), 0);
         buffer[..held].copy_from_slice(&self.tail);
         self.tail.clear();
@@ -60,12 +62,12 @@ impl Blocks {
             held = match memrchr(b'\n', &buffer[held..end]).map(|at| held + at + 1) {
                 Some(cut) => {
                     self.tail.extend_from_slice(&buffer[cut..end]);
-                    let start = if is_passing { memchr(b'\n', buffer).unwrap_or(0) } else { 0 };
+                    let start = if is_in_long_line { memchr(b'\n', buffer).unwrap_or(0) } else { 0 };
                     return Ok(Some(start..cut));
                 }
-                None if is_passing || end > self.limits.line => {
-                    self.too_long += u64::from(!is_passing);
-                    is_passing = true;
+                None if is_in_long_line || end > self.limits.line => {
+                    self.too_long += u64::from(!is_in_long_line);
+                    is_in_long_line = true;
                     0
                 }
                 None => end,

@@ -46,14 +46,14 @@ pub fn describe(_: &Path) -> Option<(PathBuf, String)> {
 
 /// The three largest entries of a folder, as far as a short search of its own volume gets.
 pub fn largest(folder: &Path) -> Vec<(PathBuf, u64)> {
-    let end = Instant::now() + Duration::from_millis(100);
+    const MOST_ENTRIES: usize = 20_000;
+    let deadline = Instant::now() + Duration::from_millis(100);
     let mut sizes: HashMap<PathBuf, u64> = HashMap::new();
-    let walk =
-        |depths: (usize, usize)| WalkDir::new(folder).min_depth(depths.0).max_depth(depths.1).same_file_system(true);
+    let walk = || WalkDir::new(folder).same_file_system(true);
     // The top level goes first, so that one deep tree cannot hide a large file beside it.
-    let entries =
-        walk((1, 1)).into_iter().chain(walk((2, usize::MAX))).take(20_000).take_while(|_| Instant::now() < end);
-    for entry in entries.flatten().filter(|entry| entry.file_type().is_file()) {
+    let entries = walk().min_depth(1).max_depth(1).into_iter().chain(walk().min_depth(2));
+    let in_time = entries.take(MOST_ENTRIES).take_while(|_| Instant::now() < deadline);
+    for entry in in_time.flatten().filter(|entry| entry.file_type().is_file()) {
         if let (Ok(metadata), Some(top)) = (entry.metadata(), entry.path().ancestors().nth(entry.depth() - 1)) {
             *sizes.entry(top.to_owned()).or_default() += metadata.len();
         }

@@ -94,8 +94,9 @@ pub fn is_secret(path: &str) -> bool {
     let name = file_name(path).to_ascii_lowercase();
     let extension = extension(path);
     let is_sample = among("example sample template dist", &extension);
-    let is_named_so = name.starts_with(".env.") || name.starts_with("secrets.") && !is_source(path);
-    among(SECRET_NAMES, &name) || among(SECRET_EXTENSIONS, &extension) || is_named_so && !is_sample
+    let is_named_so = name.starts_with(".env.") || (name.starts_with("secrets.") && !is_source(path));
+    let is_listed = among(SECRET_NAMES, &name) || among(SECRET_EXTENSIONS, &extension);
+    is_listed || (is_named_so && !is_sample)
 }
 
 /// The folders of version control, which no sweep enters.
@@ -105,5 +106,6 @@ pub fn is_repository(name: &[u8]) -> bool {
 
 /// `is_ignored` says that git ignores the folder, which settles a name that could be either.
 pub fn has_rebuildable_name(name: &str, is_ignored: bool) -> bool {
-    among(REBUILDABLE, name) || name.ends_with(".egg-info") || is_ignored && among(MAYBE_REBUILDABLE, name)
+    let is_certain = among(REBUILDABLE, name) || name.ends_with(".egg-info");
+    is_certain || (is_ignored && among(MAYBE_REBUILDABLE, name))
 }

@@ -109,9 +109,11 @@ pub struct Line<'a> {
 pub fn split(text: &str) -> impl Iterator<Item = &str> {
     let unended = (!text.is_empty() && !text.ends_with('\n')).then_some(text.len());
     let mut start = 0;
-    memchr_iter(b'\n', text.as_bytes())
-        .chain(unended)
-        .map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
+    memchr_iter(b'\n', text.as_bytes()).chain(unended).map(move |end| {
+        let line = &text[start..end];
+        start = end + 1;
+        line
+    })
 }
 
 /// The lines of a text, each with its number and its place.
@@ -187,8 +189,11 @@ pub fn plural(count: usize, noun: &str) -> String {
 
 /// The line number of each of some ascending offsets, in one pass.
 pub fn lines_at(text: &str, offsets: impl IntoIterator<Item = usize>) -> impl Iterator<Item = usize> {
-    offsets.into_iter().scan((0, 1), |(done, line), offset| {
-        *line += memchr_iter(b'\n', &text.as_bytes()[std::mem::replace(done, offset)..offset]).count();
-        Some(*line)
+    let mut counted = 0;
+    let mut line = 1;
+    offsets.into_iter().map(move |offset| {
+        line += memchr_iter(b'\n', &text.as_bytes()[counted..offset]).count();
+        counted = offset;
+        line
     })
 }

@@ -44,10 +44,10 @@ impl<'a> Text<'a> {
         }
         match str::from_utf8(bytes) {
             Ok(text) => Self::of(text),
-            Err(_) => Self::with(
-                String::from_utf8_lossy(bytes.strip_prefix(BOM.as_bytes()).unwrap_or(bytes)),
-                Encoding::Other,
-            ),
+            Err(_) => {
+                let without_bom = bytes.strip_prefix(BOM.as_bytes()).unwrap_or(bytes);
+                Self::with(String::from_utf8_lossy(without_bom), Encoding::Other)
+            }
         }
     }
 
@@ -90,15 +90,24 @@ pub fn straight(c: char) -> char {
 
 /// The text without what some clients do to it: curling quotes, and turning `\uXXXX` into characters or back.
 pub fn without_habits(text: &str) -> impl Iterator<Item = u16> {
-    let mut pieces = text.trim_start_matches(BOM).split("\\u");
-    let plain = |text| str::chars(text).map(straight).collect::<String>().encode_utf16().collect::<Vec<_>>();
-    let first = plain(pieces.next().unwrap_or_default());
-    first.into_iter().chain(pieces.flat_map(move |piece| {
-        match piece.split_at_checked(4).and_then(|(hex, rest)| Some((u16::from_str_radix(hex, 16).ok()?, rest))) {
-            Some((unit, rest)) => [vec![unit], plain(rest)].concat(),
-            None => [plain("\\u"), plain(piece)].concat(),
+    let mut units = Vec::with_capacity(text.len());
+    let mut characters = text.trim_start_matches(BOM).chars();
+    loop {
+        if let Some((unit, rest)) = escaped_unit(characters.as_str()) {
+            units.push(unit);
+            characters = rest.chars();
+        } else if let Some(character) = characters.next() {
+            units.extend_from_slice(straight(character).encode_utf16(&mut [0; 2]));
+        } else {
+            return units.into_iter();
         }
-    }))
+    }
+}
+
+/// The UTF-16 unit that a leading `\uXXXX` stands for, and the text after it.
+fn escaped_unit(text: &str) -> Option<(u16, &str)> {
+    let (hex, rest) = text.strip_prefix("\\u")?.split_at_checked(4)?;
+    Some((u16::from_str_radix(hex, 16).ok()?, rest))
 }
 
 /// Splits off the number that Read and `cat -n` put before a line.

@@ -84,9 +84,8 @@ impl Tracked {
 
     pub fn push(&mut self, layer: Layer) {
         // A person who saves a hundred times has made one change.
-        if layer.call.is_none()
-            && self.layers.last().is_some_and(|last| last.call.is_none() && last.author == layer.author)
-        {
+        let continues = |last: &Layer| last.call.is_none() && layer.call.is_none() && last.author == layer.author;
+        if self.layers.last().is_some_and(continues) {
             return;
         }
         self.layers.push(layer);
@@ -101,8 +100,9 @@ impl Tracked {
 
     /// Takes the layers from `first` on out of the file, and remembers them in case its present content returns.
     pub fn shelve(&mut self, first: usize, faulted: bool) {
-        let hash = self.state.and_then(FileState::hash);
-        if let Some(hash) = hash.filter(|_| first < self.layers.len()) {
+        if first < self.layers.len()
+            && let Some(hash) = self.state.and_then(FileState::hash)
+        {
             let faulted = if faulted { self.layers.len() - first } else { 0 };
             self.shelved.retain(|shelved| shelved.hash != hash);
             self.shelved.push(Shelved { hash, layers: self.layers.clone(), faulted });

@@ -1,4 +1,4 @@
-//! Where a session stands: which turn it is in, and whether the user has had the files since.
+//! Where a session stands: which turn it is in, and since when the agent has worked without a pause.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -30,7 +30,7 @@ pub struct Progress {
     pub turn: Turn,
     pub phase: Phase,
     prompt: String,
-    /// Since when the files have been the agent's, with no pause in which the user could do anything.
+    /// The end of the last pause, in which the user may have changed files.
     pub watched_since: Timestamp,
     /// When the hook first heard of the session.
     pub began: Timestamp,
@@ -45,17 +45,18 @@ impl Progress {
 
     /// Where the session stands while the event is served.
     pub fn during(&self, event: &Event<'_>, now: Timestamp) -> Self {
+        let is_outside_turns = matches!(event.moment, Moment::Compacted | Moment::SessionEnd);
+        let continues_turn = event.is_of_subagent() || matches!(event.moment, Moment::After(..));
+        if is_outside_turns || (continues_turn && !self.turn.id.is_empty()) {
+            return self.clone();
+        }
         let is_same_prompt = self.prompt == event.prompt;
-        let has_turn = !self.turn.id.is_empty();
         let id =
             if event.prompt.is_empty() { format!("turn-{}", now.as_microsecond()) } else { event.prompt.to_string() };
         let next = Self { phase: Phase::Working, prompt: event.prompt.to_string(), ..self.clone() };
         match self.phase {
-            _ if matches!(event.moment, Moment::Compacted | Moment::SessionEnd) => self.clone(),
-            _ if has_turn && (event.is_of_subagent() || matches!(event.moment, Moment::After(..))) => self.clone(),
-            Phase::Working if is_same_prompt => next,
+            Phase::Working | Phase::Waiting if is_same_prompt => next,
             Phase::Resuming => next,
-            Phase::Waiting if is_same_prompt => next,
             Phase::Waiting => Self { turn: Turn { id, at: now }, ..next },
             // The agent was sent back at its stop.
             Phase::Over if id == self.turn.id => Self { watched_since: now, ..next },

@@ -45,7 +45,7 @@ impl Opening {
 
 /// Every call that is awaited, of any session.
 pub fn all(state: &Path) -> Vec<Pending> {
-    let read = |entry: fs::DirEntry| {
+    let with_stage = |entry: fs::DirEntry| {
         let path = entry.path();
         let stage = match path.extension().and_then(|extension| extension.to_str()) {
             None => Stage::Open,
@@ -56,13 +56,14 @@ pub fn all(state: &Path) -> Vec<Pending> {
         };
         Some(Pending { stage, ..read(&path)? })
     };
-    entries(&state.join("calls")).filter_map(read).collect()
+    entries(&state.join("calls")).filter_map(with_stage).collect()
 }
 
 /// Removes the files that are older than that, and those of blocked calls, which are empty.
 pub fn tidy(state: &Path, age: Duration) {
     for entry in entries(&state.join("calls")) {
-        let limit = if entry.metadata().is_ok_and(|found| found.len() == 0) { Duration::from_secs(60) } else { age };
+        let is_empty = entry.metadata().is_ok_and(|found| found.len() == 0);
+        let limit = if is_empty { Duration::from_secs(60) } else { age };
         if super::age(&entry).is_some_and(|age| age > limit) {
             let _ = fs::remove_file(entry.path());
         }
@@ -79,7 +80,8 @@ fn read(path: &Path) -> Option<Pending> {
 
 impl CallFile {
     pub fn of(state: &Path, caller: &Caller) -> Self {
-        let (session, id) = (file_name(&caller.session), file_name(&caller.id));
+        let session = file_name(&caller.session);
+        let id = file_name(&caller.id);
         let settled = Session::new(state, &caller.session).calls_folder().join(&*id);
         Self { open: state.join(format!("calls/{session}+{id}")), settled }
     }

@@ -72,13 +72,17 @@ impl Journal {
         memchr::memrchr_iter(b'\n', &self.0).filter_map(move |start| {
             let text = &self.0[start + 1..end];
             end = start;
-            let key = hex(text.get(..KEY_DIGITS)?).filter(|_| text.len() > KEY_DIGITS + DAY_DIGITS)?;
+            if text.len() <= KEY_DIGITS + DAY_DIGITS {
+                return None;
+            }
+            let key = hex(&text[..KEY_DIGITS])?;
             known.insert(key).then_some(Line { key, text })
         })
     }
 
     pub fn append<T: Serialize>(path: &Path, values: impl IntoIterator<Item = (u64, T)>) -> io::Result<()> {
-        let (mut bytes, day) = (Vec::new(), today());
+        let day = today();
+        let mut bytes = Vec::new();
         for (key, value) in values {
             write!(bytes, "\n{key:0KEY_DIGITS$x}{day:0DAY_DIGITS$x}")?;
             serde_json::to_writer(&mut bytes, &value)?;
@@ -90,8 +94,8 @@ impl Journal {
         lock(&file, LOCK_WAIT);
         let length = file.seek(SeekFrom::End(0))?;
         file.write_all(&bytes)?;
-        let level = |length: u64| (length / GROWTH).checked_ilog2();
-        if level(length + bytes.len() as u64) > level(length) { Self::compact(&mut file) } else { Ok(()) }
+        let doublings = |length: u64| (length / GROWTH).checked_ilog2();
+        if doublings(length + bytes.len() as u64) > doublings(length) { Self::compact(&mut file) } else { Ok(()) }
     }
 
     fn compact(file: &mut File) -> io::Result<()> {

@@ -35,5 +35,5 @@ pub fn append(state: &Path, records: &[Record<'_>]) -> io::Result<()> {
     if file.seek(SeekFrom::End(-1)).is_ok() {
         file.read_exact(&mut last)?;
     }
-    file.write_all(&lines[usize::from(last == [b'\n'])..])
+    file.write_all(if last == [b'\n'] { &lines[1..] } else { &lines })
 }

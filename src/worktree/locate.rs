@@ -121,7 +121,8 @@ fn can_be_tree(folder: &FilePath) -> bool {
 pub fn is_temporary(path: &FilePath, client_temp: Option<&Path>) -> bool {
     let is_in = |folder: &Path| path.is_within(&path::followed(folder));
     let is_at_home = home().is_some_and(is_in);
-    let is_in_temp = |folder: &PathBuf| is_in(folder) && !(is_at_home && holds_home(&file::real_path(folder)));
+    let is_only_through_home = |folder: &Path| is_at_home && holds_home(&file::real_path(folder));
+    let is_in_temp = |folder: &PathBuf| is_in(folder) && !is_only_through_home(folder);
     let is_beside_clients = client_temp.and_then(Path::parent).is_some_and(|base| !holds_home(base) && is_in(base));
     is_beside_clients || env::temp_dirs().iter().any(is_in_temp)
 }

@@ -87,8 +87,10 @@ impl Sweeps {
         let last_swept =
             if failures == 0 { Timestamp::try_from(touched).unwrap_or_default() } else { Timestamp::default() };
         let swept = sweep(watcher, root, last_swept, names);
-        if swept.is_err() || failures > 0 {
-            lock.set_len(if swept.is_ok() { 0 } else { failures + 1 }).map_err(unusable)?;
+        if swept.is_err() {
+            lock.set_len(failures + 1).map_err(unusable)?;
+        } else if failures > 0 {
+            lock.set_len(0).map_err(unusable)?;
         }
         let Swept { found, nested, left_out, gaps, next } = swept.map_err(|failure| match failure {
             Failure::TooSlow => Gap::TooSlow(root.clone()),

@@ -158,7 +158,9 @@ pub fn shell_word(text: &str) -> Cow<'_, str> {
     if cfg!(windows) {
         return windows::powershell_word(text).into();
     }
-    if let (false, Ok(word)) = (text.contains(is_unprintable), shlex::try_quote(text)) {
+    if !text.contains(is_unprintable)
+        && let Ok(word) = shlex::try_quote(text)
+    {
         return word;
     }
     let escape = |c: char| match c {

@@ -34,13 +34,9 @@ impl Glob {
     /// A path that is gone cannot be asked whether it was a folder, so `vendor/` also matches a file of that name.
     fn matches(&self, path: &[u8], name_start: usize) -> bool {
         let mode = wildmatch::Mode::NO_MATCH_SLASH_LITERAL;
-        self.pattern.matches_repo_relative_path(
-            path.into(),
-            Some(name_start).filter(|start| *start > 0),
-            Some(true),
-            CASE,
-            mode,
-        )
+        let name_start = (name_start > 0).then_some(name_start);
+        let is_folder = Some(true);
+        self.pattern.matches_repo_relative_path(path.into(), name_start, is_folder, CASE, mode)
     }
 }
 

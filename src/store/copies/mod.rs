@@ -88,8 +88,6 @@ impl Copies {
 
     /// Whether a file of this size could be copied now.
     pub fn admit(&self, size: u64) -> Result<(), NoCopy> {
-        let spare =
-            || volume::measure(&self.folder).1.bytes.map_or(u64::MAX, |free| free.saturating_sub(self.min_free));
         let total = self.written.load(Ordering::Relaxed) + footprint(size);
         if self.capacity == 0 {
             Err(NoCopy::Off)
@@ -97,16 +95,24 @@ impl Copies {
             Err(NoCopy::TooLarge)
         } else if total > self.capacity {
             Err(NoCopy::NoRoom)
-        } else if total > *self.spare.get_or_init(spare) {
+        } else if total > self.spare() {
             Err(NoCopy::LowSpace)
         } else {
             Ok(())
         }
     }
 
+    fn spare(&self) -> u64 {
+        *self.spare.get_or_init(|| {
+            let (_, room) = volume::measure(&self.folder);
+            room.bytes.map_or(u64::MAX, |free| free.saturating_sub(self.min_free))
+        })
+    }
+
     /// Makes sure of a copy of these bytes, and mends one that is damaged.
     pub fn keep(&self, hash: Hash, bytes: &[u8]) -> Result<(), NoCopy> {
-        let (path, size) = (self.path(hash), bytes.len() as u64);
+        let path = self.path(hash);
+        let size = bytes.len() as u64;
         if renew_if_equal(&path, bytes).unwrap_or(false) {
             return Ok(());
         }
@@ -126,7 +132,10 @@ impl Copies {
             let hash = Hash::of(&bytes);
             return self.keep(hash, &bytes).map(|()| hash);
         }
-        if let Some(hash) = believed.filter(|hash| self.is_sound(*hash) && self.renew(*hash, stat.size)) {
+        if let Some(hash) = believed
+            && self.is_sound(hash)
+            && self.renew(hash, stat.size)
+        {
             return Ok(hash);
         }
         self.admit(stat.size)?;

@@ -1,6 +1,6 @@
 //! Which copies go when they are old, or when the store is full.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::{Duration, Instant, SystemTime};
@@ -70,8 +70,10 @@ impl Copies {
     pub fn start_hourly_pruning(&self) -> bool {
         let path = self.state.join("copies.pruned");
         let age = fs::metadata(&path).and_then(|stamp| stamp.modified()).ok().and_then(|at| at.elapsed().ok());
-        let restart = |stamp: File| stamp.set_modified(SystemTime::now());
-        age.is_none_or(|age| age >= HOUR) && create(&path, os::options().write(true)).and_then(restart).is_ok()
+        if age.is_some_and(|age| age < HOUR) {
+            return false;
+        }
+        create(&path, os::options().write(true)).and_then(|stamp| stamp.set_modified(SystemTime::now())).is_ok()
     }
 
     /// What a full store is pruned down to.
@@ -93,15 +95,15 @@ impl Copies {
         let mut copies = self.list(needed)?;
         copies.sort_unstable_by_key(|copy| (copy.class, copy.used));
         let mut total: u64 = copies.iter().map(|copy| copy.size).sum();
-        let goal = if total > self.capacity { self.low_water() } else { self.capacity };
+        let limit = if total > self.capacity { self.low_water() } else { self.capacity };
         let mut advance: u64 = copies.iter().filter(|copy| is_advance(copy, needed)).map(|copy| copy.size).sum();
         let mut lost = Vec::new();
         let mut took_advance = false;
         for copy in &copies {
             let must_go = match copy.class {
                 Class::Expired => true,
-                Class::Advance => total > goal || advance > self.advance_budget(),
-                Class::LargeSuperseded | Class::Superseded => total > goal,
+                Class::Advance => total > limit || advance > self.advance_budget(),
+                Class::LargeSuperseded | Class::Superseded => total > limit,
                 Class::JustMade | Class::LostWork => total > self.capacity,
                 Class::Pinned => false,
             };

@@ -42,7 +42,7 @@ fn unreadable(path: &Path) -> String {
 
 /// How far each file has been read.
 #[derive(Default)]
-pub struct Progress {
+pub struct Position {
     offsets: HashMap<PathBuf, u64>,
     pub is_growing: bool,
 }
@@ -51,13 +51,13 @@ pub struct Progress {
 pub struct Reader<'a> {
     files: &'a [PathBuf],
     open: Option<Blocks>,
-    progress: &'a mut Progress,
+    position: &'a mut Position,
     pub too_long: u64,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(files: &'a [PathBuf], progress: &'a mut Progress) -> Self {
-        Self { files, open: None, progress, too_long: 0 }
+    pub fn new(files: &'a [PathBuf], position: &'a mut Position) -> Self {
+        Self { files, open: None, position, too_long: 0 }
     }
 
     pub fn next(&mut self, buffer: &mut Vec<u8>) -> Result<Option<Range<usize>>> {
@@ -71,10 +71,10 @@ impl<'a> Reader<'a> {
     }
 
     fn next_of(&mut self, path: &Path, buffer: &mut Vec<u8>) -> io::Result<Option<Range<usize>>> {
-        let offset = self.progress.offsets.entry(path.to_owned()).or_default();
+        let offset = self.position.offsets.entry(path.to_owned()).or_default();
         let mut blocks = match self.open.take() {
             Some(open) => open,
-            None => Blocks::new(resume(path, offset)?, LIMITS, self.progress.is_growing),
+            None => Blocks::new(resume(path, offset)?, LIMITS, self.position.is_growing),
         };
         let block = blocks.next(buffer)?;
         if block.is_some() {

@@ -15,7 +15,7 @@ use anyhow::{Result, ensure};
 use foldhash::{HashSet, quality};
 use memchr::memmem;
 
-use self::files::{Progress, Reader};
+use self::files::{Position, Reader};
 pub use self::parse::Skipped;
 use crate::model::path::show;
 use crate::model::record::Record;
@@ -29,7 +29,7 @@ pub struct History {
 /// How far reading has come, so that it can go on from there.
 #[derive(Default)]
 pub struct Cursor {
-    progress: Progress,
+    position: Position,
     seen: Seen,
 }
 
@@ -37,7 +37,7 @@ impl Cursor {
     /// Leaves a last line without its newline for later.
     pub fn following() -> Self {
         let mut cursor = Self::default();
-        cursor.progress.is_growing = true;
+        cursor.position.is_growing = true;
         cursor
     }
 }
@@ -107,18 +107,20 @@ impl History {
     ) -> Result<Skipped> {
         let needle = needle(text)?;
         let files = self.files()?;
-        let (mut reader, mut skipped) = (Reader::new(&files, &mut cursor.progress), Skipped::default());
+        let mut reader = Reader::new(&files, &mut cursor.position);
+        let mut skipped = Skipped::default();
         let state = (&mut visit, &mut skipped, &mut cursor.seen);
         relay::run(
             |buffer| reader.next(buffer),
             state,
-            |block, turn| {
+            |block, baton| {
                 let (records, missed) = parse::records(block, &needle);
-                turn.take(|(visit, skipped, seen)| {
+                baton.step(|(visit, skipped, seen)| {
                     skipped.damaged += missed.damaged;
                     skipped.newer += missed.newer;
                     for (record, line) in &records {
-                        if (!self.gathered || seen.is_new(record)) && visit(record, line)?.is_break() {
+                        let is_repeat = self.gathered && !seen.is_new(record);
+                        if !is_repeat && visit(record, line)?.is_break() {
                             return Ok(ControlFlow::Break(()));
                         }
                     }

@@ -21,8 +21,12 @@ pub fn records<'a>(block: &'a [u8], needle: &memmem::Finder<'_>) -> (Vec<(Record
         v: u64,
     }
     let is_newer = |line| serde_json::from_str(line).is_ok_and(|Version { v }| v > FORMAT.into());
-    let (mut records, mut skipped, mut rest) = (Vec::new(), Skipped::default(), block);
-    while let Some(hit) = needle.find(rest).filter(|_| !rest.is_empty()) {
+    let mut records = Vec::new();
+    let mut skipped = Skipped::default();
+    let mut rest = block;
+    while !rest.is_empty()
+        && let Some(hit) = needle.find(rest)
+    {
         let start = memrchr(b'\n', &rest[..hit]).map_or(0, |end| end + 1);
         let end = memchr(b'\n', &rest[hit..]).map_or(rest.len(), |end| hit + end + 1);
         let line = str::from_utf8(&rest[start..end]).map(|line| line.trim_start_matches(BOM).trim_ascii());

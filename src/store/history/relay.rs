@@ -13,14 +13,14 @@ use anyhow::Result;
 const MAX_THREADS: usize = 6;
 
 /// A block's place in line. The state passes from each to the next, and whoever drops it stops all that follow.
-pub struct Turn<S> {
+pub struct Baton<S> {
     from: mpsc::Receiver<S>,
     to: mpsc::Sender<S>,
 }
 
-impl<S> Turn<S> {
+impl<S> Baton<S> {
     /// Waits until all earlier blocks have taken their step.
-    pub fn take(self, step: impl FnOnce(&mut S) -> Result<ControlFlow<()>>) -> Result<ControlFlow<()>> {
+    pub fn step(self, step: impl FnOnce(&mut S) -> Result<ControlFlow<()>>) -> Result<ControlFlow<()>> {
         let Ok(mut state) = self.from.recv() else { return Ok(ControlFlow::Break(())) };
         let flow = step(&mut state)?;
         if flow.is_continue() {
@@ -34,20 +34,22 @@ impl<S> Turn<S> {
 pub fn run<S: Send>(
     next: impl FnMut(&mut Vec<u8>) -> Result<Option<Range<usize>>> + Send,
     state: S,
-    work: impl Fn(&[u8], Turn<S>) -> Result<ControlFlow<()>> + Sync,
+    work: impl Fn(&[u8], Baton<S>) -> Result<ControlFlow<()>> + Sync,
 ) -> Result<()> {
     let (start, first) = mpsc::channel();
     let _ = start.send(state);
+    // What reads the blocks, and where the next block is to get the state from.
     let queue = Mutex::new((next, first));
     let worker = || {
         let mut buffer = Vec::new();
         loop {
             let (to, following) = mpsc::channel();
             let Ok(mut queue) = queue.lock() else { return Ok(()) };
-            let from = mem::replace(&mut queue.1, following);
-            let Some(block) = queue.0(&mut buffer)? else { return Ok(()) };
+            let (next, last) = &mut *queue;
+            let from = mem::replace(last, following);
+            let Some(block) = next(&mut buffer)? else { return Ok(()) };
             drop(queue);
-            if work(&buffer[block], Turn { from, to })?.is_break() {
+            if work(&buffer[block], Baton { from, to })?.is_break() {
                 return Ok(());
             }
         }

@@ -104,20 +104,24 @@ impl Commits {
 
     /// The files that `commit` adds to `base`, or changes.
     pub fn changed(&self, base: Option<ObjectId>, commit: ObjectId) -> Vec<Changed> {
-        let mut changed = Vec::new();
         let top = |commit| self.folder(commit, b"");
-        let mut folders = Vec::from_iter(top(commit).map(|tree| (Vec::new(), base.and_then(top), tree)));
+        let Some(tree) = top(commit) else { return Vec::new() };
+        let mut changed = Vec::new();
+        // Each folder's path with its closing slash, its tree in `base`, and that in `commit`.
+        let mut folders = vec![(Vec::new(), base.and_then(top), tree)];
         while let Some((prefix, base, tree)) = folders.pop() {
+            let base = base.as_deref();
             for (name, &(id, kind)) in &tree.entries {
-                let path = [prefix.as_slice(), name].concat();
-                let base = base.as_deref();
-                if base.and_then(|base| base.entries.get(name)).is_some_and(|(other, _)| *other == id) {
+                let is_as_in_base = base.and_then(|base| base.entries.get(name)).is_some_and(|(other, _)| *other == id);
+                if is_as_in_base {
                     continue;
-                } else if kind == EntryKind::Tree {
-                    let base = base.and_then(|base| self.tree(base.folder(name)?));
-                    folders.extend(self.tree(id).map(|tree| ([path.as_slice(), b"/"].concat(), base, tree)));
-                } else {
+                }
+                let mut path = [prefix.as_slice(), name].concat();
+                if kind != EntryKind::Tree {
                     changed.push(Changed { path, blob: id, kind, base: base.and_then(|base| base.blob(name)) });
+                } else if let Some(inner) = self.tree(id) {
+                    path.push(b'/');
+                    folders.push((path, base.and_then(|base| self.tree(base.folder(name)?)), inner));
                 }
             }
         }

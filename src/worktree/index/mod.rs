@@ -1,0 +1,93 @@
+//! A tree's index: each path's stamp, and where its content is.
+//!
+//! It is one file, replaced whole. A folder's files stay encoded until something in the folder has changed.
+
+mod entry;
+mod folder;
+
+use std::fs;
+use std::io::{self, BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
+
+use gix::bstr::ByteSlice;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+pub use self::entry::{Advance, Entry, Place};
+pub use self::folder::{Folder, Listing, Role, Uncopied};
+use super::git::{GitState, ObjectId};
+use crate::host::os;
+use crate::model::file::Stamp;
+use crate::model::path::FilePath;
+use crate::store::{self, tracked};
+
+/// An index of another layout is built afresh.
+const LAYOUT: u32 = 2;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Header {
+    /// When the sweep that wrote it began.
+    pub saved_at: Timestamp,
+    /// When every file's standing in git, and every copy, was last looked at.
+    pub reviewed_at: Timestamp,
+    pub copies_epoch: Stamp,
+    pub ignore_digest: u64,
+    pub git: Option<GitState>,
+    pub advance: Advance,
+}
+
+impl Header {
+    pub fn head(&self) -> Option<ObjectId> {
+        self.git.as_ref()?.head
+    }
+}
+
+/// The full path of something in a tree.
+pub fn absolute(root: &Path, inside: &[u8]) -> PathBuf {
+    let mut path = root.to_owned();
+    path.extend(inside.split_str("/").filter(|part| !part.is_empty()).map(ByteSlice::to_path_lossy));
+    path
+}
+
+/// The path in the tree of a name in a folder.
+pub fn join(folder: &[u8], name: &[u8]) -> Vec<u8> {
+    if folder.is_empty() { name.to_vec() } else { [folder, b"/", name].concat() }
+}
+
+/// The file of a tree's index, without its extension.
+pub fn location(state: &Path, root: &FilePath) -> PathBuf {
+    state.join(format!("trees/{:016x}", tracked::key(root)))
+}
+
+/// `None` if there is no usable index in these bytes.
+pub fn decode(bytes: &[u8]) -> Option<(Header, Vec<Folder<'_>>)> {
+    let (header, rest) = decode_header(bytes)?;
+    Some((header, postcard::from_bytes(rest).ok()?))
+}
+
+fn decode_header(bytes: &[u8]) -> Option<(Header, &[u8])> {
+    let ((layout, header), rest): ((u32, Header), _) = postcard::take_from_bytes(bytes).ok()?;
+    (layout == LAYOUT).then_some((header, rest))
+}
+
+pub fn read_header(path: &Path) -> Option<Header> {
+    let mut start = Vec::new();
+    os::options().read(true).open(path).ok()?.take(16 << 10).read_to_end(&mut start).ok()?;
+    Some(decode_header(&start)?.0)
+}
+
+/// Writes a new index beside the old one, which `adopt` then replaces.
+pub fn prepare<'a>(location: &Path, header: &Header, folders: impl Iterator<Item = &'a Folder<'a>>) -> io::Result<()> {
+    let path = location.with_extension("next");
+    let file = store::create(&path, os::options().write(true).truncate(true))?;
+    let content = (LAYOUT, header, folders.collect::<Vec<_>>());
+    let mut writer = BufWriter::with_capacity(64 << 10, file);
+    // The encoder drops the system's error, and flushing meets it again.
+    let is_encoded = postcard::to_io(&content, &mut writer).is_ok();
+    let written = writer.flush().and(if is_encoded { Ok(()) } else { Err(io::ErrorKind::StorageFull.into()) });
+    written.inspect_err(|_| drop(fs::remove_file(&path)))
+}
+
+pub fn adopt(location: &Path) -> io::Result<()> {
+    fs::rename(location.with_extension("next"), location)
+}
