@@ -35,7 +35,7 @@ impl<'a> Payload<'a> {
         let (fields, [input, response]) =
             parsed.map_err(|error| if error.is_eof() { Unusable::Incomplete } else { Unusable::Foreign })?;
         let event_name = fields.text("hook_event_name").ok_or(Unusable::Foreign)?;
-        let cwd = fields.text("cwd").filter(|cwd| is_path(cwd)).map(|cwd| PathBuf::from(&*cwd)).unwrap_or_default();
+        let cwd = path_field(&fields, "cwd").unwrap_or_default();
         Ok(Self { event_name, cwd, fields, input, response })
     }
 
@@ -61,18 +61,18 @@ impl<'a> Payload<'a> {
             cwd: self.cwd.clone(),
             project: None,
             temp: None,
-            transcript: self
-                .fields
-                .text("transcript_path")
-                .filter(|path| is_path(path))
-                .map(|path| PathBuf::from(&*path)),
+            transcript: path_field(&self.fields, "transcript_path"),
             moment,
         })
     }
 
     /// The absolute path that an argument stands for.
     pub fn path(&self, text: &str) -> Option<PathBuf> {
-        is_path(text).then(|| resolve(&self.cwd, text)).filter(|path| path.is_absolute())
+        if !is_path(text) {
+            return None;
+        }
+        let path = resolve(&self.cwd, text);
+        path.is_absolute().then_some(path)
     }
 
     /// The arguments that could be paths.
@@ -85,6 +85,11 @@ impl<'a> Payload<'a> {
         });
         paths
     }
+}
+
+fn path_field(fields: &Object<'_>, key: &str) -> Option<PathBuf> {
+    let text = fields.text(key)?;
+    is_path(&text).then(|| PathBuf::from(&*text))
 }
 
 fn is_path(text: &str) -> bool {

@@ -53,9 +53,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let (changed, unchanged): (Vec<_>, Vec<_>) =
         live.into_iter().partition(|marked| marked.record.before_version() != marked.record.after_version());
     let mut goals = subject::goals_of(&changed);
-    let is_planned: foldhash::HashSet<FilePath> = goals.iter().map(|goal| goal.path.clone()).collect();
+    let planned: foldhash::HashSet<FilePath> = goals.iter().map(|goal| goal.path.clone()).collect();
     let others =
-        unchanged.iter().chain(&changed).map(|marked| marked.record.file()).filter(|path| !is_planned.contains(path));
+        unchanged.iter().chain(&changed).map(|marked| marked.record.file()).filter(|path| !planned.contains(path));
     goals.extend(others.map(|path| Goal { path, calls: vec![id.clone()], ..Goal::default() }));
     operation.carry_out(Order {
         goals,

@@ -35,8 +35,13 @@ pub struct Args {
     flags: Flags,
 }
 
-/// The goals, one of the records that they come from, and the words for them.
-struct Chosen(Vec<Goal>, Option<Record<'static>>, String);
+struct Chosen {
+    goals: Vec<Goal>,
+    /// One of the records that the goals come from.
+    record: Option<Record<'static>>,
+    /// What is taken back, in words.
+    what: String,
+}
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let cwd = catch_up::cwd()?;
@@ -45,7 +50,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let paths = [own.clone(), path::followed(&own.to_path())];
     let mut operation = Operation::begin("restore", format!("{own} {:?}", args.at), &cwd, &paths, args.flags)?;
     let history = History::local(&operation.invocation.state);
-    let Chosen(goals, record, what) = match &args.at {
+    let Chosen { goals, record, what } = match &args.at {
         Some(at) => as_of(&history, &paths, at)?,
         None => match latest_change(&history, &paths)? {
             Some(chosen) => chosen,
@@ -82,7 +87,8 @@ fn latest_change(history: &History, paths: &[FilePath]) -> Result<Option<Chosen>
         };
         let records = history.backwards("", |records| subject::of_id(records, &latest.id, subject::began(&latest)))?;
         let what = describe(&latest);
-        return Ok(Some(Chosen(subject::goals_of(&subject::at_path(records, &latest, path)), Some(latest), what)));
+        let goals = subject::goals_of(&subject::at_path(records, &latest, path));
+        return Ok(Some(Chosen { goals, record: Some(latest), what }));
     }
     Ok(None)
 }
@@ -100,7 +106,7 @@ fn of_call(history: &History, given: &Path, as_path: &FilePath) -> Result<Chosen
     let record = record
         .with_context(|| format!("the call {} changed no file, so there is nothing to put back", printable(&id)))?;
     let what = describe(&record);
-    Ok(Chosen(subject::goals_of(&records), Some(record), what))
+    Ok(Chosen { goals: subject::goals_of(&records), record: Some(record), what })
 }
 
 fn last_record(history: &History, id: &str) -> Result<Record<'static>> {
@@ -126,5 +132,5 @@ fn as_of(history: &History, paths: &[FilePath], at: &str) -> Result<Chosen> {
         }
     }
     ensure!(!goals.is_empty(), "the log has no change to {}; see `hookguard log`", paths[0]);
-    Ok(Chosen(goals, None, format!("the changes {words}")))
+    Ok(Chosen { goals, record: None, what: format!("the changes {words}") })
 }

@@ -131,6 +131,10 @@ pub trait Lookup {
     /// Whether the client's settings have a hook that could be a formatter or a fixer.
     fn has_fixer(&self) -> bool;
     fn recall(&self, mark: &str) -> Recall;
+    /// Whether a new mark could be stored.
+    fn can_mark(&self) -> bool {
+        self.recall("") != Recall::Impossible
+    }
     /// The marks of the lines of the file that the agent has seen through a tool.
     fn seen(&self, path: &FilePath) -> Vec<u32>;
     /// Visits each text that the agent's transcript shows to be in its context.

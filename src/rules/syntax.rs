@@ -192,7 +192,7 @@ impl<'a> Fences<'a> {
     pub fn hold(&mut self, offset: usize) -> bool {
         let start = lines::around(self.text, offset..offset).start.max(self.done);
         let is_fence = |line: &&str| line.trim_start().starts_with("```") || line.trim_start().starts_with("~~~");
-        for _ in lines::split(&self.text[self.done..start]).filter(is_fence) {
+        if lines::split(&self.text[self.done..start]).filter(is_fence).count() % 2 == 1 {
             self.open = !self.open;
         }
         self.done = start;

@@ -115,7 +115,9 @@ impl Site<'_> {
             let is_final = self.position.is_sure;
             self.ledger.add_heredoc(Heredoc { path: path.clone(), content: text.text.clone(), is_first, is_final });
         }
-        if let (Location::Known(path), [_, ..]) = (&file, &stream.backticks[..]) {
+        if let Location::Known(path) = &file
+            && !stream.backticks.is_empty()
+        {
             self.ledger.add_backticks(Backticks { path: path.clone(), programs: stream.backticks.clone() });
         }
         if mode != Mode::Append {

@@ -97,7 +97,10 @@ fn requests(payload: &Payload<'_>, text: &str) -> Option<Vec<Request<'static>>> 
             Operation::Update { .. } if written.contains(&path) => return None,
             Operation::Update { hunks, destination } => {
                 let change = Change::Patch(hunks.to_owned().into());
-                let destination = destination.map_or(Some(path.clone()), |text| payload.path(text))?;
+                let destination = match destination {
+                    Some(text) => payload.path(text)?,
+                    None => path.clone(),
+                };
                 if destination == path {
                     request(path, None, change)
                 } else {

@@ -93,12 +93,16 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             // Several machines' lines are held back, to be put in order of time.
             if !is_gathered {
                 lines.print(&mut out)?;
-                file_history.iter_mut().try_for_each(|it| it.print_if_long(&mut out))?;
+                if let Some(file_history) = &mut file_history {
+                    file_history.print_if_long(&mut out)?;
+                }
             }
             Ok(ControlFlow::Continue(()))
         })?;
         lines.print(&mut out)?;
-        file_history.iter_mut().try_for_each(|it| it.print(&mut out))?;
+        if let Some(file_history) = &mut file_history {
+            file_history.print(&mut out)?;
+        }
         out.flush()?;
         if !has_matched && !args.follow && !args.json {
             writeln!(io::stderr(), "hookguard: No record matches.")?;
@@ -115,9 +119,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 impl Args {
     fn wants_verdict(&self, verdict: Option<Verdict>) -> bool {
-        let is_named = |verdict: Verdict| {
-            self.verdict.iter().any(|name| name == <&str>::from(verdict) || name == FAULTS && verdict.is_fault())
-        };
+        let is_given = |name: &str| self.verdict.iter().any(|given| given == name);
+        let is_named = |verdict: Verdict| is_given(verdict.into()) || (verdict.is_fault() && is_given(FAULTS));
         self.verdict.is_empty() || verdict.is_some_and(is_named)
     }
 

@@ -32,7 +32,10 @@ impl Survey {
         let unusable = |error| Check::fail("settings", printable(&format!("{error:#}")), "correct that first");
         let mut checks: Vec<_> = self.unusable.iter().map(unusable).collect();
         // What seems to be missing may be in the file that could not be read.
-        checks.extend(Some(self.registered()).filter(|check| check.ok || self.unusable.is_empty()));
+        let registered = self.registered();
+        if registered.ok || self.unusable.is_empty() {
+            checks.push(registered);
+        }
         if !self.registrations.is_empty() {
             checks.push(self.once());
         }

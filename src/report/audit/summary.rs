@@ -99,6 +99,10 @@ fn whole_if_it_is<S: Serializer>(value: &Option<f64>, serializer: S) -> Result<S
     }
 }
 
+fn mean(values: &[u64]) -> Option<f64> {
+    if values.is_empty() { None } else { Some(values.iter().sum::<u64>() as f64 / values.len() as f64) }
+}
+
 fn median(sorted: &[u64]) -> Option<f64> {
     let upper = sorted.get(sorted.len() / 2)?;
     Some((sorted[(sorted.len() - 1) / 2] + upper) as f64 / 2.0)
@@ -138,7 +142,7 @@ impl Summary {
                 strict: gaps.len() as u64,
                 strict_without_writes: total(|session| session.strict_of_edits),
                 median_gap: median(&gaps),
-                mean_gap: gaps.last().map(|_| gaps.iter().sum::<u64>() as f64 / gaps.len() as f64),
+                mean_gap: mean(&gaps),
                 max_gap: gaps.last().copied(),
                 within: GAP_LIMITS.map(|limit| (limit, gaps.partition_point(|gap| *gap <= limit) as u64)).into(),
             },

@@ -95,8 +95,11 @@ fn parts(summary: &Summary, path_width: usize) -> Vec<Part> {
 }
 
 fn figure(value: Option<f64>) -> String {
-    value
-        .map_or("-".to_owned(), |value| if value.fract() == 0.0 { number(value as u64) } else { format!("{value:.1}") })
+    match value {
+        None => "-".to_owned(),
+        Some(value) if value.fract() == 0.0 => number(value as u64),
+        Some(value) => format!("{value:.1}"),
+    }
 }
 
 /// A row for each count, with its share of `whole` as a figure and as a bar.

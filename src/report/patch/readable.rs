@@ -64,7 +64,8 @@ fn content(diff: &FileDiff, source: &impl Source) -> Result<String, Gap> {
     let remark = |text: &str| format!("{}\n", Tone::Faint.paint(text));
     // A text that was padded with NUL is damaged, and the damage should show.
     let is_padded = diff.before.is_some() && new.body.trim_end_matches('\0').len() < new.body.len();
-    if is_binary(old.body.as_bytes()) || is_binary(new.body.as_bytes()) && !is_padded {
+    let is_now_binary = is_binary(new.body.as_bytes()) && !is_padded;
+    if is_now_binary || is_binary(old.body.as_bytes()) {
         return Ok(remark(&binary(diff, &sides)));
     }
     let mut text = String::new();

@@ -69,7 +69,9 @@ impl Screen<'_> {
         if turns().next().is_some() {
             advice.push(Tone::Faint.paint("Next: hookguard diff --turn ID, or hookguard undo --turn ID"));
         }
-        parts.extend((!advice.is_empty()).then(|| advice.join("\n") + "\n"));
+        if !advice.is_empty() {
+            parts.push(advice.join("\n") + "\n");
+        }
         parts.join("\n")
     }
 

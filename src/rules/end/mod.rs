@@ -4,7 +4,6 @@ pub mod conflict;
 
 use super::case::Case;
 use super::claims::{self, Unfounded};
-use super::facts::Recall;
 use crate::model::call::Caller;
 use crate::model::decision::{Decision, Message, Note, Voice};
 use crate::model::finding::Rule;
@@ -39,7 +38,7 @@ pub fn decide(case: &Case<'_>, decision: &mut Decision) {
 
 /// Sent back with no memory of it, the model could be sent back for ever.
 fn sending_back(case: &Case<'_>) -> Voice {
-    if case.lookup.recall("") == Recall::Impossible { Voice::User } else { Voice::Block }
+    if case.lookup.can_mark() { Voice::Block } else { Voice::User }
 }
 
 /// Gives a subagent's parent the facts along with the report.

@@ -89,7 +89,8 @@ fn pipeline(scanner: &mut Scanner, link: Link) -> Parsed<Pipeline> {
             command.redirects.push(Redirect::JoinErrors);
         }
         commands.push(command);
-        if !joins_errors && (scanner.rest.starts_with("||") || !scanner.eat("|")) {
+        let goes_on = joins_errors || (!scanner.rest.starts_with("||") && scanner.eat("|"));
+        if !goes_on {
             return Ok(Pipeline { link, commands });
         }
     }

@@ -97,7 +97,8 @@ impl Scanner {
                 continue;
             }
             let looks_whole = line.starts_with(b"{") && line.ends_with(b"}") && self.seams(line).next().is_none();
-            if looks_whole && !self.matters(line) || self.parse(line, visit) == Some(line.len()) {
+            let needs_no_parse = looks_whole && !self.matters(line);
+            if needs_no_parse || self.parse(line, visit) == Some(line.len()) {
                 lines.sound += 1;
                 continue;
             }

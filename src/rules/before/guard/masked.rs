@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::Proposal;
 use crate::model::file_types::FileKind;
 use crate::model::finding::{Finding, Rule};
-use crate::model::lines::Line;
+use crate::model::lines::{Difference, Line};
 use crate::model::path::file_name;
 use crate::model::words::among;
 
@@ -25,8 +25,7 @@ struct Entry<'a> {
 }
 
 pub fn masked_value(proposal: &Proposal<'_>) -> Option<Finding> {
-    let dropped = &proposal.difference.dropped;
-    let added = &proposal.difference.added;
+    let Difference { dropped, added } = &proposal.difference;
     if dropped.is_empty() || !holds_settings(proposal) {
         return None;
     }
