@@ -11,6 +11,7 @@ use super::catch_up;
 use super::here::Here;
 use super::take_back::{Flags, Operation, Order};
 use crate::model::path::FilePath;
+use crate::model::record::tool;
 use crate::report::scope::local;
 use crate::store::history::History;
 use crate::undo::goal::Goal;
@@ -30,7 +31,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let cwd = catch_up::cwd()?;
-    let mut operation = Operation::begin("redo", String::new(), &cwd, &[], args.flags)?;
+    let mut operation = Operation::begin(tool::REDO, String::new(), &cwd, &[], args.flags)?;
     let history = History::local(&operation.invocation.state);
     let here = Here::new(cwd);
     let found = match operation.unfinished_subject() {

@@ -11,7 +11,7 @@ use super::take_back::{Flags, Operation, Order};
 use super::{catch_up, scope, when};
 use crate::host::path;
 use crate::model::path::{FilePath, file_name, printable, show};
-use crate::model::record::Record;
+use crate::model::record::{Record, tool};
 use crate::report::scope::{Edge, local};
 use crate::store::history::History;
 use crate::undo::goal::Goal;
@@ -48,7 +48,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let own = scope::given(&cwd, &args.subject);
     // A symlink stands for itself if a call changed it, and else for what it leads to.
     let paths = [own.clone(), path::followed(&own.to_path())];
-    let mut operation = Operation::begin("restore", format!("{own} {:?}", args.at), &cwd, &paths, args.flags)?;
+    let mut operation = Operation::begin(tool::RESTORE, format!("{own} {:?}", args.at), &cwd, &paths, args.flags)?;
     let history = History::local(&operation.invocation.state);
     let Chosen { goals, record, what } = match &args.at {
         Some(at) => as_of(&history, &paths, at)?,
@@ -75,8 +75,8 @@ fn describe(record: &Record<'_>) -> String {
     let time = local(record.at, &TimeZone::system());
     match &*record.tool {
         _ if is_later_verdict(record) => format!("the loss of {time}"),
-        "outside" | "revert" => format!("the outside change found at {time}"),
-        tool => format!("the {} of {time}", printable(tool)),
+        tool::OUTSIDE | tool::REVERT => format!("the outside change found at {time}"),
+        name => format!("the {} of {time}", printable(name)),
     }
 }
 

@@ -11,7 +11,7 @@ use super::scope::{self, ScopeArgs};
 use super::take_back::{Flags, Operation, Order};
 use crate::agent;
 use crate::model::path::{FilePath, printable};
-use crate::model::record::Record;
+use crate::model::record::{Record, tool};
 use crate::store::calls;
 use crate::store::history::History;
 use crate::store::session::Session;
@@ -44,7 +44,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let cwd = super::catch_up::cwd()?;
     let paths = args.scope.paths(&cwd);
-    let mut operation = Operation::begin("undo", format!("{:?}", args.scope), &cwd, &paths, args.flags)?;
+    let mut operation = Operation::begin(tool::UNDO, format!("{:?}", args.scope), &cwd, &paths, args.flags)?;
     let span = match (args.scope.span(&History::local(&operation.invocation.state))?, operation.unfinished_subject()) {
         (Span::LatestTurn, Some(turn)) => Span::Turn(turn.to_owned()),
         (span, _) => span,

@@ -16,6 +16,17 @@ pub const BY_GIT: &str = "brought by git";
 /// For old records, which lack some modes.
 const USUAL_MODE: u32 = 0o644;
 
+/// What a record has as its `tool` where no tool call made the change.
+pub mod tool {
+    /// A person or another program.
+    pub const OUTSIDE: &str = "outside";
+    /// The same, and it undid the agent's work.
+    pub const REVERT: &str = "revert";
+    pub const UNDO: &str = "undo";
+    pub const REDO: &str = "redo";
+    pub const RESTORE: &str = "restore";
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[derive(Display, IntoStaticStr, VariantArray)]
 #[serde(rename_all = "lowercase")]

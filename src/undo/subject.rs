@@ -7,7 +7,7 @@ use super::goal::{Goal, Reversal, goals};
 use super::marks::{Horizon, Marked, Undone, is_change_by_call, is_later_verdict, mark};
 use crate::model::file::{FileType, Version};
 use crate::model::path::FilePath;
-use crate::model::record::{Kind, Record, Verdict};
+use crate::model::record::{Kind, Record, Verdict, tool};
 
 /// The latest change at or under the path that `restore PATH` would take back. `records` come latest first.
 ///
@@ -36,7 +36,7 @@ fn is_change_within(record: &Record<'_>, path: &FilePath) -> bool {
 
 /// Whether an outside change undid the agent's work.
 fn is_revert(record: &Record<'_>) -> bool {
-    record.tool == "revert"
+    record.tool == tool::REVERT
 }
 
 /// Whether it removed the named path itself, or a file in that folder that git does not ignore.
@@ -131,7 +131,7 @@ pub fn to_redo(records: impl Iterator<Item = Record<'static>>, is_here: &dyn Fn(
         if record.kind != Kind::Restore || !is_here(&record) {
             continue;
         }
-        if record.tool != "redo" && undone == Undone::No {
+        if record.tool != tool::REDO && undone == Undone::No {
             return Redo::Of(record.id.to_string(), began(&record));
         }
         found = Redo::Done;

@@ -11,6 +11,7 @@ use crate::cmd::review::Contents;
 use crate::cmd::secrecy::Secrecy;
 use crate::model::lines::plural;
 use crate::model::path::{FilePath, folded, printable, suggest};
+use crate::model::record::tool;
 use crate::report::patch::{FileDiff, readable};
 use crate::report::terminal::relative;
 use crate::undo::plan::{Action, Conflict, Leave, Manner, Planned};
@@ -72,7 +73,7 @@ impl Account<'_> {
         if !written.is_empty() || problems.is_empty() {
             text += &self.changes(&written, "Took back");
         }
-        if !written.is_empty() && self.verb != "redo" {
+        if !written.is_empty() && self.verb != tool::REDO {
             text += "To have it all again as it just was: hookguard redo\n";
         }
         print(&text)?;

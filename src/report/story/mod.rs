@@ -5,7 +5,7 @@ pub mod history;
 pub mod listing;
 
 use super::terminal::{Tone, count};
-use crate::model::record::{Kind, Record, Verdict};
+use crate::model::record::{Kind, Record, Verdict, tool};
 
 fn tone(verdict: Verdict) -> Tone {
     match verdict {
@@ -25,7 +25,7 @@ fn event(record: &Record<'_>) -> (Tone, &'static str) {
         (Kind::Restore, _) => (Tone::Plain, "restore"),
         (Kind::Discard, _) => (Tone::Warn, "discard"),
         (Kind::Folder, _) => (Tone::Faint, "folder"),
-        (Kind::Outside, _) if record.tool == "revert" => (Tone::Bad, "revert"),
+        (Kind::Outside, _) if record.tool == tool::REVERT => (Tone::Bad, "revert"),
         (Kind::Outside, _) => (Tone::Plain, "outside"),
         (Kind::Git, _) => (Tone::Plain, "git"),
     }
@@ -38,7 +38,7 @@ pub fn is_marker(record: &Record<'_>) -> bool {
 
 /// Whether it is of an agent's call, rather than of hookguard's own commands or of nobody.
 pub fn is_of_call(record: &Record<'_>) -> bool {
-    !matches!(record.kind, Kind::Restore | Kind::Outside) && record.tool != "outside"
+    !matches!(record.kind, Kind::Restore | Kind::Outside) && record.tool != tool::OUTSIDE
 }
 
 fn remarks(record: &Record<'_>) -> Vec<String> {

@@ -31,7 +31,7 @@ use crate::model::decision::{Decision, WriteFate, Written};
 use crate::model::event::{Action, Moment};
 use crate::model::file::{FileChange, is_same};
 use crate::model::path::FilePath;
-use crate::model::record::{Kind, Record};
+use crate::model::record::{Kind, Record, tool};
 use crate::model::tracked::Tracked;
 
 /// `moment` is `None` for one of hookguard's own commands.
@@ -59,7 +59,7 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, moment: Option<&Moment<'_
             Owner::Running(position) => {
                 let (running, _) = &case.others[position];
                 decision.handed.push((running.caller.clone(), change.clone()));
-                let record = outside::record(case, "outside", change);
+                let record = outside::record(case, tool::OUTSIDE, change);
                 book::enter(case, decision, None, change, record, Effect::Undecided);
             }
             Owner::FileTool => {}
@@ -95,7 +95,7 @@ fn restamp(case: &Case<'_>, decision: &mut Decision, change: &FileChange) {
 }
 
 fn note_git_move(case: &Case<'_>, decision: &mut Decision, git_move: &GitMove, is_own: bool) {
-    let caller = if is_own { case.caller.clone() } else { case.caller.nobody("outside", case.now) };
+    let caller = if is_own { case.caller.clone() } else { case.caller.nobody(tool::OUTSIDE, case.now) };
     let in_tree = FilePath::of(&git_move.root.to_path().join(".git"));
     decision.records.push(Record {
         kind: Kind::Git,

@@ -7,7 +7,7 @@ use crate::model::call::Caller;
 use crate::model::decision::{Decision, Message, Note, Voice, WriteFate};
 use crate::model::file::{FileChange, Holder};
 use crate::model::finding::Rule;
-use crate::model::record::{Kind, Record, Verdict};
+use crate::model::record::{Kind, Record, Verdict, tool};
 use crate::model::tracked::{Author, Layer, Tracked};
 use crate::model::turn::Progress;
 use crate::rules::after::receipt;
@@ -50,9 +50,9 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, changes: &[(&FileChange, 
                 match session {
                     Some(session) => {
                         reverts.push(Revert { change, loss, session });
-                        ("revert", Effect::Takes { first, fault: Some((Verdict::Reverted, loss.into())) })
+                        (tool::REVERT, Effect::Takes { first, fault: Some((Verdict::Reverted, loss.into())) })
                     }
-                    None => ("outside", Effect::Takes { first, fault: None }),
+                    None => (tool::OUTSIDE, Effect::Takes { first, fault: None }),
                 }
             }
             fate => match formatted_edit(case, &tracked, change, &fate) {
@@ -60,7 +60,7 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, changes: &[(&FileChange, 
                     add_to_edit(case, decision, edit, change, &fate);
                     continue;
                 }
-                None => ("outside", Effect::Adds(Author::Person)),
+                None => (tool::OUTSIDE, Effect::Adds(Author::Person)),
             },
         };
         book::enter(case, decision, None, change, record(case, name, change), effect);
@@ -148,7 +148,7 @@ fn tell(case: &Case<'_>, decision: &mut Decision, reverts: &[Revert<'_>]) {
     let files = list(reverts.iter().map(|revert| &revert.change.path));
     let fact = format!("{files} {what}. No call of the agent's is known to have done that.");
     let no_copy = reverts.iter().map(|revert| revert.change.no_copy);
-    let way_back = way_back(&case.caller.nobody("revert", case.now).id, no_copy);
+    let way_back = way_back(&case.caller.nobody(tool::REVERT, case.now).id, no_copy);
     for (voice, text) in [(Voice::User, format!("{fact} {way_back}")), (Voice::Model, fact)] {
         let message = Message { voice, text: Rule::Reverted.says(text).to_string() };
         if is_own {
