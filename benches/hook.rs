@@ -82,9 +82,10 @@ fn file_calls(session: &mut Session, size: &str, bytes: usize, round: usize) -> 
     fs::write(path, &retyped)?;
     edit(session, ", another line rewritten meanwhile", 2)?;
 
-    let content = text(4);
+    let before = fs::read_to_string(path)?;
+    let content = before.replace(&line(3), &line(4));
     let input = json!({ "file_path": path, "content": content });
-    let response = json!({ "content": content, "originalFile": fs::read_to_string(path)? });
+    let response = json!({ "content": content, "originalFile": before });
     session.call(&format!("a Write of {size}"), "Write", input, response, || fs::write(path, &content))
 }
 
