@@ -1,4 +1,4 @@
-//! What `restore`, `undo`, `redo` and `diff` start with: finding the tree, and logging what has changed in it unseen.
+//! What the commands that review or take back changes start with: finding the tree, and logging what has changed in it unseen.
 
 use std::io;
 use std::path::Path;
@@ -9,14 +9,16 @@ use jiff::Timestamp;
 use super::invocation::{Invocation, now};
 use super::observe::{self, Disk};
 use crate::host::{os, path};
+use crate::model::call::{Pending, Stage};
 use crate::model::decision::Decision;
 use crate::model::file::{FileChange, FileState};
 use crate::model::path::{FilePath, file_name};
 use crate::rules::case::Case;
 use crate::rules::changes;
-use crate::rules::facts::Facts;
+use crate::rules::facts::{Facts, Standing};
+use crate::store::calls::{self, CallFile};
 use crate::store::history::History;
-use crate::store::{commit, tracked};
+use crate::store::{commit, state, tracked};
 use crate::undo::goal::Goal;
 use crate::undo::subject::{self, When};
 use crate::worktree::Sweeps;
@@ -48,6 +50,15 @@ pub fn sweep(invocation: &Invocation, paths: &[FilePath]) -> io::Result<Sweeps> 
     Ok(observed.sweeps)
 }
 
+/// Logs the last commands of turns that were interrupted or killed, unless the state directory takes no writes.
+pub fn settle_calls() -> Result<()> {
+    let state = super::state_dir()?;
+    if !calls::all(&state).is_empty() && state::refusal(&state).is_none() {
+        sweep(&invocation(&cwd()?)?, &[])?;
+    }
+    Ok(())
+}
+
 /// Logs the removal of the files at or under a path that is gone, where no sweep has seen them go.
 pub fn note_missing(invocation: &Invocation, path: &FilePath) -> Result<()> {
     if os::stat(&path.to_path()).is_ok() {
@@ -64,6 +75,27 @@ pub fn note_missing(invocation: &Invocation, path: &FilePath) -> Result<()> {
     let tracked = tracked::load(&invocation.state, changes.iter().map(|change| &change.path));
     let facts = Facts { now, caller: invocation.caller.clone(), changes, tracked, ..Facts::default() };
     Ok(log_changes(invocation, &facts)?)
+}
+
+/// The calls that have changed files in this work tree and have not been seen to end, each with those changes.
+/// One that may itself be running hookguard is left out.
+pub fn unended_calls(invocation: &Invocation) -> Vec<Pending> {
+    let mut calls = calls::all(&invocation.state);
+    calls.retain(|call| call.stage == Stage::Open && !call.may_run_hookguard);
+    for call in &mut calls {
+        call.handed = CallFile::of(&invocation.state, &call.caller).handed();
+    }
+    calls.retain(|call| call.handed.iter().any(|change| change.path.is_within(&invocation.project)));
+    calls
+}
+
+/// Takes the calls to be over, and logs what can be shown to be theirs.
+pub fn end_calls(invocation: &Invocation, calls: Vec<Pending>) -> io::Result<()> {
+    let paths = calls.iter().flat_map(|call| &call.handed).map(|change| &change.path);
+    let tracked = tracked::load(&invocation.state, paths);
+    let others = calls.into_iter().map(|call| (call, Standing::Over)).collect();
+    let facts = Facts { now: now(), caller: invocation.caller.clone(), others, tracked, ..Facts::default() };
+    log_changes(invocation, &facts)
 }
 
 fn log_changes(invocation: &Invocation, facts: &Facts<'_>) -> io::Result<()> {

@@ -38,6 +38,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    if !args.filter.logs.are_gathered() {
+        super::catch_up::settle_calls()?;
+    }
     let now = ZonedDateTime::now();
     let history = args.filter.logs.history()?;
     args.output.protect(history.files()?)?;

@@ -12,7 +12,7 @@ use jiff::{Timestamp, ZonedDateTime};
 use super::invocation::Invocation;
 use super::review::{self, Accounts, Contents};
 use super::secrecy::Secrecy;
-use super::{filter, when};
+use super::{catch_up, filter, when};
 use crate::agent::account::{self, prompt_of};
 use crate::host::path;
 use crate::model::path::printable;
@@ -75,6 +75,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let is_chosen = args.since.is_some() || args.limit.is_some();
     let most = args.limit.map_or(if is_chosen { usize::MAX } else { TURNS }, NonZero::get);
 
+    catch_up::settle_calls()?;
     let sign = scope.project.as_ref().map(|project| project.sign()).unwrap_or_default();
     let history = History::local(&invocation.state);
     let mut timeline = history.backwards(sign, |records| gather::timeline(records, &scope, most, &[]))?;

@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use foldhash::HashMap;
 
+use super::catch_up;
 use super::invocation::Invocation;
 use super::scope::{self, ScopeArgs};
 use super::take_back::{Flags, Operation, Order};
@@ -42,13 +43,14 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let cwd = super::catch_up::cwd()?;
+    let cwd = catch_up::cwd()?;
     let paths = args.scope.paths(&cwd);
     let mut operation = Operation::begin(tool::UNDO, format!("{:?}", args.scope), &cwd, &paths, args.flags)?;
     let span = match (args.scope.span(&History::local(&operation.invocation.state))?, operation.unfinished_subject()) {
         (Span::LatestTurn, Some(turn)) => Span::Turn(turn.to_owned()),
         (span, _) => span,
     };
+    end_calls_or_refuse(&operation.invocation, &span, args.flags)?;
     let is_narrowed = !paths.is_empty();
     let Some(selection) = scope::select(&operation.invocation, &cwd, span.clone(), paths)? else {
         bail!(
@@ -88,6 +90,26 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
 fn live(selection: &Selection) -> impl Iterator<Item = &Record<'static>> {
     selection.changes.iter().filter(|change| change.undone == Undone::No).map(|change| &change.record)
+}
+
+/// Nothing tells a command whose client was killed from one that still runs. Its turn may be the one that is meant.
+fn end_calls_or_refuse(invocation: &Invocation, span: &Span, flags: Flags) -> Result<()> {
+    let mut unended = catch_up::unended_calls(invocation);
+    unended.retain(|call| match span {
+        Span::Turn(id) => call.caller.turn.id == *id,
+        Span::Session(Some(id)) => call.caller.session == *id,
+        Span::LatestTurn | Span::Session(None) | Span::Since(_) => true,
+    });
+    let Some(call) = unended.first() else { return Ok(()) };
+    if !flags.force {
+        bail!(
+            "nothing was undone: files have changed during a {} call of the session {:.8} that has not ended. \
+             Stop the session first, or use --force if it was killed",
+            printable(&call.caller.tool),
+            printable(&call.caller.session)
+        );
+    }
+    Ok(catch_up::end_calls(invocation, unended)?)
 }
 
 fn refuse_if_running(invocation: &Invocation, selection: &Selection) -> Result<()> {

@@ -19,8 +19,6 @@ pub struct Decision {
     pub notes: Vec<Note>,
     pub records: Vec<Record<'static>>,
     pub tracked: HashMap<FilePath, Tracked>,
-    /// Files of which nothing is to be remembered any more.
-    pub forgotten: Vec<FilePath>,
     /// What became of this session's writes.
     pub writes: Vec<Written>,
     /// Content that is nowhere else now, and whose copy therefore goes last.

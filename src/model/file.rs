@@ -176,8 +176,8 @@ pub struct GitView {
     pub is_committed: bool,
     /// The checked-out commit has another version of the file than at the last sweep.
     pub has_new_base: bool,
-    /// `before` was not on disk, but in a stash entry that has been dropped.
-    pub was_stashed: bool,
+    /// `before` was not on disk, but in a stash entry or on a branch that has been dropped.
+    pub was_only_in_git: bool,
     /// A commit or stash entry that was made or abandoned since the last sweep changes this path.
     pub saved_in: Option<Holder>,
 }
@@ -210,6 +210,11 @@ impl FileChange {
     /// Whether the file was written again with the bytes that it had.
     pub fn is_idle(&self) -> bool {
         is_same(self.before, self.after)
+    }
+
+    /// Whether an ignored file had to make way for the version that a commit has.
+    pub fn is_ignored_file_overwritten(&self) -> bool {
+        self.git.is_ignored && self.git.is_committed && !self.is_creation() && !self.is_removal()
     }
 
     pub fn is_of_folder(&self) -> bool {

@@ -67,6 +67,13 @@ impl Layer {
     }
 }
 
+impl Shelved {
+    /// Whether its loss was told as the user's only because the file was there before anything was watched.
+    pub fn is_taken_for_users(&self) -> bool {
+        self.faulted > 0 && self.layers == [Layer::by_person(None)]
+    }
+}
+
 impl Tracked {
     /// A file that was last seen in this state, by whatever else is known of it.
     pub fn starting_from(mut self, state: Option<FileState>) -> Self {
@@ -109,6 +116,12 @@ impl Tracked {
             self.shelved.drain(..self.shelved.len().saturating_sub(MOST_SHELVED));
         }
         self.layers.truncate(first);
+    }
+
+    /// Git has put another commit's version in the file's place, and may bring this one back.
+    pub fn put_away(mut self) -> Self {
+        self.shelve(0, false);
+        Self { state: None, ..self }
     }
 
     /// The work that this content held when it left the file.

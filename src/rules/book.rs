@@ -48,7 +48,7 @@ pub fn record(case: &Case<'_>, caller: &Caller, change: &FileChange) -> Record<'
     Record {
         kind: if change.is_of_folder() { Kind::Folder } else { Kind::Change },
         branch: case.lookup.branch(&change.path).unwrap_or_default().into(),
-        ignored: change.git.is_ignored,
+        ignored: change.git.is_ignored && !change.is_ignored_file_overwritten(),
         no_copy: change.no_copy.map_or("", <&str>::from).into(),
         ..caller.record(&change.path, case.now).with_versions(version(change.before), version(change.after))
     }
@@ -91,10 +91,15 @@ pub fn enter(
     let is_returning = returning.is_some();
     if let Some(shelved) = returning {
         lift_faults(decision, &shelved, &record);
+        let is_built_again = effect == Effect::Adds(Author::Program) && record.unnamed && shelved.is_taken_for_users();
         tracked.layers = shelved.layers;
+        if is_built_again {
+            tracked.layers = vec![Layer { before: None, author: Author::Program, call: None }];
+        }
     }
     let before = change.before_hash();
     match effect {
+        Effect::Undecided => {}
         _ if change.is_removal() => tracked.layers.clear(),
         Effect::Adds(author) if !is_returning || author == Author::FileTool => {
             let call = caller.cloned().zip(record.verdict.filter(|verdict| verdict.is_on_disk()));

@@ -22,7 +22,7 @@ pub fn changes(state: &Path, copies: &Copies, decision: &Decision) -> io::Result
     for handed in decision.handed.chunk_by(|one, other| one.0.is_same_call(&other.0)) {
         CallFile::of(state, &handed[0].0).hand_over(handed.iter().map(|(_, change)| change))?;
     }
-    tracked::save(state, &decision.tracked, &decision.forgotten)?;
+    tracked::save(state, &decision.tracked)?;
     decision.shredded.iter().try_for_each(|path| shred(state, copies, path))?;
     decision.settled.iter().try_for_each(|caller| CallFile::of(state, caller).settle())?;
     decision.notes.iter().try_for_each(|note| Session::new(state, &note.session).leave_note(&note.message))

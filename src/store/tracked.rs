@@ -48,9 +48,8 @@ pub fn load<'a>(state: &Path, paths: impl IntoIterator<Item = &'a FilePath>) -> 
     found.into_iter().flatten().collect()
 }
 
-pub fn save(state: &Path, files: &HashMap<FilePath, Tracked>, forgotten: &[FilePath]) -> io::Result<()> {
-    let remembered = files.iter().map(|(path, tracked)| (path, Some(tracked)));
-    let journals = by_journal(forgotten.iter().map(|path| (path, None)).chain(remembered));
+pub fn save(state: &Path, files: &HashMap<FilePath, Tracked>) -> io::Result<()> {
+    let journals = by_journal(files.iter());
     let results = parallel::map(&journals, effort(&journals), |(number, files)| {
         Journal::append(&journal(state, *number), files.iter().map(|(key, tracked)| (*key, tracked)))
     });

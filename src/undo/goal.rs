@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::marks::cause;
 use crate::model::file::Version;
 use crate::model::file_types::{is_database, is_scratch, is_secret};
+use crate::model::hash::Hash;
 use crate::model::path::FilePath;
 use crate::model::record::{BY_GIT, Record};
 
@@ -24,6 +25,8 @@ pub struct Goal {
     pub path: FilePath,
     /// Oldest first. Between two of them, somebody else changed the file.
     pub reversals: Vec<Reversal>,
+    /// Each content that one of the changes replaced.
+    pub replaced: Vec<Hash>,
     /// The calls whose changes these are.
     pub calls: Vec<String>,
     /// No call named the file, so a person may have changed it meanwhile.
@@ -80,11 +83,14 @@ impl Goal {
             Some(last) if last.from == before => last.from = after,
             // A hook that was killed may have logged the change twice.
             Some(last) if last.from == after && is_known_call => {}
+            // Work that went into a stash or a branch is logged once more when git lets go of it.
+            Some(last) if last.from == after && record.before.is_some_and(|hash| self.replaced.contains(&hash)) => {}
             _ => {
                 let no_copy = (!record.no_copy.is_empty()).then(|| record.no_copy.to_string());
                 self.reversals.push(Reversal { from: after, to: before, no_copy });
             }
         }
+        self.replaced.extend(record.before);
         if !is_known_call {
             self.calls.push(cause(record).to_owned());
         }

@@ -27,6 +27,17 @@ pub struct LogEntry {
     pub message: Vec<u8>,
 }
 
+impl LogEntry {
+    pub fn is_commit(&self) -> bool {
+        self.message.starts_with(b"commit")
+    }
+
+    /// For a checkout, what it left and what it went to.
+    pub fn switch(&self) -> Option<(&str, &str)> {
+        str::from_utf8(&self.message).ok()?.trim_end().strip_prefix("checkout: moving from ")?.split_once(" to ")
+    }
+}
+
 /// The tables of one folder, oldest first.
 #[derive(Default)]
 pub struct Stack(Vec<Vec<u8>>);

@@ -18,7 +18,7 @@ use crate::model::file::FileChange;
 use crate::model::file_types::is_repository;
 use crate::model::path::FilePath;
 use crate::model::tracked::Tracked;
-use crate::store;
+use crate::store::{self, config};
 
 /// One failure may be a cold cache. After this many in a row, a tree is left alone for a while.
 const MOST_FAILURES: u64 = 2;
@@ -63,6 +63,18 @@ impl Sweeps {
                     Err(gap) => self.gaps.push(gap),
                 }
             }
+        }
+    }
+
+    /// Sweeps a tree in which no call is at hand, under the config with which it is watched.
+    pub fn add_known(&mut self, watcher: &Watcher<'_>, root: &FilePath) {
+        let project = index::read_header(&index::location(watcher.state, root)).map(|header| header.project);
+        match project {
+            Some(project) if project != *watcher.project => {
+                let policy = config::load(&project.to_path()).policy;
+                self.add(&watcher.for_project(&project, &policy), root, &[]);
+            }
+            _ => self.add(watcher, root, &[]),
         }
     }
 

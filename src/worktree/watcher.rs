@@ -72,6 +72,12 @@ impl<'a> Watcher<'a> {
         }
     }
 
+    /// The same, under another project's config.
+    pub fn for_project<'b>(&'b self, project: &'b FilePath, policy: &'b Policy) -> Watcher<'b> {
+        let fresh = Watcher::new(self.state, self.copies, policy, project, self.limits);
+        Watcher { turn_at: self.turn_at, temp: self.temp, ..fresh }
+    }
+
     /// To be called before work that may take longer than an ordinary call.
     pub fn allow_time(&self) {
         (self.limits.allow_time)();

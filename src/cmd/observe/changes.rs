@@ -102,7 +102,12 @@ pub fn gather(invocation: &Invocation, watcher: &Watcher<'_>, search: &Search<'_
 fn sweep(watcher: &Watcher<'_>, search: &Search<'_>, roots: &[FilePath]) -> Sweeps {
     let mut sweeps = Sweeps::default();
     for root in roots {
-        sweeps.add(watcher, root, search.names);
+        let is_named = search.names.iter().any(|name| name.path.is_within(root) || root.is_within(&name.path));
+        if search.roots.contains(root) || is_named {
+            sweeps.add(watcher, root, search.names);
+        } else {
+            sweeps.add_known(watcher, root);
+        }
     }
     for tree in &mut sweeps.trees {
         tree.is_own = search.roots.contains(&tree.root);

@@ -73,7 +73,8 @@ fn may_take_work(item: &Item<'_>) -> bool {
     }
     let is_cleaned = call.git == GitUse::DiscardsIgnored && change.is_removal();
     let is_lost_secret = is_secret(&change.path) && (change.is_removal() || change.git.is_committed);
-    !change.git.is_ignored || is_cleaned || is_lost_secret
+    let is_overwritten = call.git != GitUse::None && change.is_ignored_file_overwritten() && !is_scratch(&change.path);
+    !change.git.is_ignored || is_cleaned || is_lost_secret || is_overwritten
 }
 
 /// `None` if git does not hold what the change replaced.

@@ -2,7 +2,8 @@
 
 use foldhash::HashMap;
 
-use super::owner::Owned;
+use super::names::Names;
+use super::owner::{Owned, is_discarded_by};
 use crate::model::call::Pending;
 use crate::model::decision::Decision;
 use crate::model::file::{FileChange, GitView, is_same};
@@ -10,13 +11,31 @@ use crate::model::tracked::Tracked;
 use crate::rules::book;
 use crate::rules::case::Case;
 
+/// For a call that was seen to end.
+pub fn all(call: &Pending) -> Vec<Owned> {
+    call.handed.iter().map(|change| Owned { change: change.clone(), is_shared: false }).collect()
+}
+
+/// For a call that was not: those that it names, or has git discard.
+pub fn evident(case: &Case<'_>, call: &Pending) -> Vec<Owned> {
+    let names = Names::of(call);
+    // A person who refused the command may have made the change by hand.
+    let may_be_refused = case.is_after_pause && !call.may_overlap;
+    let claim = |change: &FileChange| {
+        if is_discarded_by(call, change) {
+            return Some(Owned { change: change.clone(), is_shared: false });
+        }
+        names.targeting(change).map(|_| Owned { change: change.clone(), is_shared: may_be_refused })
+    };
+    call.handed.iter().filter_map(claim).collect()
+}
+
 /// Joins them to what the call's own sweep found, so that each file's net change is judged.
-pub fn join(case: &Case<'_>, decision: &mut Decision, call: &Pending, own: Vec<Owned>) -> Vec<Owned> {
-    let handed = call.handed.iter().map(|change| Owned { change: change.clone(), is_shared: false });
-    let mut net = net_changes(handed.chain(own));
-    for change in call.handed.iter().rev() {
-        rewind(case, decision, change);
+pub fn join(case: &Case<'_>, decision: &mut Decision, handed: Vec<Owned>, own: Vec<Owned>) -> Vec<Owned> {
+    for owned in handed.iter().rev() {
+        rewind(case, decision, &owned.change);
     }
+    let mut net = net_changes(handed.into_iter().chain(own));
     // What another call has changed since stays in the log as an outside change.
     net.retain(|owned| {
         let known = decision.tracked.get(&owned.change.path);

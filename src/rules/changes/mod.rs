@@ -54,8 +54,8 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, moment: Option<&Moment<'_
             Owner::Other { position, is_shared } => {
                 of_others[position].push(Owned { change: change.clone(), is_shared })
             }
-            // The file itself has not changed, and a person may drop any stash.
-            _ if change.git.was_stashed => {}
+            // The file itself has not changed, and a person may drop any stash or branch.
+            _ if change.git.was_only_in_git => {}
             Owner::Running(position) => {
                 let (running, _) = &case.others[position];
                 decision.handed.push((running.caller.clone(), change.clone()));
@@ -76,7 +76,7 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, moment: Option<&Moment<'_
         }
     }
     if let Some((call, _)) = closing {
-        let own = handed::join(case, decision, call, own);
+        let own = handed::join(case, decision, handed::all(call), own);
         call::judge(case, decision, call, ran.as_ref(), own);
     }
     for git_move in &case.git_moves {
@@ -104,7 +104,11 @@ fn note_git_move(case: &Case<'_>, decision: &mut Decision, git_move: &GitMove, i
         branch: case.lookup.branch(&in_tree).unwrap_or_default().into(),
         ..caller.record(&git_move.root, case.now)
     });
-    decision.forgotten.extend(git_move.files.iter().filter(|path| case.tracked.contains_key(*path)).cloned());
+    for path in &git_move.files {
+        if let Some(tracked) = case.tracked.get(path) {
+            decision.tracked.insert(path.clone(), tracked.clone().put_away());
+        }
+    }
     if is_own {
         book::note_write(case, decision, &git_move.root, WriteFate::Landed);
     }
@@ -113,11 +117,8 @@ fn note_git_move(case: &Case<'_>, decision: &mut Decision, git_move: &GitMove, i
 /// Brings the stamps of the session's rechecked files up to date, and lets go of those that hold no work any more.
 fn keep_watching(case: &Case<'_>, decision: &mut Decision) {
     let noted: foldhash::HashSet<_> = decision.writes.iter().map(|write| write.path.clone()).collect();
-    let forgotten: foldhash::HashSet<_> = decision.forgotten.iter().cloned().collect();
     for write in case.writes.iter().filter(|write| !noted.contains(&write.path)) {
-        let tracked =
-            if forgotten.contains(&write.path) { None } else { book::remembered(case, decision, &write.path) };
-        let stamp = tracked.and_then(book::stamp_to_recheck);
+        let stamp = book::remembered(case, decision, &write.path).and_then(book::stamp_to_recheck);
         if stamp != write.stamp {
             decision.writes.push(Written { stamp, ..write.clone() });
         }

@@ -174,7 +174,7 @@ fn is_likelier(call: &Pending, rival: &Pending, change: &FileChange) -> bool {
 }
 
 /// Whether the command has git discard work, and the file soon became as that leaves it.
-fn is_discarded_by(call: &Pending, change: &FileChange) -> bool {
+pub fn is_discarded_by(call: &Pending, change: &FileChange) -> bool {
     let is_as_git_leaves_it = change.git.is_committed && !change.git.was_committed && change.git.saved_in.is_none();
     let needed = if change.git.is_ignored { GitUse::DiscardsIgnored } else { GitUse::Discards };
     let is_soon = change.at.duration_since(call.at) < LONGEST_CALL;

@@ -1,6 +1,5 @@
 //! A call whose closing event never came: it was refused or interrupted, failed without a word, or its hook was killed.
 
-use super::names::Names;
 use super::owner::Owned;
 use super::{call, handed};
 use crate::model::call::{Pending, Prediction, Reach, Snapshot, Stage};
@@ -16,11 +15,11 @@ use crate::rules::wording::{list, way_back};
 /// `changes` are those that can be shown to be the call's.
 pub fn settle(case: &Case<'_>, decision: &mut Decision, call: &Pending, changes: Vec<Owned>) {
     // It has been seen to end only if its closing event came.
-    let changes = match call.stage {
-        Stage::Unfinished(_) => handed::join(case, decision, call, changes),
-        _ if call.may_overlap => handed::join(case, decision, &with_named_changes(call), changes),
-        _ => changes,
+    let handed = match call.stage {
+        Stage::Unfinished(_) => handed::all(call),
+        _ => handed::evident(case, call),
     };
+    let changes = handed::join(case, decision, handed, changes);
     let is_changed = |snapshot: &&Snapshot| changes.iter().any(|owned| owned.change.path == snapshot.path);
     let (done, undone): (Vec<&Snapshot>, Vec<&Snapshot>) = call.targets().partition(is_changed);
     let is_half_done = call.reach == Reach::Targets && !done.is_empty() && !undone.is_empty();
@@ -57,11 +56,4 @@ pub fn settle(case: &Case<'_>, decision: &mut Decision, call: &Pending, changes:
     if !case.gaps.iter().any(|gap| matches!(gap, Gap::Unfinished(_))) {
         decision.settled.push(call.caller.clone());
     }
-}
-
-/// The call, with only those of the changes handed to it that it names.
-fn with_named_changes(call: &Pending) -> Pending {
-    let names = Names::of(call);
-    let handed = call.handed.iter().filter(|change| names.targeting(change).is_some()).cloned().collect();
-    Pending { handed, ..call.clone() }
 }

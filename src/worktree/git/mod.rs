@@ -3,6 +3,7 @@
 mod commits;
 mod files;
 mod holders;
+mod left;
 mod refs;
 mod state;
 
@@ -198,13 +199,20 @@ impl Git {
         is_picking || git.repository.state().is_some_and(|state| state != gix::state::InProgress::Bisect)
     }
 
-    /// The files that a stash entry adds or changes, but for those that a later commit may have taken from it.
+    /// The files that a stash entry adds or changes.
     pub fn stashed_files(&self, entry: ObjectId) -> Vec<Changed> {
-        let Some(git @ Opened { commits, .. }) = self.opened() else { return Vec::new() };
-        let stashed_at = commits.time(entry);
+        let Some(git) = self.opened() else { return Vec::new() };
+        let files = git.commits.stashed(entry).flat_map(|(base, commit)| git.commits.changed(base, commit));
+        self.not_taken_over(git, entry, files.collect())
+    }
+
+    /// Leaves out those of a commit's files that a later commit may have taken from it.
+    fn not_taken_over(&self, git: &Opened, commit: ObjectId, mut files: Vec<Changed>) -> Vec<Changed> {
+        let commits = &git.commits;
+        let made_at = commits.time(commit);
         let tips = self.holding_commits(git).iter().filter(|(holder, _)| *holder == Holder::Commit);
-        let later: Vec<ObjectId> = tips.map(|(_, tip)| *tip).filter(|tip| commits.time(*tip) >= stashed_at).collect();
-        let files = commits.stashed(entry).flat_map(|(base, commit)| commits.changed(base, commit));
-        files.filter(|file| later.iter().all(|tip| commits.blob(*tip, &file.path) == file.base)).collect()
+        let later: Vec<ObjectId> = tips.map(|(_, tip)| *tip).filter(|tip| commits.time(*tip) >= made_at).collect();
+        files.retain(|file| later.iter().all(|tip| commits.blob(*tip, &file.path) == file.base));
+        files
     }
 }

@@ -5,7 +5,8 @@ use std::cell::LazyCell;
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
-use super::{Git, ObjectId, Opened};
+use super::left::{self, LeftBranch};
+use super::{Changed, Git, ObjectId, Opened};
 use crate::host::os;
 use crate::model::file::{Holder, Stamp};
 use crate::worktree::locate::Checkout;
@@ -20,6 +21,7 @@ pub struct GitState {
     pub head: Option<ObjectId>,
     pub branch: Option<String>,
     pub stashes: Vec<ObjectId>,
+    pub left: Vec<LeftBranch>,
     /// How many entries the reflog of `HEAD` had.
     moves: usize,
     /// The stamps of the files that hold all this. While they stay the same, the repository need not be opened.
@@ -36,30 +38,38 @@ struct Save {
     commit: ObjectId,
 }
 
-fn stamps(checkout: &Checkout) -> Vec<Option<Stamp>> {
+fn stamps(checkout: &Checkout, left: &[LeftBranch]) -> Vec<Option<Stamp>> {
     let own = |name: &str| os::stat(&checkout.git_file(name)).ok().map(|stat| stat.stamp());
     let shared = |name: &str| os::stat(&checkout.shared_file(name)).ok().map(|stat| stat.stamp());
     if checkout.has_reftable() {
         return vec![own("reftable/tables.list"), shared("reftable/tables.list")];
     }
-    let branch = checkout.branch().and_then(|branch| shared(&format!("refs/heads/{branch}")));
-    vec![own("HEAD"), branch.or_else(|| shared("packed-refs")), own("logs/HEAD"), shared("logs/refs/stash")]
+    let of_branch = |name: &str| shared(&format!("refs/heads/{name}")).or_else(|| shared("packed-refs"));
+    let branch = checkout.branch().and_then(|name| of_branch(&name));
+    let mut stamps = vec![own("HEAD"), branch, own("logs/HEAD"), shared("logs/refs/stash")];
+    stamps.extend(left.iter().map(|branch| of_branch(&branch.name)));
+    stamps
 }
 
 impl Git {
     pub fn state(&self, earlier: Option<&GitState>) -> GitState {
         let checkout = self.checkout();
-        let stamps = stamps(checkout);
+        let left_earlier = earlier.map_or(&[][..], |earlier| &earlier.left);
+        // Taken before the repository is read, so that a change in between shows in the next ones.
+        let stamps = stamps(checkout, left_earlier);
         if let Some(earlier) = earlier.filter(|earlier| earlier.stamps == stamps && earlier.checkout == *checkout) {
             return earlier.clone();
         }
         let refs = self.opened().map(|git| &git.refs);
+        let log = refs.map(|refs| refs.log("HEAD")).unwrap_or_default();
+        let known_moves = earlier.map_or(log.len(), |earlier| earlier.moves);
         GitState {
             checkout: checkout.clone(),
             head: self.head(),
             branch: checkout.branch(),
             stashes: refs.map(|refs| refs.stashes()).unwrap_or_default(),
-            moves: refs.map_or(0, |refs| refs.log("HEAD").len()),
+            left: self.opened().map(|git| left::update(git, left_earlier, &log, known_moves)).unwrap_or_default(),
+            moves: log.len(),
             stamps,
         }
     }
@@ -70,11 +80,11 @@ impl Git {
         }
         let Some(git) = self.opened() else { return Saves::default() };
         let log = git.refs.log("HEAD");
-        let made_here: HashSet<_> = log.iter().filter(|entry| is_commit(entry)).map(|entry| entry.to).collect();
+        let made_here: HashSet<_> = log.iter().filter(|entry| entry.is_commit()).map(|entry| entry.to).collect();
         let tips = LazyCell::new(|| self.tips(git));
         let mut saves = Vec::new();
         for entry in log.iter().skip(earlier.map_or(0, |earlier| earlier.moves)) {
-            if is_commit(entry) {
+            if entry.is_commit() {
                 let parent = (!entry.from.is_null()).then_some(ObjectId(entry.from));
                 saves.push(Save { holder: Holder::Commit, parent, commit: ObjectId(entry.to) });
             } else if may_abandon(entry) {
@@ -86,6 +96,13 @@ impl Git {
             saves.push(Save { holder: Holder::Stash, parent, commit });
         }
         Saves(saves)
+    }
+
+    /// The files that a branch's own commits add or change, if no ref leads to those any more.
+    pub fn files_of_deleted(&self, branch: &LeftBranch) -> Vec<Changed> {
+        let Some(git) = self.opened() else { return Vec::new() };
+        let Some(oldest) = abandoned(git, branch.tip.0, &self.tips(git)).last() else { return Vec::new() };
+        self.not_taken_over(git, branch.tip, git.commits.changed(oldest.parent, branch.tip))
     }
 
     /// The commits from which git can reach all that it holds.
@@ -111,10 +128,6 @@ fn abandoned(git: &Opened, left: gix::ObjectId, tips: &[gix::ObjectId]) -> impl 
         parent: commit.parent_ids.first().copied().map(ObjectId),
         commit: ObjectId(commit.id),
     })
-}
-
-fn is_commit(entry: &LogEntry) -> bool {
-    entry.message.starts_with(b"commit")
 }
 
 fn may_abandon(entry: &LogEntry) -> bool {

@@ -69,7 +69,7 @@ pub fn find(context: &Context<'_>, survey: &mut Survey<'_>) -> TreeChanges {
     }
     survey.finish_drafts();
 
-    if context.has_other_stashes() {
+    if context.may_have_dropped_work() {
         found.add_dropped(context, &saves);
     }
     found.add_folders(context, folder_changes);
@@ -79,7 +79,7 @@ pub fn find(context: &Context<'_>, survey: &mut Survey<'_>) -> TreeChanges {
 
 /// The repository is opened only if there is something for its commits to explain.
 fn saves(context: &Context<'_>, jobs: &[Job]) -> Saves {
-    let is_needed = context.has_other_stashes() || jobs.iter().any(|job| job.differs);
+    let is_needed = context.may_have_dropped_work() || jobs.iter().any(|job| job.differs);
     match (context.git, &context.header.git) {
         (Some(git), Some(state)) if is_needed => git.saves(context.earlier.git.as_ref(), state),
         _ => Saves::default(),
@@ -176,7 +176,7 @@ impl TreeChanges {
         self.tracked.get(path).filter(|tracked| tracked.at > context.earlier.saved_at)
     }
 
-    /// Adds the losses of dropped stash entries, for the files that have no change of their own.
+    /// Adds the losses of dropped stash entries and branches, for the files that have no change of their own.
     fn add_dropped(&mut self, context: &Context<'_>, saves: &Saves) {
         self.changes.retain(|change| !change.is_idle());
         let mut known: HashSet<FilePath> = self.changes.iter().map(|change| change.path.clone()).collect();

@@ -36,7 +36,7 @@ impl Context<'_> {
         Some((self.earlier.git.as_ref()?, self.header.git.as_ref()?))
     }
 
-    pub fn has_other_stashes(&self) -> bool {
-        self.git_states().is_some_and(|(earlier, now)| earlier.stashes != now.stashes)
+    pub fn may_have_dropped_work(&self) -> bool {
+        self.git_states().is_some_and(|(earlier, now)| earlier.stashes != now.stashes || earlier.left != now.left)
     }
 }

@@ -1,5 +1,5 @@
-//! The work that went with a dropped stash entry. No file changes by that, so it stands as a change from the stashed
-//! content to what is on disk.
+//! The work that went with a dropped stash entry or a deleted branch. No file changes by that, so it stands as a change
+//! from the dropped content to what is on disk.
 
 use foldhash::HashSet;
 use gix::objs::tree::EntryKind;
@@ -17,9 +17,12 @@ use crate::worktree::single;
 
 pub fn changes(context: &Context<'_>, saves: &Saves) -> Vec<FileChange> {
     let (Some(git), Some((earlier, now))) = (context.git, context.git_states()) else { return Vec::new() };
-    let dropped = earlier.stashes.iter().rev().filter(|entry| !now.stashes.contains(entry));
+    let entries = earlier.stashes.iter().rev().filter(|entry| !now.stashes.contains(entry));
+    let branches = earlier.left.iter().rev().filter(|branch| !now.left.contains(branch));
+    let of_entries = entries.flat_map(|entry| git.stashed_files(*entry));
+    let of_branches = branches.flat_map(|branch| git.files_of_deleted(branch));
     let mut changes = Vec::new();
-    for file in dropped.flat_map(|entry| git.stashed_files(*entry)) {
+    for file in of_entries.chain(of_branches.filter(|file| was_lately_uncommitted(context, git, file))) {
         if context.watcher.is_out_of_time() {
             break;
         }
@@ -30,24 +33,29 @@ pub fn changes(context: &Context<'_>, saves: &Saves) -> Vec<FileChange> {
     changes
 }
 
-/// `None` unless the file is as it was without the stashed change, and git has that change nowhere else.
-fn loss(context: &Context<'_>, git: &Git, stashed: &Changed) -> Option<FileChange> {
-    let location = absolute(context.root, &stashed.path);
+/// Only such content has a copy. To delete a branch of older commits is a decision, and no accident.
+fn was_lately_uncommitted(context: &Context<'_>, git: &Git, file: &Changed) -> bool {
+    git.objects.blob(file.blob).is_some_and(|bytes| context.watcher.copies.has(Hash::of(&bytes), bytes.len() as u64))
+}
+
+/// `None` unless the file is as it was without the dropped change, and git has that change nowhere else.
+fn loss(context: &Context<'_>, git: &Git, dropped: &Changed) -> Option<FileChange> {
+    let location = absolute(context.root, &dropped.path);
     let stat = os::stat(&location).ok();
-    let bytes = git.objects.blob(stashed.blob)?;
+    let bytes = git.objects.blob(dropped.blob)?;
     let is_without_it = match stat {
-        Some(stat) => lacks(git, stashed, &bytes, &file::content(&location, &stat, MAX_FILE).ok()?)?,
-        None => stashed.base.is_none(),
+        Some(stat) => lacks(git, dropped, &bytes, &file::content(&location, &stat, MAX_FILE).ok()?)?,
+        None => dropped.base.is_none(),
     };
     if !is_without_it || context.watcher.leaves_out(&location) {
         return None;
     }
-    if git.holder(&stashed.path, &bytes).is_some_and(|holder| holder != Holder::FormerHead) {
+    if git.holder(&dropped.path, &bytes).is_some_and(|holder| holder != Holder::FormerHead) {
         return None;
     }
 
     let path = FilePath::of(&location);
-    let (kind, mode) = match stashed.kind {
+    let (kind, mode) = match dropped.kind {
         EntryKind::Link => (FileType::Link, 0o777),
         EntryKind::BlobExecutable => (FileType::File, 0o755),
         _ => (FileType::File, stat.map_or(0o644, |stat| stat.mode)),
@@ -57,21 +65,21 @@ fn loss(context: &Context<'_>, git: &Git, stashed: &Changed) -> Option<FileChang
     let after = stat.and_then(|stat| single::snapshot(context.watcher, &path, &stat).state);
     Some(FileChange {
         no_copy: single::keep_content(context.watcher, &path, &Content { bytes, state: before }),
-        git: GitView { is_committed: true, was_stashed: true, ..GitView::default() },
+        git: GitView { is_committed: true, was_only_in_git: true, ..GitView::default() },
         ..FileChange::new(path, Some(before), after, context.now)
     })
 }
 
-/// Whether the disk has the version that the change was stashed from, or a later commit's with none of its new lines.
-fn lacks(git: &Git, stashed: &Changed, content: &[u8], disk: &[u8]) -> Option<bool> {
-    if stashed.base?.names_either_way(disk) {
+/// Whether the disk has the version that the change was made to, or a later commit's with none of its new lines.
+fn lacks(git: &Git, dropped: &Changed, content: &[u8], disk: &[u8]) -> Option<bool> {
+    if dropped.base?.names_either_way(disk) {
         return Some(true);
     }
-    let base = git.objects.blob(stashed.base?)?;
+    let base = git.objects.blob(dropped.base?)?;
     let [base, content, disk_text] = [&base, content, disk].map(|bytes| Text::decode(bytes).body);
     let present: HashSet<&str> = disk_text.lines().map(str::trim).collect();
     let added = Difference::between(&base, &content).added;
     let mut new_lines = added.iter().map(|line| line.text.trim()).filter(|line| !line.is_empty()).peekable();
     let has_none = new_lines.peek().is_some() && !new_lines.any(|line| present.contains(line));
-    Some(has_none && git.committed(&stashed.path)?.names_either_way(disk))
+    Some(has_none && git.committed(&dropped.path)?.names_either_way(disk))
 }

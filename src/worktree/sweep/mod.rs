@@ -77,6 +77,7 @@ pub fn sweep(watcher: &Watcher<'_>, tree: &FilePath, last_swept: Timestamp, name
     let git = Checkout::at(&root).map(Git::new);
     let header = Header {
         copies_epoch: watcher.copies.epoch(),
+        project: watcher.project.clone(),
         ignore_digest: watcher.policy.ignore_digest(),
         git: git.as_ref().map(|git| git.state(earlier.git.as_ref())),
         ..earlier

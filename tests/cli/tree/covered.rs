@@ -1,5 +1,7 @@
 //! Which files are watched, and where their content is.
 
+use serde_json::json;
+
 use super::{at_work, follow, history};
 use crate::world::World;
 
@@ -140,4 +142,25 @@ fn the_hook_writes_nothing_in_the_project_or_its_repository() {
     world.bash("make 2>/dev/null").silent();
     world.stop("").silent();
     assert_eq!(listing(), before);
+}
+
+#[test]
+fn what_a_project_ignores_is_not_copied_when_its_tree_is_swept_from_elsewhere() {
+    let mut world = at_work();
+    world.put(".claude/hookguard.toml", "ignore = [\"vault/\"]\n");
+    world.put("vault/key.txt", "never copied\n");
+    let call = world.call("Bash", json!({ "command": "git reset --hard" }));
+    assert_eq!(call.before().status, 0);
+    world.by_hand("git reset -q --hard");
+    // The closing event's hook was killed, so any later look settles the call.
+    let pending = std::fs::read_dir(world.state().join("calls")).unwrap().next().unwrap().unwrap().path();
+    std::fs::write(pending.with_extension("closing"), std::fs::read(&pending).unwrap()).unwrap();
+    std::fs::remove_file(pending).unwrap();
+
+    world.project = world.root.join("elsewhere");
+    std::fs::create_dir(&world.project).unwrap();
+    assert_eq!(world.run(&["report", "--check"]).status, 1);
+    let copies = std::fs::read_dir(world.state().join("copies")).unwrap();
+    let mut contents = copies.filter_map(|copy| std::fs::read(copy.unwrap().path()).ok());
+    assert!(!contents.any(|content| content == b"never copied\n"));
 }

@@ -80,3 +80,57 @@ fn a_worktree_with_no_work_of_its_own_may_go() {
         assert_eq!(world.run(&["report", "--json"]).json()["faults"], 0);
     }
 }
+
+#[test]
+fn work_that_goes_with_a_throwaway_branch_is_told_and_undone() {
+    let leaving: [&[&str]; 2] = [
+        &["git add -A && git commit -qm try", "git switch -q main"],
+        &["git add -A && git commit -qm try && git switch -q main"],
+    ];
+    for (commands, branch) in leaving.into_iter().zip(["try", "tries/one"]) {
+        for world in in_each_format() {
+            let before = world.snapshot();
+            world.bash(&format!("git switch -qc {branch}")).silent();
+            world.edit("b.py", "value + 3", "other").silent();
+            commands.iter().for_each(|command| world.bash(command).calm());
+            let reply = world.bash(&format!("git branch -qD {branch}"));
+            reply.alarm("discarded", 0);
+            assert!(reply.shown().contains("notes.md"), "{reply:?}");
+            world.stop("");
+            assert_eq!((world.run(&["undo"]).status, world.snapshot()), (0, before));
+        }
+    }
+}
+
+#[test]
+fn a_branch_may_go_if_its_work_stays_or_was_only_the_agents() {
+    let commands = "
+        git add -A; git commit -qm work; git switch -q main; git merge -q try; git branch -qd try
+        git add -A; git commit -qm work; git switch -q main; git merge -q --squash try; git commit -qm all; git branch -qD try
+        git add -A; git commit -qm work; git switch -q main; git cherry-pick try; echo 'x = 1' >> a.py; git branch -qD try
+        git add -A; git commit -qm work; git switch -q main; git branch -m try kept
+        git add -A; git commit -qm work; git tag kept; git switch -q main; git branch -qD try
+        git add -A; git commit -qm work; git switch -q main; git switch -q try; git commit -q --amend -m other
+        git commit -qm work b.py; git switch -q main; git branch -qD try
+    ";
+    for steps in lines(commands) {
+        let world = at_work();
+        world.bash("git switch -qc try").silent();
+        world.edit("b.py", "value + 3", "other").silent();
+        steps.split("; ").for_each(|command| world.bash(command).calm());
+        world.stop("").silent();
+    }
+}
+
+#[test]
+fn undo_does_not_bring_back_an_edit_that_the_turn_stashed_and_dropped() {
+    let world = at_work();
+    let before = world.snapshot();
+    world.edit("a.py", "value + 3", "other").silent();
+    world.edit("b.py", "value + 3", "other").silent();
+    world.bash("echo 'n = 1' > new.py").silent();
+    world.bash("git stash -qu").calm();
+    world.bash("git stash drop -q").alarm("discarded", 0);
+    world.stop("");
+    assert_eq!((world.run(&["undo"]).status, world.snapshot()), (0, before));
+}

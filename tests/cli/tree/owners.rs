@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{at_work, history};
+use super::{at_work, follow, history};
 use crate::world::World;
 use crate::world::client::Call;
 
@@ -132,4 +132,53 @@ fn work_stays_watched_while_a_subagent_runs_on_and_at_the_end_of_a_session() {
         world.stop("");
         assert_eq!(world.verdicts(), ["verified", "reverted"], "{event}");
     }
+}
+
+#[test]
+fn a_removal_is_told_although_another_sweep_saw_it_first() {
+    let mut world = at_work();
+    let before = world.snapshot();
+    let call = world.call("Bash", json!({ "command": "git clean -fd && make test" }));
+    call.before().silent();
+    let after = call.payload("PostToolUse", json!({ "tool_response": {} }));
+    world.by_hand("git clean -fdq");
+    world.run(&["diff"]);
+    world.session = "session-2".into();
+    world.stop("").silent();
+    let reply = world.hook(&after);
+    reply.alarm("discarded", 0);
+    follow(&world, &reply);
+    assert_eq!(world.snapshot(), before);
+}
+
+#[test]
+fn undo_does_not_pass_over_the_command_of_a_killed_client() {
+    let mut world = at_work();
+    world.edit("b.py", "value + 3", "good").silent();
+    world.stop("");
+    world.prompt = "prompt-2".into();
+    world.by_hand("git commit -qm good b.py");
+    let before = world.snapshot();
+    world.call("Bash", json!({ "command": "git reset --hard && rm notes.md && make test" })).before().silent();
+    world.by_hand("git reset -q --hard; rm notes.md");
+    let wiped = world.snapshot();
+
+    let refused = world.run(&["undo"]);
+    assert!(refused.status == 1 && refused.err.contains("--force if it was killed"), "{refused:?}");
+    assert_eq!(world.snapshot(), wiped);
+    assert_eq!((world.run(&["undo", "--force"]).status, world.snapshot()), (0, before));
+}
+
+#[test]
+fn an_interrupted_command_keeps_what_a_sweep_saw_while_it_ran() {
+    let mut world = at_work();
+    world.call("Bash", json!({ "command": "git reset --hard && make test" })).before().silent();
+    world.by_hand("git reset -q --hard");
+    world.run(&["sessions"]);
+    assert_eq!(history(&world, "a.py"), ["outside"]);
+    world.prompt = "prompt-2".into();
+    let reply = world.call("Bash", json!({ "command": "make" })).before();
+    reply.alarm("discarded", 0);
+    follow(&world, &reply);
+    assert!(world.text("a.py").ends_with("mine = 1\n"));
 }

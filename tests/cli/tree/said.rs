@@ -246,3 +246,30 @@ fn a_trace_has_what_was_observed_and_decided_and_no_content() {
     assert_eq!(last["decided"]["records"][0]["verdict"], "discarded");
     assert!(!trace.contains("mine") && !trace.contains("private remark"));
 }
+
+#[test]
+fn an_ignored_file_that_git_overwrites_is_told_and_undone() {
+    for command in ["git merge -q other", "git reset -q --keep other"] {
+        let world = at_work();
+        world.by_hand(
+            "git switch -qc other; mkdir data; echo theirs > data/x.csv; git add -f data; git commit -qm data",
+        );
+        world.by_hand("git switch -q main; mkdir data; echo mine > data/x.csv");
+        world.bash(command).alarm("discarded", 0);
+        world.stop("");
+        assert_eq!((world.run(&["undo"]).status, world.text("data/x.csv")), (0, "mine\n".into()));
+    }
+}
+
+#[test]
+fn a_file_that_a_program_builds_again_is_told_only_once() {
+    let world = at_work();
+    world.put("build.sh", "echo result > result.txt\n");
+    world.put("clean.sh", "rm result.txt\n");
+    world.by_hand("sh build.sh");
+    world.bash("sh < clean.sh").alarm("discarded", 0);
+    for _ in 0..2 {
+        world.bash("sh < build.sh").silent();
+        world.bash("sh < clean.sh").silent();
+    }
+}
