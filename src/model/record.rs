@@ -155,6 +155,9 @@ pub struct Record<'a> {
     /// Git ignores the file.
     #[serde(default, skip_serializing_if = "is_default")]
     pub ignored: bool,
+    /// On a removal: where the call moved the file, if it also changed its content.
+    #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
+    pub moved_to: Cow<'a, str>,
     /// On a later verdict for an earlier call: the id of what took its work away or brought it back.
     #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
     pub by: Cow<'a, str>,
@@ -242,6 +245,7 @@ impl Record<'_> {
             tool: own(self.tool),
             path: own(self.path),
             real: own(self.real),
+            moved_to: own(self.moved_to),
             by: own(self.by),
             from: own(self.from),
             to: own(self.to),

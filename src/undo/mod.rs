@@ -2,6 +2,7 @@
 
 pub mod goal;
 pub mod marks;
+mod moves;
 pub mod plan;
 pub mod scope;
 pub mod subject;

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 
 use super::goal::{Goal, agents_goals};
 use super::marks::{Horizon, Marked, Undone, is_change_by_call, mark};
+use super::moves;
 use crate::model::path::FilePath;
 use crate::model::record::{Kind, Record};
 
@@ -22,7 +23,7 @@ pub enum Span {
 
 pub struct Scope<'a> {
     pub span: Span,
-    /// If there are any, only the files at and under these.
+    /// If there are any, only the files at and under these, and where they were moved from.
     pub paths: Vec<FilePath>,
     /// Whether a record's file belongs to the work tree in which the command was run.
     pub is_here: &'a dyn Fn(&Record<'_>) -> bool,
@@ -54,13 +55,15 @@ impl Selection {
     fn finish(mut self, paths: &[FilePath]) -> Self {
         self.changes.reverse();
         self.git_moves.reverse();
-        self.changes.retain(|change| is_among(&change.record, paths));
+        if !paths.is_empty() {
+            moves::narrow(&mut self.changes, |record| is_among(record, paths));
+        }
         self
     }
 }
 
 fn is_among(record: &Record<'_>, paths: &[FilePath]) -> bool {
-    paths.is_empty() || paths.iter().any(|path| record.file().is_within(path))
+    paths.iter().any(|path| record.file().is_within(path))
 }
 
 fn is_of_call(record: &Record<'_>) -> bool {

@@ -5,6 +5,7 @@ use jiff::Timestamp;
 
 use super::goal::{Goal, Reversal, goals};
 use super::marks::{Horizon, Marked, Undone, is_change_by_call, is_later_verdict, mark};
+use super::moves;
 use crate::model::file::{FileType, Version};
 use crate::model::path::FilePath;
 use crate::model::record::{Kind, Record, Verdict, tool};
@@ -84,25 +85,7 @@ pub fn at_path(mut records: Vec<Marked>, latest: &Record<'_>, path: &FilePath) -
     let is_inside = |record: &Record<'_>| {
         record.file().is_within(path) && (!is_removal_by_nobody || record.after_version().is_none())
     };
-    let arrived: HashSet<_> =
-        records.iter().filter(|marked| is_inside(&marked.record)).filter_map(|marked| marked.record.after).collect();
-    // A file that was moved here would otherwise end up in neither place.
-    let is_source = |record: &Record<'_>| {
-        record.after_version().is_none() && record.before.is_some_and(|hash| arrived.contains(&hash))
-    };
-    let files: Vec<FilePath> = records
-        .iter()
-        .map(|marked| &marked.record)
-        .filter(|record| is_inside(record) || is_source(record))
-        .map(Record::file)
-        .collect();
-    let needed: HashSet<&str> = files.iter().flat_map(FilePath::ancestors).collect();
-    let is_needed_folder = |record: &Record<'_>| {
-        record.before_type == FileType::Folder
-            && record.after_type != FileType::Folder
-            && needed.contains(record.file().as_str())
-    };
-    records.retain(|marked| is_inside(&marked.record) || is_source(&marked.record) || is_needed_folder(&marked.record));
+    moves::narrow(&mut records, is_inside);
     records
 }
 

@@ -1,5 +1,6 @@
 //! `undo` and `redo`.
 
+mod moves;
 mod random;
 
 use serde_json::json;

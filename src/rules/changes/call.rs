@@ -41,6 +41,11 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, call: &Pending, ran: Opti
             arriving: arrivals.remove(&position),
         };
         let mut record = judge.record(&item, *is_shared);
+        if let Some(arrival) = moves.get(&position).map(|to| changes[*to])
+            && arrival.after_hash() != change.before_hash()
+        {
+            record.moved_to = arrival.path.as_str().to_owned().into();
+        }
         let effect = judge.effect(decision, &item, circumstances, &mut record);
         judge.enter(decision, &item, record, effect);
     }
