@@ -61,7 +61,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         }
     };
 
-    let secrecy = Secrecy::new(&cwd, &invocation.project);
+    let secrecy = Secrecy::new(&cwd, &invocation.project)
+        .informed(&invocation, selection.changes.iter().map(|change| &change.record))?;
     let contents = Contents::new(&invocation, &secrecy, selection.changes.iter().map(|change| &*change.record.project));
     let root = &tree_of(selection, &invocation.project);
     let diffs = net::diffs(&goals, root, &contents);

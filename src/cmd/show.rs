@@ -58,7 +58,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         history.select(&id, |record| record.id == id || record.by == id)?.into_iter().partition(|it| it.id == id);
     let first = records.first().context("the log no longer has that call")?;
 
-    let secrecy = Secrecy::new(&cwd, &invocation.project);
+    let secrecy = Secrecy::new(&cwd, &invocation.project).informed(&invocation, records.iter())?;
     let mut accounts = Accounts::new(&invocation.state);
     let command = if is_of_call(first) { accounts.command(first) } else { None };
     let project = FilePath::from_text(&first.project);

@@ -93,10 +93,19 @@ pub fn indentation_is_syntax(path: &str) -> bool {
 pub fn is_secret(path: &str) -> bool {
     let name = file_name(path).to_ascii_lowercase();
     let extension = extension(path);
-    let is_sample = among("example sample template dist", &extension);
     let is_named_so = name.starts_with(".env.") || (name.starts_with("secrets.") && !is_source(path));
     let is_listed = among(SECRET_NAMES, &name) || among(SECRET_EXTENSIONS, &extension);
-    is_listed || (is_named_so && !is_sample)
+    is_listed || (is_named_so && !is_sample(path))
+}
+
+/// Whether files of this name show what a secrets file looks like.
+pub fn is_sample(path: &str) -> bool {
+    among("example sample template dist", &extension(path))
+}
+
+/// If it is named as an editor's or a program's backup: the path of what it is a backup of.
+pub fn backup_original(path: &str) -> Option<&str> {
+    ["~", ".bak", ".orig"].iter().find_map(|ending| path.strip_suffix(ending))
 }
 
 /// The folders of version control, which no sweep enters.

@@ -2,6 +2,7 @@
 
 pub mod git;
 mod index;
+mod known;
 pub mod locate;
 pub mod named;
 pub mod privacy;
@@ -14,5 +15,6 @@ mod sweeps;
 pub mod tidy;
 mod watcher;
 
+pub use self::known::{KnownFile, known_files};
 pub use self::sweeps::Sweeps;
 pub use self::watcher::{Limits, Watcher};

@@ -9,6 +9,7 @@ use gix_glob::wildmatch::Mode;
 use serde_json::Value;
 
 use super::settings;
+use crate::agent::settings::Settings;
 use crate::host::{env, path};
 use crate::model::path::{FilePath, resolve};
 
@@ -29,19 +30,31 @@ impl Denied {
         if unusable.iter().filter(|error| !is_placeholder(error)).count() > usize::from(env::claude_dir().is_none()) {
             return None;
         }
-        let mut globs = Vec::new();
-        for (rules, layer) in layers.values::<Vec<Value>>(&["permissions", "deny"]) {
-            for pattern in rules.iter().filter_map(Value::as_str).filter_map(read_pattern) {
-                let readings = readings(pattern, project, layer.path.parent().unwrap_or(project));
-                globs.extend(readings.iter().map(|(base, pattern)| Glob::new(base, pattern)));
-            }
-        }
-        Some(Self(globs))
+        let globs = layers.0.iter().flat_map(|layer| globs(&layer.settings, &layer.path, project));
+        Some(Self(globs.collect()))
+    }
+
+    /// The rules of a settings file that had these bytes. `None` if they are no settings.
+    pub fn in_file(path: &Path, bytes: &[u8], project: &Path) -> Option<Self> {
+        Some(Self(globs(&Settings::parse(bytes, &[]).ok()?, path, project)))
     }
 
     pub fn covers(&self, file: &FilePath) -> bool {
         self.0.iter().any(|glob| glob.covers(file))
     }
+}
+
+/// Whether it has the name of a user's or a project's settings file.
+pub fn is_settings_file(path: &str) -> bool {
+    [".claude/settings.json", ".claude/settings.local.json"].iter().any(|end| Path::new(path).ends_with(end))
+}
+
+/// `path` is that of the settings file.
+fn globs(settings: &Settings, path: &Path, project: &Path) -> Vec<Glob> {
+    let rules: Vec<Value> = settings.value(&["permissions", "deny"]).unwrap_or_default();
+    let patterns = rules.iter().filter_map(Value::as_str).filter_map(read_pattern);
+    let readings = patterns.flat_map(|pattern| readings(pattern, project, path.parent().unwrap_or(project)));
+    readings.map(|(base, pattern)| Glob::new(&base, &pattern)).collect()
 }
 
 /// The client's sandbox puts a device in the place of each settings file that does not exist.

@@ -4,14 +4,16 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
+use jiff::Timestamp;
 
 use super::Order;
 use crate::cmd::invocation::Invocation;
 use crate::cmd::review::Contents;
 use crate::cmd::secrecy::Secrecy;
+use crate::model::call::Caller;
 use crate::model::lines::plural;
 use crate::model::path::{FilePath, folded, printable, suggest};
-use crate::model::record::tool;
+use crate::model::record::{Kind, Record, tool};
 use crate::report::patch::{FileDiff, readable};
 use crate::report::terminal::relative;
 use crate::undo::plan::{Action, Conflict, Leave, Manner, Planned};
@@ -35,7 +37,7 @@ impl Account<'_> {
         if is_dry_run {
             let puts: Vec<&Planned> = self.plan.iter().filter(|planned| planned.is_put()).collect();
             print(&self.changes(&puts, "Would take back"))?;
-            print(&self.differences(&puts))?;
+            print(&self.differences(&puts)?)?;
             problems += &self.not_put_back();
         }
         if !conflicts.is_empty() {
@@ -86,12 +88,13 @@ impl Account<'_> {
     }
 
     /// What a dry run would write. An undo has a command of its own for that.
-    fn differences(&self, puts: &[&Planned]) -> String {
+    fn differences(&self, puts: &[&Planned]) -> Result<String> {
         let files = without_folders(puts);
         if self.order.manner == Manner::Undo && !files.is_empty() {
-            return "To see the changes, run `hookguard diff` with the same paths and scope.\n".to_owned();
+            return Ok("To see the changes, run `hookguard diff` with the same paths and scope.\n".to_owned());
         }
-        let secrecy = Secrecy::new(self.cwd, &self.invocation.project);
+        let records: Vec<Record<'_>> = self.plan.iter().map(|planned| self.as_record(planned)).collect();
+        let secrecy = Secrecy::new(self.cwd, &self.invocation.project).informed(self.invocation, records.iter())?;
         let contents = Contents::new(self.invocation, &secrecy, [self.order.project.as_str()]);
         let mut text = String::new();
         for planned in files.iter().take(MOST_LISTED) {
@@ -104,7 +107,16 @@ impl Account<'_> {
         if files.len() > MOST_LISTED {
             text += &format!("\nThe diffs of {} are left out.\n", plural(files.len() - MOST_LISTED, "more file"));
         }
-        text
+        Ok(text)
+    }
+
+    /// The change that is to be taken back, which may be older than the records that are searched for secrets.
+    fn as_record(&self, Planned { goal, .. }: &Planned) -> Record<'static> {
+        let caller = Caller { project: self.order.project.clone(), ..Caller::default() };
+        Record {
+            kind: Kind::Discard,
+            ..caller.record(&goal.path, Timestamp::MIN).with_versions(goal.before(), goal.after())
+        }
     }
 
     fn changes(&self, puts: &[&Planned], lead: &str) -> String {

@@ -39,6 +39,8 @@ pub trait Source {
 pub enum Secret {
     #[strum(serialize = "it is a secrets file")]
     WellKnown,
+    #[strum(serialize = "its content is also that of a secret file, or came from one")]
+    Traced,
     #[strum(serialize = "it is a private file")]
     Private,
     #[strum(serialize = "a permission rule denies reading it")]

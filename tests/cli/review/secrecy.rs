@@ -145,3 +145,78 @@ fn a_command_that_only_removed_a_secret_is_shown() {
     has(&text, &["rm -r conf"]);
     lacks(&text, &[SECRET]);
 }
+
+#[test]
+fn a_secret_under_another_name() {
+    // Each command is a turn of its own, and the last one changes the file.
+    let rows: [(&[&str], &str); 8] = [
+        (&["mv .env env.old"], "env.old"),
+        (&["mv .env env.old; echo A=1 >> env.old"], "env.old"),
+        (&["mv .env env.old", "echo A=1 >> env.old", "echo B=1 >> env.old"], "env.old"),
+        (&["sed -i~ s/KEY/K/ .env"], ".env~"),
+        (&["sed -i.1 s/KEY/K/ .env"], ".env.1"),
+        (&["cp .env saved.txt"], "saved.txt"),
+        (&["cp .env saved.txt", "rm saved.txt"], "saved.txt"),
+        (&["cp conf/keys.txt saved.txt"], "saved.txt"),
+    ];
+    for (commands, file) in rows {
+        let mut world = World::new();
+        deny(&world, ".claude/settings.json", &["Read(./conf/**)"]);
+        world.put("conf/keys.txt", format!("{SECRET}\n"));
+        commit_all(&world);
+        world.put(".env", format!("KEY={SECRET}\n"));
+        let mut id = String::new();
+        for (number, command) in commands.iter().enumerate() {
+            ask(&mut world, &format!("turn-{number}"), "Go on.");
+            id = run(&world, &format!("{command}; echo public >> a.txt"));
+        }
+        let text = printed(&world, &id, file) + &out(&world, &["diff", file]);
+        assert!(text.contains("+public") && !text.contains(SECRET), "{commands:?}: {text}");
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn what_a_link_with_a_secrets_name_leads_to() {
+    let link = |world: &World| drop(sh(world, "mkdir web; ln -s ../conf/dev.cfg web/.env"));
+    assert!(!leaks("conf/dev.cfg", link));
+    for command in ["", "rm .env dev.cfg"] {
+        let world = World::new();
+        sh(&world, &format!("printf 'KEY={SECRET}\\nA=1\\n' > dev.cfg; ln -s dev.cfg .env"));
+        if command.is_empty() {
+            world.edit("dev.cfg", "A=1", "A=2").calm();
+        } else {
+            run(&world, command);
+        }
+        let text = out(&world, &["show", "dev.cfg"]) + &out(&world, &["diff"]);
+        has(&text, &["only a terminal shows it"]);
+        lacks(&text, &[SECRET]);
+    }
+}
+
+#[test]
+fn a_sample_and_an_empty_file_stay_public() {
+    let world = World::new();
+    run(&world, "echo KEY=yours > .env.example; touch a.txt b.pem");
+    run(&world, "cp .env.example .env; echo public > a.txt");
+    has(&out(&world, &["diff"]), &["+KEY=yours", "+public"]);
+}
+
+#[test]
+fn a_rule_outlasts_the_call_that_removed_it_but_not_the_user() {
+    for is_by_call in [true, false] {
+        let mut world = World::new();
+        world.put("a.txt", "x\n");
+        commit_all(&world);
+        deny(&world, ".claude/settings.local.json", &["Read(./conf/**)"]);
+        world.put("conf/keys.txt", SECRET);
+        run(&world, "echo y >> a.txt");
+        ask(&mut world, "second", "Clean up.");
+        if !is_by_call {
+            sh(&world, "rm -r .claude");
+        }
+        let id = run(&world, "git clean -fdx");
+        assert_eq!(printed(&world, &id, "conf/keys.txt").contains(SECRET), !is_by_call);
+        assert_eq!(out(&world, &["diff", "conf"]).contains(SECRET), !is_by_call);
+    }
+}

@@ -1,0 +1,96 @@
+//! Where secrets are under other names, by the log and the trees' indexes.
+
+use std::path::Path;
+
+use foldhash::{HashMap, HashSet};
+use gix::bstr::ByteSlice;
+
+use crate::host::{file, path};
+use crate::model::file::{FileType, Version};
+use crate::model::file_types::is_sample;
+use crate::model::hash::Hash;
+use crate::model::path::{FilePath, resolve};
+use crate::model::record::Record;
+use crate::report::patch::FileDiff;
+use crate::store::copies::Copies;
+use crate::worktree::KnownFile;
+
+const LONGEST_LINK: u64 = 64 << 10;
+
+/// Whether a file is secret by its own path.
+pub type IsSecret<'a> = &'a dyn Fn(&FilePath) -> bool;
+
+#[derive(Default)]
+pub struct Traces {
+    /// The files that a link with a secret's name leads to, or led to, and those that a secret was moved to.
+    paths: HashSet<FilePath>,
+    /// What a secret file has held, and what was made of that by later changes.
+    contents: HashSet<Hash>,
+}
+
+/// The hash of a regular file's content. Empty files are all alike, and tell nothing.
+fn content(version: Option<Version>) -> Option<Hash> {
+    version.filter(|version| version.kind == FileType::File)?.hash.filter(|hash| *hash != Hash::of(b""))
+}
+
+fn contents(record: &Record<'_>) -> impl Iterator<Item = Hash> {
+    [record.before_version(), record.after_version()].into_iter().filter_map(content)
+}
+
+impl Traces {
+    /// `records` come oldest first, and `files` are those that are there now.
+    pub fn find(records: &[&Record<'_>], files: &[KnownFile], copies: &Copies, is_secret: IsSecret<'_>) -> Self {
+        let mut traces = Self::default();
+        let links = files.iter().filter(|file| file.version.kind == FileType::Link && is_secret(&file.path));
+        traces.paths.extend(links.map(|link| path::followed(&link.path.to_path())));
+
+        let mut known: HashMap<&str, bool> = HashMap::default();
+        for record in records {
+            if *known.entry(&record.path).or_insert_with(|| is_secret(&record.file())) {
+                traces.paths.extend(former_target(record, copies));
+            }
+        }
+        for record in records {
+            if known[&*record.path] || traces.paths.contains(&record.file()) {
+                traces.contents.extend(contents(record));
+                traces.paths.extend((!record.moved_to.is_empty()).then(|| FilePath::from_text(&record.moved_to)));
+            }
+        }
+        traces.add_originals(records, files, is_secret);
+
+        for record in records.iter().filter(|record| !is_sample(&record.path)) {
+            if traces.covers(&FileDiff::of_record(record)) {
+                traces.contents.extend(content(record.after_version()));
+            }
+        }
+        traces
+    }
+
+    /// A secret that was copied has no record, since it stayed as it was. Most files that git holds have no hash in the
+    /// index, so their size picks the few to read.
+    fn add_originals(&mut self, records: &[&Record<'_>], files: &[KnownFile], is_secret: IsSecret<'_>) {
+        let logged: HashSet<Hash> = records.iter().flat_map(|record| contents(record)).collect();
+        let is_logged = |file: &&KnownFile| file.version.hash.is_some_and(|hash| logged.contains(&hash));
+        let sizes: HashSet<u64> = files.iter().filter(is_logged).map(|file| file.size).collect();
+        for file in files.iter().filter(|file| file.version.kind == FileType::File) {
+            let may_be_original = is_logged(&file) || (file.version.is_unread() && sizes.contains(&file.size));
+            if may_be_original && (self.paths.contains(&file.path) || is_secret(&file.path)) {
+                self.contents.extend(file.version.hash.or_else(|| file::hash(&file.path.to_path()).ok()));
+            }
+        }
+    }
+
+    /// A secrets file often starts as a copy of its sample, which stays public.
+    pub fn covers(&self, diff: &FileDiff) -> bool {
+        let mut sides = [diff.before, diff.after].into_iter().filter_map(content);
+        let has_secret_content = sides.any(|hash| self.contents.contains(&hash));
+        self.paths.contains(&diff.path) || (has_secret_content && !is_sample(&diff.path))
+    }
+}
+
+/// Where the link led that the record's change replaced.
+fn former_target(record: &Record<'_>, copies: &Copies) -> Option<FilePath> {
+    let hash = record.before.filter(|_| record.before_type == FileType::Link)?;
+    let target = copies.load(hash, LONGEST_LINK).ok()?;
+    Some(path::followed(&resolve(Path::new(record.file().folder()?), target.to_path_lossy())))
+}
