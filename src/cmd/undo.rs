@@ -16,7 +16,7 @@ use crate::model::record::{Record, tool};
 use crate::store::calls;
 use crate::store::history::History;
 use crate::store::session::Session;
-use crate::undo::marks::{BY_PATH, Undone};
+use crate::undo::marks::BY_PATH;
 use crate::undo::plan::Manner;
 use crate::undo::scope::{Selection, Span};
 use crate::worktree::locate::Checkout;
@@ -77,7 +77,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let has_git_moved = selection.git_moves.iter().any(|record| record.from != record.to);
     let remark = has_git_moved.then(|| "Git's commits and branches stay as they are now; see `git status`.".to_owned());
     operation.carry_out(Order {
-        goals: selection.goals(),
+        goals: selection.goals_to_undo(),
         manner: Manner::Undo,
         subject: last.turn.to_string(),
         session: last.session.to_string(),
@@ -86,10 +86,6 @@ pub fn run(args: Args) -> Result<ExitCode> {
         what,
         remark,
     })
-}
-
-fn live(selection: &Selection) -> impl Iterator<Item = &Record<'static>> {
-    selection.changes.iter().filter(|change| change.undone == Undone::No).map(|change| &change.record)
 }
 
 /// Nothing tells a command whose client was killed from one that still runs. Its turn may be the one that is meant.
@@ -114,7 +110,7 @@ fn end_calls_or_refuse(invocation: &Invocation, span: &Span, flags: Flags) -> Re
 
 fn refuse_if_running(invocation: &Invocation, selection: &Selection) -> Result<()> {
     let turns: foldhash::HashSet<(&str, &str)> =
-        live(selection).map(|record| (&*record.session, &*record.turn)).collect();
+        selection.live().map(|record| (&*record.session, &*record.turn)).collect();
     let pending = calls::all(&invocation.state);
     for (id, turn) in turns {
         let session = Session::new(&invocation.state, id);
@@ -141,7 +137,7 @@ fn refuse_if_running(invocation: &Invocation, selection: &Selection) -> Result<(
 fn refuse_if_on_another_branch(selection: &Selection) -> Result<()> {
     let mut checkouts: HashMap<String, Option<Checkout>> = HashMap::default();
     let mut ends: HashMap<FilePath, (Checkout, &Record<'_>)> = HashMap::default();
-    for record in live(selection).filter(|record| record.turn_at.is_some()) {
+    for record in selection.live().filter(|record| record.turn_at.is_some()) {
         let file = record.file();
         let folder = file.ancestors().nth(1).unwrap_or_default();
         let checkout =

@@ -178,6 +178,9 @@ pub struct GitView {
     pub has_new_base: bool,
     /// `before` was not on disk, but in a stash entry or on a branch that has been dropped.
     pub was_only_in_git: bool,
+    /// A stash entry that has gone since the last sweep adds or changes this path.
+    #[serde(default)]
+    pub is_in_dropped_stash: bool,
     /// A commit or stash entry that was made or abandoned since the last sweep changes this path.
     pub saved_in: Option<Holder>,
 }

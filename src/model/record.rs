@@ -11,8 +11,6 @@ use super::hash::Hash;
 use super::path::FilePath;
 
 pub const FORMAT: u32 = 1;
-/// The reason on a change that a merge, a rebase or a pull brought from other commits.
-pub const BY_GIT: &str = "brought by git";
 /// For old records, which lack some modes.
 const USUAL_MODE: u32 = 0o644;
 
@@ -25,6 +23,22 @@ pub mod tool {
     pub const UNDO: &str = "undo";
     pub const REDO: &str = "redo";
     pub const RESTORE: &str = "restore";
+}
+
+/// The reasons on a call's change that say what part git had in it.
+pub mod by_git {
+    /// A merge, a rebase or a pull brought it from other commits.
+    pub const BROUGHT: &str = "brought by git";
+    /// The same, and it left conflict markers.
+    pub const CONFLICTED: &str = "brought by git, with a conflict";
+    /// It put the file's uncommitted work into a stash.
+    pub const STASHED: &str = "stashed";
+    /// It came from a stash entry that the call also dropped.
+    pub const POPPED: &str = "popped from a stash";
+    /// It came from a stash entry that was still there afterwards.
+    pub const APPLIED: &str = "applied from a stash";
+    /// Some of it came from other commits or a stash, and the rest from a conflict with a stash or from the same call.
+    pub const PARTLY: &str = "partly brought by git";
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -155,6 +169,9 @@ pub struct Record<'a> {
     /// Git ignores the file.
     #[serde(default, skip_serializing_if = "is_default")]
     pub ignored: bool,
+    /// The call had git move, and the checked-out commit has another version of the file than before.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub new_base: bool,
     /// On a removal: where the call moved the file, if it also changed its content.
     #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
     pub moved_to: Cow<'a, str>,
@@ -266,6 +283,7 @@ impl Record<'_> {
             unnamed: self.unnamed,
             shared: self.shared,
             ignored: self.ignored,
+            new_base: self.new_base,
             undoes: self.undoes,
             rules: self.rules,
             overridden: self.overridden,

@@ -7,7 +7,7 @@ use crate::model::file::Version;
 use crate::model::file_types::{is_database, is_scratch, is_secret};
 use crate::model::hash::Hash;
 use crate::model::path::FilePath;
-use crate::model::record::{BY_GIT, Record};
+use crate::model::record::{Record, by_git};
 
 /// One change, or a run of them with nothing in between, backwards. `None` stands for no file.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,8 +34,12 @@ pub struct Goal {
     /// Another call, or a person, may just as well have made a change.
     pub is_shared: bool,
     pub is_ignored: bool,
-    /// Git brought each change from other commits, so none is the agent's.
-    pub is_brought_by_git: bool,
+    /// Each change is a conflict that git left, so none is the agent's.
+    pub is_only_conflicted: bool,
+    /// Something that git brought, from other commits or from an older stash, goes with the agent's changes.
+    pub takes_out_gits: bool,
+    /// What a call popped from an older stash stays, since the file is the only place that has it.
+    pub keeps_popped: bool,
     /// The file is to be just so, whatever it holds now.
     pub is_exact: bool,
     /// These changes have been taken back once.
@@ -50,7 +54,7 @@ pub fn goals<'a>(records: impl Iterator<Item = &'a Record<'static>>) -> Vec<Goal
         let goal = goals.entry(path.clone()).or_insert_with(|| Goal {
             path,
             is_unnamed: true,
-            is_brought_by_git: true,
+            is_only_conflicted: true,
             is_ignored: true,
             ..Goal::default()
         });
@@ -62,11 +66,6 @@ pub fn goals<'a>(records: impl Iterator<Item = &'a Record<'static>>) -> Vec<Goal
     }
     goals.retain(|goal| !goal.reversals.is_empty());
     goals
-}
-
-/// The same without what git brought, for a turn or a session.
-pub fn agents_goals<'a>(records: impl Iterator<Item = &'a Record<'static>>) -> Vec<Goal> {
-    goals(records).into_iter().filter(|goal| !goal.is_brought_by_git).collect()
 }
 
 impl Goal {
@@ -96,7 +95,7 @@ impl Goal {
         }
         self.is_unnamed &= record.unnamed;
         self.is_ignored &= record.ignored;
-        self.is_brought_by_git &= record.reason == BY_GIT;
+        self.is_only_conflicted &= record.reason == by_git::CONFLICTED;
         self.is_shared |= record.shared;
     }
 

@@ -3,6 +3,7 @@
 pub mod goal;
 pub mod marks;
 mod moves;
+pub mod own;
 pub mod plan;
 pub mod scope;
 pub mod subject;

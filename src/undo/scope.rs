@@ -4,9 +4,10 @@ use std::collections::VecDeque;
 
 use jiff::Timestamp;
 
-use super::goal::{Goal, agents_goals};
+use super::goal::Goal;
 use super::marks::{Horizon, Marked, Undone, is_change_by_call, mark};
 use super::moves;
+use super::own::{self, agents_goals};
 use crate::model::path::FilePath;
 use crate::model::record::{Kind, Record};
 
@@ -38,9 +39,19 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// What it takes to undo the changes that are not undone yet.
+    /// The agent's changes that are not undone yet.
     pub fn goals(&self) -> Vec<Goal> {
-        agents_goals(self.changes.iter().filter(|change| change.undone == Undone::No).map(|change| &change.record))
+        agents_goals(self.live())
+    }
+
+    /// Those of them that `undo` takes back.
+    pub fn goals_to_undo(&self) -> Vec<Goal> {
+        own::goals_to_undo(self.live())
+    }
+
+    /// The records of the changes that are not undone.
+    pub fn live(&self) -> impl Iterator<Item = &Record<'static>> {
+        self.changes.iter().filter(|change| change.undone == Undone::No).map(|change| &change.record)
     }
 
     fn add(&mut self, marked: Marked) {

@@ -1,5 +1,6 @@
 //! `undo` and `redo`.
 
+mod git;
 mod moves;
 mod random;
 

@@ -121,7 +121,12 @@ impl Account<'_> {
 
     fn changes(&self, puts: &[&Planned], lead: &str) -> String {
         let files = without_folders(puts);
+        let popped: Vec<String> =
+            self.plan.iter().filter(|planned| planned.goal.keeps_popped).map(|it| self.name(it)).collect();
+        let with_gits: Vec<String> =
+            files.iter().filter(|planned| planned.goal.takes_out_gits).map(|it| self.name(it)).collect();
         let mut text = match (files.len(), puts.len()) {
+            (0, 0) if !popped.is_empty() => format!("Nothing to take back of {}.\n", self.order.what),
             (0, 0) => format!("Nothing to do: all is already as it was before {}.\n", self.order.what),
             (0, folders) => format!("{lead} {}: {}.\n", self.order.what, plural(folders, "folder")),
             _ => format!("{lead} {}: {}.\n", self.order.what, sum(&files)),
@@ -145,6 +150,14 @@ impl Account<'_> {
                 "Left alone, as a program's own data (`hookguard restore PATH` puts one back):\n{}",
                 listed(live)
             );
+        }
+        if !popped.is_empty() {
+            text += "What was popped from an older stash stays, since that stash is gone:\n";
+            text += &listed(popped);
+        }
+        if !with_gits.is_empty() {
+            text += "These also lose what git brought from other commits or a stash, which was mixed with the agent's changes:\n";
+            text += &listed(with_gits);
         }
         text.extend(self.order.remark.iter().map(|remark| format!("{remark}\n")));
         text

@@ -12,8 +12,9 @@ use crate::model::record::{Kind, Record, Verdict};
 use crate::report::faults::{self, Fault, Faulted, Replaced, Restores};
 use crate::report::patch::net;
 use crate::report::scope::Scope;
-use crate::undo::goal::{Goal, agents_goals};
+use crate::undo::goal::Goal;
 use crate::undo::marks::{self, Horizon, Marked, cause, is_change_by_call, is_later_verdict, mark};
+use crate::undo::own::agents_goals;
 
 /// `records` come latest first. A turn counts if it changed a file, moved git or had a fault within the scope.
 pub fn timeline(

@@ -12,8 +12,8 @@ use super::{edit, idle, loss, moves};
 use crate::model::call::Pending;
 use crate::model::decision::{Decision, WriteFate};
 use crate::model::file::{FileChange, NoCopy};
-use crate::model::hints::Intent;
-use crate::model::record::{BY_GIT, Record, Verdict};
+use crate::model::hints::{GitUse, Intent};
+use crate::model::record::{Record, Verdict};
 use crate::model::tracked::{Author, Layer};
 use crate::rules::book::{self, Effect};
 use crate::rules::case::Case;
@@ -85,6 +85,7 @@ impl<'a> Judge<'a> {
             verdict: if change.is_of_folder() { None } else { Some(Verdict::Observed) },
             unnamed: name.is_none() && !is_target(),
             shared: is_shared,
+            new_base: call.git == GitUse::Moves && change.git.has_new_base,
             temp_free: call.temp_free,
             ms: if self.ran.is_some() { call.milliseconds_at(self.case.now) } else { None },
             ..book::record(self.case, &call.caller, change)
@@ -114,8 +115,8 @@ impl<'a> Judge<'a> {
         }
 
         let author = item.author(self.case);
-        if item.is_brought_by_git(self.case) {
-            record.reason = BY_GIT.into();
+        if let Some(reason) = item.part_of_git(self.case) {
+            record.reason = reason.into();
         }
         if is_judged {
             self.inspected_bytes += change.after.map_or(0, |state| state.size);

@@ -6,7 +6,7 @@ use super::item::Item;
 use super::ran::Ran;
 use super::summary::Summary;
 use crate::model::finding::Rule;
-use crate::model::record::{Kind, Record, Verdict};
+use crate::model::record::{Kind, Record, Verdict, by_git};
 use crate::model::tracked::Layer;
 use crate::rules::book::Effect;
 use crate::rules::case::Case;
@@ -33,7 +33,7 @@ pub fn judge<'a>(
         Taken::Harmlessly => Some(Effect::Takes { first: 0, fault: None }),
         Taken::Stashed => {
             summary.stashed.push(change);
-            set_aside(record, "stashed");
+            set_aside(record, by_git::STASHED);
             Some(Effect::Takes { first: 0, fault: None })
         }
         Taken::Discarded(first, whose) => {

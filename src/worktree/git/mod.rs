@@ -200,10 +200,15 @@ impl Git {
     }
 
     /// The files that a stash entry adds or changes.
+    pub fn files_of_stash(&self, entry: ObjectId) -> Vec<Changed> {
+        let Some(Opened { commits, .. }) = self.opened() else { return Vec::new() };
+        commits.stashed(entry).flat_map(|(base, commit)| commits.changed(base, commit)).collect()
+    }
+
+    /// The same but for those that a later commit may have taken from it.
     pub fn stashed_files(&self, entry: ObjectId) -> Vec<Changed> {
         let Some(git) = self.opened() else { return Vec::new() };
-        let files = git.commits.stashed(entry).flat_map(|(base, commit)| git.commits.changed(base, commit));
-        self.not_taken_over(git, entry, files.collect())
+        self.not_taken_over(git, entry, self.files_of_stash(entry))
     }
 
     /// Leaves out those of a commit's files that a later commit may have taken from it.

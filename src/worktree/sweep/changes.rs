@@ -17,7 +17,7 @@ use crate::model::path::FilePath;
 use crate::model::tracked::Tracked;
 use crate::store::tracked;
 use crate::worktree::git::{Git, Saves};
-use crate::worktree::index::{Entry, Header, Place};
+use crate::worktree::index::{Entry, Header, Place, absolute};
 use crate::worktree::privacy;
 
 #[derive(Default)]
@@ -70,6 +70,7 @@ pub fn find(context: &Context<'_>, survey: &mut Survey<'_>) -> TreeChanges {
     survey.finish_drafts();
 
     if context.may_have_dropped_work() {
+        found.note_popped(context);
         found.add_dropped(context, &saves);
     }
     found.add_folders(context, folder_changes);
@@ -174,6 +175,17 @@ impl TreeChanges {
     /// What a file tool, another tree's sweep or one of hookguard's own commands saw after the index was saved.
     fn seen_since_index(&self, context: &Context<'_>, path: &FilePath) -> Option<&Tracked> {
         self.tracked.get(path).filter(|tracked| tracked.at > context.earlier.saved_at)
+    }
+
+    /// Marks the changes that may have come from a stash entry which is gone.
+    fn note_popped(&mut self, context: &Context<'_>) {
+        let (Some(git), Some((earlier, now))) = (context.git, context.git_states()) else { return };
+        let gone = earlier.stashes.iter().filter(|entry| !now.stashes.contains(entry));
+        let files = gone.flat_map(|entry| git.files_of_stash(*entry));
+        let paths: HashSet<FilePath> = files.map(|file| FilePath::of(&absolute(context.root, &file.path))).collect();
+        for change in &mut self.changes {
+            change.git.is_in_dropped_stash = paths.contains(&change.path);
+        }
     }
 
     /// Adds the losses of dropped stash entries and branches, for the files that have no change of their own.

@@ -64,6 +64,7 @@ impl Job {
             was_committed: old.is_some_and(|old| old.is_clean) && self.saved_in != Some(Holder::FormerHead),
             has_new_base: matches!((old, new), (Some(old), Some(new)) if old.committed != new.committed),
             was_only_in_git: false,
+            is_in_dropped_stash: false,
             is_committed: new.map_or(!self.is_in_head, |new| new.is_clean),
             saved_in: self.saved_in,
         }

@@ -1,0 +1,83 @@
+//! Undoing a turn in which git brought work that is not the agent's.
+
+use super::*;
+
+const MIXED: &str = "also lose what git brought";
+const POPPED: &str = "popped from an older stash stays";
+
+/// The branch `up` has a new first line in `a.py`, in which the user has uncommitted work.
+fn behind_upstream() -> World {
+    let world = at_work();
+    world.by_hand("git stash -q; git switch -qc up; sed -i 1iupstream a.py; git commit -qam up");
+    world.by_hand("git switch -q main; git stash pop -q");
+    world
+}
+
+/// Runs the commands as a turn, undoes it, and gives what that prints.
+fn undo_turn(world: &mut World, commands: &[&str]) -> String {
+    for command in commands {
+        assert_eq!(world.bash(command).status, 0);
+    }
+    end_turn(world);
+    let ran = world.run(&["undo"]);
+    assert_eq!(ran.status, 0, "{commands:?}: {ran:?}");
+    ran.out
+}
+
+#[test]
+fn upstreams_lines_stay_in_a_file_that_the_agent_also_edited() {
+    let edit = "sed -i s/step_5/renamed/ a.py";
+    let turns: [&[&str]; 7] = [
+        &["git rebase -q --autostash up", edit],
+        &[edit, "git merge -q --autostash up"],
+        &[edit, "git stash -q && git merge -q up && git stash pop -q", "echo more >> a.py"],
+        &[edit, "git stash -q", "git merge -q up", "git stash pop -q"],
+        &[edit, "git stash -q && git merge -q up", "git stash pop -q"],
+        &[edit, "git stash -q", "git merge -q up && git stash pop -q"],
+        &[edit, "git stash -q", "git merge -q up && git stash apply -q"],
+    ];
+    for commands in turns {
+        let mut world = behind_upstream();
+        let wanted = format!("upstream\n{}", world.text("a.py"));
+        let said = undo_turn(&mut world, commands);
+        assert_eq!(world.text("a.py"), wanted, "{commands:?}");
+        assert!(!said.contains(MIXED) && !said.contains(POPPED), "{commands:?}: {said}");
+        refused(&world.run(&["undo"]), "nothing to undo");
+    }
+}
+
+#[test]
+fn where_gits_part_goes_too_that_is_said() {
+    let rows: [(&str, &[&str]); 3] = [
+        ("true", &["git rebase -q --autostash up && echo more >> a.py"]),
+        ("sed -i 1iours a.py", &["git rebase -q --autostash up", "sed -i '/^[<=>]/d' a.py"]),
+        ("git stash -q", &["git stash apply -q", "git stash drop -q"]),
+    ];
+    for (by_user, commands) in rows {
+        let mut world = behind_upstream();
+        world.by_hand(by_user);
+        let before = world.snapshot();
+        let said = undo_turn(&mut world, commands);
+        assert!(said.split_once(MIXED).is_some_and(|(_, files)| files.contains("a.py")), "{commands:?}: {said}");
+        assert_eq!(world.snapshot(), before);
+    }
+}
+
+#[test]
+fn work_from_the_users_older_stash_stays() {
+    let turns: [&[&str]; 3] = [
+        &["git stash pop -q"],
+        &["git stash pop -q", "echo more >> a.py; echo more >> new/d.py; rm notes.md"],
+        &["git stash pop -q", "git stash -qu", "git stash pop -q"],
+    ];
+    for commands in turns {
+        let mut world = at_work();
+        world.put("new/d.py", "mine\n");
+        let with_work = world.snapshot();
+        world.by_hand("git stash -qu");
+        let said = undo_turn(&mut world, commands);
+        assert!(said.contains(POPPED), "{commands:?}: {said}");
+        assert_eq!(world.snapshot(), with_work, "{commands:?}");
+        refused(&world.run(&["undo"]), "nothing to undo");
+    }
+}
