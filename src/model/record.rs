@@ -172,6 +172,9 @@ pub struct Record<'a> {
     /// The call had git move, and the checked-out commit has another version of the file than before.
     #[serde(default, skip_serializing_if = "is_default")]
     pub new_base: bool,
+    /// The file went with a worktree that was made during the same turn.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub transient: bool,
     /// On a removal: where the call moved the file, if it also changed its content.
     #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
     pub moved_to: Cow<'a, str>,
@@ -284,6 +287,7 @@ impl Record<'_> {
             shared: self.shared,
             ignored: self.ignored,
             new_base: self.new_base,
+            transient: self.transient,
             undoes: self.undoes,
             rules: self.rules,
             overridden: self.overridden,

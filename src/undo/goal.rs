@@ -7,7 +7,7 @@ use crate::model::file::Version;
 use crate::model::file_types::{is_database, is_scratch, is_secret};
 use crate::model::hash::Hash;
 use crate::model::path::FilePath;
-use crate::model::record::{Record, by_git};
+use crate::model::record::{Record, Verdict, by_git};
 
 /// One change, or a run of them with nothing in between, backwards. `None` stands for no file.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,6 +40,8 @@ pub struct Goal {
     pub takes_out_gits: bool,
     /// What a call popped from an older stash stays, since the file is the only place that has it.
     pub keeps_popped: bool,
+    /// It went with a worktree that was made during the same turn, and held none of the user's work.
+    pub is_transient: bool,
     /// The file is to be just so, whatever it holds now.
     pub is_exact: bool,
     /// These changes have been taken back once.
@@ -97,6 +99,7 @@ impl Goal {
         self.is_ignored &= record.ignored;
         self.is_only_conflicted &= record.reason == by_git::CONFLICTED;
         self.is_shared |= record.shared;
+        self.is_transient = record.transient && record.verdict != Some(Verdict::Discarded);
     }
 
     /// The file before the first change.

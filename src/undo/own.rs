@@ -67,7 +67,7 @@ fn brings_back(record: &Record<'_>, stashing: &Record<'_>) -> bool {
 
 fn goals_of(shares: &[(&Record<'static>, Share)], wanted: &[Share]) -> Vec<Goal> {
     let mut goals = goals(shares.iter().filter(|(_, share)| wanted.contains(share)).map(|(record, _)| *record));
-    goals.retain(|goal| !goal.is_only_conflicted);
+    goals.retain(|goal| !goal.is_only_conflicted && !goal.is_transient);
     goals
 }
 

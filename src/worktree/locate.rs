@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::reftable::{Stack, Target};
@@ -52,6 +53,11 @@ impl Checkout {
 
     pub fn is_linked_worktree(&self) -> bool {
         self.git_dir != self.repository
+    }
+
+    /// When git added it, if it is a linked worktree. Git writes this file only then.
+    pub fn added_at(&self) -> Option<Timestamp> {
+        self.git_file("commondir").metadata().ok()?.modified().ok()?.try_into().ok()
     }
 
     /// The repository's first work tree, if this is another.

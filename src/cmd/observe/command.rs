@@ -10,6 +10,7 @@ use crate::model::event::Action;
 use crate::model::hints::{Heredoc, Hints, Intent, Named};
 use crate::model::path::FilePath;
 use crate::model::text::Text;
+use crate::model::turn::Turn;
 use crate::shell::{self, Entry};
 use crate::worktree::locate::{self, Checkout};
 
@@ -35,6 +36,7 @@ pub fn describe(invocation: &Invocation, hints: &Hints, call: Pending) -> Pendin
     Pending {
         reach: if hints.only_reads { Reach::OnlyReads } else { Reach::Anything },
         names: hints.named.iter().filter(|named| !invocation.ignores(&named.path)).flat_map(names).collect(),
+        transient_trees: transient_trees(hints, &call.caller.turn),
         git: hints.git,
         edits_unnamed: hints.edits_unnamed,
         has_inline_script: hints.has_inline_script,
@@ -43,6 +45,13 @@ pub fn describe(invocation: &Invocation, hints: &Hints, call: Pending) -> Pendin
         shown: hints.shown.iter().map(|shown| path::followed(shown)).collect(),
         ..call
     }
+}
+
+fn transient_trees(hints: &Hints, turn: &Turn) -> Vec<FilePath> {
+    let removed = hints.named.iter().filter(|named| matches!(named.intent, Intent::Remove | Intent::Revert));
+    let checkouts = removed.filter_map(|named| Checkout::at(&named.path));
+    let is_of_turn = |checkout: &Checkout| !turn.id.is_empty() && checkout.added_at().is_some_and(|at| at >= turn.at);
+    checkouts.filter(is_of_turn).map(|checkout| path::unfollowed(&checkout.root.to_path())).collect()
 }
 
 /// A symlink is named itself. So is what it leads to, unless it is only removed or moved.

@@ -85,6 +85,7 @@ impl<'a> Judge<'a> {
             verdict: if change.is_of_folder() { None } else { Some(Verdict::Observed) },
             unnamed: name.is_none() && !is_target(),
             shared: is_shared,
+            transient: change.after.is_none() && call.transient_trees.iter().any(|root| change.path.is_within(root)),
             new_base: call.git == GitUse::Moves && change.git.has_new_base,
             temp_free: call.temp_free,
             ms: if self.ran.is_some() { call.milliseconds_at(self.case.now) } else { None },

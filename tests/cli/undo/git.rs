@@ -81,3 +81,34 @@ fn work_from_the_users_older_stash_stays() {
         refused(&world.run(&["undo"]), "nothing to undo");
     }
 }
+
+#[test]
+#[cfg(unix)]
+fn a_worktree_comes_back_only_if_it_was_there_before_the_turn() {
+    // File times lag the clock.
+    let add = "sleep 0.05; git worktree add -q ../wt";
+    for remove in ["git worktree remove --force ../wt", "rm -rf ../wt"] {
+        for is_of_turn in [true, false] {
+            let mut world = at_work();
+            let before = world.snapshot();
+            if is_of_turn {
+                world.bash(add).calm();
+            } else {
+                world.by_hand(add);
+            }
+            undo_turn(&mut world, &["echo more >> b.py; cd ../wt; echo more >> b.py", remove]);
+            assert_eq!(world.snapshot(), before);
+            assert_eq!([world.path("../wt").exists(), world.path("../wt/a.py").exists()], [!is_of_turn; 2], "{remove}");
+        }
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn the_users_work_in_a_turns_worktree_comes_back() {
+    let mut world = at_work();
+    world.bash("sleep 0.05; git worktree add -q ../wt").calm();
+    world.put("../wt/mine.md", "mine\n");
+    undo_turn(&mut world, &["git worktree remove --force ../wt"]);
+    assert_eq!(world.by_hand("ls -A ../wt"), "mine.md\n");
+}
