@@ -5,14 +5,14 @@ use std::fs::{self, File};
 use serde_json::json;
 
 use super::{at_work, follow};
-use crate::world::World;
+use crate::world::{SLOWNESS, World};
 
 const MB: usize = 1 << 20;
 
 #[test]
 fn thousands_of_files_come_back() {
     let world = World::new();
-    (0..3000).for_each(|n| drop(world.put(&format!("src/{}/{n}.txt", n % 30), n.to_string())));
+    (0..3000 / SLOWNESS).for_each(|n| drop(world.put(&format!("src/{}/{n}.txt", n % 30), n.to_string())));
     let before = world.snapshot();
     world.bash("rm -rf src").silent();
     assert_eq!((world.run(&["restore", "src"]).status, world.snapshot() == before), (0, true));

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{at_work, follow, lines};
-use crate::world::{World, code, native};
+use crate::world::{SLOWNESS, World, code, native};
 
 #[test]
 fn the_users_work_is_told_and_comes_back_whatever_destroyed_it() {
@@ -222,17 +222,18 @@ fn any_tool_is_watched_whatever_its_name() {
 }
 
 #[test]
-fn five_hundred_files_undone_at_once_are_all_noticed() {
+fn hundreds_of_files_undone_at_once_are_all_noticed() {
     let world = World::new();
-    (0..500).for_each(|n| drop(world.put(&format!("{n}.txt"), format!("old {n}\n"))));
+    let count = 500 / SLOWNESS;
+    (0..count).for_each(|n| drop(world.put(&format!("{n}.txt"), format!("old {n}\n"))));
     world.git_init();
     world.bash("sed -i s/old/new/ *.txt").calm();
     world.by_hand("git checkout -q .");
     let reply = world.bash("ls");
     reply.alarm("reverted", 0);
-    assert_eq!(world.run(&["report", "--json"]).json()["verdicts"]["reverted"], 500);
+    assert_eq!(world.run(&["report", "--json"]).json()["verdicts"]["reverted"], count);
     follow(&world, &reply);
-    assert_eq!(world.by_hand("cat *.txt | grep -c new"), "500\n");
+    assert_eq!(world.by_hand("cat *.txt | grep -c new"), format!("{count}\n"));
 }
 
 #[test]
