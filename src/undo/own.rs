@@ -6,6 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::goal::{Goal, goals};
 use super::marks::cause;
+use crate::model::hash::Hash;
 use crate::model::path::FilePath;
 use crate::model::record::{Record, by_git};
 
@@ -24,8 +25,14 @@ fn shares<'a>(records: impl Iterator<Item = &'a Record<'static>>) -> Vec<(&'a Re
     let mut shares: Vec<(&Record<'_>, Share)> = Vec::new();
     // For each file, the positions of the changes that stashed work which has not come back.
     let mut stashes: HashMap<&str, Vec<usize>> = HashMap::default();
+    // A stash that takes a moved file back to its old place is logged as a move, and known only by its content.
+    let mut replaced: HashSet<(&str, Option<Hash>)> = HashSet::default();
     for record in records {
         let mut share = share_alone(record);
+        if share == Share::Popped && replaced.contains(&(&*record.path, record.after)) {
+            share = Share::Agents;
+        }
+        replaced.insert((&record.path, record.before));
         if record.reason == by_git::STASHED {
             stashes.entry(&record.path).or_default().push(shares.len());
         } else if let Some(open) = stashes.get_mut(&*record.path)

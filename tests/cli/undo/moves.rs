@@ -40,3 +40,14 @@ fn of_files_that_are_alike_only_the_named_one_goes_back() {
         assert_eq!(world.by_hand("ls */*/__init__.py"), "lib/two/__init__.py\nsrc/one/__init__.py\n");
     }
 }
+
+#[test]
+fn a_move_is_undone_although_it_went_through_a_stash() {
+    let world = at_work();
+    let before = world.snapshot();
+    for command in ["mkdir lib; mv a.py b.py lib", "git stash -qu", "git stash pop -q"] {
+        world.bash(command).calm();
+    }
+    world.stop("");
+    assert_eq!((world.run(&["undo"]).status, world.snapshot()), (0, before));
+}
