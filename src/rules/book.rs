@@ -92,10 +92,8 @@ pub fn enter(
     if let Some(shelved) = returning {
         lift_faults(decision, &shelved, &record);
         let is_built_again = effect == Effect::Adds(Author::Program) && record.unnamed && shelved.is_taken_for_users();
-        tracked.layers = shelved.layers;
-        if is_built_again {
-            tracked.layers = vec![Layer { before: None, author: Author::Program, call: None }];
-        }
+        let as_output = Layer { before: None, author: Author::Program, call: None };
+        tracked.layers = if is_built_again { vec![as_output] } else { shelved.layers };
     }
     let before = change.before_hash();
     match effect {

@@ -38,6 +38,11 @@ impl LogEntry {
     }
 }
 
+/// The commits that a reflog shows to have been made in its work tree.
+pub fn commits_made(log: &[LogEntry]) -> foldhash::HashSet<ObjectId> {
+    log.iter().filter(|entry| entry.is_commit()).map(|entry| entry.to).collect()
+}
+
 /// The tables of one folder, oldest first.
 #[derive(Default)]
 pub struct Stack(Vec<Vec<u8>>);

@@ -1,11 +1,10 @@
 //! The branches that a work tree has lately left after committing to them. Deleting one changes no file, and may still
 //! take the only copy of what was uncommitted a moment before.
 
-use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::{ObjectId, Opened};
-use crate::worktree::reftable::LogEntry;
+use crate::worktree::reftable::{LogEntry, commits_made};
 
 /// Each costs every sweep one `stat`.
 const MOST_REMEMBERED: usize = 4;
@@ -18,7 +17,7 @@ pub struct LeftBranch {
 
 /// Those of `earlier`, and those that the moves after the first `known` have left, as long as a ref names their tips.
 pub(super) fn update(git: &Opened, earlier: &[LeftBranch], log: &[LogEntry], known: usize) -> Vec<LeftBranch> {
-    let made_here: HashSet<_> = log.iter().filter(|entry| entry.is_commit()).map(|entry| entry.to).collect();
+    let made_here = commits_made(log);
     let mut left = earlier.to_vec();
     for entry in log.iter().skip(known) {
         let Some((from, to)) = entry.switch() else { continue };

@@ -205,15 +205,9 @@ impl Git {
         commits.stashed(entry).flat_map(|(base, commit)| commits.changed(base, commit)).collect()
     }
 
-    /// The same but for those that a later commit may have taken from it.
-    pub fn stashed_files(&self, entry: ObjectId) -> Vec<Changed> {
-        let Some(git) = self.opened() else { return Vec::new() };
-        self.not_taken_over(git, entry, self.files_of_stash(entry))
-    }
-
     /// Leaves out those of a commit's files that a later commit may have taken from it.
-    fn not_taken_over(&self, git: &Opened, commit: ObjectId, mut files: Vec<Changed>) -> Vec<Changed> {
-        let commits = &git.commits;
+    pub fn not_taken_over(&self, commit: ObjectId, mut files: Vec<Changed>) -> Vec<Changed> {
+        let Some(git @ Opened { commits, .. }) = self.opened() else { return Vec::new() };
         let made_at = commits.time(commit);
         let tips = self.holding_commits(git).iter().filter(|(holder, _)| *holder == Holder::Commit);
         let later: Vec<ObjectId> = tips.map(|(_, tip)| *tip).filter(|tip| commits.time(*tip) >= made_at).collect();

@@ -2,7 +2,6 @@
 
 use std::cell::LazyCell;
 
-use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::left::{self, LeftBranch};
@@ -10,7 +9,7 @@ use super::{Changed, Git, ObjectId, Opened};
 use crate::host::os;
 use crate::model::file::{Holder, Stamp};
 use crate::worktree::locate::Checkout;
-use crate::worktree::reftable::LogEntry;
+use crate::worktree::reftable::{LogEntry, commits_made};
 
 /// How many of the commits that a reset leaves behind are looked at.
 const MOST_ABANDONED: usize = 200;
@@ -80,7 +79,7 @@ impl Git {
         }
         let Some(git) = self.opened() else { return Saves::default() };
         let log = git.refs.log("HEAD");
-        let made_here: HashSet<_> = log.iter().filter(|entry| entry.is_commit()).map(|entry| entry.to).collect();
+        let made_here = commits_made(&log);
         let tips = LazyCell::new(|| self.tips(git));
         let mut saves = Vec::new();
         for entry in log.iter().skip(earlier.map_or(0, |earlier| earlier.moves)) {
@@ -102,7 +101,7 @@ impl Git {
     pub fn files_of_deleted(&self, branch: &LeftBranch) -> Vec<Changed> {
         let Some(git) = self.opened() else { return Vec::new() };
         let Some(oldest) = abandoned(git, branch.tip.0, &self.tips(git)).last() else { return Vec::new() };
-        self.not_taken_over(git, branch.tip, git.commits.changed(oldest.parent, branch.tip))
+        self.not_taken_over(branch.tip, git.commits.changed(oldest.parent, branch.tip))
     }
 
     /// The commits from which git can reach all that it holds.

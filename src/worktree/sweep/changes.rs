@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::budget::Budget;
 use super::context::Context;
-use super::dropped;
+use super::dropped::{self, Dropped};
 use super::job::Job;
 use super::read::{Fate, Reader};
 use super::survey::Survey;
@@ -17,7 +17,7 @@ use crate::model::path::FilePath;
 use crate::model::tracked::Tracked;
 use crate::store::tracked;
 use crate::worktree::git::{Git, Saves};
-use crate::worktree::index::{Entry, Header, Place, absolute};
+use crate::worktree::index::{Entry, Header, Place};
 use crate::worktree::privacy;
 
 #[derive(Default)]
@@ -70,7 +70,6 @@ pub fn find(context: &Context<'_>, survey: &mut Survey<'_>) -> TreeChanges {
     survey.finish_drafts();
 
     if context.may_have_dropped_work() {
-        found.note_popped(context);
         found.add_dropped(context, &saves);
     }
     found.add_folders(context, folder_changes);
@@ -177,25 +176,18 @@ impl TreeChanges {
         self.tracked.get(path).filter(|tracked| tracked.at > context.earlier.saved_at)
     }
 
-    /// Marks the changes that may have come from a stash entry which is gone.
-    fn note_popped(&mut self, context: &Context<'_>) {
-        let (Some(git), Some((earlier, now))) = (context.git, context.git_states()) else { return };
-        let gone = earlier.stashes.iter().filter(|entry| !now.stashes.contains(entry));
-        let files = gone.flat_map(|entry| git.files_of_stash(*entry));
-        let paths: HashSet<FilePath> = files.map(|file| FilePath::of(&absolute(context.root, &file.path))).collect();
-        for change in &mut self.changes {
-            change.git.is_in_dropped_stash = paths.contains(&change.path);
-        }
-    }
-
-    /// Adds the losses of dropped stash entries and branches, for the files that have no change of their own.
+    /// Adds the losses of dropped stash entries and branches, for the files that have no change of their own, and marks
+    /// the changes that may have been popped.
     fn add_dropped(&mut self, context: &Context<'_>, saves: &Saves) {
         self.changes.retain(|change| !change.is_idle());
         let mut known: HashSet<FilePath> = self.changes.iter().map(|change| change.path.clone()).collect();
-        let mut dropped = dropped::changes(context, saves);
-        dropped.retain(|change| known.insert(change.path.clone()));
-        self.tracked.extend(tracked::load(context.watcher.state, dropped.iter().map(|change| &change.path)));
-        self.changes.extend(dropped);
+        let Dropped { mut losses, stashed_paths } = dropped::find(context, saves);
+        for change in &mut self.changes {
+            change.git.is_in_dropped_stash = stashed_paths.contains(&change.path);
+        }
+        losses.retain(|change| known.insert(change.path.clone()));
+        self.tracked.extend(tracked::load(context.watcher.state, losses.iter().map(|change| &change.path)));
+        self.changes.extend(losses);
     }
 
     /// Sorts the changes of folders in among those of files.

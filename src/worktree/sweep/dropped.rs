@@ -15,34 +15,52 @@ use crate::worktree::git::{Changed, Git, Saves};
 use crate::worktree::index::absolute;
 use crate::worktree::single;
 
-pub fn changes(context: &Context<'_>, saves: &Saves) -> Vec<FileChange> {
-    let (Some(git), Some((earlier, now))) = (context.git, context.git_states()) else { return Vec::new() };
-    let entries = earlier.stashes.iter().rev().filter(|entry| !now.stashes.contains(entry));
-    let branches = earlier.left.iter().rev().filter(|branch| !now.left.contains(branch));
-    let of_entries = entries.flat_map(|entry| git.stashed_files(*entry));
-    let of_branches = branches.flat_map(|branch| git.files_of_deleted(branch));
-    let mut changes = Vec::new();
-    for file in of_entries.chain(of_branches.filter(|file| was_lately_uncommitted(context, git, file))) {
+#[derive(Default)]
+pub struct Dropped {
+    pub losses: Vec<FileChange>,
+    /// Every file of the stash entries that are gone. A change to one of them may have been popped.
+    pub stashed_paths: HashSet<FilePath>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Source {
+    Stash,
+    Branch,
+}
+
+pub fn find(context: &Context<'_>, saves: &Saves) -> Dropped {
+    let mut dropped = Dropped::default();
+    let (Some(git), Some((earlier, now))) = (context.git, context.git_states()) else { return dropped };
+    let mut candidates = Vec::new();
+    for entry in earlier.stashes.iter().rev().filter(|entry| !now.stashes.contains(entry)) {
+        let files = git.files_of_stash(*entry);
+        dropped.stashed_paths.extend(files.iter().map(|file| FilePath::of(&absolute(context.root, &file.path))));
+        candidates.extend(git.not_taken_over(*entry, files).into_iter().map(|file| (file, Source::Stash)));
+    }
+    for branch in earlier.left.iter().rev().filter(|branch| !now.left.contains(branch)) {
+        candidates.extend(git.files_of_deleted(branch).into_iter().map(|file| (file, Source::Branch)));
+    }
+    for (file, source) in candidates {
         if context.watcher.is_out_of_time() {
             break;
         }
         if git.saved_in(saves, &file.path).is_none() {
-            changes.extend(loss(context, git, &file));
+            dropped.losses.extend(loss(context, git, &file, source));
         }
     }
-    changes
-}
-
-/// Only such content has a copy. To delete a branch of older commits is a decision, and no accident.
-fn was_lately_uncommitted(context: &Context<'_>, git: &Git, file: &Changed) -> bool {
-    git.objects.blob(file.blob).is_some_and(|bytes| context.watcher.copies.has(Hash::of(&bytes), bytes.len() as u64))
+    dropped
 }
 
 /// `None` unless the file is as it was without the dropped change, and git has that change nowhere else.
-fn loss(context: &Context<'_>, git: &Git, dropped: &Changed) -> Option<FileChange> {
+fn loss(context: &Context<'_>, git: &Git, dropped: &Changed, source: Source) -> Option<FileChange> {
     let location = absolute(context.root, &dropped.path);
     let stat = os::stat(&location).ok();
     let bytes = git.objects.blob(dropped.blob)?;
+    let hash = Hash::of(&bytes);
+    // Only what was lately uncommitted has a copy. To delete a branch of older commits is a decision, and no accident.
+    if source == Source::Branch && !context.watcher.copies.has(hash, bytes.len() as u64) {
+        return None;
+    }
     let is_without_it = match stat {
         Some(stat) => lacks(git, dropped, &bytes, &file::content(&location, &stat, MAX_FILE).ok()?)?,
         None => dropped.base.is_none(),
@@ -60,7 +78,7 @@ fn loss(context: &Context<'_>, git: &Git, dropped: &Changed) -> Option<FileChang
         EntryKind::BlobExecutable => (FileType::File, 0o755),
         _ => (FileType::File, stat.map_or(0o644, |stat| stat.mode)),
     };
-    let version = Version { kind, hash: Some(Hash::of(&bytes)), mode };
+    let version = Version { kind, hash: Some(hash), mode };
     let before = FileState { size: bytes.len() as u64, ..FileState::of(version) };
     let after = stat.and_then(|stat| single::snapshot(context.watcher, &path, &stat).state);
     Some(FileChange {
