@@ -62,6 +62,10 @@ impl<'a> Reply<'a> {
             specific.insert("permissionDecision".into(), "deny".into());
             specific.insert("permissionDecisionReason".into(), objections.into());
         }
+        if let (Some(question), None) = (joined(&self.decision.said(&[Voice::Ask])), self.objections()) {
+            specific.insert("permissionDecision".into(), "ask".into());
+            specific.insert("permissionDecisionReason".into(), question.into());
+        }
         let mut fields = Map::new();
         if !specific.is_empty() {
             specific.insert("hookEventName".into(), self.event_name.into());

@@ -59,6 +59,8 @@ pub struct Message {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Voice {
+    /// For the user to answer before the call runs. Where nobody can, the call is refused.
+    Ask,
     /// For both, with exit 2: the call is stopped, has failed, or the turn goes on.
     Block,
     /// For the model and the user.

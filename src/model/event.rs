@@ -32,6 +32,8 @@ pub enum Moment<'a> {
     After(Call<'a>, Ending<'a>),
     /// The main agent or a subagent has given its answer.
     Stop(Closing),
+    /// The turn is over without an answer: the user stopped it, the service failed, or the next prompt has come.
+    Interrupted,
     /// What the agent had read has given way to a summary.
     Compacted,
     SessionEnd,

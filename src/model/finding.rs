@@ -35,6 +35,7 @@ pub enum Rule {
     Emptied,
     Reverted,
     Discarded,
+    Removed,
     Backticks,
     Uncovered,
 }
@@ -79,6 +80,7 @@ impl Rule {
             | Self::Emptied
             | Self::Reverted
             | Self::Discarded
+            | Self::Removed
             | Self::Backticks
             | Self::Uncovered => Level::Warn,
         }

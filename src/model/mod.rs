@@ -2,6 +2,7 @@
 
 pub mod call;
 pub mod change;
+pub mod client;
 pub mod coverage;
 pub mod decision;
 pub mod diff;

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::{Display, IntoStaticStr, VariantArray};
 
+pub use super::client::Client;
 use super::file::{FileType, Version};
 use super::hash::Hash;
 use super::path::FilePath;
@@ -92,15 +93,6 @@ pub enum Kind {
     Outside,
     /// Git moved the work tree at `path` to another commit.
     Git,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Display)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-pub enum Client {
-    #[default]
-    Claude,
-    Codex,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

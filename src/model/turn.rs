@@ -45,7 +45,7 @@ impl Progress {
 
     /// Where the session stands while the event is served.
     pub fn during(&self, event: &Event<'_>, now: Timestamp) -> Self {
-        let is_outside_turns = matches!(event.moment, Moment::Compacted | Moment::SessionEnd);
+        let is_outside_turns = matches!(event.moment, Moment::Compacted | Moment::Interrupted | Moment::SessionEnd);
         let continues_turn = event.is_of_subagent() || matches!(event.moment, Moment::After(..));
         if is_outside_turns || (continues_turn && !self.turn.id.is_empty()) {
             return self.clone();
@@ -71,7 +71,7 @@ impl Progress {
             Moment::Stop(_) if event.is_of_subagent() && self.phase == Phase::Waiting => Phase::Resuming,
             Moment::Stop(_) if event.is_of_subagent() => self.phase,
             Moment::Stop(closing) if closing.has_subagents => Phase::Waiting,
-            Moment::Stop(_) | Moment::SessionEnd => Phase::Over,
+            Moment::Stop(_) | Moment::Interrupted | Moment::SessionEnd => Phase::Over,
             _ => self.phase,
         };
         Self { phase, ..self.clone() }

@@ -27,7 +27,7 @@ pub fn decide(case: &Case<'_>, moment: &Moment<'_>) -> Decision {
         Moment::Before(call) => before::decide(case, &mut decision, call),
         Moment::After(call, ending) => after::decide(case, &mut decision, call, ending),
         Moment::Stop(_) => end::decide(case, &mut decision),
-        Moment::Compacted | Moment::SessionEnd => {}
+        Moment::Compacted | Moment::Interrupted | Moment::SessionEnd => {}
     }
     coverage::own_up(case, &mut decision);
 

@@ -2,7 +2,9 @@
 
 mod world;
 
+mod agents;
 mod audit;
+mod beyond;
 mod claims;
 mod codex;
 mod config;
@@ -13,14 +15,17 @@ mod fixers;
 mod guard;
 mod install;
 mod layers;
+mod nights;
 mod omission;
 mod report;
+mod repository;
 mod restore;
 mod revert;
 mod review;
 mod shell;
 mod side_effects;
 mod space;
+mod store;
 mod stored;
 mod tree;
 mod undo;

@@ -35,6 +35,7 @@ pub fn decode(payload: Payload<'_>) -> Option<Event<'_>> {
         "SubagentStop" if payload.fields.text("agent_type").is_some_and(|kind| kind.is_empty()) => return None,
         "SubagentStop" => Moment::Stop(closing(&payload)),
         "SessionStart" if payload.fields.text("source")? == "compact" => Moment::Compacted,
+        "Interrupt" | "StopFailure" => Moment::Interrupted,
         "SessionEnd" => Moment::SessionEnd,
         _ => return None,
     };

@@ -19,6 +19,7 @@ pub fn write(invocation: &Invocation, event: &Event<'_>, facts: &Facts<'_>, deci
         Moment::Before(_) => "before",
         Moment::After(..) => "after",
         Moment::Stop(_) => "stop",
+        Moment::Interrupted => "interrupted",
         Moment::Compacted => "compacted",
         Moment::SessionEnd => "session end",
     };

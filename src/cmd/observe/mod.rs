@@ -53,7 +53,7 @@ pub fn event<'a>(
     let sweeps = match &event.moment {
         Moment::Before(call) => before::observe(&observer, call, &mut facts),
         Moment::After(call, ending) => after::observe(&observer, call, ending, pending.cloned(), &mut facts),
-        Moment::Stop(_) | Moment::SessionEnd => end::observe(&observer, &mut facts),
+        Moment::Stop(_) | Moment::Interrupted | Moment::SessionEnd => end::observe(&observer, &mut facts),
         Moment::Compacted => Sweeps::default(),
     };
     if let Some(why) = facts.call.as_ref().and_then(refusal_by_store) {

@@ -1,0 +1,1 @@
+//! Agents other than Claude Code and Codex.

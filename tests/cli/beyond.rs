@@ -1,0 +1,1 @@
+//! Harm outside the watched tree.

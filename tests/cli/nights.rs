@@ -1,0 +1,1 @@
+//! The four promises, on random nights.

@@ -1,0 +1,1 @@
+//! Packs, fair shares and forgetting.
