@@ -130,6 +130,7 @@ pub struct Name {
     pub intent: Intent,
     pub step: u32,
     pub may_leave_nothing: bool,
+    pub is_read_too: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

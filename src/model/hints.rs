@@ -40,21 +40,18 @@ pub struct Named {
     pub step: u32,
     /// An empty file may be the right result: lines are deleted from it, or it gets what a search finds.
     pub may_leave_nothing: bool,
+    /// A redirect empties it while the same pipeline is to read it: `sort a > a`.
+    pub is_read_too: bool,
 }
 
 /// What the command means to do to a file, all its steps taken together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Intent {
-    /// Change the content, with nothing later that could put it back: `sed -i`, or a filter to a temp file that is
-    /// then moved over it.
+    /// Edit it in place, which ought to change it: `sed -i`, or a filter to a temp file that is moved back.
     Edit,
-    /// The same, but perhaps rightly to no effect: a clean-up of blanks, or an edit that a later step may undo.
-    Tidy,
-    /// Add to its end, or only create it.
-    Append,
-    /// Truncate it by a redirect while the same pipeline reads it: `sed ... a > a`.
-    Clobber,
+    /// Build on its content, perhaps rightly to no effect: `>>`, a clean-up of blanks, an edit that may be taken back.
+    Amend,
     /// Replace it by a program's output.
     Generate,
     /// Replace it by a copy, a link, literal text or a log.
@@ -66,10 +63,17 @@ pub enum Intent {
     Shred,
     /// Move it elsewhere.
     Move,
-    /// Have git put back its own version: `git restore a`.
-    Revert,
-    /// It is an argument of an unknown program, or a quoted name in an inline script, and is a file now.
+    /// It is given to git to put back: `git restore a`, `git worktree remove a`.
+    Git,
+    /// It is an argument of some other program, or a quoted name in an inline script.
     Mention,
+}
+
+impl Intent {
+    /// Whether the command says in so many words that it changes the file.
+    pub fn names_file(self) -> bool {
+        !matches!(self, Self::Git | Self::Mention)
+    }
 }
 
 /// What the command has git do to the work tree. A later variant outweighs an earlier one.

@@ -18,6 +18,7 @@ pub struct Change {
     pub intent: Intent,
     pub step: u32,
     pub may_leave_nothing: bool,
+    pub is_read_too: bool,
 }
 
 struct Record {
@@ -97,12 +98,12 @@ impl Ledger {
     /// A step names the file, which says nothing new if an earlier one did.
     pub fn name(&mut self, file: &Location, change: Change) {
         self.may_write = true;
-        let Change { intent, step, may_leave_nothing } = change;
+        let Change { intent, step, may_leave_nothing, is_read_too } = change;
         match file {
             Location::Known(path) if self.index.contains_key(path) => {}
             Location::Known(path) if self.records.len() < MAX_NAMED => {
                 self.index.insert(path.clone(), self.records.len());
-                let named = Named { path: path.clone(), intent, step, may_leave_nothing };
+                let named = Named { path: path.clone(), intent, step, may_leave_nothing, is_read_too };
                 self.records.push(Record { named, unknowns: self.unknowns });
             }
             _ => {
@@ -120,9 +121,10 @@ impl Ledger {
         let edits_again = named.intent == Intent::Edit && change.intent == Intent::Edit;
         // Edit, test, edit: the second edit often takes the first back.
         let was_tried = *unknowns < self.unknowns;
-        named.intent = if edits_again && was_tried { Intent::Tidy } else { combine(named.intent, change.intent) };
+        named.intent = if edits_again && was_tried { Intent::Amend } else { combine(named.intent, change.intent) };
         named.may_leave_nothing = change.may_leave_nothing || (named.may_leave_nothing && keeps_content(change.intent));
         named.step = change.step;
+        named.is_read_too |= change.is_read_too;
         *unknowns = self.unknowns;
         if edits_again {
             self.merge_steps(earlier_step, change.step);
@@ -167,7 +169,7 @@ impl Ledger {
         for Record { mut named, .. } in std::mem::take(&mut self.records) {
             let step = self.lowest_step(named.step);
             if named.intent == Intent::Edit && (self.may_undo || open_steps.contains(&step)) {
-                named.intent = Intent::Tidy;
+                named.intent = Intent::Amend;
             }
             // The backup that `sed -i.bak` makes is no part of the edit's step.
             let next_number = numbers.len() as u32;
@@ -180,20 +182,20 @@ impl Ledger {
 
 /// Whether a change builds on what is in the file.
 fn keeps_content(intent: Intent) -> bool {
-    matches!(intent, Intent::Edit | Intent::Tidy | Intent::Append)
+    matches!(intent, Intent::Edit | Intent::Amend)
 }
 
 /// What a file's changes so far and one more mean together.
 fn combine(earlier: Intent, later: Intent) -> Intent {
-    use Intent::{Append, Edit, Empty, Mention, Overwrite, Shred, Tidy};
+    use Intent::{Amend, Edit, Empty, Mention, Overwrite, Shred};
     match (earlier, later) {
         (Mention, _) => later,
         (Shred, _) => Shred,
-        (Edit, Edit) | (Append, Append) => later,
+        (Edit, Edit) => later,
         // The later step may take the earlier one back.
-        (Edit | Tidy, Overwrite) => Tidy,
-        _ if keeps_content(earlier) && keeps_content(later) => Tidy,
-        (Empty, Append) => Overwrite,
+        (Edit, Overwrite) => Amend,
+        _ if keeps_content(earlier) && keeps_content(later) => Amend,
+        (Empty, Amend) => Overwrite,
         _ if keeps_content(later) => earlier,
         _ => later,
     }

@@ -44,8 +44,8 @@ impl Site<'_> {
 
     pub fn change_of(&self, intent: Intent) -> Change {
         let may_be_unfinished = self.position.in_background && intent == Intent::Edit;
-        let intent = if may_be_unfinished { Intent::Tidy } else { intent };
-        Change { intent, step: self.position.step, may_leave_nothing: false }
+        let intent = if may_be_unfinished { Intent::Amend } else { intent };
+        Change { intent, step: self.position.step, may_leave_nothing: false, is_read_too: false }
     }
 
     pub fn change(&mut self, args: &[&Arg], intent: Intent) {
@@ -108,9 +108,12 @@ impl Site<'_> {
             return;
         }
         let intent = stream.intent(&file, mode);
-        let may_leave_nothing = stream.may_be_empty && intent != Intent::Clobber;
+        let is_read_too =
+            mode == Mode::Truncate && stream.sources.iter().any(|source| source.is_open && source.file == file);
+        let intent = if is_read_too { Intent::Generate } else { intent };
+        let may_leave_nothing = stream.may_be_empty && !is_read_too;
         let is_first = text.is_some() && file.path().is_some_and(|path| self.ledger.is_untouched(path));
-        self.ledger.change(&file, Change { may_leave_nothing, ..self.change_of(intent) });
+        self.ledger.change(&file, Change { may_leave_nothing, is_read_too, ..self.change_of(intent) });
         if let (Location::Known(path), Some(text)) = (&file, text) {
             let is_final = self.position.is_sure;
             self.ledger.add_heredoc(Heredoc { path: path.clone(), content: text.text.clone(), is_first, is_final });

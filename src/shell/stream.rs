@@ -100,8 +100,7 @@ impl Stream {
     pub fn intent(&self, file: &Location, mode: Mode) -> Intent {
         let from_itself = || self.sources.iter().filter(|source| source.file == *file);
         match (mode, self.origin) {
-            (Mode::Append, _) => Intent::Append,
-            (Mode::Truncate, _) if from_itself().any(|source| source.is_open) => Intent::Clobber,
+            (Mode::Append, _) => Intent::Amend,
             (_, Origin::Nothing) => Intent::Empty,
             (_, Origin::Given) => Intent::Overwrite,
             (_, Origin::Edited) if from_itself().next().is_some() => Intent::Edit,

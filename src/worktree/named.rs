@@ -136,7 +136,7 @@ fn unswept(sweeps: &Sweeps, name: &Name) -> Vec<(FilePath, Intent)> {
 /// `None` for what is not kept at all.
 fn worth(watcher: &Watcher<'_>, sweeps: &Sweeps, path: &FilePath, is_folder: bool, intent: Intent) -> Option<Worth> {
     let location = path.to_path();
-    let can_reach_into_folder = matches!(intent, Intent::Remove | Intent::Move | Intent::Overwrite | Intent::Revert);
+    let can_reach_into_folder = matches!(intent, Intent::Remove | Intent::Move | Intent::Overwrite | Intent::Git);
     if is_folder && !can_reach_into_folder {
         return None;
     }

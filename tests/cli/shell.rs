@@ -85,10 +85,18 @@ fn table(rows: &str, outcome: impl Fn(&str) -> String) {
     assert!(wrong.is_empty(), "\n{}", wrong.join("\n"));
 }
 
-/// The named paths in sorted order, each with its intent. A `?` marks one that may rightly be left empty.
+/// The named paths in sorted order, each with its intent. A `?` marks one that may rightly be left empty,
+/// and a `!` one that is emptied before it is read.
 fn labels(hints: &Hints) -> String {
     let label = |named: &Named| {
-        format!("{}:{:?}{}", short(&named.path), named.intent, if named.may_leave_nothing { "?" } else { "" })
+        let mark = if named.is_read_too {
+            "!"
+        } else if named.may_leave_nothing {
+            "?"
+        } else {
+            ""
+        };
+        format!("{}:{:?}{mark}", short(&named.path), named.intent)
     };
     let mut named: Vec<_> = hints.named.iter().collect();
     named.sort_by_key(|named| &named.path);

@@ -24,6 +24,7 @@ pub fn hints(action: &Action<'_>, cwd: &Path) -> Option<Hints> {
                 intent: Intent::Mention,
                 step: 0,
                 may_leave_nothing: false,
+                is_read_too: false,
             };
             Some(Hints { named: paths.iter().filter(|path| path.is_file()).map(mention).collect(), ..Hints::default() })
         }
@@ -48,7 +49,7 @@ pub fn describe(invocation: &Invocation, hints: &Hints, call: Pending) -> Pendin
 }
 
 fn transient_trees(hints: &Hints, turn: &Turn) -> Vec<FilePath> {
-    let removed = hints.named.iter().filter(|named| matches!(named.intent, Intent::Remove | Intent::Revert));
+    let removed = hints.named.iter().filter(|named| matches!(named.intent, Intent::Remove | Intent::Git));
     let checkouts = removed.filter_map(|named| Checkout::at(&named.path));
     let is_of_turn = |checkout: &Checkout| !turn.id.is_empty() && checkout.added_at().is_some_and(|at| at >= turn.at);
     checkouts.filter(is_of_turn).map(|checkout| path::unfollowed(&checkout.root.to_path())).collect()
@@ -56,7 +57,8 @@ fn transient_trees(hints: &Hints, turn: &Turn) -> Vec<FilePath> {
 
 /// A symlink is named itself. So is what it leads to, unless it is only removed or moved.
 fn names(named: &Named) -> Vec<Name> {
-    let name = |path| Name { path, intent: named.intent, step: named.step, may_leave_nothing: named.may_leave_nothing };
+    let Named { intent, step, may_leave_nothing, is_read_too, .. } = *named;
+    let name = |path| Name { path, intent, step, may_leave_nothing, is_read_too };
     let mut names = vec![name(path::unfollowed(&named.path))];
     let follows_links = !matches!(named.intent, Intent::Remove | Intent::Move);
     if follows_links && names[0].path.to_path().is_symlink() {
@@ -71,7 +73,7 @@ fn names(named: &Named) -> Vec<Name> {
 /// The tree that the call works in, those that it enters, and the worktrees that it has git remove.
 pub fn trees(invocation: &Invocation, hints: &Hints, cwd: &FilePath) -> Vec<FilePath> {
     let entered = hints.entered.iter().filter_map(|folder| Checkout::holding(&path::followed(folder)));
-    let put_back = hints.named.iter().filter(|named| named.intent == Intent::Revert);
+    let put_back = hints.named.iter().filter(|named| named.intent == Intent::Git);
     let removed = put_back.filter_map(|named| Checkout::at(&path::followed(&named.path).to_path()));
     let others = entered.chain(removed).map(|checkout| checkout.root);
     locate::tree_for(cwd, &invocation.project).into_iter().chain(others).collect()

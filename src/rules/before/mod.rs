@@ -93,9 +93,8 @@ fn no_copy(case: &Case<'_>, call: &Pending) -> Option<(FilePath, Finding)> {
     let is_lost = |unkept: &&Unkept| {
         let own = intents.get(unkept.path.as_str());
         let is_removed = unkept.path.ancestors().any(|path| intents.get(path) == Some(&Intent::Remove));
-        let is_overwritten = own.is_some_and(|intent| {
-            matches!(intent, Intent::Overwrite | Intent::Generate | Intent::Clobber | Intent::Empty | Intent::Revert)
-        });
+        let is_overwritten = own
+            .is_some_and(|intent| matches!(intent, Intent::Overwrite | Intent::Generate | Intent::Empty | Intent::Git));
         match unkept.why {
             NoCopy::Off => false,
             NoCopy::Private | NoCopy::Unreadable => is_removed,

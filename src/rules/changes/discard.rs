@@ -61,7 +61,7 @@ fn may_take_work(item: &Item<'_>) -> bool {
     let Item { call, change, .. } = item;
     let discards = call.git >= GitUse::Discards;
     let is_asked_for = match item.intent() {
-        None | Some(Intent::Revert) => false,
+        None | Some(Intent::Git) => false,
         // A file that the command only mentions may still be one that git resets.
         Some(Intent::Mention) => !discards,
         Some(_) => true,

@@ -66,7 +66,7 @@ fn needs_receipt(item: &Item<'_>) -> bool {
     }
     match item.intent() {
         None => true,
-        Some(Intent::Edit | Intent::Tidy | Intent::Mention) => !change.is_removal(),
+        Some(Intent::Edit | Intent::Amend | Intent::Mention) => !change.is_removal(),
         Some(_) => false,
     }
 }

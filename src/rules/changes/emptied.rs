@@ -2,6 +2,7 @@
 
 use super::item::Item;
 use super::ran::Ran;
+use crate::model::call::Name;
 use crate::model::file::{FileChange, FileType, size};
 use crate::model::file_types::{is_scratch, is_secret, is_source};
 use crate::model::finding::{Finding, Rule};
@@ -25,8 +26,8 @@ pub fn is_accident(item: &Item<'_>, ran: Option<&Ran<'_>>) -> bool {
     let path = &change.path;
     let may_leave_nothing = name.is_some_and(|name| name.may_leave_nothing);
     match item.intent() {
-        Some(Intent::Clobber) => true,
-        Some(Intent::Edit | Intent::Tidy) => !(may_leave_nothing && before.size <= SHORT),
+        _ if name.is_some_and(|name| name.is_read_too) => true,
+        Some(Intent::Edit | Intent::Amend) => !(may_leave_nothing && before.size <= SHORT),
         Some(Intent::Generate) => {
             // A search that finds nothing fails too, but without a word.
             let has_failed = !may_leave_nothing && ran.is_some_and(|ran| ran.failed);
@@ -48,11 +49,11 @@ fn complains(output: &str) -> bool {
 }
 
 /// `files` are those that the call `id` emptied, each with what the command meant for it.
-pub fn finding(id: &str, files: &[(&FileChange, Option<Intent>)]) -> Option<Finding> {
-    let (_, intent) = files.first()?;
-    let cause = match intent {
-        Some(Intent::Clobber) => " The shell empties a redirect's target before the command reads it.",
-        Some(Intent::Generate) => " The command that was to fill it wrote nothing.",
+pub fn finding(id: &str, files: &[(&FileChange, Option<&Name>)]) -> Option<Finding> {
+    let (_, name) = files.first()?;
+    let cause = match name {
+        Some(name) if name.is_read_too => " The shell empties a redirect's target before the command reads it.",
+        Some(name) if name.intent == Intent::Generate => " The command that was to fill it wrote nothing.",
         _ => "",
     };
     let had = size(files.iter().filter_map(|(change, _)| change.before).map(|state| state.size).sum());

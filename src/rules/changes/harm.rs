@@ -26,7 +26,7 @@ pub fn findings(case: &Case<'_>, item: &Item<'_>, command: &str, old: &[u8], new
     let is_edit = item.intent().map_or(call.edits_unnamed, |intent| intent == Intent::Edit);
     let may_be_edit = match item.intent() {
         Some(Intent::Mention) | None => call.has_inline_script,
-        Some(intent) => matches!(intent, Intent::Overwrite | Intent::Generate | Intent::Clobber),
+        Some(intent) => matches!(intent, Intent::Overwrite | Intent::Generate),
     };
     if is_edit || may_be_edit {
         let before = Text::decode(old);

@@ -79,7 +79,7 @@ impl Item<'_> {
             return false;
         }
         match self.intent() {
-            Some(Intent::Edit | Intent::Tidy | Intent::Append | Intent::Overwrite | Intent::Clobber) => true,
+            Some(Intent::Edit | Intent::Amend | Intent::Overwrite) => true,
             Some(Intent::Mention) => self.call.has_inline_script,
             Some(_) => false,
             None => self.call.edits_unnamed && !self.change.is_creation(),

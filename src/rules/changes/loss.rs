@@ -21,7 +21,7 @@ pub fn judge<'a>(
 ) -> Option<Effect> {
     let change = item.change;
     if emptied::is_accident(item, ran) {
-        summary.emptied.push((change, item.intent()));
+        summary.emptied.push((change, item.name));
         record.verdict = Some(Verdict::Corrupt);
         record.reason = "emptied".into();
         name_rule(case, record, Rule::Emptied);

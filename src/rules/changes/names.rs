@@ -17,7 +17,7 @@ impl<'a> Names<'a> {
     pub fn covering(&self, change: &FileChange) -> Option<&'a Name> {
         let name = *change.path.ancestors().find_map(|path| self.0.get(path))?;
         let fits_folder = match name.intent {
-            Intent::Remove | Intent::Move | Intent::Shred | Intent::Revert => true,
+            Intent::Remove | Intent::Move | Intent::Shred | Intent::Git => true,
             Intent::Overwrite => !change.is_removal(),
             _ => false,
         };

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use super::discard::Whose;
 use super::emptied;
+use crate::model::call::Name;
 use crate::model::call::Pending;
 use crate::model::decision::{Decision, Message, Note, Voice};
 use crate::model::file::{FileChange, NoCopy};
 use crate::model::finding::{Finding, Rule};
-use crate::model::hints::Intent;
 use crate::model::lines::plural;
 use crate::model::path::{FilePath, printable, suggest};
 use crate::rules::after::receipt::Rewrite;
@@ -26,7 +26,7 @@ pub struct Summary<'a> {
     /// Work that went while another call ran too.
     pub vanished: Vec<&'a FileChange>,
     pub stashed: Vec<&'a FileChange>,
-    pub emptied: Vec<(&'a FileChange, Option<Intent>)>,
+    pub emptied: Vec<(&'a FileChange, Option<&'a Name>)>,
     /// Existing files that were changed or removed, each with whether the command named it.
     pub changed: Vec<(&'a FileChange, bool)>,
     pub findings: Vec<(&'a FileChange, Finding)>,

@@ -105,7 +105,7 @@ impl Scene {
             trees: vec![SweptTree { root: root.clone(), is_own: true }],
             ..Pending::default()
         };
-        let name = |intent| Name { path: path.clone(), intent, step: 0, may_leave_nothing: false };
+        let name = |intent| Name { path: path.clone(), intent, step: 0, may_leave_nothing: false, is_read_too: false };
         let call =
             Pending { git: self.git, names: Vec::from_iter(self.named.map(name)), ..command(caller("now", "this")) };
 
@@ -158,7 +158,7 @@ fn who_hears_of_a_change_and_whose_fault_it_is() {
     let rows: [(Scene, &str, &[&str]); 19] = [
         (RESET, "discarded:", &["now"]),
         (REMOVAL, "discarded:", &["now"]),
-        (Scene { named: Some(Intent::Revert), ..RESET }, "discarded:", &["now"]),
+        (Scene { named: Some(Intent::Git), ..RESET }, "discarded:", &["now"]),
         (Scene { held_in: Some(Holder::FormerHead), ..RESET }, "discarded:", &["now"]),
         (Scene { held_in: Some(Holder::Commit), ..RESET }, "", &[]),
         (Scene { held_in: Some(Holder::Stash), git: GitUse::Moves, ..RESET }, "stash", &[]),
@@ -166,7 +166,7 @@ fn who_hears_of_a_change_and_whose_fault_it_is() {
         (Scene { has_rival: true, ..REMOVAL }, "receipt", &[]),
         (Scene { has_rival: true, ..RESET }, "discarded:", &["now"]),
         (agents(RESET), "discarded your", &["earlier"]),
-        (agents(Scene { named: Some(Intent::Revert), ..RESET }), "discarded your", &[]),
+        (agents(Scene { named: Some(Intent::Git), ..RESET }), "discarded your", &[]),
         (agents(Scene { in_session: "yesterday", ..RESET }), "discarded:", &["earlier"]),
         (programs(REMOVAL), "", &[]),
         (programs(Scene { git: GitUse::Discards, ..REMOVAL }), "discarded your", &["earlier"]),

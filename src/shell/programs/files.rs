@@ -59,7 +59,7 @@ fn remove(options: &Options, site: &mut Site) {
 fn touch(names: &[&Arg], site: &mut Site) {
     for file in site.files(names) {
         if !site.is_folder(&file) {
-            site.ledger.name(&file, site.change_of(Intent::Append));
+            site.ledger.name(&file, site.change_of(Intent::Mention));
         }
     }
 }

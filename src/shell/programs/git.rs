@@ -109,7 +109,7 @@ fn checkout(command: &str, options: &Options, site: &mut Site) -> GitUse {
 }
 
 fn revert(paths: &[&Arg], site: &mut Site) -> GitUse {
-    site.change(&plain_paths(paths), Intent::Revert);
+    site.change(&plain_paths(paths), Intent::Git);
     GitUse::Discards
 }
 

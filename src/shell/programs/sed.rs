@@ -70,10 +70,10 @@ fn take_through<'a>(rest: &mut &'a str, delimiter: char) -> Option<&'a str> {
 pub fn intent(script: &str) -> Intent {
     match script.trim() {
         "d" | "1,$d" | "1,$ d" | "/.*/d" | "/^/d" | "Q" => Intent::Empty,
-        "" | "." | "$a\\" | "1" => Intent::Tidy,
+        "" | "." | "$a\\" | "1" => Intent::Amend,
         // awk's way to drop repeated lines.
-        script if script.starts_with('!') && script.ends_with("]++") => Intent::Tidy,
-        script if parse(script).is_some_and(|commands| commands.iter().all(tidies)) => Intent::Tidy,
+        script if script.starts_with('!') && script.ends_with("]++") => Intent::Amend,
+        script if parse(script).is_some_and(|commands| commands.iter().all(tidies)) => Intent::Amend,
         _ => Intent::Edit,
     }
 }

@@ -46,7 +46,7 @@ impl Demands {
             if let (Some(folder), Some(file)) = (path.parent(), path.file_name()) {
                 demands.files.entry(folder.to_owned()).or_default().insert(file.as_encoded_bytes().to_vec());
             }
-            if name.intent != Intent::Append {
+            if name.intent != Intent::Amend {
                 demands.folders.insert(path.into_owned());
             }
             let has_repository = checkout.is_some_and(|checkout| checkout.repository.is_within(&name.path));

@@ -10,18 +10,18 @@ fn redirects() {
         gen | tee a b >/dev/null ==> a:Generate b:Generate
         cat missing > a; false > b; printf %s "$(gen)" > c ==> a:Generate b:Generate c:Generate
         gen > t && mv t a ==> a:Generate t:Move
-        gen >> a; gen | tee -a b ==> a:Append b:Append
+        gen >> a; gen | tee -a b ==> a:Amend b:Amend
         true 2> a; gen &> b; gen > c 2>&1; gen 2>&1 | tee d ==> a:Overwrite b:Overwrite c:Overwrite d:Overwrite
         gen 2>&1 > a; echo x > b ==> a:Generate b:Overwrite
         : > a; > b; echo -n > c; cat /dev/null > d ==> a:Empty b:Empty c:Empty d:Empty
         printf '' > a; truncate -s 0 b; cp /dev/null c; gen > d; true > d ==> a:Empty b:Empty c:Empty d:Empty
         cat <<EOF > a¶$(rm b) it's ( "¶EOF¶rm a.py ==> a:Overwrite a.py:Remove b:Remove
-        sed s/x/y/ a > a ==> a:Clobber
-        cat a | sort | uniq > ./a ==> a:Clobber
-        jq .x < a > a; gen < b > b ==> a:Clobber b:Clobber
-        grep -v x a | tee a ==> a:Clobber
-        python3 tool.py a > a ==> a:Clobber
-        while read l; do echo "$l"; done < a > a ==> a:Clobber
+        sed s/x/y/ a > a ==> a:Generate!
+        cat a | sort | uniq > ./a ==> a:Generate!
+        jq .x < a > a; gen < b > b ==> a:Generate! b:Generate!
+        grep -v x a | tee a ==> a:Generate!
+        python3 tool.py a > a ==> a:Generate!
+        while read l; do echo "$l"; done < a > a ==> a:Generate!
         echo "$(sed s/x/y/ a)" > a; git show HEAD:b > b ==> a:Generate b:Generate
         grep a b > a; gen | grep x | sort > c; git diff > d ==> a:Generate? c:Generate? d:Generate?
         "#,
@@ -59,17 +59,17 @@ fn edits() {
 fn edits_that_may_rightly_change_nothing() {
     named(
         r#"
-        sed -i.bak s/x/y/ a; make; mv a.bak a ==> a:Tidy a.bak:Move
-        cp a t; sed -i s/x/y/ a; make; cat t > a ==> a:Tidy t:Overwrite
-        sed -i s/x/y/ a; make; git checkout -- a ==> a:Revert
-        sed -i s/x/y/ a; git stash ==> a:Tidy
-        sed -i s/x/y/ a; make; sed -i s/z/w/ a ==> a:Tidy
-        sed -i s/x/y/ a && sed -i s/y/x/ a ==> a:Tidy
-        trap 'mv t a' EXIT; sed -i s/x/y/ a ==> a:Tidy
-        sed -i s/x/y/ a "$OTHER" ==> a:Tidy
-        sed -i s/x/y/ a & ==> a:Tidy
-        sed -i 's/[[:space:]]*$//' a; sed -i 's/\r$//' b; sed -i '/^$/d' c ==> a:Tidy b:Tidy c:Tidy?
-        perl -pi -e 's/\s+$/\n/' a ==> a:Tidy
+        sed -i.bak s/x/y/ a; make; mv a.bak a ==> a:Amend a.bak:Move
+        cp a t; sed -i s/x/y/ a; make; cat t > a ==> a:Amend t:Overwrite
+        sed -i s/x/y/ a; make; git checkout -- a ==> a:Git
+        sed -i s/x/y/ a; git stash ==> a:Amend
+        sed -i s/x/y/ a; make; sed -i s/z/w/ a ==> a:Amend
+        sed -i s/x/y/ a && sed -i s/y/x/ a ==> a:Amend
+        trap 'mv t a' EXIT; sed -i s/x/y/ a ==> a:Amend
+        sed -i s/x/y/ a "$OTHER" ==> a:Amend
+        sed -i s/x/y/ a & ==> a:Amend
+        sed -i 's/[[:space:]]*$//' a; sed -i 's/\r$//' b; sed -i '/^$/d' c ==> a:Amend b:Amend c:Amend?
+        perl -pi -e 's/\s+$/\n/' a ==> a:Amend
         jq . b > t && mv t b ==> b:Generate t:Move
         "#,
     );
@@ -108,7 +108,7 @@ fn copies_moves_and_removals() {
         cp -r conf src; cp -T a src/deep/z.md ==> src/conf:Overwrite src/deep/z.md:Overwrite
         cp -a conf/. src; cp -t conf a ==> conf/a:Overwrite src/app.ini:Overwrite src/b.ini:Overwrite
         cp a{,.bak}; ln -sf a c ==> a.bak:Overwrite c:Overwrite
-        touch -d now a; chmod -x b; chmod -R 755 conf; mkdir new ==> a:Append b:Append
+        touch -d now a; chmod -x b; chmod -R 755 conf; mkdir new ==> a:Mention b:Mention
         rm a; touch a; mv b c; gen > b ==> a:Remove b:Generate c:Overwrite
         "#,
     );
@@ -118,10 +118,10 @@ fn copies_moves_and_removals() {
 fn git() {
     named(
         r#"
-        git -C conf restore app.ini; git checkout main a; git restore --staged b ==> a:Revert conf/app.ini:Revert
-        git checkout -- src '*.py' :/; git checkout main; git checkout -b a ==> src:Revert
+        git -C conf restore app.ini; git checkout main a; git restore --staged b ==> a:Git conf/app.ini:Git
+        git checkout -- src '*.py' :/; git checkout main; git checkout -b a ==> src:Git
         git rm -r conf; git mv a c; git rm --cached b ==> a:Move c:Overwrite conf:Remove
-        git worktree remove --force ../w ==> /w:Revert
+        git worktree remove --force ../w ==> /w:Git
         git clean -fd src; git add a; git stash push -- b ==>
         "#,
     );

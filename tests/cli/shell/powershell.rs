@@ -63,12 +63,12 @@ fn named_files() {
         Set-Content a 'x'; Set-Content -Value '' -Path b; Clear-Content c ==> a:Overwrite b:Empty c:Empty
         Set-Content -Encoding utf8 a @'¶it's > b¶'@ ==> a:Overwrite
         (Get-Content a) -replace 'x', 'y' | Set-Content a ==> a:Generate
-        Add-Content a x; gen | Out-File b -Append; 'x' >> c ==> a:Append b:Append c:Append
+        Add-Content a x; gen | Out-File b -Append; 'x' >> c ==> a:Amend b:Amend c:Amend
         gen | Out-File -FilePath a; gen > b; gen *> c; gen > $null ==> a:Generate b:Generate c:Overwrite
-        Get-Content a | Select-Object -Skip 1 > a; $null > b ==> a:Clobber b:Empty
-        (Get-Content a) -replace 'x', 'y' > a; (gc b).Trim() > c ==> a:Clobber c:Generate
+        Get-Content a | Select-Object -Skip 1 > a; $null > b ==> a:Generate! b:Empty
+        (Get-Content a) -replace 'x', 'y' > a; (gc b).Trim() > c ==> a:Generate! c:Generate
         (Get-Content a) -replace 'x', 'y' | Write-Output > a ==> a:Generate
-        git restore src\x.rs ==> src/x.rs:Revert
+        git restore src\x.rs ==> src/x.rs:Git
     "#;
     table(rows, |command| labels(&hints(command)));
     assert_eq!(hints("git stash; git reset --hard").git, GitUse::Discards);
