@@ -16,6 +16,7 @@ pub mod lines;
 pub mod path;
 pub mod policy;
 pub mod record;
+pub mod repository;
 pub mod text;
 pub mod tracked;
 pub mod turn;

@@ -1,0 +1,83 @@
+//! How a repository changed between two looks.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::hash::Hash;
+use super::path::FilePath;
+
+/// The names of the parts of a repository's state that are no refs. A ref goes by its full name.
+pub mod part {
+    /// `ref: NAME` on a branch, and else the commit.
+    pub const HEAD: &str = "HEAD";
+    /// The entries' commits, oldest first, with spaces between them.
+    pub const STASH: &str = "stash";
+    /// A name for the staged entries.
+    pub const INDEX: &str = "index";
+    /// A name for the state of a merge, a rebase or the like that is under way.
+    pub const OPERATION: &str = "operation";
+    /// A name for the repository as it was kept. It has a step only when it comes, goes, or gives way to another.
+    pub const REPOSITORY: &str = "repository";
+}
+
+/// One part of a repository's state going from one value to another. An empty value says that it was not there.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Step {
+    pub part: String,
+    pub before: String,
+    pub after: String,
+}
+
+/// All that happened to one work tree's repository between two looks.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct GitChange {
+    pub root: FilePath,
+    /// The commits that were checked out at the two looks; empty where there was none.
+    pub from: String,
+    pub to: String,
+    /// The branch that is checked out now; empty for none.
+    pub branch: String,
+    /// Remote-tracking refs have none, and neither has a branch that another worktree has checked out.
+    pub steps: Vec<Step>,
+    /// The files that went from exactly `from`'s version to exactly `to`'s. They have no `FileChange`.
+    pub files: Vec<FilePath>,
+    /// The permission bits of those files on both sides. An executable one may also be run by whoever may read it.
+    pub mode: u32,
+    /// When the latest of git's files changed, by its own clock.
+    pub at: Timestamp,
+    pub losses: Vec<CommitLoss>,
+}
+
+/// Work that was in commits, and is now in neither the tree nor a commit that git leads to.
+#[derive(Clone, Debug, PartialEq)]
+pub struct CommitLoss {
+    /// What led to the commits: a ref's full name, or one of `part`'s. A remote-tracking ref loses work by a push.
+    pub part: String,
+    /// Abbreviated as git would, latest first.
+    pub commits: Vec<String>,
+    /// The first few files that lost work, each with the content that it had there.
+    pub files: Vec<(FilePath, Hash)>,
+    /// Whether `files` has all of them.
+    pub is_complete: bool,
+}
+
+/// What git had to do with a file's new content, where that is in no commit or replaced content that was in none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Brought {
+    /// A merge, a rebase, a pull or a checkout brought it from other commits.
+    Commits,
+    /// One of those, or a stash entry, left it in conflict.
+    Conflict,
+    /// It came from a stash entry, which may still be there.
+    Stash,
+}
+
+/// The net step of each part, for steps that come oldest first. A part that ended as it began has none.
+pub fn net<'a>(steps: impl IntoIterator<Item = &'a Step>) -> Vec<Step> {
+    let mut by_part: indexmap::IndexMap<&str, Step> = indexmap::IndexMap::new();
+    for step in steps {
+        by_part.entry(&step.part).and_modify(|net| net.after.clone_from(&step.after)).or_insert_with(|| step.clone());
+    }
+    by_part.into_values().filter(|step| step.before != step.after).collect()
+}
