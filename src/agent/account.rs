@@ -20,6 +20,7 @@ impl Transcripts {
         let found = match client {
             Client::Claude => sessions::transcripts(claude::account::folder(), claude::account::DEPTH),
             Client::Codex => sessions::transcripts(codex::account::folder(), codex::account::DEPTH),
+            _ => Vec::new(),
         };
         Self { client, paths: found.into_iter().map(|(path, _)| path).collect() }
     }
@@ -36,6 +37,7 @@ impl Transcripts {
         match self.client {
             Client::Claude => claude::account::prompts(transcript),
             Client::Codex => codex::account::prompts(transcript),
+            _ => Vec::new(),
         }
     }
 
@@ -44,6 +46,7 @@ impl Transcripts {
         match self.client {
             Client::Claude => claude::account::commands(transcript),
             Client::Codex => codex::account::commands(transcript),
+            _ => HashMap::default(),
         }
     }
 }
@@ -67,5 +70,6 @@ pub fn busy_sessions(client: Client, since: Timestamp, is_wanted: impl Fn(&Sessi
             let recent = codex::sessions::list().take_while(is_recent);
             recent.filter(is_wanted).filter(codex::sessions::has_tool_calls).collect()
         }
+        _ => Vec::new(),
     }
 }

@@ -54,6 +54,7 @@ impl<'a> Payload<'a> {
     pub fn event(&self, client: Client, moment: Moment<'a>) -> Option<Event<'a>> {
         Some(Event {
             client,
+            client_process: None,
             session: self.id("session_id")?,
             agent: self.id("agent_id").unwrap_or_default(),
             is_fork: false,

@@ -60,6 +60,32 @@ pub fn claude_project() -> Option<PathBuf> {
     path("CLAUDE_PROJECT_DIR")
 }
 
+pub fn claude_process() -> Option<u32> {
+    variable("CLAUDE_PID")?.parse().ok()
+}
+
+pub fn copilot_dir() -> Option<PathBuf> {
+    path("COPILOT_HOME").or_else(|| Some(home()?.join(".copilot")))
+}
+
+/// It follows the XDG specification on every system.
+pub fn opencode_dir() -> Option<PathBuf> {
+    Some(folder(XDG_CONFIG.variable).or_else(|| Some(home()?.join(XDG_CONFIG.default)))?.join("opencode"))
+}
+
+pub fn pi_dir() -> Option<PathBuf> {
+    match path("PI_CODING_AGENT_DIR") {
+        Some(named) => Some(below_home(&named).unwrap_or(named)),
+        None => Some(home()?.join(".pi").join("agent")),
+    }
+}
+
+/// What a path that starts with `~` stands for.
+pub fn below_home(path: &Path) -> Option<PathBuf> {
+    let inside = path.strip_prefix("~").ok()?;
+    Some(home()?.join(inside))
+}
+
 /// The folder in which this process was started.
 pub fn start_folder() -> Option<PathBuf> {
     env::current_dir().ok()

@@ -10,4 +10,30 @@ pub enum Client {
     #[default]
     Claude,
     Codex,
+    Copilot,
+    OpenCode,
+    Pi,
+    VsCode,
+    Cursor,
+    Grok,
+    Devin,
+    Qwen,
+}
+
+impl Client {
+    /// As its makers write it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Claude => "Claude Code",
+            Self::Codex => "Codex",
+            Self::Copilot => "Copilot CLI",
+            Self::OpenCode => "OpenCode",
+            Self::Pi => "Pi",
+            Self::VsCode => "VS Code",
+            Self::Cursor => "Cursor",
+            Self::Grok => "Grok Build",
+            Self::Devin => "Devin",
+            Self::Qwen => "Qwen Code",
+        }
+    }
 }

@@ -11,6 +11,8 @@ use super::record::Client;
 
 pub struct Event<'a> {
     pub client: Client,
+    /// The id of the client's process, if the client gives it.
+    pub client_process: Option<u32>,
     pub session: Cow<'a, str>,
     /// Empty for the main agent.
     pub agent: Cow<'a, str>,
@@ -113,6 +115,21 @@ impl<'a> Event<'a> {
         match &self.moment {
             Moment::Before(call) | Moment::After(call, _) => Some(call),
             _ => None,
+        }
+    }
+
+    /// Another moment of the same agent's.
+    pub fn at(&self, moment: Moment<'a>) -> Self {
+        Self {
+            session: self.session.clone(),
+            agent: self.agent.clone(),
+            prompt: self.prompt.clone(),
+            cwd: self.cwd.clone(),
+            project: self.project.clone(),
+            temp: self.temp.clone(),
+            transcript: self.transcript.clone(),
+            moment,
+            ..*self
         }
     }
 

@@ -15,8 +15,18 @@ use serde_json::{Value, json};
 use crate::deeds::killed;
 use crate::world::{BINARY, Ran, SLOWNESS, World};
 
-const EVENTS: [&str; 7] =
-    ["PreToolUse", "PostToolUse", "PostToolUseFailure", "Stop", "SubagentStop", "SessionStart", "SessionEnd"];
+const EVENTS: [&str; 10] = [
+    "PreToolUse",
+    "PostToolUse",
+    "PostToolUseFailure",
+    "PreSkillShellCommand",
+    "Stop",
+    "StopFailure",
+    "Interrupt",
+    "SubagentStop",
+    "SessionStart",
+    "SessionEnd",
+];
 
 pub fn user_settings(world: &World) -> PathBuf {
     world.home.join(".claude/settings.json")
@@ -117,9 +127,13 @@ fn each_scope_has_its_own_file() {
 fn the_shipped_files_hold_what_install_project_writes() {
     let world = World::new();
     assert!(succeed(&world, &["install", "--project"]).contains("not on PATH"));
-    for name in ["settings.example.json", "hooks/hooks.json"] {
-        assert_eq!(parsed(shipped(name)), parsed(world.path(".claude/settings.json")), "{name}");
+    let mut written = parsed(world.path(".claude/settings.json"));
+    assert_eq!(parsed(shipped("settings.example.json")), written);
+    // The plugin has no lines for Copilot CLI, since no clone brings it along.
+    for groups in written["hooks"].as_object_mut().unwrap().values_mut() {
+        groups[0]["hooks"][0].as_object_mut().unwrap().retain(|name, _| name != "bash" && name != "powershell");
     }
+    assert_eq!(parsed(shipped("hooks/hooks.json")), written);
     assert_eq!(parsed(shipped(".claude-plugin/plugin.json"))["version"], env!("CARGO_PKG_VERSION"));
 }
 

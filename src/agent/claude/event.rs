@@ -9,7 +9,7 @@ use crate::agent::json::{Lossy, Object};
 use crate::agent::payload::Payload;
 use crate::host::env;
 use crate::model::change::{Change, Replacement, Request};
-use crate::model::event::{Action, Closing, Deferred, Ending, Event, Moment};
+use crate::model::event::{Action, Call, Closing, Deferred, Ending, Event, Moment};
 use crate::model::hints::Dialect;
 use crate::model::record::Client;
 use crate::model::words::among;
@@ -25,6 +25,8 @@ pub fn decode(payload: Payload<'_>) -> Option<Event<'_>> {
     let call = || payload.call(|tool| action(&payload, tool));
     let moment = match &*payload.event_name {
         "PreToolUse" => Moment::Before(call()?),
+        // A skill's lines all start at once.
+        "PreSkillShellCommand" => Moment::Before(Call { may_overlap: true, ..call()? }),
         "PostToolUse" | "PostToolUseFailure" => {
             let call = call()?;
             let ending = ending(&payload, &call.action);
@@ -44,12 +46,19 @@ pub fn decode(payload: Payload<'_>) -> Option<Event<'_>> {
         event.agent = "subagent".into();
     }
     Some(Event {
+        client_process: env::claude_process(),
         is_fork: payload.fields.text("agent_type").is_some_and(|kind| kind == "fork"),
         prompt: payload.id("prompt_id").unwrap_or_default(),
         project: env::claude_project(),
         temp: Some(env::client_temp()),
         ..event
     })
+}
+
+/// How the ids of the calls start that end with this event, and have no closing event of their own: a skill's `!` lines.
+pub fn inner_calls(event: &Event<'_>) -> Option<String> {
+    let Moment::After(call, _) = &event.moment else { return None };
+    (call.tool == "Skill").then(|| format!("{}:", call.id))
 }
 
 fn action<'a>(payload: &Payload<'a>, tool: &str) -> Action<'a> {

@@ -82,6 +82,7 @@ fn group(event: &Event, handler: &Handler) -> CstInputValue {
     let mut fields =
         vec![("type".to_owned(), "command".into()), ("command".to_owned(), handler.command.as_str().into())];
     fields.extend(handler.args.clone().map(|args| ("args".to_owned(), args.into())));
+    fields.extend(handler.fields.iter().filter_map(|(name, value)| Some((name.clone(), value.as_str()?.into()))));
     fields.push(("timeout".to_owned(), event.timeout.into()));
 
     let mut group = Vec::from_iter(event.matcher().map(|matcher| ("matcher".to_owned(), matcher.into())));

@@ -105,6 +105,7 @@ impl Entry {
     pub(super) fn is_current(&self, event: &Event, handler: &Handler) -> bool {
         self.matcher.0.as_deref() == event.matcher()
             && self.handler.starts_like(handler)
+            && handler.fields.iter().all(|(name, value)| self.handler.fields.get(name) == Some(value))
             && self.handler.timeout() == Some(event.timeout.into())
             && self.handler.hindrance().is_none()
     }

@@ -116,6 +116,18 @@ impl Handler {
     }
 }
 
+/// The fields that Copilot CLI prefers to `command`. It denies every call whose hook cannot be started, so these end
+/// well where the program is missing.
+pub fn lines_for_copilot(program: &str) -> BTreeMap<String, Value> {
+    let program = with_slashes(program);
+    let word = shlex::try_quote(&program).unwrap_or_default();
+    let bash = format!("command -v {word} >/dev/null || exit 0; exec {word} hook");
+    let word = format!("'{}'", program.replace('\'', "''"));
+    let powershell =
+        format!("if (Get-Command {word} -ErrorAction Ignore) {{ & {word} hook; exit $LASTEXITCODE }}; exit 0");
+    [("bash".into(), bash.into()), ("powershell".into(), powershell.into())].into()
+}
+
 /// Windows takes either separator, and a client that hands the path to Git Bash only this one.
 fn with_slashes(path: &str) -> String {
     path.replace(std::path::MAIN_SEPARATOR, "/")

@@ -16,7 +16,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 pub use self::entry::{Entry, Event, Position, Subject};
-pub use self::handler::{Handler, Hindrance, NAME};
+pub use self::handler::{Handler, Hindrance, NAME, lines_for_copilot};
 pub use self::matcher::Matcher;
 pub use self::origin::Origin;
 use crate::model::lines::line_at;

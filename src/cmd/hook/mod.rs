@@ -1,5 +1,6 @@
 //! `hookguard hook`: decode the payload, observe the disk, decide, commit, reply.
 
+mod inner_calls;
 mod safety;
 mod ticket;
 mod tidy;
@@ -56,10 +57,24 @@ pub fn run() -> u8 {
 }
 
 fn serve(decoded: &Decoded<'_>) -> u8 {
-    let event = &decoded.event;
+    let inner = inner_calls::endings(decoded);
+    let said_of_inner = inner.iter().filter_map(|event| judge(decoded, event));
+    let said_of_inner: Vec<Message> = said_of_inner.flat_map(|(_, decision)| decision.messages).collect();
+    let Some((invocation, mut decision)) = judge(decoded, &decoded.event) else { return 0 };
+    decision.messages.extend(said_of_inner);
+
+    let output = decoded.reply(&decision);
+    safety::committed(output.status);
+    let _ = io::stdout().write_all(output.stdout.as_bytes());
+    let _ = io::stderr().write_all(output.stderr.as_bytes());
+    tidy::run(&invocation, &decoded.event);
+    output.status
+}
+
+/// Observes, decides and commits. `None` if the hook is registered twice, and the event is the other process's.
+fn judge(decoded: &Decoded<'_>, event: &Event<'_>) -> Option<(Invocation, Decision)> {
     let invocation = Invocation::of_event(event);
-    // Registered twice, the hook leaves each event to one of its two processes.
-    let Ok(ticket) = Ticket::take(&invocation, event) else { return 0 };
+    let ticket = Ticket::take(&invocation, event).ok()?;
     safety::identify(&invocation, event);
 
     let wait_until = Instant::now() + wait::FOR_A_WRITER;
@@ -72,6 +87,7 @@ fn serve(decoded: &Decoded<'_>) -> u8 {
             break (observed, decision);
         }
     };
+    decoded.refuse_if_nobody_can_answer(&mut decision);
     trace::write(&invocation, event, &observed.facts, &decision);
 
     let stored = store(&invocation, event, ticket, observed, &decision);
@@ -81,12 +97,7 @@ fn serve(decoded: &Decoded<'_>) -> u8 {
     if let Err(error) = stored {
         tell_of_failed_store(&invocation, &mut decision, &error);
     }
-    let output = decoded.reply(&decision);
-    safety::committed(output.status);
-    let _ = io::stdout().write_all(output.stdout.as_bytes());
-    let _ = io::stderr().write_all(output.stderr.as_bytes());
-    tidy::run(&invocation, event);
-    output.status
+    Some((invocation, decision))
 }
 
 /// Goes on past a failure as far as that is safe, and returns the first.

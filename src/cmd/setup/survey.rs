@@ -166,7 +166,7 @@ impl Survey {
     fn enabled(&self) -> Vec<Check> {
         let mut checks = self.switches.clone();
         for registration in &self.registrations {
-            for (what, effect) in registration.entries.iter().filter_map(|entry| self.hindrance(entry)) {
+            for (what, effect) in registration.entries.iter().filter_map(|entry| self.hindrance(registration, entry)) {
                 let detail = format!("{what} on hookguard's entry {} {effect}", place(registration));
                 checks.push(Check::fail(ENABLED, detail, self.renewal(registration)));
             }
@@ -175,14 +175,20 @@ impl Survey {
     }
 
     /// What in the entry keeps the hook from its work, and how.
-    fn hindrance(&self, entry: &Entry) -> Option<(String, &'static str)> {
+    fn hindrance(&self, registration: &Registration, entry: &Entry) -> Option<(String, &'static str)> {
         let is_cut_short = self.agent.events().iter().any(|event| event.is_cut_short_by(entry));
+        let is_read_by_copilot =
+            self.agent == Agent::Claude && registration.scope == Scope::Project && registration.plugin.is_none();
+        let locks_copilot_out = is_read_by_copilot && !entry.handler.fields.contains_key("bash");
         Some(match entry.handler.hindrance() {
             Some(Hindrance::Unawaited(field)) => (format!("`{field}`"), "lets calls go on without waiting for it"),
             Some(Hindrance::Conditional) => ("`if`".into(), "hides calls from it"),
             Some(Hindrance::SwitchedOff) => ("HOOKGUARD=off".into(), "turns it off"),
             Some(Hindrance::PosixLine) => ("the POSIX line".into(), "blocks every call on Windows without Git Bash"),
             None if is_cut_short => ("a short `timeout`".into(), "may end it before its copies are made"),
+            None if locks_copilot_out => {
+                ("the lack of a `bash` line".into(), "makes Copilot CLI deny every call where hookguard is missing")
+            }
             None => return None,
         })
     }

@@ -88,8 +88,5 @@ pub fn short_id(id: &str) -> &str {
 }
 
 pub fn client_name(client: Client) -> &'static str {
-    match client {
-        Client::Claude => "Claude Code",
-        Client::Codex => "Codex",
-    }
+    client.name()
 }

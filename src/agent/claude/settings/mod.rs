@@ -11,15 +11,18 @@ use anyhow::Context;
 pub use self::layers::{Layers, Switch};
 pub use self::plugin::is_in_plugin_cache;
 use crate::agent::settings::file::{self, Checkout};
-use crate::agent::settings::{Event, Handler, NAME, Scope, Subject};
+use crate::agent::settings::{Event, Handler, NAME, Scope, Subject, lines_for_copilot};
 use crate::host::env;
 use crate::host::program::{self, Shell};
 
-pub const EVENTS: [Event; 7] = [
+pub const EVENTS: [Event; 10] = [
     Event::new("PreToolUse", Subject::EveryTool),
     Event::new("PostToolUse", Subject::EveryTool),
     Event::new("PostToolUseFailure", Subject::EveryTool),
+    Event::new("PreSkillShellCommand", Subject::Nothing),
     Event::new("Stop", Subject::Nothing),
+    Event::new("StopFailure", Subject::Nothing),
+    Event::new("Interrupt", Subject::Nothing),
     Event::new("SubagentStop", Subject::Nothing),
     Event::new("SessionStart", Subject::Source("compact")),
     Event::new("SessionEnd", Subject::Nothing),
@@ -80,13 +83,11 @@ fn managed_fragments() -> Vec<PathBuf> {
 /// Old clients and other agents drop `args` and give `command` to a shell. A bare `hookguard` then still serves the hook,
 /// but a path must need no quotes. Windows has no one shell to quote for.
 pub fn handler(scope: Scope, binary: &str) -> Handler {
-    if scope == Scope::Project {
-        Handler::direct(NAME)
-    } else if cfg!(windows) || Handler::needs_no_quotes(binary) {
-        Handler::direct(binary)
-    } else {
-        Handler::through_shell(binary)
-    }
+    let program = if scope == Scope::Project { NAME } else { binary };
+    let is_direct = cfg!(windows) || Handler::needs_no_quotes(program);
+    let handler = if is_direct { Handler::direct(program) } else { Handler::through_shell(program) };
+    // Copilot CLI reads a project's files too.
+    if scope.is_in_project() { Handler { fields: lines_for_copilot(program), ..handler } } else { handler }
 }
 
 /// What the client gives a command without `args` to.
