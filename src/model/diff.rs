@@ -19,7 +19,12 @@ pub fn hunks(old: &[u64], new: &[u64], most: usize) -> Vec<Hunk> {
     let head = old.iter().zip(new).take_while(|(a, b)| a == b).count();
     let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(a, b)| a == b).count();
     let whole = Hunk { old: head..old.len() - tail, new: head..new.len() - tail };
-    if whole.old.len().min(whole.new.len()) > most {
+    if whole.old.is_empty() && whole.new.is_empty() {
+        return Vec::new();
+    }
+    let shorter = whole.old.len().min(whole.new.len());
+    let is_plain = shorter == 0 || (whole.old.len() == 1 && whole.new.len() == 1);
+    if is_plain || shorter > most {
         return vec![whole];
     }
     let old = &old[whole.old];

@@ -90,18 +90,20 @@ pub fn straight(c: char) -> char {
 
 /// The text without what some clients do to it: curling quotes, and turning `\uXXXX` into characters or back.
 pub fn without_habits(text: &str) -> impl Iterator<Item = u16> {
-    let mut units = Vec::with_capacity(text.len());
     let mut characters = text.trim_start_matches(BOM).chars();
-    loop {
-        if let Some((unit, rest)) = escaped_unit(characters.as_str()) {
-            units.push(unit);
-            characters = rest.chars();
-        } else if let Some(character) = characters.next() {
-            units.extend_from_slice(straight(character).encode_utf16(&mut [0; 2]));
-        } else {
-            return units.into_iter();
+    let mut second_half = None;
+    std::iter::from_fn(move || {
+        if let Some(unit) = second_half.take() {
+            return Some(unit);
         }
-    }
+        if let Some((unit, rest)) = escaped_unit(characters.as_str()) {
+            characters = rest.chars();
+            return Some(unit);
+        }
+        let mut units = [0; 2];
+        second_half = straight(characters.next()?).encode_utf16(&mut units).get(1).copied();
+        Some(units[0])
+    })
 }
 
 /// The UTF-16 unit that a leading `\uXXXX` stands for, and the text after it.

@@ -6,7 +6,7 @@ pub mod book;
 pub mod case;
 pub mod changes;
 pub mod claims;
-mod compare;
+pub mod compare;
 pub mod coverage;
 pub mod end;
 pub mod facts;

@@ -6,7 +6,7 @@ use crate::model::file::FileChange;
 use crate::model::lines::{self, Difference, Line};
 use crate::model::tracked::Tracked;
 use crate::rules::case::Case;
-use crate::rules::compare::{self, Comparison, Damage};
+use crate::rules::compare;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
 pub enum Loss {
@@ -45,7 +45,7 @@ pub fn fate(case: &Case<'_>, tracked: &Tracked, change: &FileChange, may_be_fixe
             return Fate::Kept;
         }
         let texts = if may_be_fixed() { case.texts(change) } else { None };
-        let fixed = texts.and_then(|(last, disk)| compare::undone::by_fixer(&change.path, &disk, &last));
+        let fixed = texts.map(|(last, disk)| compare::changed_lines(&last, &disk));
         return fixed.map_or(Fate::Lost(Loss::Undone, first), Fate::Trimmed);
     }
     if change.after.is_some_and(|after| after.size == 0) {
@@ -57,14 +57,13 @@ pub fn fate(case: &Case<'_>, tracked: &Tracked, change: &FileChange, may_be_fixe
     }
     let since = |first: usize| {
         let before = case.text(layers[first].before).unwrap_or_default();
-        match compare::with_disk(&change.path, &before, &last, &disk) {
-            Comparison::Absent => Some(Fate::Lost(Loss::Undone, first)),
-            Comparison::Damaged(Damage::CutShort, _) => {
-                let took_work = !is_snipped(&last, &disk) || compare::lacks_some(&change.path, &before, &last, &disk);
-                took_work.then_some(Fate::Lost(Loss::CutShort, latest))
-            }
-            Comparison::Altered { trimmed } if first == latest && !trimmed.is_empty() => Some(Fate::Trimmed(trimmed)),
-            _ => None,
+        let is_cut = last.strip_prefix(&disk).is_some_and(|tail| !tail.trim().is_empty());
+        if is_cut && !is_snipped(&last, &disk) {
+            Some(Fate::Lost(Loss::CutShort, latest))
+        } else if may_be_fixed() {
+            Some(compare::changed_lines(&last, &disk)).filter(|lines| !lines.is_empty()).map(Fate::Trimmed)
+        } else {
+            compare::lacks_change(&before, &last, &disk).then_some(Fate::Lost(Loss::Undone, first))
         }
     };
     let of_latest = || if latest > earliest { since(latest) } else { None };

@@ -43,17 +43,24 @@ pub fn of_hunks(path: &str, surprises: &[Surprise]) -> Option<String> {
     (!parts.is_empty()).then(|| format!("{}: {}", printable(path), parts.join("; ")))
 }
 
-/// `lines` are those of the new text from which a fixer took something. With none, it put removed lines back.
+const IF_NEEDED: &str = "A fixer drops what is not used yet, such as an import: add that together with its first use.";
+
+/// `lines` are those of the file as it is that no longer read as they were written. With none, only layout differs.
 pub fn trimmed(path: &str, write: &str, lines: &[usize]) -> String {
     let what = match lines {
-        [] => "put back what was removed, as a formatter or a fixer does.".to_owned(),
-        _ => format!(
-            "removed part of the new text at {}, as a fixer does with an import that is not used yet. If it is needed, add it \
-             again together with its first use.",
-            describe(lines.iter().copied())
-        ),
+        [] => "put the earlier layout back.".to_owned(),
+        _ => format!("rewrote or removed part of the new text at {}. {IF_NEEDED}", describe(lines.iter().copied())),
     };
     format!("{}: after {write}, another program {what}", printable(path))
+}
+
+/// Nothing tells a change that a fixer took back from one that never landed before the fixer ran.
+pub fn taken_back(path: &str, lines: &[usize]) -> String {
+    format!(
+        "{}: the change is not in the file (see {}); another hook follows edits, and may have taken it back. {IF_NEEDED}",
+        printable(path),
+        describe(lines.iter().copied())
+    )
 }
 
 /// How a text was rewritten, in the line numbers of the result.

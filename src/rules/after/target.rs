@@ -56,7 +56,8 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, call: &Pending, ending: &
             && target.before.and_then(|state| state.hash()) == target.disk.hash(),
         failed: ending.failed,
         user_modified: ending.user_modified,
-        may_be_fixed: &|| was_written && case.lookup.has_fixer(),
+        was_written,
+        has_fixer: &|| case.lookup.has_fixer(),
     };
     let is_heredoc = call.reach == Reach::Anything;
     let judgement = if ending.staged {
@@ -236,7 +237,7 @@ fn side_effects(case: &Case<'_>, target: &Target<'_>, sides: &Sides<'_>) -> Vec<
 fn receipt(target: &Target<'_>, sides: &Sides<'_>, judgement: &Judgement) -> Option<String> {
     let path = &target.path;
     match judgement {
-        Judgement::UndoneByFixer(lines) => return Some(receipt::trimmed(path, "the write", lines)),
+        Judgement::UndoneByFixer(lines) => return Some(receipt::taken_back(path, lines)),
         Judgement::Altered(lines) if !lines.is_empty() => return Some(receipt::trimmed(path, "the write", lines)),
         _ => {}
     }

@@ -6,7 +6,7 @@ use crate::model::finding::{Finding, Rule};
 use crate::model::lines::{self, plural};
 use crate::model::path::printable;
 use crate::model::record::Verdict;
-use crate::model::text::{Text, without_habits};
+use crate::model::text::Text;
 use crate::rules::compare::{self, Comparison, Damage};
 
 /// What is known of a finished call, apart from the disk.
@@ -22,17 +22,19 @@ pub struct Asked<'a> {
     pub failed: bool,
     /// The user changed the proposal, so the call does not tell all that was written.
     pub user_modified: bool,
-    /// Whether the file was written, and another hook runs after each write.
-    pub may_be_fixed: &'a dyn Fn() -> bool,
+    /// The file has another stamp than before the call.
+    pub was_written: bool,
+    /// Whether another hook follows edits.
+    pub has_fixer: &'a dyn Fn() -> bool,
 }
 
 /// A verdict, with its reason.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Judgement {
     Verified,
-    /// With the lines of the new text that a fixer trimmed.
+    /// With the changed lines that another hook has rewritten.
     Altered(Vec<usize>),
-    /// A fixer took the whole change back, from these lines.
+    /// Another hook took the whole change back, at these lines.
     UndoneByFixer(Vec<usize>),
     ChangedByUser,
     Lost(Absence),
@@ -118,25 +120,29 @@ pub fn judge(asked: &Asked<'_>, disk: &OnDisk, text: &Text<'_>) -> Judgement {
 
 fn judge_text(asked: &Asked<'_>, disk: &Text<'_>) -> Judgement {
     let Some(expected) = asked.expected else { return judge_blind(asked, &disk.body) };
-    let before = asked.before.unwrap_or_default();
-    let comparison = compare::with_disk(asked.path, before, expected, &disk.body);
-    if comparison == Comparison::Absent
-        && !before.is_empty()
-        && (asked.may_be_fixed)()
-        && let Some(lines) = compare::undone::by_fixer(asked.path, before, expected)
-    {
-        return Judgement::UndoneByFixer(lines);
-    }
     let turns_endings = || matches!(asked.change, Change::Write(content) if Text::of(content).endings != disk.endings);
-    if asked.is_as_before && (expected != disk.body || turns_endings()) {
+    if expected == disk.body {
+        let is_lost = asked.is_as_before && turns_endings();
+        return if is_lost { Judgement::Lost(Absence::FileUnchanged) } else { Judgement::Verified };
+    }
+    if asked.is_as_before && (!asked.was_written || !(asked.has_fixer)()) {
         return Judgement::Lost(Absence::FileUnchanged);
     }
+    if is_plain_deletion(asked, &disk.body) {
+        return Judgement::Verified;
+    }
+    let comparison = compare::with_disk(asked.before.unwrap_or_default(), expected, &disk.body, asked.has_fixer);
+    of_comparison(asked, comparison, &disk.body)
+}
+
+fn of_comparison(asked: &Asked<'_>, comparison: Comparison, disk: &str) -> Judgement {
     match comparison {
         Comparison::Exact => Judgement::Verified,
-        Comparison::Altered { trimmed } => Judgement::Altered(trimmed),
-        Comparison::Absent if disk.body == before => Judgement::Lost(Absence::FileUnchanged),
+        Comparison::Altered => Judgement::Altered(Vec::new()),
+        Comparison::Rewritten(lines) => Judgement::Altered(lines),
+        Comparison::TakenBack(lines) => Judgement::UndoneByFixer(lines),
+        Comparison::Absent if asked.before == Some(disk) => Judgement::Lost(Absence::FileUnchanged),
         Comparison::Absent => Judgement::Lost(Absence::ChangeMissing),
-        Comparison::Damaged(..) if is_plain_deletion(asked, &disk.body) => Judgement::Verified,
         // Hooks strip notebooks of their outputs and metadata.
         Comparison::Damaged(Damage::LinesMissing, _) if matches!(asked.change, Change::Cell { .. }) => {
             Judgement::Altered(Vec::new())
@@ -152,27 +158,21 @@ fn is_plain_deletion(asked: &Asked<'_>, disk: &str) -> bool {
     are_deletions && replacements.iter().fold(before.to_owned(), |text, gone| text.replace(&*gone.old, "")) == disk
 }
 
-/// With no expectation, a loss can still be plain, but a success cannot.
+/// The verdict when the call does not tell exactly what the file should hold.
 fn judge_blind(asked: &Asked<'_>, disk: &str) -> Judgement {
-    let last = match asked.change {
-        Change::Replace(replacements) => replacements.last().filter(|replacement| !replacement.new.trim().is_empty()),
+    let is_cell = matches!(asked.change, Change::Cell { .. });
+    if (asked.is_as_before && !is_cell) || asked.before == Some(disk) {
+        return Judgement::Lost(Absence::FileUnchanged);
+    }
+    let comparison = match asked.change {
+        Change::Replace(replacements) => compare::with_inexact(asked.before.unwrap_or(disk), replacements, disk),
         _ => None,
     };
-    let letters = |text: &str| {
-        let is_letter = |unit: &u16| *unit > 0x7f || (*unit as u8).is_ascii_alphanumeric();
-        String::from_utf16_lossy(&without_habits(text).filter(is_letter).collect::<Vec<_>>())
-    };
-    match last {
-        _ if asked.is_as_before && !matches!(asked.change, Change::Cell { .. }) => {
-            Judgement::Lost(Absence::FileUnchanged)
-        }
-        Some(_) if disk.is_empty() => Judgement::Corrupt(Damage::CutShort, 1),
-        Some(last) if disk.contains(&*last.old) && !letters(disk).contains(&letters(&last.new)) => {
-            Judgement::Lost(Absence::ChangeMissing)
-        }
-        _ if asked.before == Some(disk) => Judgement::Lost(Absence::FileUnchanged),
-        _ if asked.before.is_some() => Judgement::Unverified(Doubt::DoesNotApply),
-        _ => Judgement::Unverified(Doubt::EarlierUnknown),
+    match (comparison, asked.before) {
+        // With no earlier text, a loss can still be plain, but a success cannot.
+        (None | Some(Comparison::Altered), None) => Judgement::Unverified(Doubt::EarlierUnknown),
+        (None, Some(_)) => Judgement::Unverified(Doubt::DoesNotApply),
+        (Some(comparison), _) => of_comparison(asked, comparison, disk),
     }
 }
 

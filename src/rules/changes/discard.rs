@@ -8,7 +8,7 @@ use crate::model::hints::{GitUse, Intent};
 use crate::model::text::Text;
 use crate::model::tracked::{Author, Layer};
 use crate::rules::case::Case;
-use crate::rules::compare::{self, Comparison};
+use crate::rules::compare;
 use crate::rules::end::conflict;
 use crate::rules::facts::Repository;
 use crate::rules::work::{self, Fate};
@@ -124,12 +124,11 @@ fn first_undone(case: &Case<'_>, Item { call, change, tracked, .. }: &Item<'_>) 
         let is_saved_by_this_call = change.git.saved_in == Some(Holder::Commit) && !discards;
         let put_back = earlier.and_then(|position| tracked.layers[..position].last());
         let is_output_again = !is_gits && put_back.is_some_and(|layer| layer.author == Author::Program);
-        let is_formatting =
-            || case.texts(change).is_some_and(|(old, new)| compare::is_formatting(&change.path, &old, &new));
+        let is_formatting = || case.texts(change).is_some_and(|(old, new)| compare::is_layout_only(&old, &new));
         let is_tools_work = || call.git == GitUse::None && (is_output_again || is_formatting());
         return if is_saved_by_this_call || is_tools_work() { None } else { Some(earlier.unwrap_or(0)) };
     }
-    if let Fate::Lost(_, first) = work::fate(case, tracked, change, || !discards) {
+    if let Fate::Lost(_, first) = work::fate(case, tracked, change, || false) {
         return Some(first);
     }
     if !discards {
@@ -138,8 +137,7 @@ fn first_undone(case: &Case<'_>, Item { call, change, tracked, .. }: &Item<'_>) 
     // The command may have gone on to edit what git put back.
     let committed = case.lookup.committed(&change.path)?;
     let (old, new) = case.texts(change)?;
-    let comparison = compare::with_disk(&change.path, &Text::decode(&committed).body, &old, &new);
-    (comparison == Comparison::Absent).then_some(0)
+    compare::lacks_change(&Text::decode(&committed).body, &old, &new).then_some(0)
 }
 
 /// The position of the first layer that was laid on a version which git has.

@@ -110,7 +110,7 @@ fn formatted_edit<'a>(case: &Case<'_>, tracked: &'a Tracked, change: &FileChange
     let is_soon = change.at.duration_since(tracked.at) < FORMATTER_TIME;
     let is_formatting = || {
         let is_fixers = matches!(fate, Fate::Trimmed(_)) && case.lookup.has_fixer();
-        is_fixers || case.texts(change).is_some_and(|(old, new)| compare::is_formatting(&change.path, &old, &new))
+        is_fixers || case.texts(change).is_some_and(|(old, new)| compare::is_layout_only(&old, &new))
     };
     (is_same_mode && is_soon && is_formatting()).then_some(edit)
 }

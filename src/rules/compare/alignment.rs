@@ -1,41 +1,124 @@
-//! Where two runs of tokens differ.
+//! Where the words of two texts differ.
+//!
+//! Pairing words up is costly, so the texts are first cut at landmarks that both have, and only the pieces whose bytes
+//! differ are read.
 
+use std::hash::BuildHasher;
 use std::ops::Range;
 
-use super::reading::token::Token;
-use crate::model::diff::{self, Hunk, equal_runs};
+use foldhash::HashMap;
+use foldhash::fast::FixedState;
 
-const MOST_ITEMS: usize = 150_000;
-const MOST_SLIDES: usize = 1000;
+use super::words::{self, Word};
+use crate::model::diff::{self, Hunk};
+use crate::model::lines::{self, Line, Window};
 
-pub fn hunks(old: &[u64], new: &[u64]) -> Vec<Hunk> {
-    diff::hunks(old, new, MOST_ITEMS)
+/// Texts of fewer bytes than this are not worth cutting.
+const SMALL: usize = 512;
+/// Past either limit, all of a piece that differs counts as one difference.
+const MOST_PAIRED: usize = 20_000;
+const MOST_BYTES: usize = 2 << 20;
+
+/// Words of the old text that gave way to words of the new. Either range of bytes may be empty.
+#[derive(Debug)]
+pub struct Gap {
+    pub old: Range<usize>,
+    pub new: Range<usize>,
+    /// How many words went and came.
+    size: usize,
 }
 
-/// The hunks between two runs of tokens, with one for each string whose blanks changed.
-pub fn token_hunks(old: &[Token<'_>], new: &[Token<'_>]) -> Vec<Hunk> {
-    let ids = |tokens: &[Token<'_>]| tokens.iter().map(Token::id).collect::<Vec<_>>();
-    let mut all = hunks(&ids(old), &ids(new));
-    // The blanks next to a hunk belong to it.
-    let inner_pairs = equal_runs(&all, old.len()).flat_map(|run| run.old.zip(run.new).skip(1));
-    let respaced = |&(a, b): &(usize, usize)| old[a].blanks.zip(new[b].blanks).is_some_and(|(was, is)| was != is);
-    let more: Vec<Hunk> = inner_pairs.filter(respaced).map(|(a, b)| Hunk { old: a..a + 1, new: b..b + 1 }).collect();
-    all.extend(more);
-    all.sort_by_key(|hunk| (hunk.old.start, hunk.new.start));
-    all
+pub fn gaps(old: &str, new: &str) -> Vec<Gap> {
+    let whole = narrowed(old, new, Hunk { old: 0..old.len(), new: 0..new.len() });
+    let mut gaps = Vec::new();
+    let (mut old_start, mut new_start) = (whole.old.start, whole.new.start);
+    for (old_end, new_end) in cuts(old, new, &whole).into_iter().chain([(whole.old.end, whole.new.end)]) {
+        let piece = Hunk { old: old_start..old_end, new: new_start..new_end };
+        if old[piece.old.clone()] != new[piece.new.clone()] {
+            gaps.extend(gaps_in(old, new, narrowed(old, new, piece)));
+        }
+        (old_start, new_start) = (old_end, new_end);
+    }
+    gaps
 }
 
-/// Whether a token is the first of its line. The marks that lead to a line do not count.
-pub fn starts_line(tokens: &[Token<'_>], index: usize) -> bool {
-    let previous = tokens[..index].iter().rfind(|token| !token.is_layout());
-    previous.zip(tokens.get(index)).is_none_or(|(previous, token)| previous.line != token.line)
+/// How many words have to go and come to make one text of the other.
+pub fn distance(old: &str, new: &str) -> usize {
+    gaps(old, new).iter().map(|gap| gap.size).sum()
 }
 
-/// Each way to see the same tokens as inserted: `b` in `a b b` is either the first or the second.
-pub fn slides(tokens: &[Token<'_>], run: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    let length = run.len();
-    let repeats = |start: &usize| tokens.get(start + length).is_some_and(|next| next.text == tokens[*start].text);
-    let back = (0..run.start).rev().take(MOST_SLIDES).take_while(repeats).count();
-    let forth = (run.start..tokens.len()).take(MOST_SLIDES).take_while(repeats).count();
-    (run.start - back..=run.start + forth).map(move |start| start..start + length)
+/// The piece without the lines that both texts have at its start and its end.
+fn narrowed(old: &str, new: &str, piece: Hunk) -> Hunk {
+    let window = Window::between(&old[piece.old.clone()], &new[piece.new.clone()]);
+    let (old_start, new_start) = (piece.old.start + window.start, piece.new.start + window.start);
+    Hunk { old: old_start..old_start + window.old.len(), new: new_start..new_start + window.new.len() }
+}
+
+/// The offsets in both texts of the landmarks that each has once, and in the same order.
+fn cuts(old: &str, new: &str, piece: &Hunk) -> Vec<(usize, usize)> {
+    if piece.old.len().min(piece.new.len()) < SMALL {
+        return Vec::new();
+    }
+    let (mut in_old, mut in_new) = (landmarks(old, piece.old.clone()), landmarks(new, piece.new.clone()));
+    let mut counts: HashMap<u64, (u32, u32)> = HashMap::default();
+    counts.reserve(in_old.len());
+    in_old.iter().for_each(|(id, _)| counts.entry(*id).or_default().0 += 1);
+    in_new.iter().for_each(|(id, _)| counts.entry(*id).or_default().1 += 1);
+    in_old.retain(|(id, _)| counts[id] == (1, 1));
+    in_new.retain(|(id, _)| counts[id] == (1, 1));
+
+    let ids = |landmarks: &[(u64, usize)]| landmarks.iter().map(|(id, _)| *id).collect::<Vec<_>>();
+    let moved = diff::hunks(&ids(&in_old), &ids(&in_new), MOST_PAIRED);
+    let pairs = diff::equal_runs(&moved, in_old.len()).flat_map(|run| run.old.zip(run.new));
+    pairs.map(|(one, other)| (in_old[one].1, in_new[other].1)).collect()
+}
+
+/// An id for each line together with its two neighbours, and the line's offset. One line alone could have moved.
+fn landmarks(text: &str, part: Range<usize>) -> Vec<(u64, usize)> {
+    let id = |line: Line<'_>| (FixedState::default().hash_one(line.text.trim_ascii()), part.start + line.offset);
+    let lines: Vec<(u64, usize)> = lines::all(&text[part.clone()]).map(id).collect();
+    lines.windows(3).map(|run| (run[0].0 ^ run[1].0.rotate_left(1) ^ run[2].0.rotate_left(2), run[1].1)).collect()
+}
+
+fn gaps_in(old: &str, new: &str, piece: Hunk) -> Vec<Gap> {
+    if piece.old.len().max(piece.new.len()) > MOST_BYTES {
+        let [was, is] = [(old, &piece.old), (new, &piece.new)].map(|(text, part)| &text[part.clone()]);
+        let size = || words::of(was).count() + words::of(is).count();
+        return Vec::from_iter((!super::is_layout_only(was, is)).then(|| Gap {
+            size: size(),
+            old: piece.old,
+            new: piece.new,
+        }));
+    }
+    let was: Vec<Word<'_>> = words::within(old, piece.old.clone()).collect();
+    let is: Vec<Word<'_>> = words::within(new, piece.new.clone()).collect();
+    let ids = |words: &[Word<'_>]| -> Vec<u64> {
+        words.iter().map(|word| FixedState::default().hash_one(word.text)).collect()
+    };
+    let gap = |hunk: Hunk| {
+        let starts_line = starts_line(old, &was, &hunk.old) && starts_line(new, &is, &hunk.new);
+        Gap {
+            size: hunk.old.len() + hunk.new.len(),
+            old: bytes(&was, hunk.old, &piece.old, starts_line),
+            new: bytes(&is, hunk.new, &piece.new, starts_line),
+        }
+    };
+    diff::hunks(&ids(&was), &ids(&is), MOST_PAIRED).into_iter().map(gap).collect()
+}
+
+/// Whether no other word is before these on their line.
+fn starts_line(text: &str, words: &[Word<'_>], run: &Range<usize>) -> bool {
+    run.is_empty() || run.start == 0 || text[words[run.start - 1].end()..words[run.start].start].contains('\n')
+}
+
+/// Where a run of words stands. An empty one is put on the line that the other text's words belong to.
+fn bytes(words: &[Word<'_>], run: Range<usize>, piece: &Range<usize>, starts_line: bool) -> Range<usize> {
+    if !run.is_empty() {
+        return words[run.start].start..words[run.end - 1].end();
+    }
+    let at = match starts_line {
+        true => words.get(run.start).map_or(piece.end, |next| next.start),
+        false => words[run.start - 1].end(),
+    };
+    at..at
 }

@@ -2,214 +2,223 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
+use crate::model::change::Replacement;
 
-/// A file's name, and two versions of its text.
-type Row = (&'static str, &'static str, &'static str);
+/// Two versions of a text.
+type Row = (&'static str, &'static str);
 
-/// Changes that no formatter makes, in either direction.
+/// Small changes, of words or of layout alone.
 const CHANGES: &[Row] = &[
-    ("a.py", "go(a, b)\n", "go(b, a)\n"),
-    ("a.py", "a()\nb()\n", "b()\na()\n"),
-    ("a.py", "a()\nb()\nc()\nd()\n", "b()\nc()\nd()\na()\n"),
-    ("a.py", "if a:\n    b()\nc()\n", "if a:\n    b()\n    c()\n"),
-    ("a.py", "t = a + b * c\n", "t = (a + b) * c\n"),
-    ("a.py", "t = a - b - c\n", "t = a - (b - c)\n"),
-    ("a.py", "t = not a or b\n", "t = not (a or b)\n"),
-    ("a.py", "t = now\n", "t = now()\n"),
-    ("a.py", "t = (a)\n", "t = (a,)\n"),
-    ("a.py", "f(a, b)\n", "f((a, b))\n"),
-    ("a.py", "t = ['a' 'b']\n", "t = ['a', 'b']\n"),
-    ("a.py", "t = '{x}'\n", "t = f'{x}'\n"),
-    ("a.py", "t = a\n", "t = 'a'\n"),
-    ("a.py", "t = ','\n", "t = ', '\n"),
-    ("a.py", "t = 1\n", "t = 1.0\n"),
-    ("a.py", "t = 0.5\n", "t = 0.05\n"),
-    ("a.py", "t = 'Open'\n", "t = 'open'\n"),
-    ("a.py", "t = a < b\n", "t = a <= b\n"),
-    ("a.py", "t = a and b\n", "t = a or b\n"),
-    ("a.py", "t = a is None\n", "t = a is not None\n"),
-    ("a.py", "run()\n", "# run()\n"),
-    ("a.py", "a()\n", "a()\na()\n"),
-    ("a.py", "# why\nfirst()\n", "first()\n# why\n"),
-    ("a.py", "a()\n", "a()  # why\n"),
-    ("a.py", "import a\nf(a, b)\n", "import a\nimport b\nf(a, b)\n"),
-    ("a.py", "from a import f\nf()\n", "from b import f\nf()\n"),
-    ("a.js", "f(userid);\n", "f(userId);\n"),
-    ("a.js", "f('${a}');\n", "f(`${a}`);\n"),
-    ("a.js", "f(a & b === c);\n", "f((a & b) === c);\n"),
-    ("a.js", "f(await a.b);\n", "f((await a).b);\n"),
-    ("a.js", "if (a) {\n  b();\n}\nc();\n", "if (a) {\n  b();\n  c();\n}\n"),
-    ("a.js", "f(a.b);\n", "f(a?.b);\n"),
-    ("a.js", "f(/\\d/);\n", "f(/d/);\n"),
-    ("a.ts", "import a from './a';\na();\n", "import a from '../a';\na();\n"),
-    ("a.go", "x := 'a'\n", "x := \"a\"\n"),
-    ("a.go", "x = f()\n", "x := f()\n"),
-    ("a.rs", "fn f() { g() }\n", "fn f() { g(); }\n"),
-    ("a.rs", "use a::B;\n", "use a::{B, C};\n"),
-    ("a.c", "int x\n", "int x;\n"),
-    ("a.sh", "echo '$a'\n", "echo \"$a\"\n"),
-    ("a.sh", "rm $a\n", "rm \"$a\"\n"),
-    ("a.json", "{\"a\": 1,}\n", "{\"a\": 1}\n"),
-    ("a.yml", "a:\n  b: 1\nc: 2\n", "a:\n  b: 1\n  c: 2\n"),
-    ("a.yml", "a: no\n", "a: 'no'\n"),
-    ("a.md", "- a\n- b\n", "- a\n  - b\n"),
-    ("a.md", "# Title\n", "## Title\n"),
-    ("a.md", "Eat, Ada.\n", "Eat Ada.\n"),
-    ("a.md", "雨が降る。\n", "降る雨が。\n"),
-];
-
-/// What real formatters and fixers make of the first text.
-const FORMATTED: &[Row] = &[
-    ("a.py", "if a: b(); c()\n", "if a:\n    b()\n    c()\n"),
-    ("a.py", "x = a and \\\n  b\n", "x = (\n    a\n    and b\n)\n"),
-    ("a.py", "for (a, b) in c:\n  return (-a**2)\n", "for a, b in c:\n    return -(a**2)\n"),
-    ("a.py", "f(u'it\\'s ' f'{a+1}', 0XFF, .50)\n", "f(\n    f\"it's {a + 1}\",\n    0xFF,\n    0.50,\n)\n"),
-    ("a.py", "from typing import List\nx: 'List[A]'\n", "x: list[A]\n"),
-    ("a.py", "import b, a\n__all__ = ['y', 'x']\na(b)\n", "import a\nimport b\n\n__all__ = ['x', 'y']\na(b)\n"),
-    ("a.py", "if not a in b:\n    return 1\nelse:\n    c()\nd()\n", "if a not in b:\n    return 1\nc()\nd()\n"),
-    ("a.js", "f(x => a && b || c, {'k': new A})\n", "f((x) => (a && b) || c, { k: new A() });\n"),
-    ("a.js", "if (a) b()\nf(x => { return 'a' + x })\n", "if (a) {\n  b();\n}\nf((x) => `a${x}`);\n"),
-    ("a.ts", "type A = 1 | 2\nlet b: {c: A, d: A}\n", "type A =\n  | 1\n  | 2;\nlet b: { c: A; d: A };\n"),
-    ("a.tsx", "f(<p>It's <b/></p>)\n", "f(\n  <p>\n    It's{\" \"}\n    <b />\n  </p>,\n);\n"),
-    ("a.tsx", "x = <p className='p-2 flex'/>\n", "x = <p className=\"flex p-2\" />;\n"),
-    (
-        "a.go",
-        "import \"os\"\nfunc f() { if (a) { fmt.P(); } }\n",
-        "import \"fmt\"\n\nfunc f() {\n\tif a {\n\t\tfmt.P()\n\t}\n}\n",
-    ),
-    (
-        "a.rs",
-        "use a::{C, B};\nmatch x { 1 => { f() } _ => return, }\n",
-        "use a::{B, C};\nmatch x {\n    1 => f(),\n    _ => {\n        return;\n    }\n}\n",
-    ),
-    ("a.css", "a{color:#FFF;margin:.50em 1.0em}\n", "a {\n  color: #fff;\n  margin: 0.5em 1em;\n}\n"),
-    ("a.yml", "a:\n- 'b'\nc: [d,e]\n", "a:\n  - \"b\"\nc:\n  [d, e]\n"),
-    (
-        "a.md",
-        "* *a* b_c\n\n|x|\n|-|\n\n```js\nf('a')\n```\n",
-        "- _a_ b\\_c\n\n| x   |\n| --- |\n\n```js\nf(\"a\");\n```\n",
-    ),
+    ("go(a, b)\n", "go(b, a)\n"),
+    ("a()\nb()\n", "b()\na()\n"),
+    ("a()\nb()\nc()\nd()\n", "b()\nc()\nd()\na()\n"),
+    ("if a:\n    b()\nc()\n", "if a:\n    b()\n    c()\n"),
+    ("t = a + b * c\n", "t = (a + b) * c\n"),
+    ("t = a - b - c\n", "t = a - (b - c)\n"),
+    ("t = not a or b\n", "t = not (a or b)\n"),
+    ("t = now\n", "t = now()\n"),
+    ("t = (a)\n", "t = (a,)\n"),
+    ("f(a, b)\n", "f((a, b))\n"),
+    ("t = ['a' 'b']\n", "t = ['a', 'b']\n"),
+    ("t = '{x}'\n", "t = f'{x}'\n"),
+    ("t = a\n", "t = 'a'\n"),
+    ("t = ','\n", "t = ', '\n"),
+    ("t = 1\n", "t = 1.0\n"),
+    ("t = 0.5\n", "t = 0.05\n"),
+    ("t = 'Open'\n", "t = 'open'\n"),
+    ("t = a < b\n", "t = a <= b\n"),
+    ("t = a and b\n", "t = a or b\n"),
+    ("t = a is None\n", "t = a is not None\n"),
+    ("run()\n", "# run()\n"),
+    ("a()\n", "a()\na()\n"),
+    ("# why\nfirst()\n", "first()\n# why\n"),
+    ("a()\n", "a()  # why\n"),
+    ("import a\nf(a, b)\n", "import a\nimport b\nf(a, b)\n"),
+    ("from a import f\nf()\n", "from b import f\nf()\n"),
+    ("f(userid);\n", "f(userId);\n"),
+    ("f('${a}');\n", "f(`${a}`);\n"),
+    ("f(a & b === c);\n", "f((a & b) === c);\n"),
+    ("f(await a.b);\n", "f((await a).b);\n"),
+    ("if (a) {\n  b();\n}\nc();\n", "if (a) {\n  b();\n  c();\n}\n"),
+    ("f(a.b);\n", "f(a?.b);\n"),
+    ("f(/\\d/);\n", "f(/d/);\n"),
+    ("import a from './a';\na();\n", "import a from '../a';\na();\n"),
+    ("x := 'a'\n", "x := \"a\"\n"),
+    ("x = f()\n", "x := f()\n"),
+    ("fn f() { g() }\n", "fn f() { g(); }\n"),
+    ("use a::B;\n", "use a::{B, C};\n"),
+    ("int x\n", "int x;\n"),
+    ("echo '$a'\n", "echo \"$a\"\n"),
+    ("rm $a\n", "rm \"$a\"\n"),
+    ("{\"a\": 1,}\n", "{\"a\": 1}\n"),
+    ("a:\n  b: 1\nc: 2\n", "a:\n  b: 1\n  c: 2\n"),
+    ("a: no\n", "a: 'no'\n"),
+    ("- a\n- b\n", "- a\n  - b\n"),
+    ("# Title\n", "## Title\n"),
+    ("Eat, Ada.\n", "Eat Ada.\n"),
+    ("雨が降る。\n", "降る雨が。\n"),
 ];
 
 fn both_ways(rows: &[Row]) -> impl Iterator<Item = Row> {
-    rows.iter().flat_map(|&(path, a, b)| [(path, a, b), (path, b, a)])
+    rows.iter().flat_map(|&(a, b)| [(a, b), (b, a)])
+}
+
+fn alone(before: &str, expected: &str, disk: &str) -> Comparison {
+    with_disk(before, expected, disk, &|| false)
+}
+
+fn with_fixer(before: &str, expected: &str, disk: &str) -> Comparison {
+    with_disk(before, expected, disk, &|| true)
+}
+
+fn steps(numbers: std::ops::Range<usize>) -> String {
+    numbers.map(|n| format!("def step_{n}(a, b):\n    return go(a, b, {n})\n\n")).collect()
 }
 
 /// The text with each kind of drift that has nothing to do with a change.
-fn drifted(path: &str, text: &str) -> [String; 4] {
-    let note = if matches!(path, "a.py" | "a.sh" | "a.yml" | "a.md") { "# a note\n" } else { "// a note\n" };
-    [format!("{text}\n"), format!("{text}{note}"), format!("{note}{text}"), text.replace('\n', " \n")]
-}
-
-fn has_landed(landing: &Comparison) -> bool {
-    matches!(landing, Comparison::Exact | Comparison::Altered { .. })
+fn drifted(text: &str) -> [String; 3] {
+    [format!("{text}\n"), format!("{text}NB mine\n"), format!("NB mine\n{text}")]
 }
 
 #[test]
 fn a_change_is_told_from_its_loss_beside_any_drift() {
-    for (path, before, expected) in both_ways(CHANGES) {
-        for disk in drifted(path, before) {
-            assert!(!has_landed(&with_disk(path, before, expected, &disk)), "missed: {expected:?} as {disk:?}");
-            assert!(lacks_some(path, before, expected, &disk), "{expected:?} as {disk:?}");
+    for (head, tail) in [(String::new(), String::new()), (steps(0..30), steps(30..60))] {
+        for (old, new) in both_ways(CHANGES) {
+            let [before, expected] = [old, new].map(|middle| format!("{head}{middle}{tail}"));
+            let is_of_words = !is_layout_only(&before, &expected);
+            for (kind, disk) in drifted(&before).iter().enumerate() {
+                assert_eq!(alone(&before, &expected, disk), Comparison::Absent, "{new:?} lost, drift {kind}");
+                assert!(matches!(with_fixer(&before, &expected, disk), Comparison::TakenBack(_)), "{new:?}");
+                assert_eq!(lacks_change(&before, &expected, disk), is_of_words, "{new:?} lost, drift {kind}");
+            }
+            for (kind, disk) in drifted(&expected).iter().enumerate() {
+                assert_eq!(alone(&before, &expected, disk), Comparison::Altered, "{new:?} landed, drift {kind}");
+                assert!(!lacks_change(&before, &expected, disk), "{new:?} landed, drift {kind}");
+            }
         }
-        for disk in drifted(path, expected) {
-            let landing = with_disk(path, before, expected, &disk);
-            assert!(has_landed(&landing), "{landing:?}: from {before:?} to {disk:?}");
-        }
     }
 }
 
 #[test]
-fn a_persons_change_is_no_formatting() {
-    for (path, old, new) in both_ways(CHANGES) {
-        assert!(!is_formatting(path, old, new), "from {old:?} to {new:?}");
-    }
-}
-
-#[test]
-fn what_formatters_make_of_new_text_has_landed() {
-    for &(path, asked, disk) in FORMATTED {
-        assert!(is_formatting(path, asked, disk), "{:?}", Drift::between(Dialect::of(path), asked, disk));
-        assert!(has_landed(&with_disk(path, "", asked, disk)), "{disk}");
-    }
-}
-
-#[test]
-fn a_lost_change_of_style_is_absent_unless_a_formatter_has_run() {
-    for (before, expected) in [("f('a');\ng( );\n", "f(\"a\");\ng( );\n"), ("f(a)\ng( );\n", "f(a);\ng( );\n")] {
-        assert_eq!(with_disk("a.js", before, expected, &format!("{before}\n")), Comparison::Absent);
-        assert_eq!(with_disk("a.js", before, expected, &format!("{before}// a note\n")), Comparison::Absent);
-        assert!(has_landed(&with_disk("a.js", before, expected, &before.replace("( )", "()"))));
-    }
+fn layout_is_blanks_quotes_semicolons_and_trailing_commas() {
+    let layout = [
+        ("f(a,b)\n", "f(\n\ta,\n\tb,\n);\n"),
+        ("f(\n  a\n)\n", "f(\n  a,\n)\n"),
+        ("x = 'it\\'s'\n", "x = \"it's\"\n"),
+        ("a and \\\n  b\n", "a and b"),
+        ("雨が\n降る。\n", "雨が降る。\n"),
+    ];
+    let words = [("a == b\n", "a === b\n"), ("a b\n", "ab\n"), ("[\na\nb\n]\n", "[\na,\nb\n]\n"), ("a\nb\n", "b\na\n")];
+    both_ways(&layout).for_each(|(old, new)| assert!(is_layout_only(old, new), "{old:?} and {new:?}"));
+    both_ways(&words).for_each(|(old, new)| assert!(!is_layout_only(old, new), "{old:?} and {new:?}"));
 }
 
 #[test]
 fn a_new_blank_line_has_landed_though_someone_typed_next_to_it() {
     let (before, expected) = ("a()\n\nb()\n", "a()\n\n\nb()\n");
     for disk in ["a()\n# note\n\n\nb()\n", "a()\n\n# note\n\nb()\n", "a()\n\n\n# note\nb()\n"] {
-        assert!(has_landed(&with_disk("a.py", before, expected, disk)), "{disk:?}");
+        assert_eq!(alone(before, expected, disk), Comparison::Altered, "{disk:?}");
     }
 }
 
 #[test]
-fn other_text_in_the_changed_place_is_damage() {
+fn other_text_in_the_changed_place_is_damage_unless_a_fixer_follows() {
     let rows = [
-        ("a.js", "say(1)\n", "say(\"$& $$\")\n", "say(\"say(1) $\")\n"),
-        ("a.js", "say(1)\n", "say(2, \"$$\")\n", "say(2, \"$\")\n"),
-        ("a.py", "f(1)\n", "f('a\\\\b')\n", "f('a\\b')\n"),
-        ("a.py", "x = a * b\n", "x = a + b\n", "x = a - b\n"),
-        ("a.py", "x = 1\n", "x = min(a, b)\n", "x = max(a, b)\n"),
-        ("a.py", "x = 1\n", "x = f(a, b)\n", "x = f(b, a)\n"),
-        ("a.py", "a()\n", "b()\n", "a()\nb()\n"),
-        ("a.py", "a()\n", "b()\n", "b()\nb()\n"),
-        (
-            "a.py",
-            "if a:\n    f()\nif a:\n    g()\n",
-            "if not a:\n    f()\nif not a:\n    g()\n",
-            "if not a:\n    f()\nif a:\n    g()\n",
-        ),
+        ("say(1)\n", "say(\"$& $$\")\n", "say(\"say(1) $\")\n"),
+        ("say(1)\n", "say(2, \"$$\")\n", "say(2, \"$\")\n"),
+        ("f(1)\n", "f('a\\\\b')\n", "f('a\\b')\n"),
+        ("x = a * b\n", "x = a + b\n", "x = a - b\n"),
+        ("x = 1\n", "x = min(a, b)\n", "x = max(a, b)\n"),
+        ("x = 1\n", "x = f(a, b)\n", "x = f(b, a)\n"),
+        ("f(a, x)\nf(b, x)\n", "f(a)\nf(b)\n", "f(a, x)\nf(b)\n"),
+        ("if a:\n    f()\nif a:\n", "if not a:\n    f()\nif not a:\n", "if a:\n    f()\nif not a:\n"),
     ];
-    for (path, before, expected, disk) in rows {
-        assert!(!has_landed(&with_disk(path, before, expected, disk)), "{disk}");
+    for (before, expected, disk) in rows {
+        assert_eq!(alone(before, expected, disk), Comparison::Damaged(Damage::Partial, 1), "{disk}");
+        assert_eq!(with_fixer(before, expected, disk), Comparison::Rewritten(vec![1]), "{disk}");
     }
 }
 
 #[test]
-fn a_fix_that_keeps_the_names_and_values_has_landed() {
-    let (asked, disk) = ("if n > most:\n    n = most\nrun(n)\n", "n = min(n, most)\nrun(n)\n");
-    assert!(has_landed(&with_disk("a.py", "run(n)\n", asked, disk)));
-    assert!(!has_landed(&with_disk("a.py", disk, asked, &format!("{disk}\n"))));
-}
-
-#[test]
-fn a_large_file_is_judged_piece_by_piece() {
-    let before: String = (0..9000).map(|n| format!("def step_{n}(a, b):\n    return go(a, b, {n})\n\n")).collect();
-    let expected = before.replace("go(a, b, 8000)", "go(b, a, 8000)");
+fn a_large_file_is_judged_through_a_new_layout() {
+    let before = steps(0..3000);
+    let expected = before.replace("go(a, b, 2000)", "go(b, a, 2000)");
     let formatted = |text: &str| text.replace("    ", "\t").replace("):", ",\n):");
-    assert_eq!(with_disk("a.py", &before, &expected, &formatted(&expected)), Comparison::Altered { trimmed: vec![] });
-    assert_eq!(with_disk("a.py", &before, &expected, &formatted(&before)), Comparison::Absent);
-    let gutted = expected.replace("    return go(a, b, 5000)\n", "");
-    assert_eq!(with_disk("a.py", &before, &expected, &gutted), Comparison::Damaged(Damage::LinesMissing, 15002));
+    assert_eq!(alone(&before, &expected, &formatted(&expected)), Comparison::Altered);
+    assert_eq!(alone(&before, &expected, &formatted(&before)), Comparison::Absent);
+    let gutted = expected.replace(&steps(1000..1015), "");
+    assert_eq!(with_fixer(&before, &expected, &gutted), Comparison::Damaged(Damage::LinesMissing, 3001));
+    let cut = formatted(&steps(0..2990));
+    assert!(matches!(with_fixer("", &before, &cut), Comparison::Damaged(Damage::LinesMissing, _)));
 }
 
 #[test]
-fn any_text_can_be_compared_in_any_language() {
-    let piece = prop::sample::select(
-        "a b if else in for not import from use return new 0 1.50 é 書 _ \n \n \n\n \t ( ) [ ] { } ${ , ; : . = => | ! \\ ' \" \
-         \"\"\" ` ``` ```js r#\" # // /* */ / < > - * class __all__ \u{a0}"
-            .split(' ')
-            .chain([" ", "    "])
-            .collect::<Vec<_>>(),
-    );
-    let text = || prop::collection::vec(piece.clone(), 0..12).prop_map(|pieces| pieces.concat());
+fn changed_lines_are_those_of_the_disk() {
+    let expected = format!("import os\nimport sys\n\n{}", steps(0..40));
+    let disk =
+        expected.replace("import os\n", "").replace("    ", "\t").replace("b, 30)", "b)").replace("_7(", "_seven(");
+    assert_eq!(changed_lines(&expected, &disk), [1, 24, 94]);
+    assert_eq!(changed_lines(&expected, &expected.replace('\n', " ")), [0; 0]);
+}
+
+#[test]
+fn a_rename_or_a_new_layout_replaces_nothing() {
+    let code = steps(0..40);
+    let kept = [
+        (&*code, code.replace("step_", "stage_")),
+        (&code, code.replace("    ", "\t").replace('\n', "\n\n")),
+        (&code, steps(0..30)),
+        ("fetch()\nfetch()\n", "load()\nload()\n".into()),
+        ("a = customer_account(customer_account)\n", "a = c(c)\n".into()),
+        ("私室に入った。\n私室を出た。\n", "書斎に入った。\n書斎を出た。\n".into()),
+        ("", "x\n".into()),
+    ];
+    let replaced = [
+        (&*code, "x\n".into()),
+        (&code, String::new()),
+        (&code, steps(0..5)),
+        ("one\n", "x\n".into()),
+        ("0,1\n1,0\n1,1\n0,0\n", "0\n".into()),
+        ("The plan is to ship in the spring.\n", "The cat sleeps all day in the garden.\n".into()),
+        ("雨が降ったので家にいた。\n", "猫が庭で寝ていたのに驚いた。\n".to_owned()),
+    ];
+    kept.iter().for_each(|(old, new)| assert!(!is_mostly_replaced(old, new), "{new}"));
+    replaced.iter().for_each(|(old, new)| assert!(is_mostly_replaced(old, new), "{new}"));
+}
+
+#[test]
+fn a_loose_match_needs_the_new_text_and_the_rest_whole() {
+    let before = steps(0..40);
+    let asked = [Replacement { old: "return  go(a,b, 5)".into(), new: "return stop(5, 'now')".into(), all: false }];
+    let good = before.replace("go(a, b, 5)", "stop(5, \"now\")");
+    let judge = |disk: &str| with_inexact(&before, &asked, disk);
+    assert_eq!(judge(&good), Some(Comparison::Altered));
+    assert_eq!(judge(&format!("{before}# mine\n")), Some(Comparison::Absent));
+    assert_eq!(judge(&before.replace("go(a, b, 5)", "None")), None);
+    let gutted = good.replace(&steps(10..25), "");
+    for wreck in ["", &good[..good.len() - 4], &good[..good.len() / 2], &format!("{good}\0\0"), &gutted] {
+        assert!(matches!(judge(wreck), Some(Comparison::Damaged(..))), "{wreck}");
+    }
+}
+
+#[test]
+fn any_texts_can_be_compared() {
+    let pieces =
+        "a b if 0 1.50 é 書 。 _ \n \n \n\n \t ( ) ] , ; = \\ ' \" “ # \u{a0} 🙂".split(' ').chain([" ", "    "]);
+    let piece = prop::sample::select(pieces.collect::<Vec<_>>());
+    let text = |most: usize| prop::collection::vec(piece.clone(), 0..most).prop_map(|pieces| pieces.concat());
     let config = Config { cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
-    proptest!(config, |(head in text(), old in text(), new in text(), other in text(), tail in text())| {
-        let [before, expected, disk] = [old, new, other].map(|middle| format!("{head}{middle}{tail}"));
-        for path in ["a.py", "a.tsx", "a.go", "a.rs", "a.c", "a.css", "a.html", "a.yml", "a.md", "a.sh", "a.rb"] {
-            if let Comparison::Damaged(_, line) = with_disk(path, &before, &expected, &disk) {
-                prop_assert!((1..=expected.lines().count().max(disk.lines().count()) + 1).contains(&line));
+    proptest!(config, |(shared in text(900), heads in [text(9), text(9), text(9)], tails in [text(9), text(9), text(9)])| {
+        let [before, expected, disk] = [0, 1, 2].map(|n| format!("{}{shared}{}", heads[n], tails[n]));
+        let last = expected.lines().count().max(disk.lines().count()) + 1;
+        for comparison in [alone(&before, &expected, &disk), with_fixer(&before, &expected, &disk)] {
+            if let Comparison::Damaged(_, line) = comparison {
+                prop_assert!((1..=last).contains(&line));
             }
-            prop_assert!(is_formatting(path, &disk, &["\n", &disk].concat()));
         }
+        let lines = changed_lines(&expected, &disk);
+        prop_assert!(lines.is_sorted() && lines.iter().all(|line| (1..=last).contains(line)));
+        prop_assert!(!lacks_change(&before, &expected, &expected) && !is_mostly_replaced(&disk, &disk));
+        with_inexact(&before, &[Replacement { old: (&heads[0]).into(), new: (&heads[1]).into(), all: false }], &disk);
     });
 }

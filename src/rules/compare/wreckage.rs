@@ -1,23 +1,42 @@
-//! What no formatter, fixer or person would do to a file, wherever the change was.
+//! What no formatter, fixer or person would make of a file.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
-use super::Damage;
-use super::drift::Drift;
-use super::gap::Kind;
-use super::reading::token::Token;
-use crate::model::lines::{self, Difference, Window};
+use super::{Damage, words};
+use crate::model::lines::{self, Difference, Line, Window};
 
-/// Whether the disk holds only a start of the expected text.
-pub fn is_cut(expected: &str, disk: &str) -> bool {
-    expected.strip_prefix(disk).is_some_and(|tail| !tail.trim().is_empty())
+/// Fixers drop lines too, such as imports that are not used. These are more than they drop.
+const MANY_LINES: usize = 20;
+/// So many lines are many if they were at the end, or a large part of the text.
+const SOME_LINES: usize = 3;
+
+/// The marks of a write that went wrong.
+pub fn in_bytes(before: &str, expected: &str, disk: &str) -> Option<Damage> {
+    let window = Window::between(expected, disk);
+    let is_cut = expected.strip_prefix(disk).is_some_and(|tail| !tail.trim().is_empty());
+    let has_tail = disk.strip_prefix(expected).is_some_and(|tail| is_padding(tail, before, expected));
+    let is_repeated = window.old.is_empty()
+        && lines::split(window.new).filter(|line| has_words(line)).count() >= SOME_LINES
+        && expected.contains(window.new);
+    let starts_in_mid_line = expected
+        .strip_suffix(disk)
+        .is_some_and(|head| head.trim().contains('\n') && has_words(head.rsplit('\n').next().unwrap_or_default()));
+    if is_cut {
+        Some(Damage::CutShort)
+    } else if has_tail || is_repeated {
+        Some(Damage::Padded)
+    } else if starts_in_mid_line {
+        Some(Damage::LinesMissing)
+    } else {
+        in_characters(window.old, window.new)
+    }
 }
 
-/// The marks of a write that went wrong. `window` is where the expected text and the disk differ.
-pub fn in_bytes(before: &str, expected: &str, disk: &str, window: Window<'_>) -> Option<Damage> {
-    let gains = |is_one: fn(char) -> bool| window.new.matches(is_one).count() > window.old.matches(is_one).count();
-    let is_padded = disk.strip_prefix(expected).is_some_and(|tail| is_padding(tail, before, expected));
-    if is_padded || gains(|c| c == '\0') {
+/// The characters that `new` has gained and no text should.
+pub fn in_characters(old: &str, new: &str) -> Option<Damage> {
+    let gains =
+        |is_one: fn(char) -> bool| new.contains(is_one) && new.matches(is_one).count() > old.matches(is_one).count();
+    if gains(|c| c == '\0') {
         Some(Damage::Padded)
     } else if gains(|c| c == '\u{fffd}' || (c.is_control() && !c.is_whitespace())) {
         Some(Damage::Garbled)
@@ -27,52 +46,66 @@ pub fn in_bytes(before: &str, expected: &str, disk: &str, window: Window<'_>) ->
 }
 
 fn is_padding(tail: &str, before: &str, expected: &str) -> bool {
-    if tail.trim().is_empty() && tail.len() >= 16 {
-        return true;
+    if tail.trim().is_empty() {
+        return tail.len() >= 16;
     }
-    let was_not_truncated =
-        expected.len() + tail.len() == before.len() && before.ends_with(tail) && !tail.trim().is_empty();
+    let was_not_truncated = expected.len() + tail.len() == before.len() && before.ends_with(tail);
     let is_unended = expected.ends_with('\n') && !tail.ends_with('\n');
     was_not_truncated || is_unended || tail == expected
 }
 
-/// The first line that lost most of its words, unless they only moved.
-pub fn missing_line(drift: &Drift<'_>) -> Option<usize> {
-    let mut moved: HashMap<&str, usize> = HashMap::default();
-    for token in drift.gaps.iter().flat_map(|gap| &gap.added) {
-        *moved.entry(token.text).or_default() += 1;
+fn has_words(line: &str) -> bool {
+    line.contains(char::is_alphanumeric)
+}
+
+/// The first of the lines that are missing from `expected`, if they are many: at its end, or else away from the change.
+pub fn first_of_many(missing: &[Line<'_>], expected: &str, is_away: impl Fn(&Line<'_>) -> bool) -> Option<usize> {
+    let is_large_part = |lines: &[&Line<'_>], parts: usize| {
+        lines.iter().map(|line| line.text.len()).sum::<usize>() * parts > expected.len()
+    };
+    let at_end = at_end(missing, expected);
+    let away: Vec<&Line<'_>> = missing.iter().filter(|line| is_away(line)).collect();
+    if at_end.len() >= SOME_LINES || (expected.len() > 160 && is_large_part(&at_end, 4)) {
+        at_end.first().map(|line| line.number)
+    } else if away.len() >= MANY_LINES || (away.len() >= SOME_LINES && is_large_part(&away, 3)) {
+        away.first().map(|line| line.number)
+    } else {
+        None
     }
-    for thinned in &drift.thinned {
-        let mut found = 0;
-        for word in &thinned.dropped {
-            if let Some(count) = moved.get_mut(word).filter(|count| **count > 0) {
-                *count -= 1;
-                found += 1;
+}
+
+/// The missing lines after which the text has no word that is still there.
+fn at_end<'a, 'b>(missing: &'a [Line<'b>], text: &str) -> Vec<&'a Line<'b>> {
+    let mut end = text.len();
+    let ends_the_rest =
+        |line: &&Line<'_>| !has_words(&text[line.offset + line.text.len()..std::mem::replace(&mut end, line.offset)]);
+    let count = missing.iter().rev().take_while(ends_the_rest).count();
+    missing[missing.len() - count..].iter().collect()
+}
+
+/// The lines of `old` that have lost most of their words, with nothing to speak of in their place. Words that have only
+/// moved to other lines are not lost.
+pub fn missing_lines<'a>(old: &'a str, new: &'a str) -> Vec<Line<'a>> {
+    let Difference { mut dropped, added } = Difference::between(old, new);
+    let mut unclaimed: HashMap<&str, usize> = HashMap::default();
+    for word in added.iter().flat_map(|line| words::telling(line.text)) {
+        *unclaimed.entry(word).or_default() += 1;
+    }
+    let mut words_lost = 0;
+    dropped.retain(|line| {
+        let (mut found, mut lost) = (0, 0);
+        for word in words::telling(line.text) {
+            match unclaimed.get_mut(word) {
+                Some(0) | None => lost += 1,
+                Some(count) => {
+                    *count -= 1;
+                    found += 1;
+                }
             }
         }
-        if thinned.dropped.len() - found > thinned.kept + found {
-            return Some(thinned.line);
-        }
-    }
-    None
-}
-
-/// Whether brackets came or went other than in pairs.
-pub fn is_unbalanced(drift: &Drift<'_>) -> bool {
-    let balance = |tokens: &[Token<'_>]| -> isize {
-        tokens.iter().map(|token| isize::from(token.opens()) - isize::from(token.closes())).sum()
-    };
-    let in_code = drift.gaps.iter().filter(|gap| !matches!(gap.kind, Kind::NewComment | Kind::Reworded));
-    in_code.map(|gap| balance(&gap.added) - balance(&gap.dropped)).sum::<isize>() != 0
-}
-
-/// Whether all that the disk has over the expected text is a stretch of that text once more.
-pub fn is_repeated(expected: &str, disk: &str) -> bool {
-    let Difference { dropped, mut added } = Difference::between(expected, disk);
-    added.retain(|line| line.text.contains(char::is_alphanumeric));
-    if !dropped.is_empty() || added.len() < 3 {
-        return false;
-    }
-    let known: HashSet<&str> = lines::split(expected).collect();
-    added.iter().all(|line| known.contains(line.text))
+        words_lost += lost;
+        lost > found
+    });
+    let is_rewritten = unclaimed.values().sum::<usize>() * 2 > words_lost;
+    if is_rewritten { Vec::new() } else { dropped }
 }
