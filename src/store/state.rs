@@ -15,7 +15,7 @@ pub(super) const LOWERED: &str = "lowered";
 pub(super) const SESSIONS: &str = "sessions";
 
 /// What the hook writes beside the log.
-const FOLDERS: [&str; 6] = [SESSIONS, "calls", "copies", "tracked", "trees", LOWERED];
+const FOLDERS: [&str; 7] = [SESSIONS, "calls", "copies", "repositories", "tracked", "trees", LOWERED];
 const FILES: [&str; 4] = ["copies.tally", "copies.pruned", "copies.lost", "undoing"];
 
 /// A session's folder stays for at least this long.

@@ -103,7 +103,7 @@ impl Files for CurrentFiles<'_> {
     }
 
     fn has_copy(&self, hash: Hash) -> bool {
-        self.invocation.copies.path(hash).exists()
+        self.invocation.copies.contains(hash)
     }
 
     fn content(&self, path: &FilePath, hash: Hash) -> Option<Vec<u8>> {

@@ -144,12 +144,8 @@ fn from_copy(invocation: &Invocation, hash: Hash, temp: &Path, to: Version, repl
     match invocation.copies.load(hash, IN_MEMORY) {
         Ok(bytes) => create(temp, to, &bytes, replaces),
         Err(NoCopy::TooLarge) => {
-            fs::copy(invocation.copies.path(hash), temp)?;
-            if file::hash(temp)? != hash {
-                return Err(refusal(NoCopy::Damaged));
-            }
-            let file = os::options().write(true).open(temp)?;
-            file.set_modified(std::time::SystemTime::now())?;
+            let mut file = os::options().write(true).create_new(true).open(temp)?;
+            invocation.copies.write_to(hash, &mut file)?;
             finish(&file, to, replaces)
         }
         Err(why) => Err(refusal(why)),

@@ -78,6 +78,11 @@ pub fn sync(file: &File) -> io::Result<()> {
     }
 }
 
+/// Makes the names in a folder safe from a power cut.
+pub fn sync_folder(path: &Path) -> io::Result<()> {
+    sync(&File::open(path)?)
+}
+
 /// No program can keep another from replacing a file.
 pub fn is_in_use(_: &Path) -> bool {
     false

@@ -55,7 +55,7 @@ impl Copies {
         }
     }
 
-    pub fn path(&self, hash: Hash) -> PathBuf {
+    fn path(&self, hash: Hash) -> PathBuf {
         self.folder.join(hash.to_string())
     }
 
@@ -67,6 +67,25 @@ impl Copies {
             Err(error) if error.kind() == io::ErrorKind::FileTooLarge => Err(NoCopy::TooLarge),
             Err(_) => Err(NoCopy::Gone),
         }
+    }
+
+    /// Writes a version of any size into a new file, and fails unless it has its hash.
+    pub fn write_to(&self, hash: Hash, file: &mut File) -> io::Result<()> {
+        let refusal = |why: NoCopy| io::Error::other(why.to_string());
+        let mut copy = File::open(self.path(hash)).map_err(|_| refusal(NoCopy::Gone))?;
+        io::copy(&mut copy, file)?;
+        if self.is_sound(hash) { Ok(()) } else { Err(refusal(NoCopy::Damaged)) }
+    }
+
+    /// Makes those of the copies that exist safe from a power cut.
+    pub fn sync(&self, hashes: impl IntoIterator<Item = Hash>) -> io::Result<()> {
+        let mut copies = hashes.into_iter().filter_map(|hash| os::options().write(true).open(self.path(hash)).ok());
+        copies.try_for_each(|copy| os::sync(&copy))
+    }
+
+    /// Whether there is a copy, for a version whose size is not known.
+    pub fn contains(&self, hash: Hash) -> bool {
+        self.path(hash).exists()
     }
 
     /// Whether there is a copy of that size.

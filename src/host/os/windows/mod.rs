@@ -83,6 +83,11 @@ pub fn sync(file: &File) -> io::Result<()> {
     file.sync_all()
 }
 
+/// NTFS journals the names in a folder by itself.
+pub fn sync_folder(_: &Path) -> io::Result<()> {
+    Ok(())
+}
+
 fn is_link_to_folder(path: &Path) -> bool {
     path.symlink_metadata().is_ok_and(|found| found.file_type().is_symlink_dir())
 }
