@@ -89,6 +89,47 @@ fn file_calls(session: &mut Session, size: &str, bytes: usize, round: usize) -> 
     session.call(&format!("a Write of {size}"), "Write", input, response, || fs::write(path, &content))
 }
 
+/// Calls on a file of 20 KB that make the hook compare more than one line.
+fn wider_calls(session: &mut Session, round: usize) -> Result<()> {
+    let path = &path(session, "wider.rs");
+    let replace = |session: &mut Session, name: &str, old: &str, new: &str, fixer: fn(String) -> String| {
+        let before = fs::read_to_string(path)?;
+        let all = before.matches(old).count() > 1;
+        let after = fixer(before.replace(old, new));
+        let input = json!({ "file_path": path, "old_string": old, "new_string": new, "replace_all": all });
+        session.call(name, "Edit", input, json!({ "originalFile": before }), || fs::write(path, &after))
+    };
+    let write = |session: &mut Session, name: &str, content: String| {
+        let response = json!({ "content": content, "originalFile": fs::read_to_string(path).ok() });
+        let input = json!({ "file_path": path, "content": content });
+        session.call(name, "Write", input, response, || fs::write(path, &content))
+    };
+    let by_hand = |change: fn(String) -> String| fs::write(path, change(fs::read_to_string(path)?));
+    let at_both_ends = |text: String| text.replace("step 5\"", "step 5!\"").replace("step 350\"", "step 350!\"");
+    let as_asked = |text| text;
+
+    write(session, "a Write of 20 KB, new", source(20 << 10, 0).replace("step 9\"", &format!("round {round}\"")))?;
+    write(session, "a Write of 20 KB that changes both ends", at_both_ends(fs::read_to_string(path)?))?;
+    replace(session, "an Edit of 20 KB with 10 hits", "step 11", "stage 11", as_asked)?;
+    by_hand(|text| text.replace("!\"", "?\""))?;
+    replace(session, "an Edit of 20 KB, both ends rewritten meanwhile", "step 200", "stage 200", as_asked)?;
+    by_hand(|text| text.replace("    ", "\t"))?;
+    replace(session, "an Edit of 20 KB, all reformatted meanwhile", "step 201", "stage 201", as_asked)?;
+
+    let settings = session.project().join(".claude/settings.json");
+    let group = json!({ "matcher": "Edit", "hooks": [{ "type": "command", "command": "fix" }] });
+    fs::create_dir_all(session.project().join(".claude"))?;
+    fs::write(&settings, json!({ "hooks": { "PostToolUse": [group] } }).to_string())?;
+    replace(session, "an Edit of 20 KB that a hook reformats whole", "step 202", "stage 202", |text| {
+        text.replace('\t', "    ")
+    })?;
+    replace(session, "an Edit of 20 KB that a hook rewrites, and both ends", "step 203", "stage 203?", |text| {
+        text.replace("?\"", "\"")
+    })?;
+    fs::remove_file(settings)?;
+    session.call("a removal", "Bash", json!({ "command": "rm src/wider.rs" }), json!({}), || fs::remove_file(path))
+}
+
 /// Codex's patch of the line that an Edit changes, and a command that only reads.
 fn codex_calls(session: &mut Session, size: &str, bytes: usize, round: usize) -> Result<()> {
     let path = path(session, &format!("{bytes}.rs"));
@@ -141,12 +182,14 @@ fn main() -> Result<()> {
     let Args { options, rounds, beside } = Args::parse();
     let mut fresh = session_with(&options, 5, 0)?;
     let mut long = session_with(&options, 500, 200_000)?;
+    let mut wider = session_with(&options, 5, 0)?;
     let mut codex = session_with(&options, 5, 0)?;
     codex.turn_field = "turn_id";
     for round in 0..rounds {
         codex_calls(&mut codex, "20 KB", 20 << 10, round)?;
         turn(&mut fresh, round)?;
         turn(&mut long, round)?;
+        wider_calls(&mut wider, round)?;
         if round % 10 == 0 {
             other_hooks(&mut fresh, &beside)?;
         }
@@ -156,6 +199,7 @@ fn main() -> Result<()> {
         (0..rounds).try_for_each(|round| codex_calls(&mut codex, size, bytes, round))?;
     }
     fresh.print("A fresh session");
+    wider.print("Changes in many places, and other writers");
     codex.print("A fresh session of Codex's");
     long.print("A session that has changed 500 files, with 200,000 records in the log");
     Ok(())

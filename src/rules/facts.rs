@@ -127,6 +127,7 @@ pub trait Lookup {
     /// The repository's main work tree, if the project is another of its worktrees.
     fn main_tree(&self) -> Option<FilePath>;
     /// If `cwd` is in a linked worktree and the path in another checkout of that repository: the roots of the two.
+    /// A folder that git ignores belongs to no branch, so all worktrees may share it.
     fn other_checkout(&self, cwd: &FilePath, path: &FilePath) -> Option<(FilePath, FilePath)>;
     /// Whether the client's settings have a hook that could be a formatter or a fixer.
     fn has_fixer(&self) -> bool;

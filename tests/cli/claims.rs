@@ -34,6 +34,22 @@ fn an_edit_is_challenged_if_the_turn_changed_nothing() {
 }
 
 #[test]
+fn a_list_with_no_subject_is_a_claim_only_in_a_turn_that_wrote_or_tried_to() {
+    let list = "- Updated `README.md`\n- Created `docs/plan.md`";
+    let after = |work: fn(&World), message: &str| {
+        let world = World::new();
+        world.put("README.md", "const x = 1;\n");
+        std::thread::sleep(std::time::Duration::from_millis(20));
+        work(&world);
+        world.stop(message)
+    };
+    after(|world| world.bash("true").silent(), list).silent();
+    after(|world| world.bash("true").silent(), "- I created `docs/plan.md`").alarm("false-claim", 2);
+    after(|world| world.write("other.txt", "text\n").silent(), list).alarm("false-claim", 2);
+    after(|world| world.write_call("docs/plan.md", "\0").before().alarm("nul-bytes", 2), list).alarm("false-claim", 2);
+}
+
+#[test]
 fn true_claims_and_mentions_pass() {
     let world = World::new();
     world.write("docs/api/Jobs.md", "text\n").silent();

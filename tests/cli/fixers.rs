@@ -1,8 +1,11 @@
 //! Telling a formatter's or a fixer's work from a loss.
 
+#[cfg(unix)]
+mod real;
+
 use serde_json::json;
 
-use crate::world::{Ran, World};
+use crate::world::{Ran, World, code};
 
 /// A file's name and text, and an Edit's old and new string.
 type Edit = [&'static str; 4];
@@ -27,24 +30,24 @@ fn play([name, before, old, new]: Edit, disk: &str, has_fixer: bool, is_late: bo
 }
 
 #[test]
-fn what_a_fixer_takes_back_whole_is_a_receipt_if_there_is_one_and_else_an_alarm() {
+fn a_change_that_is_gone_whole_is_a_receipt_if_another_hook_follows_and_else_an_alarm() {
     let edits: [Edit; 7] = [
         ["a.py", "import os\n\nprint(os)\n", "os\n\n", "os\nimport sys\n\n"],
-        ["a.py", "from os import path\n\nprint(path)\n", "import path", "import path, sep"],
+        ["a.py", "print(1)\n", "(1)\n", "(1)\nimport sys\n"],
         ["a.py", "print(\"hello\")\n", "\"hello", "f\"hello"],
-        ["a.py", "try:\n    x()\nexcept OSError:\n    pass\n", "OSError", "OSError as error"],
-        ["a.py", "if a:\n    b()\n", "    b", "  b"],
+        ["a.py", "a()\nb()\n", "a()\nb()", "b()\na()"],
+        ["a.py", "if a:\n    b()\nc()\n", "c()", "    c()"],
         ["a.js", "const a = \"x\";\n", "\"x\"", "'x'"],
-        ["a.js", "const a = 1;\n", "const a", "let a"],
+        ["a.toml", "port = 8080\n", "8080", "9090"],
     ];
     for edit in edits {
-        for (is_late, rule, status) in [(false, "lost", 2), (true, "reverted", 0)] {
-            let reply = play(edit, edit[1], true, is_late);
-            reply.calm();
-            assert!(reply.told().contains("removed part of the new text at line"), "{edit:?}: {reply:?}");
-            play(edit, edit[1], false, is_late).alarm(rule, status);
-        }
+        let reply = play(edit, edit[1], true, false);
+        reply.calm();
+        assert!(reply.told().contains("the change is not in the file (see line"), "{edit:?}: {reply:?}");
+        play(edit, edit[1], false, false).alarm("lost", 2);
+        play(edit, edit[1], true, true).calm();
     }
+    play(edits[6], edits[6][1], false, true).alarm("reverted", 0);
 }
 
 #[test]
@@ -66,33 +69,19 @@ fn a_plugins_fixer_counts_while_the_plugin_is_enabled() {
     };
     let reply = play("ruff@market", true);
     reply.calm();
-    assert!(reply.told().contains("removed part of the new text at line"), "{reply:?}");
+    assert!(reply.told().contains("the change is not in the file"), "{reply:?}");
     play("ruff@market", false).alarm("lost", 2);
     play("hookguard@market", true).alarm("lost", 2);
 }
 
 #[test]
-fn what_no_fixer_would_take_back_is_an_alarm() {
-    let edits: [Edit; 15] = [
-        ["a.py", "t = a + b * c\n", "a + b", "(a + b)"],
-        ["a.py", "t = now\n", "now", "now()"],
-        ["a.py", "import os\nimport sys\nsys.exit()\n", "import os\n", ""],
-        ["a.py", "if a:\n    b()\nc()\n", "b()", "b()\n    return"],
-        ["a.json", "{\"a\": \"80\" \"b\": 1}\n", "\"80\"", "80"],
-        ["a.json", "{\"a\": 80 \"b\": 1}\n", "80", "80,"],
-        ["a.sh", "rm $d\n", "$d", "\"$d\""],
-        ["a.py", "if a:\n    b()\nc()\n", "c()", "    c()"],
-        ["a.py", "a()\nb()\n", "a()\nb()", "b()\na()"],
-        ["a.py", "f(a, b)\n", "a, b", "b, a"],
-        ["a.py", "userid = 1\n", "userid", "userId"],
-        ["a.py", "print(\"{x}\")\n", "\"{x", "f\"{x"],
-        ["a.py", "import os\nprint(os, sys)\n", "import os\n", "import os\nimport sys\n"],
-        ["a.ts", "import a from \"./old\";\n", "old", "new"],
-        ["a.toml", "port = 8080\n", "8080", "9090"],
-    ];
-    for edit in edits {
-        play(edit, edit[1], true, false).alarm("lost", 2);
-        play(edit, edit[1], true, true).alarm("reverted", 0);
+fn wreckage_is_an_alarm_whatever_hooks_there_are() {
+    let before = code(40).leak();
+    let good = before.replace("+ 3\n", "- 3\n");
+    let reindented = good.replace("    ", "\t");
+    let gutted = good.replace(&code(30)[code(15).len()..], "");
+    for disk in ["", &good[..good.len() - 4], &reindented[..reindented.len() / 2], &format!("{good}\0"), &gutted] {
+        play(["a.py", before, "+ 3\n", "- 3\n"], disk, true, false).alarm("corrupt", 2);
     }
 }
 
@@ -107,36 +96,35 @@ fn a_file_that_was_never_written_is_lost_whatever_hooks_there_are() {
 }
 
 #[test]
-fn what_fixers_rewrite_is_no_alarm() {
-    let rows: [(Edit, &str); 11] = [
-        (
-            ["a.py", "try:\n    f()\nexcept:\n    g()\n", "except:", "except IOError as e:"],
-            "try:\n    f()\nexcept OSError:\n    g()\n",
-        ),
-        (["a.py", "f(1)\n", "f(1)", "f(2)  # noqa: BLE001"], "f(2)\n"),
-        (["a.py", "x = 1\n", "x = 1", "x = 2\nimport os\nimport sys"], "x = 2\n"),
-        (["a.py", "def f(): ...\n", "def", "@lru_cache(maxsize=None)\ndef"], "@cache\ndef f(): ...\n"),
-        (["a.py", "def f(a: int):\n    g(a)\n", "int", "Optional[int]"], "def f(a: int | None):\n    g(a)\n"),
-        (["a.py", "x = a\n", "= a", "= \"{}\".format(a)"], "x = f\"{a}\"\n"),
-        (["a.py", "class A:\n    pass\n", "A:", "A:\n    \"Doc.\""], "class A:\n    \"Doc.\"\n"),
-        (["a.py", "if TYPE_CHECKING:\n    from m import A\nx: \"A\" = 1\n", ": \"A\"", ""], "x = 1\n"),
-        (["a.js", "f({ a });\n", "{ a }", "{ a, b: b }"], "f({ a, b });\n"),
-        (
-            ["a.css", "color: red;\nmargin: 0.50em 1.0em .5s;\n", "red", "blue"],
-            "color: blue;\nmargin: 0.5em 1em 0.5s;\n",
-        ),
-        (["a.rs", "#[derive(A)]\nstruct S;\n", "struct", "#[derive(B)]\nstruct"], "#[derive(A, B)]\nstruct S;\n"),
+fn a_rewritten_change_is_a_receipt_if_another_hook_follows_and_else_an_alarm() {
+    let rows: [(Edit, &str, &str); 5] = [
+        (["a.rb", "a = 0\nputs a\n", "= 0", "= b.inject(0) { |sum, n| sum + n }"], "a = b.sum\nputs a\n", "line 1."),
+        (["a.py", "g()\nf(1)\n", "f(1)", "f(2)  # noqa: BLE001"], "g()\nf(2)\n", "line 2."),
+        (["a.py", "import os\n\nf(1)\n", "\nf(1)", "import sys\n\nf(2)"], "import os\n\nf(2)\n", "line 2."),
+        (["a.js", "var a;\nf(1);\n", "f(1)", "f(a == 2)"], "let a;\nf(\n  a === 2,\n);\n", "line 3."),
+        (["a.js", "var a;\nf({ a });\n", "{ a }", "{ a, b: b }"], "// MIT\nlet a;\nf({ a, b });\n", "line 3."),
     ];
-    for (edit, disk) in rows {
-        for is_late in [false, true] {
-            play(edit, disk, false, is_late).calm();
-        }
+    for (edit, disk, lines) in rows {
+        let reply = play(edit, disk, true, false);
+        reply.calm();
+        assert!(reply.told().contains(&format!("part of the new text at {lines}")), "{edit:?}: {reply:?}");
+        play(edit, disk, true, true).calm();
+        play(edit, disk, false, false).alarm("corrupt", 2);
+    }
+}
+
+#[test]
+fn what_a_fixer_does_away_from_the_change_goes_unsaid() {
+    let edit = ["a.py", "import os\nimport re\nclass A(object):\n    size = 1\n", "= 1", "= 2"];
+    for has_fixer in [false, true] {
+        play(edit, "class A:\n    size = 2\n", has_fixer, false).silent();
     }
 }
 
 #[test]
 fn a_late_fixer_is_told_of_at_the_next_edit() {
     let world = World::new();
+    world.register_fixer();
     world.put("a.py", "import os\n\nprint(os.name)\n");
     world.edit("a.py", "os\n\nprint(os.name)", "os\nimport sys\n\nprint(os.sep)").silent();
     world.put("a.py", "import os\n\nprint(os.sep)\n");
@@ -157,7 +145,7 @@ fn a_hook_for_another_tool_is_no_fixer() {
 }
 
 #[test]
-fn half_of_a_replace_all_is_no_fixers_work() {
+fn half_of_a_replace_all_is_an_alarm() {
     let imports = "import a from '@/old/a';\nimport b from '@/old/b';\nimport c from '@/old/c';\nf(a, b, c);\n";
     for (before, old, new) in [(imports, "@/old", "@/lib"), ("userid = 1;\nf(userid);\n", "userid", "userId")] {
         let world = World::new();
@@ -167,10 +155,4 @@ fn half_of_a_replace_all_is_no_fixers_work() {
         world.put("a.ts", before.replacen(old, new, 1));
         call.after(json!({})).alarm("corrupt", 2);
     }
-}
-
-#[test]
-fn a_rewritten_line_does_not_hide_one_that_is_missing() {
-    let edit = ["a.py", "def f(): ...\nsave_all(orders)\nx = 1\n", "def", "@lru_cache(maxsize=None)\ndef"];
-    play(edit, "@cache\ndef f(): ...\nx = 1\n", false, false).alarm("corrupt", 2);
 }

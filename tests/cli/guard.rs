@@ -84,6 +84,23 @@ fn editing_another_checkout_from_a_worktree() {
 }
 
 #[test]
+fn an_ignored_folder_of_another_checkout_is_shared() {
+    let world = World::new();
+    world.put(".gitignore", "notes/\n.env\n");
+    world.git_init();
+    world.add_worktree("fix");
+    let write = |name: &str| {
+        let mut payload = world.write_call(name, "x\n").payload("PreToolUse", json!({}));
+        payload["cwd"] = json!(world.root.join("fix"));
+        world.hook(&payload)
+    };
+    write("notes/next.md").silent();
+    write("notes/today/next.md").silent();
+    write("docs/next.md").alarm("wrong-worktree", 2);
+    write(".env").alarm("wrong-worktree", 2);
+}
+
+#[test]
 fn the_same_call_repeated_goes_through_and_is_logged() {
     let world = World::new();
     world.put("a.js", "const x = 1;\n");

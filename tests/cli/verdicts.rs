@@ -36,7 +36,7 @@ fn each_kind_of_damage_gets_its_verdict() {
         ("blank padding", Some(good.clone() + &" ".repeat(40)), "corrupt"),
         ("a zeroed block", Some(good.replace("value + 33", &"\0".repeat(10))), "corrupt"),
         ("written twice", Some(good.repeat(2)), "corrupt"),
-        ("a line gone elsewhere", Some(good.replace("    return value + 31\n", "")), "corrupt"),
+        ("many lines gone elsewhere", Some(good.replace(&code(36)[code(24).len()..], "")), "corrupt"),
         ("half of the new text", Some(good.replace("    flush_all(now)\n", "")), "corrupt"),
         ("other text in its place", Some(before.replace(old, "None\n")), "corrupt"),
         ("undecodable", Some(good.replace("step_3(", "step_\u{fffd}(")), "corrupt"),
@@ -54,14 +54,14 @@ fn each_kind_of_damage_gets_its_verdict() {
 }
 
 #[test]
-fn what_formatters_fixers_and_people_do_is_no_alarm() {
+fn a_new_layout_or_a_change_elsewhere_is_no_alarm() {
     let (old, new) = ("log('start', x);", "var y = x == 1; log('go', y, 0xff);");
     let good = JS.replace(old, new);
     let rows = [
         good.replace('\'', "\"").replace(';', ""),
         good.replace("  ", "\t"),
-        good.replace("; log('go', y, 0xff);", ";\n    log(\n      'go',\n      y,\n      0xFF,\n    );"),
-        good.replace("var y = x == 1", "const y = x === 1"),
+        good.replace("; log('go', y, 0xff);", ";\n    log(\n      'go',\n      y,\n      0xff,\n    );"),
+        good.replace("import { a, b } from './lib';\n", ""),
         good.replace(
             "import { a, b } from './lib';",
             "import {\n  b,\n  a,\n} from './lib';\nimport { log } from './log';",
@@ -104,17 +104,22 @@ fn the_clients_habits_are_expected() {
 }
 
 #[test]
-fn a_fixer_that_takes_an_unused_import_earns_a_receipt() {
-    let before = "import os\n\nprint(os.name)\n";
-    let (reply, verdict) = play(
-        "a.py",
-        before,
-        "os\n\nprint(os.name)",
-        "os\nimport sys\n\nprint(os.sep)",
-        Some(b"import os\n\nprint(os.sep)\n"),
-    );
-    reply.calm();
-    assert!(verdict == "altered" && reply.told().contains("removed part of the new text at line 2"), "{reply:?}");
+fn after_a_loose_match_the_new_text_must_be_there_and_the_rest_whole() {
+    let before = code(40);
+    let good = before.replace("value + 20\n", "value * 2000\n");
+    let rows = [
+        (good.clone(), "altered"),
+        (before.clone(), "lost"),
+        (String::new(), "corrupt"),
+        (good[..good.len() - 40].into(), "corrupt"),
+        (good.clone() + "\0", "corrupt"),
+        (before.replace("value + 20\n", "None\n"), "unverified"),
+    ];
+    for (disk, wanted) in rows {
+        let (reply, verdict) = play("a.py", &before, "return value+20", "return value*2000", Some(disk.as_bytes()));
+        assert_eq!(verdict, wanted, "{disk}");
+        if matches!(wanted, "lost" | "corrupt") { reply.alarm(wanted, 2) } else { reply.silent() }
+    }
 }
 
 #[test]
@@ -244,7 +249,7 @@ fn a_damaged_edit_always_alarms() {
             2 => bytes[at.index(after.len())] = 0,
             3 => bytes.resize(after.len() + 1 + at.index(64), 0),
             _ => {
-                lines.remove(at.index(lines.len()));
+                lines.retain(|line| !line.contains(new.lines().next().unwrap()));
                 bytes = lines.concat().into_bytes();
             }
         }

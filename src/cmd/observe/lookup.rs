@@ -56,6 +56,14 @@ impl<'a> Disk<'a> {
         self.tree_at(path.folder()?)
     }
 
+    fn is_in_ignored_folder(&self, path: &FilePath) -> bool {
+        let answer = self.ask_git(path, |git, inside| {
+            let folder = &inside[..memchr::memrchr(b'/', inside)?];
+            Some(git.ignores_all_in(folder))
+        });
+        answer.unwrap_or(false)
+    }
+
     /// Asks the file's repository about its path in the tree.
     pub fn ask_git<T>(&self, path: &FilePath, ask: impl FnOnce(&Git, &[u8]) -> Option<T>) -> Option<T> {
         let tree = self.tree_of(path)?;
@@ -105,7 +113,8 @@ impl Lookup for Disk<'_> {
         let own = self.tree_at(cwd).filter(|tree| tree.git.checkout().is_linked_worktree())?;
         let other = self.tree_of(path)?;
         let (own, other) = (own.git.checkout(), other.git.checkout());
-        (own.repository == other.repository && own.root != other.root).then(|| (own.root.clone(), other.root.clone()))
+        let is_other = own.repository == other.repository && own.root != other.root;
+        (is_other && !self.is_in_ignored_folder(path)).then(|| (own.root.clone(), other.root.clone()))
     }
 
     fn has_fixer(&self) -> bool {

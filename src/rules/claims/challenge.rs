@@ -68,6 +68,9 @@ pub fn challenge(statement: &Statement, evidence: &Evidence) -> Option<Unfounded
     if let Some(unfounded) = fitting.iter().copied().find_map(failed_write) {
         return Some(unfounded);
     }
+    if statement.is_bare_item && !evidence.turn_changed_something {
+        return None;
+    }
     if !evidence.is_complete || evidence.candidates.iter().any(|file| file.has_recent_work) {
         return None;
     }

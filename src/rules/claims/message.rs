@@ -34,7 +34,8 @@ pub fn statements(message: &str) -> Vec<Statement> {
                 (Voice::Passive, true) => false,
             };
             if is_own_work && settled.insert(name) {
-                statements.push(Statement { name: (*name).to_owned(), act: *act });
+                let is_bare_item = sentence.is_in_list && matches!(voice, Voice::NoSubject);
+                statements.push(Statement { name: (*name).to_owned(), act: *act, is_bare_item });
             }
         }
     }

@@ -5,6 +5,8 @@ pub struct Statement {
     /// As the message has it, less any line number: a bare name, or a partial, relative or absolute path.
     pub name: String,
     pub act: Act,
+    /// It is an item of a list that does not say who did it, so it may as well describe a commit or a plan.
+    pub is_bare_item: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -43,8 +43,8 @@ pub fn gaps(old: &str, new: &str) -> Vec<Gap> {
 }
 
 /// How many words have to go and come to make one text of the other.
-pub fn distance(old: &str, new: &str) -> usize {
-    gaps(old, new).iter().map(|gap| gap.size).sum()
+pub fn size(gaps: &[Gap]) -> usize {
+    gaps.iter().map(|gap| gap.size).sum()
 }
 
 /// The piece without the lines that both texts have at its start and its end.

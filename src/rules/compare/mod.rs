@@ -2,6 +2,7 @@
 //!
 //! All texts have LF endings and no BOM.
 
+mod absence;
 mod alignment;
 mod inexact;
 mod replaced;
@@ -13,7 +14,8 @@ mod wreckage;
 
 use std::ops::RangeInclusive;
 
-use self::alignment::{Gap, distance};
+pub use self::absence::lacks_change;
+use self::alignment::Gap;
 pub use self::inexact::with_inexact;
 pub use self::replaced::is_mostly_replaced;
 pub use self::table::with_disk;
@@ -54,15 +56,6 @@ pub fn is_layout_only(old: &str, new: &str) -> bool {
     let was = words::within(old, window.start..window.start + window.old.len());
     let is = words::within(new, window.start..window.start + window.new.len());
     was.map(|word| word.text).eq(is.map(|word| word.text))
-}
-
-/// Whether the change from `before` to `after` is plainly not in `disk`: its added words are gone and its removed ones
-/// are back, whatever else has changed. A change of layout alone has no words to lack.
-pub fn lacks_change(before: &str, after: &str, disk: &str) -> bool {
-    // Then the shortest way from `after` to the disk leads through `before`. An eighth is allowed for words that
-    // somebody else's change happens to share with this one.
-    let change = distance(after, before);
-    change > 0 && distance(after, disk) >= distance(before, disk) + change - change / 8
 }
 
 /// The lines of `disk` that no longer read as in `expected`, layout aside. For lines that are gone, the next is named.

@@ -1,6 +1,6 @@
 //! What has become of a change whose result is known. The first case that holds decides.
 
-use super::alignment::{Gap, distance, gaps};
+use super::alignment::{Gap, gaps, size};
 use super::{Comparison, Damage, is_layout_only, lacks_change, line_spans, lines_of, wreckage};
 use crate::model::lines::{self, Difference, Window};
 use crate::model::text::without_habits;
@@ -60,19 +60,29 @@ fn has_lines_as_before(before: &str, expected: &str, disk: &str) -> bool {
     change > 0 && lines_apart(expected, disk) == change + lines_apart(before, disk)
 }
 
-/// The first gap of the drift, which leads from the expected text to the disk, that takes something from the change.
+/// The first gap of the drift, which leads from the expected text to the disk, that harms the change.
 fn first_harm<'a>(before: &str, expected: &str, disk: &str, drift: &'a [Gap]) -> Option<&'a Gap> {
     let change = gaps(before, expected);
-    let harm = drift.iter().find(|gap| {
-        let first = change.partition_point(|place| place.new.end < gap.old.start);
-        let earlier = change[..first].last();
-        let near = change[first..].iter().take_while(|place| place.new.start <= gap.old.end).count();
-        let mut places = earlier.into_iter().chain(change[first..].iter().take(near + 1));
-        places.any(|place| takes_from(gap, place, expected))
-    })?;
-    // Among repeated words a gap can seem to lie in the change, although the disk has all of that.
-    let has_all = distance(before, disk) >= distance(before, expected) + distance(expected, disk);
-    (!has_all).then_some(harm)
+    // Among repeated words a gap can seem to lie in the change, although the disk has every word of that.
+    let has_every_word = size(&gaps(before, disk)) >= size(&change) + size(drift);
+    let lines_gone = Difference::between(expected, disk).dropped;
+    let is_on_line_gone = |gap: &Gap| {
+        let start = lines::around(expected, gap.old.clone()).start;
+        lines_gone.binary_search_by_key(&start, |line| line.offset).is_ok()
+    };
+    drift.iter().find(|gap| {
+        places_near(&change, gap).iter().any(|place| {
+            let is_inside = place.new.start < gap.old.start && gap.old.end < place.new.end;
+            (!has_every_word && takes_from(gap, place, expected)) || (is_inside && is_on_line_gone(gap))
+        })
+    })
+}
+
+/// The places of the change that the gap touches, and the next one on either side.
+fn places_near<'a>(change: &'a [Gap], gap: &Gap) -> &'a [Gap] {
+    let first = change.partition_point(|place| place.new.end < gap.old.start);
+    let end = change.partition_point(|place| place.new.start <= gap.old.end);
+    &change[first.saturating_sub(1)..change.len().min(end + 1)]
 }
 
 /// Whether the gap drops words that the change brought to this place, or brings words to where it dropped some.

@@ -100,6 +100,16 @@ fn a_change_is_told_from_its_loss_beside_any_drift() {
 }
 
 #[test]
+fn a_change_is_lacking_if_another_took_its_place_and_not_if_it_was_corrected() {
+    let (before, after) = (steps(0..9), steps(0..10));
+    assert!(lacks_change(&before, &after, &(steps(0..9) + &steps(77..78))));
+    assert!(!lacks_change(&before, &after, &after.replace("b, 9)", "b, 90)")));
+    assert!(!lacks_change(&before, &after, &after.replace("step_9", "last_step")));
+    assert!(lacks_change("- one\n", "- one\n- two\n- three\n", "- one\n- mine\n"));
+    assert!(!lacks_change("x = a\n", "x = min(b, c)\n", "x = d\n"));
+}
+
+#[test]
 fn layout_is_blanks_quotes_semicolons_and_trailing_commas() {
     let layout = [
         ("f(a,b)\n", "f(\n\ta,\n\tb,\n);\n"),
@@ -127,6 +137,7 @@ fn other_text_in_the_changed_place_is_damage_unless_a_fixer_follows() {
         ("say(1)\n", "say(\"$& $$\")\n", "say(\"say(1) $\")\n"),
         ("say(1)\n", "say(2, \"$$\")\n", "say(2, \"$\")\n"),
         ("f(1)\n", "f('a\\\\b')\n", "f('a\\b')\n"),
+        ("f(1)\n", "f('a\\b')\n", "f('a\\\\b')\n"),
         ("x = a * b\n", "x = a + b\n", "x = a - b\n"),
         ("x = 1\n", "x = min(a, b)\n", "x = max(a, b)\n"),
         ("x = 1\n", "x = f(a, b)\n", "x = f(b, a)\n"),

@@ -28,7 +28,7 @@ fn idle(candidates: &[Candidate]) -> Evidence {
 }
 
 fn why(act: Act, name: &str, evidence: &Evidence) -> Option<Why> {
-    challenge(&Statement { name: name.to_owned(), act }, evidence).map(|unfounded| unfounded.why)
+    challenge(&Statement { name: name.to_owned(), act, is_bare_item: false }, evidence).map(|unfounded| unfounded.why)
 }
 
 #[test]

@@ -136,8 +136,10 @@ const TAKEN_BACK: &[&str] = &[
 fn plain_statements_are_read() {
     for (act, table) in [(Act::Created, CREATED), (Act::Changed, CHANGED), (Act::ChangedWithin, CHANGED_WITHIN)] {
         for (message, names) in table {
-            let expected: Vec<_> = names.iter().map(|name| Statement { name: (*name).to_owned(), act }).collect();
-            assert_eq!(statements(message), expected, "{message}");
+            let expected: Vec<_> = names.iter().map(|name| ((*name).to_owned(), act)).collect();
+            let found: Vec<_> =
+                statements(message).into_iter().map(|Statement { name, act, .. }| (name, act)).collect();
+            assert_eq!(found, expected, "{message}");
         }
     }
 }
