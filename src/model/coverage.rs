@@ -16,6 +16,8 @@ pub enum Gap {
     Unfinished(FilePath),
     /// A command ran in the tree, and nothing is known of the tree from before it.
     Unseen(FilePath),
+    /// The store was so full that the last copies of lost work in these files had to go before their time.
+    Evicted(Vec<FilePath>),
     /// The state directory is of no use, with the system's word for why.
     Store(FilePath, String),
 }

@@ -1,11 +1,14 @@
 //! Telling the user, once in a session, what is not watched or kept.
 
+use std::collections::BTreeSet;
+
 use super::case::Case;
 use crate::model::coverage::Gap;
 use crate::model::decision::{Decision, Voice};
 use crate::model::file::{NoCopy, size};
 use crate::model::finding::{Finding, Rule};
 use crate::model::lines::plural;
+use crate::model::path::FilePath;
 
 pub fn own_up(case: &Case<'_>, decision: &mut Decision) {
     for gap in &case.gaps {
@@ -20,6 +23,7 @@ pub fn mark(gap: &Gap) -> String {
         Gap::Store(..) | Gap::Uncopied { why: NoCopy::LowSpace | NoCopy::Unwritable, .. } => "gap store".to_owned(),
         Gap::Uncopied { root, why: NoCopy::OutOfTime, .. } => format!("gap late {root}"),
         Gap::Uncopied { root, .. } => format!("gap uncopied {root}"),
+        Gap::Evicted(files) => format!("gap evicted {files:?}"),
         Gap::Unseen(root) => format!("gap unseen {root}"),
         Gap::TooSlow(root) => format!("gap slow {root}"),
         Gap::Unfinished(root) => format!("gap unfinished {root}"),
@@ -50,9 +54,25 @@ pub fn describe(gap: &Gap) -> Finding {
             "nothing was kept of {root} before this command, so what it changed there is not known and cannot be undone. \
              The state directory may have been removed or full."
         ),
+        Gap::Evicted(files) => format!(
+            "the store is full, so lost work in {} can no longer be restored. A larger `copies.max_mb` would keep such \
+             work for longer.",
+            some_of(files)
+        ),
         Gap::Store(state, why) => format!(
             "nothing can be kept in {state} ({why}), so nothing can be restored. Edits are still checked. \
              `hookguard doctor` says how to mend it."
         ),
     })
+}
+
+/// The first few of the paths, and how many more there are.
+fn some_of(paths: &[FilePath]) -> String {
+    const NAMED: usize = 3;
+    let distinct: BTreeSet<&FilePath> = paths.iter().collect();
+    let named: Vec<String> = distinct.iter().take(NAMED).map(ToString::to_string).collect();
+    match distinct.len() - named.len() {
+        0 => named.join(", "),
+        more => format!("{} and {more} more", named.join(", ")),
+    }
 }

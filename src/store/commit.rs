@@ -1,31 +1,32 @@
 //! The one place where a decision is stored.
 
 use std::io;
-use std::ops::ControlFlow;
 use std::path::Path;
-
-use foldhash::HashSet;
+use std::time::Duration;
 
 use super::calls::CallFile;
-use super::copies::Copies;
-use super::history::{Cursor, History};
+use super::copies::{Copies, Versions};
+use super::history::History;
 use super::session::Session;
-use super::{log, tracked};
+use super::{log, state, tracked};
 use crate::model::decision::Decision;
+use crate::model::hash::Hash;
 use crate::model::path::FilePath;
+
+const WAIT_TO_SHRED: Duration = Duration::from_secs(3);
 
 /// Stores what a decision says of files. The order is such that a kill at any point loses nothing: until a file is
 /// tracked in its new state, the next look finds the change again.
 pub fn changes(state: &Path, copies: &Copies, decision: &Decision) -> io::Result<()> {
     log::append(state, &decision.records)?;
-    copies.mark_lost(&decision.lost)?;
     for handed in decision.handed.chunk_by(|one, other| one.0.is_same_call(&other.0)) {
         CallFile::of(state, &handed[0].0).hand_over(handed.iter().map(|(_, change)| change))?;
     }
     tracked::save(state, &decision.tracked)?;
-    decision.shredded.iter().try_for_each(|path| shred(state, copies, path))?;
     decision.settled.iter().try_for_each(|caller| CallFile::of(state, caller).settle())?;
-    decision.notes.iter().try_for_each(|note| Session::new(state, &note.session).leave_note(&note.message))
+    decision.notes.iter().try_for_each(|note| Session::new(state, &note.session).leave_note(&note.message))?;
+    sync_loss(state, copies, &decision.lost)?;
+    shred(state, copies, &decision.shredded)
 }
 
 /// Stores what it says of the session and the agent that the event came from.
@@ -37,15 +38,20 @@ pub fn session(session: &Session, agent: &str, decision: &Decision) -> io::Resul
     seen.try_for_each(|(path, marks)| session.see(agent, path, marks))
 }
 
-/// Destroys the copy of every version that the log knows of the file.
-fn shred(state: &Path, copies: &Copies, path: &FilePath) -> io::Result<()> {
-    let mut versions = HashSet::default();
-    let scanned = History::local(state).scan(path, &mut Cursor::default(), |record, _| {
-        if record.file() == *path {
-            versions.extend(record.before.into_iter().chain(record.after));
-        }
-        Ok(ControlFlow::Continue(()))
-    });
-    scanned.map_err(io::Error::other)?;
-    copies.shred(versions)
+/// What the user is about to be offered has to outlast a power cut.
+fn sync_loss(state: &Path, copies: &Copies, lost: &[Hash]) -> io::Result<()> {
+    if lost.is_empty() {
+        return Ok(());
+    }
+    copies.mark_lost(lost)?;
+    copies.sync(lost.iter().copied())?;
+    state::sync_log(state)
+}
+
+/// Destroys every version that the log knows of the files.
+fn shred(state: &Path, copies: &Copies, files: &[FilePath]) -> io::Result<()> {
+    if files.is_empty() {
+        return Ok(());
+    }
+    copies.forget(&Versions::of(files, &History::local(state), &[])?, WAIT_TO_SHRED).map(drop)
 }

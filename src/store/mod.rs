@@ -17,7 +17,7 @@ use std::borrow::Cow;
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, ErrorKind};
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use crate::host::{file, os};
 use crate::model::hash::Hash;
@@ -38,14 +38,28 @@ pub fn create(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
 
 /// Locks the file until it is closed. False if another process held it for all that time.
 pub fn lock(file: &File, patience: Duration) -> bool {
+    wait_for(|| os::try_lock(file), patience)
+}
+
+/// Takes a lock that others may hold too, and that only `lock` excludes.
+fn lock_shared(file: &File, patience: Duration) -> bool {
+    wait_for(|| os::try_lock_shared(file), patience)
+}
+
+fn wait_for(try_lock: impl Fn() -> Result<(), TryLockError>, patience: Duration) -> bool {
     let start = Instant::now();
-    while matches!(os::try_lock(file), Err(TryLockError::WouldBlock)) {
+    while matches!(try_lock(), Err(TryLockError::WouldBlock)) {
         if start.elapsed() > patience {
             return false;
         }
         std::thread::sleep(Duration::from_micros(200));
     }
     true
+}
+
+/// Gives a file the present time, making it if need be.
+fn touch(path: &Path) -> io::Result<()> {
+    create(path, os::options().write(true))?.set_modified(SystemTime::now())
 }
 
 /// Removes a file, which may be gone already.
@@ -71,4 +85,9 @@ pub fn entries(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
 /// The time since it was last written.
 pub fn age(entry: &fs::DirEntry) -> Option<Duration> {
     entry.metadata().ok()?.modified().ok()?.elapsed().ok()
+}
+
+/// The time since the file at the path was last written.
+fn path_age(path: &Path) -> Option<Duration> {
+    path.metadata().ok()?.modified().ok()?.elapsed().ok()
 }

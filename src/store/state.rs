@@ -1,5 +1,6 @@
 //! The state directory as a whole: whether it takes writes, what the hook has seen, and its removal.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use std::{fs, io};
@@ -7,7 +8,7 @@ use std::{fs, io};
 use jiff::Timestamp;
 use walkdir::WalkDir;
 
-use super::{file_name, log};
+use super::{age, entries, file_name, log};
 use crate::host::{file, os, volume};
 
 pub(super) const INSTALLS: &str = "installs";
@@ -17,6 +18,10 @@ pub(super) const SESSIONS: &str = "sessions";
 /// What the hook writes beside the log.
 const FOLDERS: [&str; 7] = [SESSIONS, "calls", "copies", "repositories", "tracked", "trees", LOWERED];
 const FILES: [&str; 4] = ["copies.tally", "copies.pruned", "copies.lost", "undoing"];
+
+const CACHE_TAG: &str = "CACHEDIR.TAG";
+const CACHE_TAG_TEXT: &str = "Signature: 8a477f597d28d172789f06886806bc55\n\
+                              # hookguard keeps earlier versions of files here, secrets among them. Backups may skip it.\n";
 
 /// A session's folder stays for at least this long.
 pub const SESSIONS_KEPT: Duration = Duration::from_secs(7 * 24 * 60 * 60);
@@ -50,6 +55,34 @@ fn file_refusal(path: PathBuf) -> Option<Refusal> {
         _ => os::options().read(true).append(true).open(&path).err()?.kind().to_string(),
     };
     Some(Refusal { path, cause })
+}
+
+/// Makes this month's records safe from a power cut.
+pub fn sync_log(state: &Path) -> io::Result<()> {
+    match os::options().append(true).open(log::month(state, Timestamp::now())) {
+        Err(error) if file::is_absent(&error) => Ok(()),
+        opened => os::sync(&opened?),
+    }
+}
+
+/// Tells backup programs to leave the state directory out, unless it holds other things too, such as the config.
+pub fn tag_as_cache(state: &Path) -> io::Result<()> {
+    let is_own = |entry: fs::DirEntry| {
+        let mut names = FOLDERS.into_iter().chain(FILES).chain([INSTALLS, "log"]);
+        names.any(|name| entry.file_name() == name)
+    };
+    if !entries(state).all(is_own) {
+        return Ok(());
+    }
+    os::options().write(true).create_new(true).open(state.join(CACHE_TAG))?.write_all(CACHE_TAG_TEXT.as_bytes())
+}
+
+/// Removes the tables of files' latest versions in which nothing has changed for that long.
+pub fn forget_idle_files(state: &Path, idle: Duration) {
+    for entry in entries(&state.join("tracked")).filter(|entry| age(entry).is_some_and(|age| age > idle)) {
+        // What stays is tried again next time.
+        let _ = fs::remove_file(entry.path());
+    }
 }
 
 /// A session's folder changes as a turn begins or ends, and the folders in it with each call.
@@ -93,6 +126,9 @@ pub fn purge(state: &Path) -> io::Result<bool> {
     remove_if_empty(&log)?;
     for name in FOLDERS.into_iter().chain(FILES).chain([INSTALLS]) {
         remove(&state.join(name))?;
+    }
+    if file::read(&state.join(CACHE_TAG), 1 << 10).is_ok_and(|tag| tag == CACHE_TAG_TEXT.as_bytes()) {
+        remove(&state.join(CACHE_TAG))?;
     }
     remove_if_empty(state)
 }

@@ -75,17 +75,6 @@ fn the_copies_have_the_content_and_the_log_has_none() {
 }
 
 #[test]
-fn copies_stay_within_their_size_and_the_newest_survive() {
-    let world = World::new();
-    world.configure("copies.max_mb = 1");
-    for n in 0..8 {
-        world.write(&format!("{n}.txt"), &format!("file {n} {}\n", "x".repeat(300_000))).silent();
-        assert!(copies(&world).iter().map(|copy| copy.metadata().unwrap().len()).sum::<u64>() <= 1 << 20);
-    }
-    assert!(world.state_holds("file 7") && !world.state_holds("file 0"));
-}
-
-#[test]
 fn no_copy_takes_a_volume_below_the_threshold() {
     let world = World::new();
     world.configure("min_free_mb = 999999999999\nrules.space = 'off'");

@@ -1,37 +1,73 @@
-//! Housekeeping, after the reply is out, and never in an ordinary call.
+//! Housekeeping, after the reply is out, and in an ordinary call only if that has filled the store.
+//!
+//! What fails here, or finds no time, is tried again at the next occasion.
 
 use std::time::{Duration, Instant};
 
 use super::safety;
 use crate::cmd::invocation::Invocation;
+use crate::model::coverage::Gap;
+use crate::model::decision::{Message, Voice};
 use crate::model::event::{Event, Moment};
+use crate::model::finding::Level;
+use crate::rules::coverage;
 use crate::store::calls;
+use crate::store::copies::Needed;
 use crate::store::session::Session;
-use crate::store::state::SESSIONS_KEPT;
+use crate::store::state::{self, SESSIONS_KEPT};
 use crate::worktree::tidy;
 
 const CALLS_KEPT: Duration = Duration::from_secs(7 * 86_400);
-const TIME_TO_PRUNE: Duration = Duration::from_secs(3);
+/// No step of packing begins after this time, and none of merging or of removing what has expired after the next.
+const TIME_TO_PACK: Duration = Duration::from_millis(500);
+const TIME_TO_REWRITE: Duration = Duration::from_millis(250);
+const TIME_TO_MAKE_ROOM: Duration = Duration::from_secs(3);
 
 pub fn run(invocation: &Invocation, event: &Event<'_>) {
-    let is_at_stop = matches!(event.moment, Moment::Stop(_));
-    let is_full = invocation.copies.settle_tally();
-    let is_due = is_at_stop && invocation.copies.start_hourly_pruning();
-    if is_at_stop {
+    let Invocation { state, copies, .. } = invocation;
+    let is_turn_over = matches!(event.moment, Moment::Stop(_) | Moment::Interrupted | Moment::SessionEnd);
+    let has_filled_store = copies.settle_tally();
+    if !is_turn_over && !has_filled_store {
+        return;
+    }
+    safety::allow_time();
+    let began = Instant::now();
+    if copies.pack(began + TIME_TO_PACK).unwrap_or(true) {
+        let _ = state::sync_log(state);
+    }
+    let is_hourly = is_turn_over && copies.start_hourly_pruning();
+    if is_turn_over {
         invocation.session.forget_calls();
-        calls::tidy(&invocation.state, CALLS_KEPT);
+        calls::tidy(state, CALLS_KEPT);
     }
-    if is_due {
-        safety::allow_time();
-        Session::remove_idle(&invocation.state, SESSIONS_KEPT);
-        tidy::forget_idle(&invocation.state, invocation.copies.keep_for());
+    if is_hourly {
+        let _ = state::tag_as_cache(state);
+        Session::remove_idle(state, SESSIONS_KEPT);
+        tidy::forget_idle(state, copies.keep_for());
+        state::forget_idle_files(state, copies.keep_for().max(SESSIONS_KEPT));
     }
-    if is_due || is_full {
-        safety::allow_time();
-        let mut needed = tidy::needed(&invocation.state);
-        let snapshots = calls::all(&invocation.state).into_iter().flat_map(|call| call.snapshots);
-        needed.surely.extend(snapshots.filter_map(|snapshot| snapshot.state?.hash()));
-        // What could not be pruned now is tried again at the next occasion.
-        let _ = invocation.copies.prune(&needed, Instant::now() + TIME_TO_PRUNE);
+    if (is_hourly || has_filled_store) && copies.is_full() {
+        prune(invocation, began + TIME_TO_MAKE_ROOM);
+    } else if is_hourly {
+        prune(invocation, Instant::now() + TIME_TO_REWRITE);
     }
+    let _ = copies.merge(began + TIME_TO_REWRITE);
+}
+
+fn prune(invocation: &Invocation, deadline: Instant) {
+    let evicted = invocation.copies.prune(|| needed(invocation), deadline).unwrap_or_default();
+    if evicted.is_empty() {
+        return;
+    }
+    let finding = coverage::describe(&Gap::Evicted(evicted));
+    if invocation.policy.level(finding.rule) != Level::Off {
+        let _ = invocation.session.leave_note(&Message { voice: Voice::User, text: finding.to_string() });
+    }
+}
+
+fn needed(invocation: &Invocation) -> Needed {
+    let mut needed = tidy::needed(&invocation.state);
+    let snapshots = calls::all(&invocation.state).into_iter().flat_map(|call| call.snapshots);
+    needed.surely.extend(snapshots.filter_map(|snapshot| snapshot.state?.hash()));
+    needed
 }

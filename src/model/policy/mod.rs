@@ -51,7 +51,7 @@ impl Policy {
             min_free: user.min_free.max(project.min_free).unwrap_or(MIN_FREE),
             copies_min_free: user.min_free.unwrap_or(MIN_FREE),
             receipts: user.receipts.max(project.receipts).unwrap_or(true),
-            keep_for: user.keep_for.unwrap_or(Duration::from_secs(7 * DAY)),
+            keep_for: user.keep_for.unwrap_or(Duration::from_secs(30 * DAY)),
             keep_at_most: user.keep_at_most.unwrap_or(2048 * MB),
             ignore: [Globs::new(&user.ignore), Globs::new(&project.ignore)],
             levels,

@@ -75,6 +75,9 @@ pub fn sweep(watcher: &Watcher<'_>, tree: &FilePath, last_swept: Timestamp, name
     let now = Timestamp::now();
     let root = tree.to_path();
     let git = Checkout::at(&root).map(Git::new);
+    if last_swept < watcher.turn_at && watcher.limits.may_give_up {
+        watcher.copies.check_unsynced();
+    }
     let header = Header {
         copies_epoch: watcher.copies.epoch(),
         project: watcher.project.clone(),
