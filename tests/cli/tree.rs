@@ -5,7 +5,6 @@ mod covered;
 mod held;
 mod limits;
 mod owners;
-mod random;
 mod said;
 
 use crate::world::{Ran, World, code};

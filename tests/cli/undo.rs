@@ -2,7 +2,6 @@
 
 mod git;
 mod moves;
-mod random;
 
 use serde_json::json;
 
