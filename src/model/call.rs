@@ -8,6 +8,7 @@ use super::hash::Hash;
 use super::hints::{GitUse, Intent};
 use super::path::FilePath;
 use super::record::{Client, FORMAT, Record};
+use super::stakes::Stakes;
 use super::turn::Turn;
 
 /// Whom a change is put down to.
@@ -105,6 +106,8 @@ pub struct Pending {
     pub listed: Vec<FilePath>,
     /// The client's id for it, once it runs in the background.
     pub task: String,
+    #[serde(skip)]
+    pub stakes: Stakes,
     #[serde(skip)]
     pub stage: Stage,
     /// What other calls' sweeps found while it ran.

@@ -21,6 +21,7 @@ pub enum Rule {
     Encoding,
     WrongWorktree,
     NoCopy,
+    Irreversible,
     Lost,
     Corrupt,
     FalseClaim,
@@ -66,6 +67,7 @@ impl Rule {
             | Self::Encoding
             | Self::WrongWorktree
             | Self::NoCopy
+            | Self::Irreversible
             | Self::Lost
             | Self::Corrupt
             | Self::FalseClaim => Level::Block,

@@ -1,6 +1,6 @@
 //! What a command's text says that it means to do. What it did is for the disk to say.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -19,7 +19,7 @@ pub struct Hints {
     pub named: Vec<Named>,
     /// The folders that it enters by `cd` or `git -C`.
     pub entered: Vec<PathBuf>,
-    /// The files whose lines it may print.
+    /// The files that it reads, and whose lines it may therefore print.
     pub shown: Vec<PathBuf>,
     pub git: GitUse,
     /// It edits files in place whose names only the run gives, as `xargs sed -i` does.
@@ -44,8 +44,26 @@ pub struct Named {
     pub is_read_too: bool,
 }
 
+impl Named {
+    pub fn new(path: PathBuf, intent: Intent) -> Self {
+        Self { path, intent, step: 0, may_leave_nothing: false, is_read_too: false }
+    }
+}
+
+/// What a command may destroy, by the widest reading of its text: with its traps, searches and scripts, and with each
+/// variable that nothing sets taken as empty. It serves for keeping and asking, and says nothing of what the command did.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Hazards {
+    /// What any step removes counts as removed, whatever a later one puts in its place.
+    pub named: Vec<Named>,
+    /// The folders that lose most of what is in them to `*`, a search or a mirror.
+    pub cleared: Vec<PathBuf>,
+    /// It has git force a push with no lease.
+    pub forces_push: bool,
+}
+
 /// What the command means to do to a file, all its steps taken together.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Intent {
     /// Edit it in place, which ought to change it: `sed -i`, or a filter to a temp file that is moved back.
@@ -74,6 +92,15 @@ impl Intent {
     pub fn names_file(self) -> bool {
         !matches!(self, Self::Git | Self::Mention)
     }
+
+    pub fn removes(self) -> bool {
+        matches!(self, Self::Remove | Self::Shred)
+    }
+
+    /// Whether the file gets new content that does not build on the old.
+    pub fn replaces(self) -> bool {
+        matches!(self, Self::Generate | Self::Overwrite | Self::Empty)
+    }
 }
 
 /// What the command has git do to the work tree. A later variant outweighs an earlier one.
@@ -90,12 +117,14 @@ pub enum GitUse {
     DiscardsIgnored,
 }
 
-/// A file whose whole new content is in the command's text.
+/// A file whose new content is in the command's text.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Heredoc {
     pub path: PathBuf,
     pub content: String,
-    /// No earlier step may have changed or moved the file, so the disk shows what the heredoc replaces.
+    /// The content goes after what the file has.
+    pub appends: bool,
+    /// No earlier step may have changed or moved the file, so the disk shows what the heredoc finds.
     pub is_first: bool,
     /// It surely runs if the command succeeds, and no later step may change the file.
     pub is_final: bool,
@@ -107,4 +136,10 @@ pub struct Backticks {
     pub path: PathBuf,
     /// The first word of each.
     pub programs: Vec<String>,
+}
+
+/// Whether the path is the device of a whole disk or of a partition.
+pub fn is_disk_device(path: &Path) -> bool {
+    let name = path.to_str().and_then(|path| path.strip_prefix("/dev/")).unwrap_or_default();
+    ["sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "mapper/"].iter().any(|start| name.starts_with(start))
 }

@@ -17,6 +17,7 @@ pub mod path;
 pub mod policy;
 pub mod record;
 pub mod repository;
+pub mod stakes;
 pub mod text;
 pub mod tracked;
 pub mod turn;

@@ -2,6 +2,7 @@
 
 pub mod after;
 pub mod before;
+mod beyond;
 pub mod book;
 pub mod case;
 pub mod changes;
@@ -30,6 +31,7 @@ pub fn decide(case: &Case<'_>, moment: &Moment<'_>) -> Decision {
         Moment::Compacted | Moment::Interrupted | Moment::SessionEnd => {}
     }
     coverage::own_up(case, &mut decision);
+    beyond::own_up(case, &mut decision);
 
     if case.policy.receipts && !decision.receipt.is_empty() {
         let text = format!("hookguard receipt: {}", decision.receipt.join("; "));

@@ -26,6 +26,10 @@ impl Arg {
         Self { text: text.into(), form: Form::Literal }
     }
 
+    pub fn pattern(text: &str) -> Self {
+        Self { text: text.into(), form: Form::Pattern(text.into()) }
+    }
+
     /// The stand-in is unknown again when `sh -c` reads it.
     pub fn unknown(label: impl std::fmt::Display) -> Self {
         Self { text: format!("${{?{label}}}"), form: Form::Unknown }

@@ -1,23 +1,35 @@
 //! The surroundings of a command, and how much work one command may cost.
 
+use std::cell::{Cell, RefCell};
+use std::path::PathBuf;
+
 use super::arg::{Arg, Form};
 use super::budget::Budget;
 use super::location::Location;
+use super::syntax::Grammar;
 use super::{Dialect, Entry, World, pattern};
 
 /// Work is counted in units of about one byte copied.
 const MAX_WORK: usize = 32 << 20;
 const LOOKUP_COST: usize = 512;
 const ENTRY_COST: usize = 256;
+const MAX_TEXT: u64 = 128 << 10;
 
 pub struct Disk<'a> {
     world: &'a dyn World,
-    dialect: Dialect,
+    /// That of the script at hand.
+    pub grammar: Cell<Grammar>,
+    /// The command is being read for its hazards.
+    pub is_wary: bool,
+    /// Folders of which a wildcard, a search or a mirror takes nearly all, each with what is taken.
+    pub bulks: RefCell<Vec<(PathBuf, Vec<PathBuf>)>>,
     pub work: Budget,
     /// Folder entries that may be listed for what is written.
     pub entries: Budget,
     /// The same for what is only read, which must stay quick.
     pub entries_to_read: Budget,
+    /// The same for `find` and for mirrors.
+    pub entries_to_search: Budget,
     /// Lookups of words that may or may not be names of files.
     pub guesses: Budget,
 }
@@ -26,30 +38,59 @@ impl<'a> Disk<'a> {
     pub fn new(world: &'a dyn World, dialect: Dialect) -> Self {
         Self {
             world,
-            dialect,
+            grammar: Cell::new(if dialect == Dialect::Posix { Grammar::Posix } else { Grammar::PowerShell }),
+            is_wary: false,
+            bulks: RefCell::default(),
             work: Budget::new(MAX_WORK),
             entries: Budget::new(40_000),
             entries_to_read: Budget::new(500),
+            entries_to_search: Budget::new(15_000),
             guesses: Budget::new(64),
         }
     }
 
+    pub fn is_posix(&self) -> bool {
+        self.grammar.get() == Grammar::Posix
+    }
+
     pub fn variable(&self, name: &str) -> Option<String> {
         match self.world.variable(name) {
-            // Both shells make this one up on Windows.
+            // A shell from one system may be run on the other, and then has that one's name for the home folder.
             None if name == "HOME" => self.world.variable("USERPROFILE"),
+            None if name.eq_ignore_ascii_case("USERPROFILE") && !self.is_posix() => self.world.variable("HOME"),
             value => value,
         }
     }
 
     pub fn locate(&self, cwd: &Location, name: &Arg) -> Location {
-        let location = cwd.join(name, self.dialect, self.world);
+        let location = cwd.join(name, self.is_posix(), self.world);
         self.work.spend(name.text.len() + cwd.weight() + location.weight());
         location
     }
 
     pub fn entry(&self, location: &Location) -> Option<Entry> {
         if self.work.spend(LOOKUP_COST) { self.world.entry(location.path()?) } else { None }
+    }
+
+    pub fn text(&self, file: &Location) -> Option<String> {
+        self.world
+            .text(file.path().filter(|_| self.is_wary)?, MAX_TEXT)
+            .filter(|text| self.work.spend(LOOKUP_COST + text.len()))
+    }
+
+    pub fn link_target(&self, link: &Location) -> Option<Location> {
+        self.world.link_target(link.path()?).map(Location::Known)
+    }
+
+    pub fn is_watched(&self, folder: &Location) -> bool {
+        folder.path().is_some_and(|path| self.world.is_watched(path))
+    }
+
+    pub fn note_bulk(&self, folder: &Location, taken: impl Iterator<Item = Location>) {
+        if let Some(folder) = folder.path().filter(|_| self.is_wary) {
+            let taken = taken.filter_map(|file| Some(file.path()?.to_owned())).collect();
+            self.bulks.borrow_mut().push((folder.to_owned(), taken));
+        }
     }
 
     /// The entries of a folder, sorted by name.
@@ -85,10 +126,10 @@ impl<'a> Disk<'a> {
 
     /// On Windows, PowerShell's wildcards ignore case, and a dot hides nothing.
     fn matches(&self, part: &str, name: &str) -> bool {
-        match self.dialect {
-            Dialect::PowerShell if cfg!(windows) => pattern::fits(&part.to_lowercase(), &name.to_lowercase()),
-            _ => pattern::matches(part, name),
+        if cfg!(windows) && !self.is_posix() {
+            return pattern::fits(&part.to_lowercase(), &name.to_lowercase());
         }
+        pattern::matches(part, name)
     }
 
     /// `folder` is empty or ends with a slash. So does `part`, unless it is the last.
@@ -100,11 +141,15 @@ impl<'a> Disk<'a> {
             return vec![format!("{folder}{}", pattern::unescape(part))];
         }
         let slash = if part.ends_with('/') { "/" } else { "" };
-        let mut entries = self.list(&self.locate(cwd, &Arg::literal(format!("{folder}."))), budget);
+        let listed = self.locate(cwd, &Arg::literal(format!("{folder}.")));
+        let mut entries = self.list(&listed, budget);
         entries.retain(|(name, entry)| {
             let may_fit = slash.is_empty() || *entry != Entry::File;
             may_fit && self.work.spend(part.len() * name.len()) && self.matches(part.trim_end_matches('/'), name)
         });
+        if !part.contains(char::is_alphanumeric) {
+            self.note_bulk(&listed, entries.iter().map(|(name, _)| self.locate(&listed, &Arg::literal(name))));
+        }
         entries.into_iter().map(|(name, _)| format!("{folder}{name}{slash}")).collect()
     }
 }

@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use super::arg::{Arg, Form};
 use super::disk::Disk;
-use super::location::Location;
 use super::pattern::{self, MAX_PATTERN};
 use super::scope::Scope;
 use super::syntax::{List, Piece, Word};
@@ -67,7 +66,7 @@ impl Expander<'_> {
         words.iter().flat_map(|word| self.fields(word)).flat_map(|field| self.finish(field)).collect()
     }
 
-    pub fn glob(&self, arg: &Arg) -> Vec<Arg> {
+    fn glob(&self, arg: &Arg) -> Vec<Arg> {
         self.disk.glob(&self.scope.cwd, arg, &self.disk.entries)
     }
 
@@ -127,7 +126,15 @@ impl Expander<'_> {
         let value = match piece {
             Piece::Variable { name, .. } => return self.variable(name),
             Piece::Bare(text) | Piece::Quoted(text) if self.disk.work.spend(text.len()) => Some(Arg::literal(text)),
-            Piece::Commands(list) | Piece::Backticks { list, .. } => self.printed_folder(list),
+            Piece::VariableOr { name, fallback } => match self.scope.value_if_set(name, self.disk) {
+                Some(values) if values.iter().any(|value| !value.text.is_empty()) => return self.variable(name),
+                _ => return self.args(std::slice::from_ref(fallback)).into(),
+            },
+            Piece::Commands(list) | Piece::Backticks { list, .. }
+                if self.scope.variables.contains_key(&output_name(list)) =>
+            {
+                return self.variable(&output_name(list));
+            }
             _ => None,
         };
         Rc::new([value.unwrap_or_else(|| Arg::unknown(self.step))])
@@ -141,22 +148,6 @@ impl Expander<'_> {
 
     fn home(&self) -> Arg {
         self.variable("HOME").first().cloned().unwrap_or_else(|| Arg::unknown("HOME"))
-    }
-
-    /// The output of the two commands by which a script finds its place.
-    fn printed_folder(&self, list: &List) -> Option<Arg> {
-        let [chain] = &list[..] else { return None };
-        let [pipeline] = &chain.pipelines[..] else { return None };
-        let [command] = &pipeline.commands[..] else { return None };
-        match command.bare_words().take(4).collect::<Vec<_>>()[..] {
-            ["pwd"] => Some(self.scope.cwd.as_arg()),
-            ["git", "rev-parse", "--show-toplevel"] => {
-                let mut folders = self.scope.cwd.path()?.ancestors();
-                let top = folders.find(|folder| self.disk.entry(&Location::Known(folder.join(".git"))).is_some())?;
-                Some(Arg::literal(top.to_str()?))
-            }
-            _ => None,
-        }
     }
 }
 
@@ -175,6 +166,12 @@ impl Field {
             self.pattern += &pattern::escape(part).replace("\\*", "*");
         }
     }
+}
+
+/// The variable that holds the names which a substitution has printed, if they are known.
+pub fn output_name(list: &List) -> String {
+    let first = list.first().and_then(|chain| chain.pipelines.first()?.commands.first());
+    format!("({})", first.map_or(0, |command| command.step))
 }
 
 /// The rest of a text that starts with the home folder.

@@ -6,34 +6,23 @@ use foldhash::{HashMap, HashSet};
 
 use super::location::Location;
 use super::stream::Stream;
-use crate::model::hints::{Backticks, GitUse, Heredoc, Hints, Intent, Named};
+use crate::model::hints::{GitUse, Hints, Intent, Named};
 
 const MAX_NAMED: usize = 20_000;
-/// For each of: heredocs, heredocs with backticks, folders entered.
-const MAX_OTHERS: usize = 64;
-
-/// What one step does to one file.
-#[derive(Clone, Copy)]
-pub struct Change {
-    pub intent: Intent,
-    pub step: u32,
-    pub may_leave_nothing: bool,
-    pub is_read_too: bool,
-}
-
-struct Record {
-    named: Named,
-    /// The value of `Ledger::unknowns` at the latest change.
-    unknowns: usize,
-}
+/// For each of the other lists in the hints.
+const MAX_OTHERS: usize = 100;
 
 #[derive(Default)]
 pub struct Ledger {
-    /// The hints that need no adding up.
     pub hints: Hints,
     /// What the command itself has put into files, for when a later step reads or moves them.
     pub contents: HashMap<Location, Stream>,
+    /// The files that steps have opened to read, in order.
+    pub read: Vec<Location>,
     pub made_folders: HashSet<PathBuf>,
+    /// All that some step removes, whatever a later one puts in its place.
+    pub removed: HashSet<PathBuf>,
+    pub forces_push: bool,
     /// The pattern and replacement of each substitution that was made in place.
     pub substitutions: HashSet<(String, String)>,
     /// Some step may put back any file.
@@ -41,14 +30,13 @@ pub struct Ledger {
     /// Some step so far may have ended the command with success.
     pub may_have_exited: bool,
     may_write: bool,
-    /// How many steps so far may have changed any file.
-    unknowns: usize,
-    records: Vec<Record>,
+    may_have_written_anything: bool,
+    has_edited: bool,
+    /// Some other program has run since an edit, as a test does before the edit is taken back.
+    has_tried_edit: bool,
+    /// Two edits of one file cannot be told apart afterwards.
+    edits_overlap: bool,
     index: HashMap<PathBuf, usize>,
-    /// Two edits of one file cannot be told apart afterwards, so their steps count as one. Each leads to a lower one.
-    merged_steps: HashMap<u32, u32>,
-    /// Steps that also edit files with unknown names.
-    open_steps: HashSet<u32>,
 }
 
 impl Ledger {
@@ -59,144 +47,97 @@ impl Ledger {
 
     pub fn may_write_anything(&mut self) {
         self.may_write = true;
-        self.unknowns += 1;
+        self.may_have_written_anything = true;
+        self.has_tried_edit = self.has_edited;
         for heredoc in &mut self.hints.heredocs {
             heredoc.is_final = false;
         }
     }
 
-    pub fn use_git(&mut self, git: GitUse) {
+    /// A step may write anything, and may take back what earlier steps did.
+    pub fn may_undo_anything(&mut self) {
         self.may_write_anything();
         self.may_undo = true;
+    }
+
+    pub fn use_git(&mut self, git: GitUse) {
+        self.may_undo_anything();
         self.hints.git = self.hints.git.max(git);
     }
 
-    pub fn enter(&mut self, folder: &Location) {
-        let entered = &mut self.hints.entered;
-        if let Location::Known(path) = folder
-            && entered.len() < MAX_OTHERS
-            && !entered.contains(path)
-        {
-            entered.push(path.clone());
+    /// A step changes what is in the file or folder. The path of `change` is filled in here.
+    pub fn change(&mut self, file: &Location, mut change: Named) {
+        self.may_write = true;
+        let is_edit = change.intent == Intent::Edit;
+        self.has_edited |= is_edit;
+        if change.intent != Intent::Mention {
+            self.contents.remove(file);
         }
-    }
-
-    /// A step changes what is in the file or folder.
-    pub fn change(&mut self, file: &Location, change: Change) {
-        self.contents.remove(file);
-        if let Location::Known(path) = file {
+        let Some(path) = file.path().filter(|_| self.index.len() < MAX_NAMED) else {
+            self.hints.edits_unnamed |= is_edit;
+            self.may_undo |= is_edit && self.has_tried_edit;
+            return self.may_write_anything();
+        };
+        change.path = path.to_owned();
+        if change.intent == Intent::Remove {
+            self.removed.insert(path.to_owned());
+        }
+        if change.intent != Intent::Mention {
             for heredoc in self.hints.heredocs.iter_mut().filter(|heredoc| heredoc.is_final) {
                 heredoc.is_final = !heredoc.path.starts_with(path);
             }
-            if let Some(&at) = self.index.get(path) {
-                return self.change_again(at, change);
-            }
         }
-        self.name(file, change);
-    }
-
-    /// A step names the file, which says nothing new if an earlier one did.
-    pub fn name(&mut self, file: &Location, change: Change) {
-        self.may_write = true;
-        let Change { intent, step, may_leave_nothing, is_read_too } = change;
-        match file {
-            Location::Known(path) if self.index.contains_key(path) => {}
-            Location::Known(path) if self.records.len() < MAX_NAMED => {
-                self.index.insert(path.clone(), self.records.len());
-                let named = Named { path: path.clone(), intent, step, may_leave_nothing, is_read_too };
-                self.records.push(Record { named, unknowns: self.unknowns });
-            }
-            _ => {
-                self.may_write_anything();
-                if intent == Intent::Edit {
-                    self.open_steps.insert(step);
-                }
-            }
+        let Some(&at) = self.index.get(path) else {
+            self.index.insert(path.to_owned(), self.hints.named.len());
+            return self.hints.named.push(change);
+        };
+        let earlier = &mut self.hints.named[at];
+        if is_edit && earlier.intent == Intent::Edit {
+            self.edits_overlap = true;
+            self.may_undo |= self.has_tried_edit;
         }
-    }
-
-    fn change_again(&mut self, at: usize, change: Change) {
-        let Record { named, unknowns } = &mut self.records[at];
-        let earlier_step = named.step;
-        let edits_again = named.intent == Intent::Edit && change.intent == Intent::Edit;
-        // Edit, test, edit: the second edit often takes the first back.
-        let was_tried = *unknowns < self.unknowns;
-        named.intent = if edits_again && was_tried { Intent::Amend } else { combine(named.intent, change.intent) };
-        named.may_leave_nothing = change.may_leave_nothing || (named.may_leave_nothing && keeps_content(change.intent));
-        named.step = change.step;
-        named.is_read_too |= change.is_read_too;
-        *unknowns = self.unknowns;
-        if edits_again {
-            self.merge_steps(earlier_step, change.step);
-        }
+        combine(earlier, change);
     }
 
     /// Whether no step so far may have changed or moved the file.
     pub fn is_untouched(&self, path: &Path) -> bool {
-        self.unknowns == 0 && !path.ancestors().any(|path| self.index.contains_key(path))
+        !self.may_have_written_anything && !path.ancestors().any(|path| self.index.contains_key(path))
     }
 
-    pub fn add_heredoc(&mut self, heredoc: Heredoc) {
-        if self.hints.heredocs.len() < MAX_OTHERS {
-            self.hints.heredocs.push(heredoc);
-        }
-    }
-
-    pub fn add_backticks(&mut self, backticks: Backticks) {
-        if self.hints.backticks.len() < MAX_OTHERS {
-            self.hints.backticks.push(backticks);
-        }
-    }
-
-    fn merge_steps(&mut self, one: u32, other: u32) {
-        let one = self.lowest_step(one);
-        let other = self.lowest_step(other);
-        if one != other {
-            self.merged_steps.insert(one.max(other), one.min(other));
-        }
-    }
-
-    fn lowest_step(&self, mut step: u32) -> u32 {
-        while let Some(&lower) = self.merged_steps.get(&step) {
-            step = lower;
-        }
-        step
-    }
-
-    pub fn into_hints(mut self) -> Hints {
-        let open_steps: HashSet<_> = self.open_steps.iter().map(|step| self.lowest_step(*step)).collect();
-        let mut numbers = HashMap::default();
-        for Record { mut named, .. } in std::mem::take(&mut self.records) {
-            let step = self.lowest_step(named.step);
-            if named.intent == Intent::Edit && (self.may_undo || open_steps.contains(&step)) {
-                named.intent = Intent::Amend;
+    pub fn into_hints(self) -> Hints {
+        let mut hints = self.hints;
+        for edit in hints.named.iter_mut().filter(|named| named.intent == Intent::Edit) {
+            if self.may_undo || hints.edits_unnamed {
+                edit.intent = Intent::Amend;
+            } else if self.edits_overlap {
+                edit.step = 0;
             }
-            // The backup that `sed -i.bak` makes is no part of the edit's step.
-            let next_number = numbers.len() as u32;
-            named.step = *numbers.entry((step, named.intent == Intent::Edit)).or_insert(next_number);
-            self.hints.named.push(named);
         }
-        Hints { only_reads: !self.may_write, edits_unnamed: !open_steps.is_empty() && !self.may_undo, ..self.hints }
+        Hints { only_reads: !self.may_write, edits_unnamed: hints.edits_unnamed && !self.may_undo, ..hints }
     }
 }
 
-/// Whether a change builds on what is in the file.
-fn keeps_content(intent: Intent) -> bool {
-    matches!(intent, Intent::Edit | Intent::Amend)
+/// Adds to one of the hints' lists, unless that is full.
+pub fn add<T: PartialEq>(list: &mut Vec<T>, item: T) {
+    if list.len() < MAX_OTHERS && !list.contains(&item) {
+        list.push(item);
+    }
 }
 
-/// What a file's changes so far and one more mean together.
-fn combine(earlier: Intent, later: Intent) -> Intent {
+/// Adds one more change to what a file's changes so far mean.
+fn combine(earlier: &mut Named, later: Named) {
     use Intent::{Amend, Edit, Empty, Mention, Overwrite, Shred};
-    match (earlier, later) {
-        (Mention, _) => later,
-        (Shred, _) => Shred,
-        (Edit, Edit) => later,
+    let intent = match (earlier.intent, later.intent) {
+        (_, Mention) | (Shred, _) => return,
+        (Mention, _) | (Edit, Edit) => later.intent,
         // The later step may take the earlier one back.
-        (Edit, Overwrite) => Amend,
-        _ if keeps_content(earlier) && keeps_content(later) => Amend,
+        (Edit | Amend, Edit | Amend) | (Edit, Overwrite) => Amend,
         (Empty, Amend) => Overwrite,
-        _ if keeps_content(later) => earlier,
-        _ => later,
-    }
+        (_, Edit | Amend) => earlier.intent,
+        _ => later.intent,
+    };
+    let builds_on_earlier = matches!(later.intent, Edit | Amend);
+    let may_leave_nothing = later.may_leave_nothing || (builds_on_earlier && earlier.may_leave_nothing);
+    let is_read_too = later.is_read_too || (builds_on_earlier && earlier.is_read_too);
+    *earlier = Named { intent, may_leave_nothing, is_read_too, ..later };
 }

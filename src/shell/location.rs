@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use super::World;
 use super::arg::Arg;
-use super::{Dialect, World};
+use crate::model::hints::is_disk_device;
 use crate::model::path::resolve;
-use crate::model::path::windows::from_git_bash;
+use crate::model::path::windows::{from_git_bash, has_drive};
 
 const MAX_PATH: usize = 4096;
 const MAX_PARTS: usize = 64;
@@ -43,20 +44,26 @@ impl Location {
     }
 
     /// What the name means in this folder.
-    pub fn join(&self, name: &Arg, dialect: Dialect, world: &dyn World) -> Self {
+    pub fn join(&self, name: &Arg, is_posix: bool, world: &dyn World) -> Self {
         let is_path = name.is_known() && !name.text.is_empty() && !name.text.contains('\0');
-        let path = if is_path { self.resolve(&name.text, dialect, world) } else { None };
+        let path = if is_path { self.resolve(&name.text, is_posix, world) } else { None };
         match path {
             Some(path) if is_within_limits(&path) && !is_device(&path) => Self::Known(path),
             _ => Self::Unknown(name.text.clone()),
         }
     }
 
-    fn resolve(&self, name: &str, dialect: Dialect, world: &dyn World) -> Option<PathBuf> {
-        let native = match dialect {
-            Dialect::Posix if cfg!(windows) => from_git_bash(name, world.variable("TEMP").as_deref())?,
-            Dialect::Posix => name.to_owned(),
-            Dialect::PowerShell => name.replace('\\', "/"),
+    fn resolve(&self, name: &str, is_posix: bool, world: &dyn World) -> Option<PathBuf> {
+        let native = match name {
+            // Git Bash's root has the drives below it.
+            "/" | "/." => name.to_owned(),
+            _ if is_posix && cfg!(windows) => from_git_bash(name, world.variable("TEMP").as_deref())?,
+            _ if is_posix => name.to_owned(),
+            // Outside Windows, only WSL can run a program that knows drives.
+            _ if has_drive(name) && !cfg!(windows) => {
+                format!("/mnt/{}{}", name[..1].to_lowercase(), name[2..].replace('\\', "/"))
+            }
+            _ => name.replace('\\', "/"),
         };
         let name = Path::new(&native);
         let folder = if name.is_absolute() { name } else { self.path()? };
@@ -80,5 +87,7 @@ fn is_device(path: &Path) -> bool {
     if cfg!(windows) {
         return path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("nul"));
     }
-    ["/dev", "/proc", "/sys"].iter().any(|root| path.starts_with(root)) && !path.starts_with("/dev/shm")
+    ["/dev", "/proc", "/sys"].iter().any(|root| path.starts_with(root))
+        && !path.starts_with("/dev/shm")
+        && !is_disk_device(path)
 }

@@ -49,7 +49,7 @@ impl Redirects {
     }
 
     /// None if the command reads what it is handed.
-    pub fn take_input(&mut self, site: &Site) -> Option<Stream> {
+    pub fn take_input(&mut self, site: &mut Site) -> Option<Stream> {
         Some(match self.input.take()? {
             Input::Files(names) => site.read(&Vec::from_iter(&names)),
             Input::Text(stream) => stream,
@@ -72,18 +72,17 @@ impl Redirects {
 
 /// A heredoc has no body if the text ends before its last line.
 fn heredoc(body: Option<&Word>, expander: &Expander) -> Stream {
-    let mut stream = Stream::new(Origin::Given);
-    let Some(body) = body else { return stream };
+    let Some(body) = body else { return Stream::new(Origin::Given) };
     let mut text = expander.text(body);
+    let mut backticks = Vec::new();
     for piece in &body.0 {
         match piece {
             Piece::Quoted(_) => continue,
-            Piece::Backticks { program, .. } if !program.is_empty() => stream.backticks.push(program.clone()),
+            Piece::Backticks { program, .. } if !program.is_empty() => backticks.push(program.clone()),
             _ => {}
         }
         // The shell's variables may differ from the hook's, so no expansion gives exact text.
         text.form = Form::Unknown;
     }
-    stream.heredoc = Some(Rc::new(text));
-    stream
+    Stream { heredoc: Some(Rc::new(text)), backticks: backticks.into(), ..Stream::new(Origin::Given) }
 }

@@ -8,6 +8,11 @@ use super::arg::Arg;
 use super::disk::Disk;
 use super::location::Location;
 use super::syntax::Command;
+use crate::model::words::among;
+
+/// A shell gives values to these itself.
+const SHELLS_OWN: &str = "_ 0 # ? $ ! - * RANDOM SRANDOM SECONDS EPOCHSECONDS LINENO PPID UID EUID USER HOSTNAME OSTYPE SHELL \
+    BASHPID BASH_SOURCE BASH_REMATCH FUNCNAME REPLY OPTARG";
 
 #[derive(Clone)]
 pub struct Scope {
@@ -21,6 +26,11 @@ pub struct Scope {
     pub functions: HashMap<String, Rc<Command>>,
     /// A job was started by `&`, and nothing has waited for it.
     pub has_jobs: bool,
+    pub traps: Vec<Arg>,
+    /// Something that could not be followed may have set any variable.
+    pub has_unseen_variables: bool,
+    /// `set -u` is in force.
+    pub stops_at_unset: bool,
 }
 
 impl Scope {
@@ -32,6 +42,9 @@ impl Scope {
             variables: HashMap::default(),
             functions: HashMap::default(),
             has_jobs: false,
+            traps: Vec::new(),
+            has_unseen_variables: false,
+            stops_at_unset: false,
         }
     }
 
@@ -39,26 +52,48 @@ impl Scope {
     pub fn weight(&self) -> usize {
         let names: usize = self.variables.keys().chain(self.functions.keys()).map(|name| 64 + name.len()).sum();
         let folders: usize = self.pushed.iter().chain([&self.cwd, &self.previous]).map(Location::weight).sum();
-        names + folders
+        let traps: usize = self.traps.iter().map(|trap| 64 + trap.text.len()).sum();
+        names + folders + traps
     }
 
     pub fn value(&self, name: &str, disk: &Disk) -> Rc<[Arg]> {
+        let unset = || if self.stops_at_unset { Arg::unknown(name) } else { Arg::literal("") };
+        self.value_if_set(name, disk).unwrap_or_else(|| Rc::new([unset()]))
+    }
+
+    /// The shell's environment may differ from the hook's, so only a wary reading finds a variable unset.
+    pub fn value_if_set(&self, name: &str, disk: &Disk) -> Option<Rc<[Arg]>> {
         if let Some(values) = self.variables.get(name) {
-            return Rc::clone(values);
+            // An empty value is often only a default, for a file of settings to replace.
+            let may_be_replaced = self.has_unseen_variables && matches!(&values[..], [only] if only.text.is_empty());
+            return Some(if may_be_replaced { Rc::new([Arg::unknown(name)]) } else { Rc::clone(values) });
         }
         let value = match name.parse::<usize>() {
             Ok(number) => self.argument(number),
-            // The last argument of the command before.
             Err(_) if name == "_" => None,
             Err(_) if name == "PWD" => Some(self.cwd.as_arg()),
             Err(_) if name == "OLDPWD" => Some(self.previous.as_arg()),
             Err(_) => disk.variable(name).map(Arg::literal),
         };
-        Rc::new([value.unwrap_or_else(|| Arg::unknown(name))])
+        let may_be_set = !disk.is_wary || self.has_unseen_variables || among(SHELLS_OWN, name);
+        Some(Rc::new([value.or_else(|| may_be_set.then(|| Arg::unknown(name)))?]))
     }
 
+    /// An unknown argument may be any number of them.
     fn argument(&self, number: usize) -> Option<Arg> {
-        self.variables.get("@")?.get(number.checked_sub(1)?).cloned()
+        let args = self.variables.get("@")?;
+        args.get(number.checked_sub(1)?).or(args.last().filter(|last| !last.is_known())).cloned()
+    }
+
+    /// `assignments` are for its environment, and `args` start with `$0`.
+    pub fn start_script(&mut self, assignments: &[Arg], args: &[Arg]) {
+        for assignment in assignments {
+            let (name, value) = assignment.text.split_once('=').unwrap_or_default();
+            self.variables.insert(name.into(), Rc::new([assignment.derive(value)]));
+        }
+        self.variables.insert("0".into(), Rc::new([args.first().cloned().unwrap_or_else(|| Arg::unknown(0))]));
+        self.variables.insert("@".into(), args.get(1..).unwrap_or_default().into());
+        self.stops_at_unset = false;
     }
 
     pub fn forget(&mut self, name: &str) {

@@ -3,18 +3,20 @@
 use super::Entry;
 use super::arg::Arg;
 use super::disk::Disk;
-use super::ledger::{Change, Ledger};
+use super::ledger::{self, Ledger};
 use super::location::{Location, is_sink};
-use super::stream::{Mode, Origin, Source, Stream};
-use crate::model::hints::{Backticks, Heredoc, Intent};
+use super::stream::{Mode, Origin, Stream};
+use crate::model::hints::{Backticks, Heredoc, Intent, Named};
 
 /// Where a command stands in the whole.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Position {
     pub step: u32,
     /// It runs if the whole succeeds.
     pub is_sure: bool,
     pub in_background: bool,
+    /// Where its pipeline's files start in `Ledger::read`.
+    pub first_read: usize,
 }
 
 pub struct Site<'a> {
@@ -42,15 +44,19 @@ impl Site<'_> {
         was_made || self.disk.entry(location) == Some(Entry::Folder)
     }
 
-    pub fn change_of(&self, intent: Intent) -> Change {
+    pub fn change_of(&self, intent: Intent) -> Named {
         let may_be_unfinished = self.position.in_background && intent == Intent::Edit;
         let intent = if may_be_unfinished { Intent::Amend } else { intent };
-        Change { intent, step: self.position.step, may_leave_nothing: false, is_read_too: false }
+        Named { step: self.position.step, ..Named::new(Default::default(), intent) }
+    }
+
+    pub fn name(&mut self, file: &Location, intent: Intent) {
+        self.ledger.change(file, self.change_of(intent));
     }
 
     pub fn change(&mut self, args: &[&Arg], intent: Intent) {
         for file in self.files(args) {
-            self.ledger.change(&file, self.change_of(intent));
+            self.name(&file, intent);
         }
     }
 
@@ -65,28 +71,39 @@ impl Site<'_> {
     }
 
     /// The lines of these files, one after the other.
-    pub fn read(&self, args: &[&Arg]) -> Stream {
+    pub fn read(&mut self, args: &[&Arg]) -> Stream {
         let mut whole = Stream::default();
         for arg in args.iter().filter(|arg| arg.text != "/dev/null") {
             let names = self.disk.glob(&self.cwd, arg, &self.disk.entries_to_read);
             if names.is_empty() {
-                whole.append(Stream::new(Origin::Computed));
+                whole.append(Stream::computed());
             }
             for name in names {
                 let file = self.locate(&name);
-                let mut content = self.content(&file).unwrap_or_else(|| Stream::new(Origin::Computed));
-                content.sources.push(Source { file, is_open: true, is_shown: true });
-                whole.append(content);
+                whole.append(self.content(&file, Origin::Computed));
+                if let Some(path) = file.path() {
+                    ledger::add(&mut self.ledger.hints.shown, path.to_owned());
+                }
+                self.ledger.read.push(file);
             }
         }
         whole
     }
 
-    /// What an earlier step put into the file.
-    pub fn content(&self, file: &Location) -> Option<Stream> {
-        let content = self.ledger.contents.get(file).filter(|content| self.disk.work.spend(content.weight()))?;
-        let sources = content.sources.iter().map(|source| Source::closed(source.file.clone())).collect();
-        Some(Stream { sources, may_be_empty: content.may_be_empty, ..Stream::new(content.origin) })
+    /// What an earlier step put into the file. Any other content is of that `origin`.
+    pub fn content(&self, file: &Location, origin: Origin) -> Stream {
+        match self.ledger.contents.get(file).cloned() {
+            Some(content) => Stream { heredoc: None, backticks: Default::default(), ..content },
+            None => Stream { source: Some(file.clone()), ..Stream::new(origin) },
+        }
+    }
+
+    /// The text of a file that the command runs or takes names from. It may have written that itself.
+    pub fn text(&self, file: &Location) -> Option<String> {
+        match self.ledger.contents.get(file) {
+            Some(content) => Some(content.heredoc.as_ref()?.text.clone()),
+            None => self.disk.text(file),
+        }
     }
 
     pub fn write(&mut self, arg: &Arg, stream: &Stream, mode: Mode) {
@@ -102,26 +119,32 @@ impl Site<'_> {
     }
 
     pub fn store(&mut self, file: Location, stream: &Stream, mode: Mode) {
-        let text = stream.heredoc.as_deref().filter(|text| text.is_known() && mode != Mode::Append);
-        let heredoc_cost = text.map_or(0, |text| text.text.len() + 64 * file.weight());
-        if !self.disk.work.spend(stream.weight() + heredoc_cost) {
+        let text = stream.heredoc.as_deref().filter(|text| text.is_known());
+        let being_read = self.ledger.read.get(self.position.first_read..).unwrap_or_default();
+        let texts = text.map(|text| &text.text).into_iter().chain(&*stream.backticks);
+        let text_cost: usize = texts.map(|text| text.len() + 64 * file.weight()).sum();
+        if !self.disk.work.spend(being_read.len() * file.weight() + text_cost) {
             return;
         }
-        let intent = stream.intent(&file, mode);
-        let is_read_too =
-            mode == Mode::Truncate && stream.sources.iter().any(|source| source.is_open && source.file == file);
-        let intent = if is_read_too { Intent::Generate } else { intent };
+        let is_read_too = mode == Mode::Truncate && being_read.contains(&file);
+        let intent = match stream.origin {
+            _ if mode == Mode::Append => Intent::Amend,
+            _ if is_read_too => Intent::Generate,
+            Origin::Nothing => Intent::Empty,
+            Origin::Given => Intent::Overwrite,
+            Origin::Edited if stream.source.as_ref() == Some(&file) => Intent::Edit,
+            Origin::Edited | Origin::Computed => Intent::Generate,
+        };
         let may_leave_nothing = stream.may_be_empty && !is_read_too;
         let is_first = text.is_some() && file.path().is_some_and(|path| self.ledger.is_untouched(path));
-        self.ledger.change(&file, Change { may_leave_nothing, is_read_too, ..self.change_of(intent) });
-        if let (Location::Known(path), Some(text)) = (&file, text) {
-            let is_final = self.position.is_sure;
-            self.ledger.add_heredoc(Heredoc { path: path.clone(), content: text.text.clone(), is_first, is_final });
+        self.ledger.change(&file, Named { may_leave_nothing, is_read_too, ..self.change_of(intent) });
+        let hints = &mut self.ledger.hints;
+        if let (Some(path), Some(text)) = (file.path(), text) {
+            let (content, appends, is_final) = (text.text.clone(), mode == Mode::Append, self.position.is_sure);
+            ledger::add(&mut hints.heredocs, Heredoc { path: path.into(), content, appends, is_first, is_final });
         }
-        if let Location::Known(path) = &file
-            && !stream.backticks.is_empty()
-        {
-            self.ledger.add_backticks(Backticks { path: path.clone(), programs: stream.backticks.clone() });
+        if let Some(path) = file.path().filter(|_| !stream.backticks.is_empty()) {
+            ledger::add(&mut hints.backticks, Backticks { path: path.into(), programs: stream.backticks.to_vec() });
         }
         if mode != Mode::Append {
             self.ledger.contents.insert(file, stream.clone());

@@ -4,10 +4,6 @@ use std::rc::Rc;
 
 use super::arg::Arg;
 use super::location::Location;
-use crate::model::hints::Intent;
-
-/// The most files that are remembered as the sources of one stream.
-const MAX_SOURCES: usize = 100;
 
 /// When two streams are joined, a later variant outweighs an earlier one.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,7 +12,7 @@ pub enum Origin {
     Nothing,
     /// Literal text, a copy or a log. It is what was asked for, even if it is empty.
     Given,
-    /// Input that a script was meant to change.
+    /// The lines of its source, which a script was meant to change.
     Edited,
     Computed,
 }
@@ -24,29 +20,25 @@ pub enum Origin {
 #[derive(Clone, Default)]
 pub struct Stream {
     pub origin: Origin,
-    pub sources: Vec<Source>,
+    /// The one file whose lines it has.
+    pub source: Option<Location>,
     /// Lines were searched for or deleted on the way.
     pub may_be_empty: bool,
     /// All of it, if it comes straight from a heredoc.
     pub heredoc: Option<Rc<Arg>>,
     /// The programs that backticks in a heredoc ran to make it.
-    pub backticks: Vec<String>,
+    pub backticks: Rc<[String]>,
+    pub listing: Option<Listing>,
 }
 
-/// A file that a stream is made from.
+/// A call that prints names. Finding them costs time, so that waits until something takes them.
 #[derive(Clone)]
-pub struct Source {
-    pub file: Location,
-    /// It is being read while the stream flows.
-    pub is_open: bool,
-    /// Its lines are in the stream.
-    pub is_shown: bool,
-}
-
-impl Source {
-    pub fn closed(file: Location) -> Self {
-        Self { file, is_open: false, is_shown: false }
-    }
+pub struct Listing {
+    pub program: String,
+    pub args: Rc<[Arg]>,
+    pub cwd: Location,
+    /// Some unknown share of the names has been dropped on the way.
+    pub is_sifted: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -63,24 +55,18 @@ impl Stream {
         Self { origin, ..Self::default() }
     }
 
-    /// The work of making a copy.
-    pub fn weight(&self) -> usize {
-        let sources: usize = self.sources.iter().map(|source| source.file.weight()).sum();
-        let backticks: usize = self.backticks.iter().map(|program| 64 + program.len()).sum();
-        sources + backticks
+    pub fn computed() -> Self {
+        Self::new(Origin::Computed)
     }
 
     pub fn append(&mut self, next: Self) {
         if self.origin == Origin::Nothing {
-            self.heredoc = next.heredoc;
+            *self = next;
         } else if next.origin != Origin::Nothing {
-            self.heredoc = None;
+            let backticks = if self.backticks.is_empty() { next.backticks } else { Rc::clone(&self.backticks) };
+            let may_be_empty = self.may_be_empty || next.may_be_empty;
+            *self = Self { may_be_empty, backticks, ..Self::new(self.origin.max(next.origin)) };
         }
-        self.origin = self.origin.max(next.origin);
-        self.may_be_empty |= next.may_be_empty;
-        self.sources.extend(next.sources);
-        self.sources.truncate(MAX_SOURCES);
-        self.backticks.extend(next.backticks);
     }
 
     /// The output of a program that prints lines of this input.
@@ -88,23 +74,9 @@ impl Stream {
         Self { origin, heredoc: None, ..self }
     }
 
-    /// The output of a program that reads this input and prints something else.
-    pub fn consumed(mut self) -> Self {
-        for source in &mut self.sources {
-            source.is_shown = false;
-        }
-        Self { origin: Origin::Computed, sources: self.sources, ..Self::default() }
-    }
-
-    /// What it means to send this stream to a file.
-    pub fn intent(&self, file: &Location, mode: Mode) -> Intent {
-        let from_itself = || self.sources.iter().filter(|source| source.file == *file);
-        match (mode, self.origin) {
-            (Mode::Append, _) => Intent::Amend,
-            (_, Origin::Nothing) => Intent::Empty,
-            (_, Origin::Given) => Intent::Overwrite,
-            (_, Origin::Edited) if from_itself().next().is_some() => Intent::Edit,
-            (_, Origin::Edited | Origin::Computed) => Intent::Generate,
-        }
+    /// The same, where nothing tells which of the lines are left.
+    pub fn sifted(self) -> Self {
+        let listing = self.listing.clone().map(|listing| Listing { is_sifted: true, ..listing });
+        Self { listing, ..self.filtered(Origin::Computed) }
     }
 }

@@ -5,18 +5,17 @@ use std::rc::Rc;
 
 use super::arg::Arg;
 use super::disk::Disk;
-use super::expand::Expander;
+use super::expand::{Expander, output_name};
 use super::ledger::Ledger;
 use super::location::Location;
+use super::programs::scripts::{self, Script};
 use super::programs::wrappers::{self, Inner};
-use super::programs::{self, Call, builtins};
+use super::programs::{self, Call, builtins, listing};
 use super::redirect::Redirects;
 use super::scope::Scope;
 use super::site::{Position, Site};
 use super::stream::{Origin, Stream};
-use super::syntax::{self, Body, Chain, Command, Link, Piece, Pipeline, Word};
-use super::{Dialect, Entry, World};
-use crate::model::hints::Hints;
+use super::syntax::{self, Body, Chain, Command, Grammar, Link, Piece, Pipeline, Word};
 
 /// Of commands inside each other, with those that functions and wrappers run.
 const MAX_DEPTH: usize = 48;
@@ -25,40 +24,19 @@ const PIECE_COST: usize = 64;
 /// For each byte of a script that a command runs.
 const PARSE_COST: usize = 24;
 
-pub fn follow(command: &str, dialect: Dialect, cwd: &Path, world: &dyn World) -> Hints {
-    let disk = Disk::new(world, dialect);
-    let mut walker = Walker {
-        dialect,
-        disk: &disk,
-        ledger: Ledger::default(),
-        scope: Scope::new(Location::Known(cwd.to_owned())),
-        position: Position { step: 0, is_sure: true, in_background: false },
-        first_step: 0,
-        depth: 0,
-    };
-    let output = walker.script(command, &Stream::new(Origin::Computed));
+pub fn follow(command: &str, cwd: &Path, disk: &Disk) -> Ledger {
+    let scope = Scope::new(Location::Known(cwd.to_owned()));
+    let position = Position { is_sure: true, ..Position::default() };
+    let mut walker = Walker { disk, ledger: Ledger::default(), scope, position, first_step: 0, depth: 0 };
+    walker.text(command, disk.grammar.get());
+    walker.leave_shell();
     if disk.work.is_spent() {
-        walker.give_up();
+        walker.ledger.may_undo_anything();
     }
-    let mut hints = walker.ledger.into_hints();
-    hints.outlives |= walker.scope.has_jobs;
-    for heredoc in &mut hints.heredocs {
-        heredoc.is_final &= !hints.outlives;
-    }
-    for source in output.sources {
-        if let Location::Known(path) = &source.file
-            && source.is_shown
-            && !hints.shown.contains(path)
-            && disk.entry(&source.file) == Some(Entry::File)
-        {
-            hints.shown.push(path.clone());
-        }
-    }
-    hints
+    walker.ledger
 }
 
 struct Walker<'a> {
-    dialect: Dialect,
     disk: &'a Disk<'a>,
     ledger: Ledger,
     scope: Scope,
@@ -69,19 +47,14 @@ struct Walker<'a> {
 }
 
 impl Walker<'_> {
-    fn script(&mut self, text: &str, stdin: &Stream) -> Stream {
-        let script = syntax::parse(text, self.dialect);
-        let output = self.list(&script.list, stdin);
+    fn text(&mut self, text: &str, grammar: Grammar) -> Stream {
+        let script = syntax::parse(text, grammar);
+        let output = self.list(&script.list, &Stream::computed());
         if !script.is_whole {
-            self.give_up();
+            self.ledger.may_undo_anything();
+            self.scope.has_unseen_variables = true;
         }
         output
-    }
-
-    /// Some part of the command is not followed.
-    fn give_up(&mut self) {
-        self.ledger.may_write_anything();
-        self.ledger.may_undo = true;
     }
 
     fn list(&mut self, list: &[Chain], stdin: &Stream) -> Stream {
@@ -109,9 +82,10 @@ impl Walker<'_> {
         let fails_the_whole = is_last && chain.pipelines.iter().all(|pipeline| pipeline.link != Link::Or);
         let mut output = Stream::default();
         for pipeline in &chain.pipelines {
+            self.position.first_read = self.ledger.read.len();
             output.append(match pipeline.link {
-                Link::Or => self.branch(|walker| walker.pipeline(pipeline, stdin)),
-                Link::First | Link::And => self.pipeline(pipeline, stdin),
+                Link::Or => self.branch(|walker| walker.pipeline(pipeline, stdin.clone())),
+                Link::First | Link::And => self.pipeline(pipeline, stdin.clone()),
             });
             self.position.is_sure &= fails_the_whole || is_no_condition(pipeline);
         }
@@ -119,9 +93,7 @@ impl Walker<'_> {
         output
     }
 
-    fn pipeline(&mut self, pipeline: &Pipeline, stdin: &Stream) -> Stream {
-        self.disk.work.spend(stdin.weight());
-        let mut stream = stdin.clone();
+    fn pipeline(&mut self, pipeline: &Pipeline, mut stream: Stream) -> Stream {
         if let [only] = &pipeline.commands[..] {
             return self.command(only, stream);
         }
@@ -132,13 +104,15 @@ impl Walker<'_> {
     }
 
     fn command(&mut self, command: &Command, stdin: Stream) -> Stream {
-        self.disk.work.spend(stdin.weight());
         self.deeper(|walker| {
             walker.position.step = walker.first_step.wrapping_add(command.step);
+            // Substitutions have done their reading before a redirect empties its file.
+            let read_before = walker.ledger.read.len();
             walker.run_substitutions(command.words());
+            walker.ledger.read.truncate(read_before);
             let mut redirects = Redirects::expand(&command.redirects, &walker.expander());
             let cwd = walker.scope.cwd.clone();
-            let stdin = redirects.take_input(&walker.site()).unwrap_or(stdin);
+            let stdin = redirects.take_input(&mut walker.site()).unwrap_or(stdin);
             let output = walker.body(&command.body, stdin);
             redirects.deliver(output, &mut Site { cwd, ..walker.site() })
         })
@@ -147,26 +121,33 @@ impl Walker<'_> {
     fn body(&mut self, body: &Body, stdin: Stream) -> Stream {
         // In a compound command, it is not known which command gets which part of the input.
         let shared = stdin.clone().filtered(Origin::Computed);
-        let mut output = match body {
+        let output = match body {
             Body::Simple(words) => return self.simple(words, stdin),
             Body::Group(list) => self.list(list, &shared),
             Body::Subshell(list) => self.subshell(|walker| walker.list(list, &shared)),
-            Body::Branches(list) => self.branch(|walker| walker.list(list, &shared)),
-            Body::For { variable, values, body } => self.branch(|walker| walker.for_loop(variable, values, body)),
+            Body::Branches(list) => self.branch(|walker| {
+                let variable = list.first().and_then(builtins::variable_of_read);
+                match variable.and_then(|variable| Some((variable, listing::names(&stdin, &mut walker.site())?))) {
+                    Some((variable, names)) => walker.for_loop(variable, names, &list[1..]),
+                    None => walker.list(list, &shared),
+                }
+            }),
+            Body::For { variable, values, body } => self.branch(|walker| {
+                let values = walker.expander().args(values);
+                let values = walker.site().glob(&Vec::from_iter(&values));
+                walker.for_loop(variable, values, body)
+            }),
             Body::Function { name, body } => {
                 self.ledger.may_write();
                 self.scope.functions.insert(name.clone(), Rc::clone(body));
                 Stream::default()
             }
         };
-        output.sources.extend(stdin.consumed().sources);
         Stream { heredoc: None, ..output }
     }
 
-    fn for_loop(&mut self, variable: &str, values: &[Word], body: &[Chain]) -> Stream {
+    fn for_loop(&mut self, variable: &str, mut values: Vec<Arg>, body: &[Chain]) -> Stream {
         builtins::check_assignment(variable, &self.scope, self.disk, &mut self.ledger);
-        let expander = self.expander();
-        let mut values: Vec<_> = expander.args(values).iter().flat_map(|value| expander.glob(value)).collect();
         // An earlier step may make the files that a pattern does not match yet.
         if values.is_empty() {
             values.push(Arg::unknown(variable));
@@ -174,7 +155,7 @@ impl Walker<'_> {
         let mut output = Stream::default();
         for value in values {
             self.scope.variables.insert(variable.into(), Rc::new([value]));
-            output.append(self.list(body, &Stream::new(Origin::Computed)));
+            output.append(self.list(body, &Stream::computed()));
         }
         self.scope.variables.remove(variable);
         output
@@ -185,11 +166,21 @@ impl Walker<'_> {
             self.disk.work.spend(PIECE_COST);
             match piece {
                 Piece::Commands(list) | Piece::Backticks { list, .. } => {
-                    let stdin = Stream::new(Origin::Computed);
-                    self.branch(|walker| walker.subshell(|walker| walker.list(list, &stdin)));
+                    let run = |walker: &mut Self| walker.list(list, &Stream::computed());
+                    // PowerShell's brackets share their variables with what is around them.
+                    let output =
+                        self.branch(|walker| if walker.disk.is_posix() { walker.subshell(run) } else { run(walker) });
+                    match listing::names(&output, &mut self.site()).filter(|names| !names.is_empty()) {
+                        Some(names) => self.scope.variables.insert(output_name(list), names.into()),
+                        None => self.scope.variables.remove(&output_name(list)),
+                    };
                 }
                 Piece::Array(items) => self.run_substitutions(items.iter().collect()),
-                Piece::Opaque => self.ledger.may_write_anything(),
+                Piece::VariableOr { fallback, .. } => self.run_substitutions(vec![fallback]),
+                Piece::Opaque => {
+                    self.ledger.may_write_anything();
+                    self.scope.has_unseen_variables = true;
+                }
                 _ => {}
             }
         }
@@ -198,55 +189,92 @@ impl Walker<'_> {
     fn simple(&mut self, words: &[Word], stdin: Stream) -> Stream {
         let command = builtins::assign(words, self.position.step, &mut self.scope, self.disk, &mut self.ledger);
         let args = self.expander().args(command);
+        let leading = &words[..words.len() - command.len()];
+        let assignments = leading.iter().map(|word| self.expander().text(word)).collect();
         let function = args.first().and_then(|name| self.scope.functions.get(&name.text));
-        let Some(function) = function.cloned() else { return self.call(&args, stdin) };
+        let Some(function) = function.cloned() else {
+            return self.call(Inner { args, assignments, stdin, folder: None });
+        };
         let outer = self.scope.variables.insert("@".into(), args[1..].into());
         let output = self.command(&function, stdin);
         self.scope.variables.insert("@".into(), outer.unwrap_or_else(|| Rc::new([Arg::unknown("@")])));
         output
     }
 
-    fn call(&mut self, args: &[Arg], stdin: Stream) -> Stream {
-        let Some(call) = Call::new(args, stdin, self.dialect, &mut self.ledger) else { return Stream::default() };
+    fn call(&mut self, inner: Inner) -> Stream {
+        let Inner { args, assignments, stdin, .. } = inner;
+        let Some(call) = Call::new(&args, stdin, &mut self.ledger) else { return Stream::default() };
         if builtins::run(&call, &mut self.scope, self.disk, &mut self.ledger) {
             return Stream::default();
         }
-        let inner = wrappers::inner(&call, &mut self.ledger);
-        if inner.is_empty() {
+        if matches!(call.name, "eval" | "source" | ".") {
+            return self.in_this_shell(call);
+        }
+        if let Some(script) = scripts::of(&call, &self.site()) {
+            return self.subshell(|walker| {
+                walker.scope.start_script(&assignments, &script.args);
+                walker.script(&script)
+            });
+        }
+        let wrapped = wrappers::inner(&call, &mut self.site());
+        if wrapped.is_empty() {
             return programs::run(call, &mut self.site());
         }
         let mut output = Stream::default();
-        for inner in inner {
-            output.append(self.deeper(|walker| walker.subshell(|walker| walker.inner(inner))));
+        for mut inner in wrapped {
+            inner.assignments.splice(..0, assignments.iter().cloned());
+            self.disk
+                .work
+                .spend(inner.args.iter().chain(&inner.assignments).map(|arg| PIECE_COST + arg.text.len()).sum());
+            output.append(self.subshell(|walker| {
+                if let Some(folder) = &inner.folder {
+                    walker.scope.cwd = walker.site().locate(folder);
+                }
+                walker.deeper(|walker| walker.call(inner))
+            }));
         }
         output
     }
 
-    fn inner(&mut self, inner: Inner) -> Stream {
-        match inner {
-            Inner::Program { args, folder, stdin } => {
-                let args_cost: usize = args.iter().map(|arg| PIECE_COST + arg.text.len()).sum();
-                self.disk.work.spend(stdin.weight() + args_cost);
-                if let Some(folder) = folder {
-                    self.scope.cwd = self.disk.locate(&self.scope.cwd, &folder);
-                }
-                self.call(&args, stdin)
-            }
-            Inner::Script { text, args } if self.disk.work.spend(PARSE_COST * text.len()) => {
-                self.scope.variables.insert("@".into(), args.into());
-                let outer = self.first_step;
-                self.first_step = self.position.step.wrapping_mul(syntax::MAX_TOKENS + 1);
-                let output = self.script(&text, &Stream::new(Origin::Computed));
-                self.first_step = outer;
-                Stream { heredoc: None, ..output }
-            }
-            Inner::Script { .. } => Stream::default(),
+    /// What `eval` or `source` runs may set any variable, unless all of its text is known.
+    fn in_this_shell(&mut self, call: Call) -> Stream {
+        let grammar = self.disk.grammar.get();
+        let script = match call.name {
+            "eval" => Some(scripts::joined(call.args, grammar)),
+            _ => scripts::in_file(call.args, Some(grammar), &self.site()),
+        };
+        self.scope.has_unseen_variables |= script.is_none() || !call.args.iter().all(Arg::is_known);
+        match script {
+            Some(script) => self.script(&script),
+            None => programs::run(call, &mut self.site()),
         }
+    }
+
+    fn script(&mut self, script: &Script) -> Stream {
+        self.ledger.may_write();
+        self.disk.work.spend(PARSE_COST * script.text.len());
+        let outer = (self.first_step, self.disk.grammar.replace(script.grammar));
+        self.first_step = self.position.step.wrapping_mul(syntax::MAX_TOKENS + 1);
+        let output = self.deeper(|walker| {
+            let output = walker.text(&script.text, script.grammar);
+            Stream { heredoc: None, ..output }
+        });
+        self.first_step = outer.0;
+        self.disk.grammar.set(outer.1);
+        output
+    }
+
+    /// A shell's traps run as it ends, with the variables that it has by then.
+    fn leave_shell(&mut self) {
+        for trap in std::mem::take(&mut self.scope.traps) {
+            self.script(&scripts::joined(&[trap], Grammar::Posix));
+        }
+        self.ledger.hints.outlives |= self.scope.has_jobs;
     }
 
     fn deeper(&mut self, run: impl FnOnce(&mut Self) -> Stream) -> Stream {
         if self.depth >= MAX_DEPTH || !self.disk.work.spend(COMMAND_COST) {
-            self.give_up();
+            self.ledger.may_undo_anything();
             return Stream::default();
         }
         let outer = self.position;
@@ -260,8 +288,9 @@ impl Walker<'_> {
     fn subshell(&mut self, run: impl FnOnce(&mut Self) -> Stream) -> Stream {
         let Some(outer) = self.copy_scope() else { return Stream::default() };
         self.scope.has_jobs = false;
+        self.scope.traps.clear();
         let output = run(self);
-        self.ledger.hints.outlives |= self.scope.has_jobs;
+        self.leave_shell();
         self.scope = outer;
         output
     }

@@ -136,7 +136,8 @@ fn unswept(sweeps: &Sweeps, name: &Name) -> Vec<(FilePath, Intent)> {
 /// `None` for what is not kept at all.
 fn worth(watcher: &Watcher<'_>, sweeps: &Sweeps, path: &FilePath, is_folder: bool, intent: Intent) -> Option<Worth> {
     let location = path.to_path();
-    let can_reach_into_folder = matches!(intent, Intent::Remove | Intent::Move | Intent::Overwrite | Intent::Git);
+    let can_reach_into_folder =
+        matches!(intent, Intent::Remove | Intent::Move | Intent::Overwrite | Intent::Git | Intent::Mention);
     if is_folder && !can_reach_into_folder {
         return None;
     }
@@ -160,7 +161,9 @@ fn is_output(folder: &Path) -> bool {
 }
 
 fn is_within_output(path: &Path) -> bool {
-    path.ancestors().skip(1).take_while(|folder| !locate::holds_home(folder)).any(is_output)
+    let is_cached = |home: &Path| [".cache", "Library/Caches"].iter().any(|cache| path.starts_with(home.join(cache)));
+    locate::home().is_some_and(is_cached)
+        || path.ancestors().skip(1).take_while(|folder| !locate::holds_home(folder)).any(is_output)
 }
 
 /// Stops at `most` entries.

@@ -15,7 +15,13 @@ fn is_in_private_folder(path: &Path) -> bool {
         return is_of_programs(inside);
     }
     let mut below_home = path.ancestors().take_while(|folder| *folder != home);
-    below_home.any(|folder| os::stat(folder).is_ok_and(|stat| stat.is_folder() && is_private(stat.mode)))
+    let shuts_others_out = |folder| os::stat(folder).is_ok_and(|stat| stat.is_folder() && is_private(stat.mode));
+    below_home.any(|folder| !(cfg!(target_os = "macos") && is_for_documents(folder, home)) && shuts_others_out(folder))
+}
+
+/// macOS makes these folders with mode 0700, so there the mode says nothing of what is in them.
+fn is_for_documents(folder: &Path, home: &Path) -> bool {
+    ["Desktop", "Documents", "Downloads", "Movies", "Music", "Pictures"].iter().any(|name| folder == home.join(name))
 }
 
 /// All of a Windows profile shuts others out, so what counts there is where programs keep their keys and settings.

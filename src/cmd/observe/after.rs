@@ -5,14 +5,14 @@ use std::time::Duration;
 use super::changes::Search;
 use super::observer::Observer;
 use super::recheck::Extent;
-use super::{claims, command, space, targets};
+use super::{claims, command, registration, space, targets};
 use crate::host::{file, path};
 use crate::model::call::{Pending, Prediction, Reach};
 use crate::model::change::Request;
 use crate::model::coverage::Gap;
 use crate::model::event::{Action, Call, Ending, Event};
 use crate::model::file::MAX_FILE;
-use crate::model::hints::Hints;
+use crate::model::hints::{Heredoc, Hints};
 use crate::model::text::Text;
 use crate::rules::facts::{Facts, Target};
 use crate::store::tracked;
@@ -60,7 +60,7 @@ pub fn observe<'a>(
 
 /// A subagent's prompts are no turns.
 fn is_of_earlier_turn(call: &Pending, event: &Event<'_>) -> bool {
-    call.may_overlap && !event.is_of_subagent() && call.caller.turn.id != event.prompt
+    call.may_overlap && !event.is_of_subagent() && !event.prompt.is_empty() && call.caller.turn.id != event.prompt
 }
 
 fn observe_command(
@@ -113,8 +113,13 @@ fn written_heredocs(hints: &Hints, pending: &Pending, ending: &Ending<'_>) -> Ve
     if ending.failed || ending.is_status_unknown || ending.task.is_some() {
         return Vec::new();
     }
-    let is_target = |request: &Request<'_>| pending.targets().any(|target| target.path == targets::path_of(request));
-    hints.heredocs.iter().map(command::request).filter(is_target).collect()
+    let comparable = |heredoc: &Heredoc| {
+        let request = command::request(heredoc);
+        let target = pending.targets().find(|target| target.path == targets::path_of(&request))?;
+        // What an append should leave is not known without a copy of what it found.
+        (!heredoc.appends || target.no_copy.is_none()).then_some(request)
+    };
+    hints.heredocs.iter().filter_map(comparable).collect()
 }
 
 fn add_targets<'a>(
@@ -149,5 +154,10 @@ fn gather_changes(observer: &Observer<'_>, mut search: Search<'_>, pending: Pend
     // Another call may be what has come between the write and this look.
     search.settles = !facts.targets.iter().all(is_as_predicted);
     facts.call = Some(pending);
-    observer.gather_changes(&search, facts)
+    let sweeps = observer.gather_changes(&search, facts);
+    let unregistered = registration::unregistered(observer, facts);
+    if let Some(call) = &mut facts.call {
+        call.stakes.unregistered = unregistered;
+    }
+    sweeps
 }

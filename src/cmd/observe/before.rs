@@ -2,7 +2,7 @@
 
 use super::observer::Observer;
 use super::recheck::Extent;
-use super::{claims, command, space, targets};
+use super::{claims, command, registration, space, stakes, targets};
 use crate::cmd::invocation::now;
 use crate::model::call::{Pending, Reach};
 use crate::model::change::{Change, Request};
@@ -20,6 +20,7 @@ struct FirstChange<'a> {
     request: Request<'a>,
     /// The call does nothing more to the file, which can therefore be compared with the request afterwards.
     is_final: bool,
+    appends: bool,
 }
 
 pub fn observe<'a>(observer: &Observer<'a>, call: &'a Call<'a>, facts: &mut Facts<'a>) -> Sweeps {
@@ -48,17 +49,21 @@ pub fn observe<'a>(observer: &Observer<'a>, call: &'a Call<'a>, facts: &mut Fact
         (None, _) => return observer.gather_changes(&search, facts),
     };
     search.settles = true;
-    if let Some(hints) = hints.as_ref().filter(|hints| !hints.only_reads) {
+    let writer = hints.as_ref().filter(|hints| !hints.only_reads);
+    let mut names = Vec::new();
+    if let Some(hints) = writer {
+        watcher.allow_time();
         search.roots = command::trees(invocation, hints, &pending.cwd);
-        search.names = &pending.names;
         search.recheck.get_or_insert(Extent::Recent);
+        (pending.stakes, names) = stakes::gather(invocation, &call.action, &event.cwd, hints, &pending, &search.roots);
     }
+    search.names = &names;
     let sweeps = observer.gather_changes(&search, facts);
 
-    if !pending.names.is_empty() {
-        watcher.allow_time();
-        let kept = named::keep(watcher, &sweeps, &pending.names);
+    if writer.is_some() {
+        let kept = named::keep(watcher, &sweeps, &names);
         pending.snapshots = kept.snapshots;
+        pending.snapshots.extend(registration::snapshots(observer, &sweeps, &pending.snapshots));
         pending.listed = kept.listed;
         facts.unkept.extend(kept.unkept);
     }
@@ -79,10 +84,19 @@ pub fn observe<'a>(observer: &Observer<'a>, call: &'a Call<'a>, facts: &mut Fact
 /// A file tool's requests, or a command's heredocs.
 fn first_changes<'a>(call: &Call<'a>, hints: Option<&Hints>) -> Vec<FirstChange<'a>> {
     if let Action::Edit(requests) = &call.action {
-        return requests.iter().map(|request| FirstChange { request: request.clone(), is_final: true }).collect();
+        return requests
+            .iter()
+            .map(|request| FirstChange { request: request.clone(), is_final: true, appends: false })
+            .collect();
     }
     let heredocs = hints.iter().flat_map(|hints| &hints.heredocs).filter(|heredoc| heredoc.is_first);
-    heredocs.map(|heredoc| FirstChange { request: command::request(heredoc), is_final: heredoc.is_final }).collect()
+    heredocs
+        .map(|heredoc| FirstChange {
+            request: command::request(heredoc),
+            is_final: heredoc.is_final,
+            appends: heredoc.appends,
+        })
+        .collect()
 }
 
 fn add_targets<'a>(
@@ -96,11 +110,15 @@ fn add_targets<'a>(
     if changes.len() > 1 {
         watcher.allow_time();
     }
-    for FirstChange { request, is_final } in changes {
+    for FirstChange { request, is_final, appends } in changes {
         if invocation.ignores(&request.path) {
             continue;
         }
         let (mut target, snapshot) = targets::before(watcher, request);
+        // An append keeps bytes that are no text, which the guards would take for lost.
+        if appends && target.disk.bytes().is_some_and(|bytes| str::from_utf8(bytes).is_err()) {
+            continue;
+        }
         let exists = snapshot.state.is_some();
         if exists && matches!(target.request.change, Change::Write(_)) {
             facts.tracked.extend(tracked::load(&invocation.state, [&target.path]));

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::cmd::invocation::Invocation;
-use crate::host::{env, path};
+use crate::host::{env, file, path};
 use crate::model::call::{Name, Pending, Reach};
 use crate::model::change::{Change, Expected, Request};
 use crate::model::event::Action;
@@ -17,15 +17,9 @@ use crate::worktree::locate::{self, Checkout};
 /// `None` for any other call.
 pub fn hints(action: &Action<'_>, cwd: &Path) -> Option<Hints> {
     match action {
-        Action::Shell(command, dialect) => Some(shell::hints(command, *dialect, cwd, &Surroundings)),
+        Action::Shell(command, dialect) => Some(shell::hints(command, *dialect, cwd, &Surroundings { trees: &[] })),
         Action::Unknown(paths) => {
-            let mention = |path: &PathBuf| Named {
-                path: path.clone(),
-                intent: Intent::Mention,
-                step: 0,
-                may_leave_nothing: false,
-                is_read_too: false,
-            };
+            let mention = |path: &PathBuf| Named::new(path.clone(), Intent::Mention);
             Some(Hints { named: paths.iter().filter(|path| path.is_file()).map(mention).collect(), ..Hints::default() })
         }
         _ => None,
@@ -56,7 +50,7 @@ fn transient_trees(hints: &Hints, turn: &Turn) -> Vec<FilePath> {
 }
 
 /// A symlink is named itself. So is what it leads to, unless it is only removed or moved.
-fn names(named: &Named) -> Vec<Name> {
+pub fn names(named: &Named) -> Vec<Name> {
     let Named { intent, step, may_leave_nothing, is_read_too, .. } = *named;
     let name = |path| Name { path, intent, step, may_leave_nothing, is_read_too };
     let mut names = vec![name(path::unfollowed(&named.path))];
@@ -81,14 +75,22 @@ pub fn trees(invocation: &Invocation, hints: &Hints, cwd: &FilePath) -> Vec<File
 
 /// A heredoc as the Write that it amounts to.
 pub fn request(heredoc: &Heredoc) -> Request<'static> {
-    fn apply<'a>(_: &'a Text<'a>, change: &'a Change<'a>) -> Option<Expected<'a>> {
+    fn replace<'a>(_: &'a Text<'a>, change: &'a Change<'a>) -> Option<Expected<'a>> {
         let Change::Write(content) = change else { return None };
         Some(Expected::whole(Text::of(content).body))
     }
+    fn append<'a>(earlier: &'a Text<'a>, change: &'a Change<'a>) -> Option<Expected<'a>> {
+        let Change::Write(content) = change else { return None };
+        Some(Expected::whole([&*earlier.body, &Text::of(content).body].concat().into()))
+    }
+    let apply = if heredoc.appends { append } else { replace };
     Request { path: heredoc.path.clone(), source: None, change: Change::Write(heredoc.content.clone().into()), apply }
 }
 
-struct Surroundings;
+pub struct Surroundings<'a> {
+    /// Those that are swept for the call.
+    pub trees: &'a [FilePath],
+}
 
 fn entry(kind: std::fs::FileType) -> Entry {
     if kind.is_file() {
@@ -100,7 +102,7 @@ fn entry(kind: std::fs::FileType) -> Entry {
     }
 }
 
-impl shell::World for Surroundings {
+impl shell::World for Surroundings<'_> {
     fn variable(&self, name: &str) -> Option<String> {
         env::variable(name)
     }
@@ -113,5 +115,19 @@ impl shell::World for Surroundings {
         let named =
             |found: std::fs::DirEntry| Some((found.file_name().into_string().ok()?, entry(found.file_type().ok()?)));
         folder.read_dir().into_iter().flatten().flatten().take(most).filter_map(named).collect()
+    }
+
+    fn text(&self, file: &Path, most: u64) -> Option<String> {
+        let bytes = file::read(file, most).ok().filter(|bytes| !bytes.contains(&0))?;
+        Some(Text::decode(&bytes).body.into_owned())
+    }
+
+    fn link_target(&self, link: &Path) -> Option<PathBuf> {
+        link.is_symlink().then(|| file::real_path(link))
+    }
+
+    fn is_watched(&self, folder: &Path) -> bool {
+        let folder = path::followed(folder);
+        self.trees.iter().any(|root| folder.is_within(root))
     }
 }

@@ -10,7 +10,9 @@ mod lookup;
 mod observer;
 mod others;
 mod recheck;
+mod registration;
 pub mod space;
+mod stakes;
 mod targets;
 
 use std::fs::File;

@@ -4,12 +4,14 @@ mod findings;
 pub mod guard;
 mod low_space;
 
+use foldhash::HashSet;
+
 use self::findings::Findings;
 use self::guard::unread;
-use super::book;
 use super::case::Case;
 use super::facts::{Recall, Target};
 use super::wording::list;
+use super::{beyond, book};
 use crate::model::call::{Pending, Reach};
 use crate::model::change::Change;
 use crate::model::coverage::Unkept;
@@ -36,7 +38,11 @@ pub fn decide(case: &Case<'_>, decision: &mut Decision, call: &Call<'_>) {
     for target in &case.targets {
         findings.extend(inspect(case, pending, target).into_iter().map(|finding| (target.path.clone(), finding)));
     }
-    findings.extend(no_copy(case, pending));
+    // The user's answer settles all that cannot be kept.
+    if !beyond::ask(case, decision, pending) {
+        findings.extend(no_copy(case, pending));
+        findings.extend(beyond::forced_push(pending).map(|finding| (pending.cwd.clone(), finding)));
+    }
     let findings = Findings::sort(findings, case.policy, || recall_block(case, decision, call));
     for (_, finding) in &findings.blocks {
         case.say(decision, Voice::Block, finding);
@@ -88,17 +94,18 @@ fn unkept_removals(case: &Case<'_>, call: &Pending) -> Vec<Unkept> {
 
 /// What the call names in order to remove or overwrite it, and that cannot be kept.
 fn no_copy(case: &Case<'_>, call: &Pending) -> Option<(FilePath, Finding)> {
-    let intents: foldhash::HashMap<&str, Intent> =
-        call.names.iter().map(|name| (name.path.as_str(), name.intent)).collect();
+    let removals = call.names.iter().filter(|name| name.intent == Intent::Remove);
+    let removed: HashSet<&str> =
+        removals.map(|name| &name.path).chain(&call.stakes.found_removals).map(FilePath::as_str).collect();
+    let overwrites = call.names.iter().filter(|name| name.intent.replaces() || name.intent == Intent::Git);
+    let overwritten: HashSet<&str> = overwrites.map(|name| name.path.as_str()).collect();
     let is_lost = |unkept: &&Unkept| {
-        let own = intents.get(unkept.path.as_str());
-        let is_removed = unkept.path.ancestors().any(|path| intents.get(path) == Some(&Intent::Remove));
-        let is_overwritten = own
-            .is_some_and(|intent| matches!(intent, Intent::Overwrite | Intent::Generate | Intent::Empty | Intent::Git));
+        let is_removed = unkept.path.ancestors().any(|path| removed.contains(path));
         match unkept.why {
             NoCopy::Off => false,
-            NoCopy::Private | NoCopy::Unreadable => is_removed,
-            _ => unkept.size > 0 && (is_removed || is_overwritten),
+            // The size of what cannot be read is not known.
+            NoCopy::Unreadable => is_removed,
+            _ => unkept.size > 0 && (is_removed || overwritten.contains(unkept.path.as_str())),
         }
     };
     let removals = unkept_removals(case, call);

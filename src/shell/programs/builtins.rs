@@ -2,22 +2,25 @@
 
 use super::{Call, powershell};
 use crate::model::words::among;
-use crate::shell::Dialect;
 use crate::shell::arg::{Arg, Options};
 use crate::shell::disk::Disk;
 use crate::shell::expand::Expander;
-use crate::shell::ledger::Ledger;
+use crate::shell::ledger::{self, Ledger};
 use crate::shell::location::Location;
 use crate::shell::scope::{Scope, steers_programs};
-use crate::shell::syntax::Word;
+use crate::shell::syntax::{Chain, Piece, Word};
 
 /// Variables that may be set for one program without changing what it writes.
 const HARMLESS_VARIABLES: &str = "IFS LANG LC_ALL LC_COLLATE LC_CTYPE NO_COLOR TZ";
+
+/// `[[` and `case` are parsed as `:`, and PowerShell's conditions as `Write-Output`.
+const TESTS: &str = "[ test : test-path write-output";
 
 /// Carries out the assignments of a simple command, and returns the words that call a program.
 pub fn assign<'w>(words: &'w [Word], step: u32, scope: &mut Scope, disk: &Disk, ledger: &mut Ledger) -> &'w [Word] {
     let leading = words.iter().take_while(|word| word.assigned_name().is_some()).count();
     let (assignments, command) = words.split_at(leading);
+    heed_tests(command, scope, disk);
     match command.first().map(Word::bare) {
         None => {}
         Some(Some("export" | "local" | "declare" | "typeset" | "readonly")) => ledger.may_write(),
@@ -38,6 +41,37 @@ pub fn assign<'w>(words: &'w [Word], step: u32, scope: &mut Scope, disk: &Disk, 
     &[]
 }
 
+/// A script that tests a variable is taken to go on only if that is set.
+fn heed_tests(command: &[Word], scope: &mut Scope, disk: &Disk) {
+    let is_test = command.first().and_then(Word::bare).is_none_or(|name| among(TESTS, &name.to_ascii_lowercase()));
+    for word in command.iter().filter(|_| is_test) {
+        let mut pieces = word.0.iter().filter(|piece| !matches!(piece, Piece::Quoted(text) if text.is_empty()));
+        match (pieces.next_back(), pieces.next()) {
+            (Some(Piece::Variable { name, .. }), _) if name == "#" && scope.value("@", disk).is_empty() => {
+                scope.forget("@")
+            }
+            // In PowerShell's `[string]$name`, the type comes first.
+            (Some(Piece::Variable { name, .. } | Piece::VariableOr { name, .. }), before)
+                if before.is_none_or(|piece| matches!(piece, Piece::Bare(text) if text.starts_with('[')))
+                    && scope.value(name, disk).iter().all(|value| value.text.is_empty()) =>
+            {
+                scope.forget(name);
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The variable of a `read` that takes whole lines.
+pub fn variable_of_read(chain: &Chain) -> Option<&str> {
+    let command = chain.pipelines.first()?.commands.first()?;
+    let mut words = command.words().into_iter().filter_map(Word::bare).filter(|word| !word.contains(['=', '-']));
+    match (words.next()?, words.next()?, words.next()) {
+        ("read", variable, None) => Some(variable),
+        _ => None,
+    }
+}
+
 /// A variable that is set twice has a value that depends on the way taken, and a wrong guess could hide an option.
 pub fn check_assignment(name: &str, scope: &Scope, disk: &Disk, ledger: &mut Ledger) {
     if scope.variables.contains_key(name) || steers_programs(name, disk) {
@@ -47,7 +81,7 @@ pub fn check_assignment(name: &str, scope: &Scope, disk: &Disk, ledger: &mut Led
 
 /// False if the call is of something else.
 pub fn run(call: &Call, scope: &mut Scope, disk: &Disk, ledger: &mut Ledger) -> bool {
-    let name = if call.dialect == Dialect::PowerShell { powershell::as_builtin(call.name) } else { call.name };
+    let name = if disk.is_posix() { call.name } else { powershell::as_builtin(call.name) };
     let operands = || Options::parse(call.args, "").operands;
     match name {
         "cd" | "pushd" => {
@@ -55,7 +89,9 @@ pub fn run(call: &Call, scope: &mut Scope, disk: &Disk, ledger: &mut Ledger) -> 
             if name == "pushd" {
                 scope.pushed.push(scope.cwd.clone());
             }
-            ledger.enter(&folder);
+            if let Some(path) = folder.path() {
+                ledger::add(&mut ledger.hints.entered, path.to_owned());
+            }
             scope.enter(folder);
         }
         "popd" => {
@@ -69,16 +105,26 @@ pub fn run(call: &Call, scope: &mut Scope, disk: &Disk, ledger: &mut Ledger) -> 
                 }
                 check_assignment(&variable.text, scope, disk, ledger);
                 scope.forget(&variable.text);
+                if name == "unset" && disk.is_wary {
+                    scope.variables.insert(variable.text.clone(), [Arg::literal("")].into());
+                }
             }
         }
         "shift" => scope.forget("@"),
         "wait" => scope.has_jobs &= !call.args.is_empty(),
         "exit" | "return" => ledger.may_have_exited |= call.args.first().is_none_or(|status| status.text == "0"),
         "trap" => {
-            ledger.may_write_anything();
-            ledger.may_undo = true;
+            ledger.may_undo_anything();
+            scope.traps.extend(operands().first().copied().filter(|_| disk.is_wary).cloned());
         }
-        _ => return false,
+        _ => {
+            let options = Options::parse(if name == "set" { call.args } else { &[] }, "o");
+            scope.stops_at_unset |= options.has("u") || options.values("o").any(|value| value.text == "nounset");
+            scope.has_unseen_variables |=
+                options.before_dashes.is_some() || among("getopts mapfile readarray let", name);
+            scope.has_unseen_variables |= name == "printf" && call.args.first().is_some_and(|arg| arg.text == "-v");
+            return false;
+        }
     }
     true
 }

@@ -2,9 +2,8 @@
 
 use super::sed::{self, Command};
 use super::{Call, unknown};
-use crate::model::hints::Intent;
+use crate::model::hints::{Intent, Named};
 use crate::shell::arg::{Arg, Options};
-use crate::shell::ledger::Change;
 use crate::shell::site::Site;
 use crate::shell::stream::{Origin, Stream};
 
@@ -93,12 +92,12 @@ fn deletes_lines(script: &str) -> bool {
     sed::parse(script).is_some_and(|commands| commands.iter().any(|command| matches!(command, Command::Delete { .. })))
 }
 
-fn filter(call: Call, script: &str, files: &[&Arg], site: &Site) -> Stream {
+fn filter(call: Call, script: &str, files: &[&Arg], site: &mut Site) -> Stream {
     site.disk.work.spend(SCRIPT_COST * script.len());
     let origin = if sed::intent(script) == Intent::Edit { Origin::Edited } else { Origin::Computed };
-    let mut output = call.input(files, site).filtered(origin);
-    output.may_be_empty |= deletes_lines(script);
-    output
+    let input = call.input(files, site);
+    // A script may turn a name into any other.
+    Stream { may_be_empty: input.may_be_empty || deletes_lines(script), listing: None, ..input.filtered(origin) }
 }
 
 /// Unless `backup` is empty, each file's earlier content is kept under that suffix.
@@ -107,13 +106,13 @@ fn edit_in_place(script: &str, files: &[&Arg], backup: &str, site: &mut Site) ->
     site.disk.work.spend(SCRIPT_COST * script.len());
     site.ledger.may_undo |= reverses_earlier_edit(script, site);
     let intent = sed::intent(script);
-    let change = Change { may_leave_nothing: deletes_lines(script), ..site.change_of(intent) };
+    let change = Named { may_leave_nothing: deletes_lines(script), ..site.change_of(intent) };
     for name in site.glob(files) {
         let file = site.locate(&name);
         if site.disk.work.is_spent() || site.is_folder(&file) {
             continue;
         }
-        site.ledger.change(&file, change);
+        site.ledger.change(&file, change.clone());
         if !backup.is_empty() && !backup.contains('*') {
             site.change(&[&name.derive(format!("{}{backup}", name.text))], Intent::Overwrite);
         }

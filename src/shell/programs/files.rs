@@ -8,7 +8,7 @@ use crate::model::path::file_name;
 use crate::shell::arg::{Arg, Form, Options};
 use crate::shell::location::{Location, is_sink};
 use crate::shell::site::Site;
-use crate::shell::stream::{Mode, Origin, Source, Stream};
+use crate::shell::stream::{Mode, Origin, Stream};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Transfer {
@@ -48,9 +48,12 @@ fn remove(options: &Options, site: &mut Site) {
     for operand in &options.operands {
         // Without `-r`, a pattern leaves folders alone. A folder that is named in full may be a symlink.
         let spares_folders = !is_recursive && operand.form != Form::Literal;
-        for file in site.files(&[operand]) {
+        for name in site.glob(&[operand]) {
+            let file = site.locate(&name);
             if !(spares_folders && site.is_folder(&file)) {
-                site.ledger.change(&file, site.change_of(Intent::Remove));
+                // A slash at the end leads through a symlink.
+                let target = if is_recursive && name.text.ends_with('/') { site.disk.link_target(&file) } else { None };
+                site.name(&target.unwrap_or(file), Intent::Remove);
             }
         }
     }
@@ -59,7 +62,7 @@ fn remove(options: &Options, site: &mut Site) {
 fn touch(names: &[&Arg], site: &mut Site) {
     for file in site.files(names) {
         if !site.is_folder(&file) {
-            site.ledger.name(&file, site.change_of(Intent::Mention));
+            site.name(&file, Intent::Mention);
         }
     }
 }
@@ -111,8 +114,7 @@ pub fn transfer(sources: &[Arg], destination: &Arg, how: Transfer, site: &mut Si
             // `cp -r a/. b` replaces only those entries of `b` that `a` has too.
             "." | ".." => {
                 for (name, _) in site.disk.list(&site.locate(source), &site.disk.entries) {
-                    site.ledger
-                        .change(&site.disk.locate(&target, &Arg::literal(name)), site.change_of(Intent::Overwrite));
+                    site.name(&site.disk.locate(&target, &Arg::literal(name)), Intent::Overwrite);
                 }
             }
             name => transfer_one(source, site.disk.locate(&target, &source.derive(name)), how, site),
@@ -123,10 +125,9 @@ pub fn transfer(sources: &[Arg], destination: &Arg, how: Transfer, site: &mut Si
 fn transfer_one(source: &Arg, destination: Location, how: Transfer, site: &mut Site) {
     let from = site.locate(source);
     let origin = if source.text == "/dev/null" { Origin::Nothing } else { Origin::Given };
-    let mut content = site.content(&from).unwrap_or_else(|| Stream::new(origin));
+    let content = site.content(&from, origin);
     if how == Transfer::Move {
-        site.ledger.change(&from, site.change_of(Intent::Move));
+        site.name(&from, Intent::Move);
     }
-    content.sources.push(Source::closed(from));
     site.store(destination, &content, Mode::Replace);
 }

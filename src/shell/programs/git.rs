@@ -4,8 +4,9 @@ use super::files::{self, Transfer};
 use crate::model::hints::{GitUse, Intent};
 use crate::model::words::among;
 use crate::shell::arg::{Arg, Form, Options, may_have_option};
+use crate::shell::ledger;
 use crate::shell::site::Site;
-use crate::shell::stream::{Origin, Stream};
+use crate::shell::stream::Stream;
 
 const READING_COMMANDS: &str = "blame cat-file check-ignore cherry count-objects describe diff diff-index diff-tree \
     for-each-ref grep log ls-files ls-tree merge-base name-rev range-diff rev-list rev-parse shortlog show show-ref \
@@ -19,21 +20,24 @@ pub fn git(args: &[Arg], site: &mut Site) -> Stream {
     let (global, rest) = Options::leading(args, "C c git-dir work-tree");
     for folder in global.values("C work-tree") {
         site.cwd = site.locate(folder);
-        site.ledger.enter(&site.cwd);
+        if let Some(path) = site.cwd.path() {
+            ledger::add(&mut site.ledger.hints.entered, path.to_owned());
+        }
     }
     if !global.has_only("C P no-pager no-optional-locks version") {
         site.ledger.may_write_anything();
     }
-    let Some((command, args)) = rest.split_first() else { return Stream::new(Origin::Computed) };
+    let Some((command, args)) = rest.split_first() else { return Stream::computed() };
     if !only_reads(&command.text, args) {
         site.ledger.may_write();
+        site.ledger.forces_push |= command.text == "push" && is_forced(args);
         match change(&command.text, args, site) {
             GitUse::None => {}
             git => site.ledger.use_git(git),
         }
     }
     let searches = among("diff grep ls-files status", &command.text);
-    Stream { may_be_empty: searches, ..Stream::new(Origin::Computed) }
+    Stream { may_be_empty: searches, ..Stream::computed() }
 }
 
 fn only_reads(command: &str, args: &[Arg]) -> bool {
@@ -53,6 +57,13 @@ fn only_reads(command: &str, args: &[Arg]) -> bool {
         ("worktree", "list") | ("remote", "" | "get-url") | ("reflog", "" | "show") => true,
         _ => among(READING_COMMANDS, command),
     }
+}
+
+/// Whether a push may drop commits that were never fetched. `--force` and `+` override a lease.
+fn is_forced(args: &[Arg]) -> bool {
+    let options = Options::parse(args, "o push-option repo");
+    let has_plus = options.operands.iter().any(|refspec| refspec.text.starts_with('+'));
+    (options.has("f force mirror") || has_plus) && !options.has("n dry-run")
 }
 
 /// Names the files of a command that does more than read.
@@ -129,5 +140,5 @@ pub fn gh(args: &[Arg], site: &mut Site) -> Stream {
         ("api", _) if !may_have_option(args, "XfF", "method field raw-field input cache") => {}
         _ => site.ledger.may_write_anything(),
     }
-    Stream::new(Origin::Computed)
+    Stream::computed()
 }

@@ -1,20 +1,25 @@
 //! What a call of one program means. A program that is not listed may write anything.
 
 pub mod builtins;
+mod cmdlets;
 mod editors;
 mod files;
+mod find;
 mod git;
+pub mod listing;
+mod mirrors;
 mod powershell;
 mod readers;
+pub mod scripts;
 mod sed;
 mod unknown;
 pub mod wrappers;
 
-use super::Dialect;
 use super::arg::Arg;
 use super::ledger::Ledger;
 use super::site::Site;
 use super::stream::{Origin, Stream};
+use crate::model::hints::Intent;
 
 pub struct Call<'a> {
     /// The program's plain name. Empty if it is unknown, or could be any program.
@@ -23,14 +28,17 @@ pub struct Call<'a> {
     pub program: &'a Arg,
     pub args: &'a [Arg],
     pub stdin: Stream,
-    pub dialect: Dialect,
 }
 
 impl<'a> Call<'a> {
     /// None if there is no program.
-    pub fn new(words: &'a [Arg], stdin: Stream, dialect: Dialect, ledger: &mut Ledger) -> Option<Self> {
+    pub fn new(words: &'a [Arg], stdin: Stream, ledger: &mut Ledger) -> Option<Self> {
         let (program, args) = words.split_first()?;
         let name = match program.text.rsplit_once('/') {
+            None if let Some(name) = program.text.strip_suffix(".exe") => {
+                ledger.may_write_anything();
+                name
+            }
             None if program.is_known() => &program.text,
             // `/bin/rm` very likely means what `rm` means, but that is not sure enough to count as only reading.
             Some((folder, name)) if folder.starts_with('/') && folder.ends_with("/bin") => {
@@ -39,11 +47,11 @@ impl<'a> Call<'a> {
             }
             _ => "",
         };
-        Some(Self { name, program, args, stdin, dialect })
+        Some(Self { name, program, args, stdin })
     }
 
     /// The lines of these files, or of standard input if there are none.
-    fn input(self, files: &[&Arg], site: &Site) -> Stream {
+    fn input(self, files: &[&Arg], site: &mut Site) -> Stream {
         match files {
             [] => self.stdin,
             [only] if only.text == "-" => self.stdin,
@@ -54,17 +62,39 @@ impl<'a> Call<'a> {
 
 /// Notes what the call does, and returns its output.
 pub fn run(call: Call, site: &mut Site) -> Stream {
-    match (call.name, call.dialect) {
-        ("git", _) => git::git(call.args, site),
-        ("gh", _) => git::gh(call.args, site),
-        (name, Dialect::PowerShell) if name != "rg" => powershell::run(call, site),
-        ("sed" | "gsed", _) => editors::sed(call, site),
-        ("awk" | "gawk" | "mawk", _) => editors::awk(call, site),
-        ("jq", _) => editors::jq(call, site),
-        ("perl" | "ruby" | "yq" | "sd", _) => editors::one_liner(call, site),
-        ("tee" | "sponge", _) => files::tee(call, site),
+    let listing = listing::of(&call, site);
+    let output = effects(call, site);
+    if listing.is_some() { Stream { listing, ..output } } else { output }
+}
+
+fn effects(call: Call, site: &mut Site) -> Stream {
+    match call.name {
+        "git" => git::git(call.args, site),
+        "gh" => git::gh(call.args, site),
+        _ if site.disk.is_wary && run_hazard(&call, site) => Stream::computed(),
+        name if !site.disk.is_posix() && name != "rg" => powershell::run(call, site),
+        "sed" | "gsed" => editors::sed(call, site),
+        "awk" | "gawk" | "mawk" => editors::awk(call, site),
+        "jq" => editors::jq(call, site),
+        "perl" | "ruby" | "yq" | "sd" => editors::one_liner(call, site),
+        "tee" | "sponge" => files::tee(call, site),
         _ if readers::only_reads(call.name, call.args) => readers::output(call, site),
         _ if files::run(&call, site) => Stream::new(Origin::Given),
         _ => unknown::run(call, site),
     }
+}
+
+/// Programs whose targets serve only for keeping and asking. False if the call is of something else.
+fn run_hazard(call: &Call, site: &mut Site) -> bool {
+    match call.name.to_ascii_lowercase().as_str() {
+        "rsync" => mirrors::rsync(call.args, site),
+        "robocopy" => mirrors::robocopy(call.args, site),
+        "dd" => {
+            let output = call.args.iter().find_map(|arg| Some(arg.derive(arg.text.strip_prefix("of=")?)));
+            site.change(&Vec::from_iter(&output), Intent::Overwrite);
+        }
+        name if name.starts_with("mkfs") => site.change(&Vec::from_iter(call.args.last()), Intent::Overwrite),
+        _ => return false,
+    }
+    true
 }

@@ -1,11 +1,11 @@
 //! PowerShell's common commands, under their names and their aliases.
 
+use super::cmdlets::{Parameters, with_wildcards};
 use super::files::{self, Transfer};
-use super::{Call, readers, unknown};
+use super::{Call, listing, readers, unknown};
 use crate::model::hints::Intent;
 use crate::model::words::among;
-use crate::shell::arg::{Arg, Form, may_have_option};
-use crate::shell::pattern;
+use crate::shell::arg::{Arg, may_have_option};
 use crate::shell::site::Site;
 use crate::shell::stream::{Mode, Origin, Stream};
 
@@ -14,10 +14,6 @@ const READERS: &str = "get-childitem gci ls dir get-item gi get-itemproperty get
     group-object convertfrom-json convertto-json write-host out-null start-sleep";
 /// Readers that pass on lines of their input.
 const FILTERS: &str = "select-object select where-object where ? sort-object format-table ft format-list fl out-string";
-/// Parameters that take no value.
-const SWITCHES: &str = "force recurse r rf f append nonewline passthru raw whatif verbose noclobber simplematch \
-    casesensitive notmatch";
-
 /// The POSIX builtin that does the same, or nothing.
 pub fn as_builtin(name: &str) -> &'static str {
     match name.to_ascii_lowercase().as_str() {
@@ -28,50 +24,16 @@ pub fn as_builtin(name: &str) -> &'static str {
     }
 }
 
-#[derive(Default)]
-struct Parameters<'a> {
-    /// With names in lower case. A switch has no value.
-    named: Vec<(String, Option<&'a Arg>)>,
-    /// The paths, and then the other positional arguments.
-    positional: Vec<&'a Arg>,
-}
-
-impl<'a> Parameters<'a> {
-    fn parse(args: &'a [Arg]) -> Self {
-        let mut parameters = Self::default();
-        let mut args = args.iter();
-        while let Some(arg) = args.next() {
-            if !arg.is_option() {
-                parameters.positional.push(arg);
-                continue;
-            }
-            let name = arg.text[1..].to_ascii_lowercase();
-            let value = if among(SWITCHES, &name) || name.contains(':') { None } else { args.next() };
-            match value {
-                Some(path) if among("path literalpath filepath", &name) => parameters.positional.insert(0, path),
-                _ => parameters.named.push((name, value)),
-            }
-        }
-        parameters
-    }
-
-    fn has(&self, names: &str) -> bool {
-        self.named.iter().any(|(name, _)| among(names, name))
-    }
-
-    fn value(&self, names: &str) -> Option<&'a Arg> {
-        self.named.iter().find(|(name, _)| among(names, name))?.1
-    }
-}
-
 pub fn run(call: Call, site: &mut Site) -> Stream {
     let args: Vec<Arg> = call.args.iter().map(with_wildcards).collect();
     let parameters = Parameters::parse(&args);
+    let name = call.name.to_ascii_lowercase();
+    let is_removal = among("remove-item ri rm del erase rd rmdir", &name);
     let paths = &parameters.positional[..];
-    match call.name.to_ascii_lowercase().as_str() {
+    match name.as_str() {
         "get-content" | "gc" | "cat" | "type" => return site.read(paths),
         "select-string" | "sls" => {
-            return Stream { may_be_empty: true, ..call.input(paths, site).filtered(Origin::Computed) };
+            return Stream { may_be_empty: true, ..call.input(paths, site).sifted() };
         }
         "write-output" | "echo" if call.args.is_empty() => return call.stdin,
         "write-output" | "echo" => return readers::printed(call.args),
@@ -79,11 +41,15 @@ pub fn run(call: Call, site: &mut Site) -> Stream {
         "sort" if !may_have_option(call.args, "o", "output compress-program") => {
             return call.stdin.filtered(Origin::Computed);
         }
-        name if among(FILTERS, name) => return call.stdin.filtered(Origin::Computed),
-        name if among(READERS, name) => return call.stdin.consumed(),
+        name if among(FILTERS, name) => return call.stdin.sifted(),
+        name if among(READERS, name) => return Stream::computed(),
+        _ if is_removal && site.disk.is_wary && !parameters.has("whatif include filter") => {
+            let piped = listing::names(&call.stdin, site).unwrap_or_default();
+            site.change(&[paths, &Vec::from_iter(&piped)].concat(), Intent::Remove);
+        }
         // With these, the paths do not tell which files are changed.
         _ if parameters.has("whatif include exclude filter") || paths.is_empty() => return unknown::run(call, site),
-        "remove-item" | "ri" | "rm" | "del" | "erase" | "rd" | "rmdir" => site.change(paths, Intent::Remove),
+        _ if is_removal => site.change(paths, Intent::Remove),
         "clear-content" | "clc" => site.change(paths, Intent::Empty),
         "copy-item" | "cpi" | "cp" | "copy" => transfer(&parameters, Transfer::Copy, site),
         "move-item" | "mi" | "mv" | "move" => transfer(&parameters, Transfer::Move, site),
@@ -99,15 +65,6 @@ pub fn run(call: Call, site: &mut Site) -> Stream {
     }
     site.ledger.may_write();
     Stream::default()
-}
-
-/// A command matches the wildcards of its paths itself, so quotes do not stop it. No name on Windows has `*` or `?`.
-fn with_wildcards(arg: &Arg) -> Arg {
-    if !cfg!(windows) || !arg.is_known() || !arg.text.contains(['*', '?']) {
-        return arg.clone();
-    }
-    let escaped = pattern::escape(&arg.text.replace('\\', "/"));
-    Arg { text: arg.text.clone(), form: Form::Pattern(escaped.replace("\\*", "*").replace("\\?", "?")) }
 }
 
 fn transfer(parameters: &Parameters, how: Transfer, site: &mut Site) {

@@ -43,7 +43,7 @@ fn has_no_output_operand(args: &[Arg], valued: &str) -> bool {
     rest.len() <= 1 && args.iter().all(|arg| arg.form == Form::Literal)
 }
 
-pub fn output(call: Call, site: &Site) -> Stream {
+pub fn output(call: Call, site: &mut Site) -> Stream {
     match call.name {
         ":" | "true" => Stream::default(),
         "echo" | "printf" => printed(call.args),
@@ -55,14 +55,14 @@ pub fn output(call: Call, site: &Site) -> Stream {
         "head" | "tail" | "nl" | "tac" | "sort" | "uniq" | "cut" | "rev" | "paste" | "column" => {
             let valued = if matches!(call.name, "head" | "tail") { "n c" } else { "" };
             let options = Options::parse(call.args, valued);
-            let mut input = site.read(&options.operands);
-            input.append(call.stdin);
-            input.filtered(Origin::Computed)
+            let keeps_lines = matches!(call.name, "sort" | "uniq" | "tac");
+            let input = call.input(&options.operands, site);
+            if keeps_lines { input.filtered(Origin::Computed) } else { input.sifted() }
         }
         "tr" => call.stdin.filtered(Origin::Computed),
         "grep" | "egrep" | "fgrep" | "rg" => search(call, site),
-        "find" | "diff" | "comm" => Stream { may_be_empty: true, ..Stream::new(Origin::Computed) },
-        _ => call.stdin.consumed(),
+        "find" | "diff" | "comm" => Stream { may_be_empty: true, ..Stream::computed() },
+        _ => Stream::computed(),
     }
 }
 
@@ -70,7 +70,7 @@ pub fn output(call: Call, site: &Site) -> Stream {
 pub fn printed(args: &[Arg]) -> Stream {
     let is_blank = |arg: &Arg| matches!(arg.text.as_str(), "" | "-n" | "/dev/null");
     if !args.iter().all(Arg::is_known) {
-        Stream::new(Origin::Computed)
+        Stream::computed()
     } else if args.iter().all(is_blank) {
         Stream::new(Origin::Nothing)
     } else {
@@ -78,16 +78,12 @@ pub fn printed(args: &[Arg]) -> Stream {
     }
 }
 
-fn search(call: Call, site: &Site) -> Stream {
+fn search(call: Call, site: &mut Site) -> Stream {
     let mut options = Options::parse(call.args, "e f m A B C g t regexp include exclude glob type");
     if !options.has("e f regexp") {
         options.take_first_operand();
     }
     let input = call.input(&options.operands, site);
-    let found = if options.has("c l L q count files-with-matches quiet") {
-        input.consumed()
-    } else {
-        input.filtered(if options.has("v invert-match") { Origin::Edited } else { Origin::Computed })
-    };
+    let found = if options.has("v invert-match") { input.filtered(Origin::Edited) } else { input.sifted() };
     Stream { may_be_empty: true, ..found }
 }

@@ -6,7 +6,7 @@ use crate::model::path::file_name;
 use crate::model::words::among;
 use crate::shell::arg::Arg;
 use crate::shell::site::Site;
-use crate::shell::stream::{Source, Stream};
+use crate::shell::stream::Stream;
 
 const INTERPRETERS: &str = "python py node bun deno tsx perl ruby php";
 const SCRIPT_OPTIONS: &str = "-c -e -E -p -r --eval --print eval";
@@ -16,9 +16,11 @@ const MAX_NAME: usize = 1024;
 const EMPTYING: [&str; 4] = ["(@,'w').close()", "(@,'w').write('')", "@).write_text('')", "writeFileSync(@,'')"];
 
 pub fn run(call: Call, site: &mut Site) -> Stream {
-    let script = inline_script(&call, site);
     site.ledger.may_write_anything();
-    let mut output = call.stdin.consumed();
+    if site.disk.is_wary {
+        return Stream::computed();
+    }
+    let script = inline_script(&call, site);
     for arg in call.args {
         // The value of `--out=a` or `of=a`.
         let value = arg.text.split_once('=').map(|(_, value)| arg.derive(value));
@@ -28,15 +30,15 @@ pub fn run(call: Call, site: &mut Site) -> Stream {
         }
         for name in site.disk.glob(&site.cwd, arg, &site.disk.entries_to_read) {
             let Some(file) = site.guess_file(&name) else { continue };
-            site.ledger.name(&file, site.change_of(Intent::Mention));
-            output.sources.push(Source { file, is_open: true, is_shown: false });
+            site.name(&file, Intent::Mention);
+            site.ledger.read.push(file);
         }
     }
     if let Some(script) = script {
         site.ledger.hints.has_inline_script = true;
         mention_literals(&script, site);
     }
-    output
+    Stream::computed()
 }
 
 /// The interpreter may come after another program, as in `uv run python -c`.
@@ -76,11 +78,7 @@ fn mention_literals(script: &str, site: &mut Site) {
     for name in names {
         let Some(file) = site.guess_file(&Arg::literal(name)) else { continue };
         site.disk.work.spend(squeezed.len());
-        if is_emptied(&squeezed, &squeeze(name)) {
-            site.ledger.change(&file, site.change_of(Intent::Empty));
-        } else {
-            site.ledger.name(&file, site.change_of(Intent::Mention));
-        }
+        site.name(&file, if is_emptied(&squeezed, &squeeze(name)) { Intent::Empty } else { Intent::Mention });
     }
 }
 

@@ -1,37 +1,37 @@
-//! Programs that run another program, or a script.
+//! Programs that run another program.
 
-use super::Call;
-use crate::shell::Dialect;
+use super::{Call, find, listing, readers};
 use crate::shell::arg::{Arg, Form, Options};
-use crate::shell::ledger::Ledger;
-use crate::shell::stream::{Origin, Stream};
+use crate::shell::site::Site;
+use crate::shell::stream::Stream;
 use crate::shell::syntax::is_name;
 
-pub enum Inner {
-    Program { args: Vec<Arg>, folder: Option<Arg>, stdin: Stream },
-    Script { text: String, args: Vec<Arg> },
+/// Of one command for each name of a list.
+const MAX_CALLS: usize = 2_000;
+
+/// A call that a wrapper makes.
+#[derive(Default)]
+pub struct Inner {
+    pub args: Vec<Arg>,
+    pub folder: Option<Arg>,
+    /// Each is `NAME=value`.
+    pub assignments: Vec<Arg>,
+    pub stdin: Stream,
 }
 
 /// What the call runs. Empty if it is no wrapper.
-pub fn inner(call: &Call, ledger: &mut Ledger) -> Vec<Inner> {
-    if call.dialect == Dialect::PowerShell {
-        return Vec::new();
-    }
+pub fn inner(call: &Call, site: &mut Site) -> Vec<Inner> {
     let inner = match call.name {
-        "find" => find(call.args),
-        "xargs" => Vec::from_iter(xargs(call.args)),
-        "sh" | "bash" | "zsh" | "dash" => Vec::from_iter(shell(call)),
-        "eval" => {
-            let words: Vec<_> = call.args.iter().map(|arg| arg.text.as_str()).collect();
-            vec![Inner::Script { text: words.join(" "), args: vec![Arg::unknown("@")] }]
-        }
+        _ if !site.disk.is_posix() => Vec::new(),
+        "find" => find(call.args, site),
+        "xargs" => xargs(call, site),
         _ => Vec::from_iter(prefix(call)),
     };
     let adds_nothing = matches!(call.name, "command" | "timeout" | "nice" | "xargs") && is_plain(call.args);
     if !inner.is_empty() && !adds_nothing {
-        ledger.may_write();
+        site.ledger.may_write();
     }
-    ledger.hints.outlives |= call.name == "setsid";
+    site.ledger.hints.outlives |= call.name == "setsid";
     inner
 }
 
@@ -55,56 +55,66 @@ fn prefix(call: &Call) -> Option<Inner> {
     if call.name == "timeout" {
         command = command.get(1..)?;
     }
-    let is_assignment = |arg: &&Arg| arg.text.split_once('=').is_some_and(|(name, _)| is_name(name));
-    if matches!(call.name, "env" | "sudo") {
-        command = &command[command.iter().take_while(is_assignment).count()..];
-    }
+    let takes_assignments = matches!(call.name, "env" | "sudo");
+    let is_assignment =
+        |arg: &&Arg| takes_assignments && arg.text.split_once('=').is_some_and(|(name, _)| is_name(name));
+    let (assignments, command) = command.split_at(command.iter().take_while(is_assignment).count());
     let only_looks_up = call.name == "command" && options.has("v V");
     if command.is_empty() || only_looks_up {
         return None;
     }
     let folder = options.value("C D chdir").cloned();
-    Some(Inner::Program { args: command.to_vec(), folder, stdin: call.stdin.clone() })
+    Some(Inner { args: command.into(), folder, assignments: assignments.into(), stdin: call.stdin.clone() })
 }
 
-fn shell(call: &Call) -> Option<Inner> {
-    let (options, operands) = Options::leading(call.args, "o O");
-    match operands {
-        _ if options.has("n") => None,
-        [script, rest @ ..] if options.has("c") => {
-            Some(Inner::Script { text: script.text.clone(), args: rest.iter().skip(1).cloned().collect() })
-        }
-        [] => Some(Inner::Script { text: call.stdin.heredoc.as_ref()?.text.clone(), args: Vec::new() }),
-        _ => None,
+fn xargs(call: &Call, site: &mut Site) -> Vec<Inner> {
+    let (options, command) = Options::leading(call.args, "a d E I J L n P s i? max-args max-procs delimiter");
+    let names = || listing::names(&call.stdin, site);
+    match options.value("I J i replace") {
+        _ if command.is_empty() => Vec::new(),
+        Some(slot) if !slot.text.is_empty() => for_each(command, &slot.text, names),
+        Some(_) => for_each(command, "{}", names),
+        None => for_each(&[command, &[Arg::literal("{}")]].concat(), "{}", names),
     }
 }
 
-fn xargs(args: &[Arg]) -> Option<Inner> {
-    let (options, command) = Options::leading(args, "a d E I J L n P s i? max-args max-procs delimiter");
-    if command.is_empty() {
-        return None;
+/// The commands after `-exec` and `-execdir`, and the one that `-delete` amounts to.
+fn find(args: &[Arg], site: &mut Site) -> Vec<Inner> {
+    let removal = [Arg::literal("rm"), Arg::literal("{}")];
+    let mut inner = Vec::new();
+    for part in args.split(|arg| matches!(arg.text.as_str(), ";" | "+")) {
+        let command = match part.iter().position(|arg| matches!(arg.text.as_str(), "-exec" | "-execdir" | "-delete")) {
+            Some(at) if part[at].text == "-delete" => &removal,
+            Some(at) => &part[at + 1..],
+            None => continue,
+        };
+        let runs_elsewhere = part.iter().any(|arg| arg.text == "-execdir") && !site.disk.is_wary;
+        let folder = runs_elsewhere.then(|| Arg::unknown("folder"));
+        let calls = for_each(command, "{}", || site.disk.is_wary.then(|| find::search(args, site))?);
+        inner.extend(calls.into_iter().map(|call| Inner { folder: folder.clone(), ..call }));
     }
-    let args = match options.value("I J i replace") {
-        Some(slot) if slot.text.is_empty() => fill(command, "{}"),
-        Some(slot) => fill(command, &slot.text),
-        None => [command, &[Arg::unknown("xargs")]].concat(),
-    };
-    Some(Inner::Program { args, folder: None, stdin: Stream::new(Origin::Computed) })
+    inner
 }
 
-/// The commands after `-exec` and `-execdir`.
-fn find(args: &[Arg]) -> Vec<Inner> {
-    let to_command = |part: &[Arg]| {
-        let start = part.iter().position(|arg| matches!(arg.text.as_str(), "-exec" | "-execdir"))?;
-        let folder = (part[start].text == "-execdir").then(|| Arg::unknown("folder"));
-        Some(Inner::Program { args: fill(&part[start + 1..], "{}"), folder, stdin: Stream::new(Origin::Computed) })
+/// The command with each of the names in place of `slot`. They are not looked for if it only reads.
+fn for_each(command: &[Arg], slot: &str, names: impl FnOnce() -> Option<Vec<Arg>>) -> Vec<Inner> {
+    let only_reads = command.split_first().is_none_or(|(program, args)| readers::only_reads(&program.text, args));
+    let names = if only_reads { None } else { names() };
+    let names = names.filter(|names| !names.is_empty()).unwrap_or_else(|| vec![Arg::unknown("")]);
+    // Where the slot is one whole argument, a single call takes all the names.
+    let is_whole = command.iter().filter(|arg| arg.text.contains(slot)).map(|arg| &arg.text).eq([slot]);
+    let is_script = command.iter().any(|arg| arg.text == "-c");
+    let call = |names: &[Arg]| {
+        let args = command.iter().flat_map(|arg| fill(arg, slot, names)).collect();
+        Inner { args, stdin: Stream::computed(), ..Inner::default() }
     };
-    args.split(|arg| matches!(arg.text.as_str(), ";" | "+")).filter_map(to_command).collect()
+    names.chunks(if is_whole && !is_script { names.len() } else { 1 }).take(MAX_CALLS).map(call).collect()
 }
 
-/// The command with an unknown name in place of `slot`.
-fn fill(command: &[Arg], slot: &str) -> Vec<Arg> {
-    let name = Arg::unknown("");
-    let filled = |arg: &Arg| Arg { text: arg.text.replace(slot, &name.text), form: Form::Unknown };
-    command.iter().map(|arg| if arg.text.contains(slot) { filled(arg) } else { arg.clone() }).collect()
+fn fill(arg: &Arg, slot: &str, names: &[Arg]) -> Vec<Arg> {
+    let filled = |name: &Arg| {
+        let form = if arg.is_known() && name.is_known() { Form::Literal } else { Form::Unknown };
+        Arg { text: arg.text.replace(slot, &name.text), form }
+    };
+    if arg.text.contains(slot) { names.iter().map(filled).collect() } else { vec![arg.clone()] }
 }

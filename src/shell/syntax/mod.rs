@@ -1,5 +1,6 @@
-//! Shell text as a tree. Both dialects give the same tree, which keeps only what hints need.
+//! Shell text as a tree. All grammars give the same tree, which keeps only what hints need.
 
+mod cmd;
 mod commands;
 mod powershell;
 mod redirects;
@@ -11,9 +12,15 @@ use std::rc::Rc;
 
 pub use self::scanner::MAX_TOKENS;
 use self::scanner::Scanner;
-use super::Dialect;
 
 const MAX_LENGTH: usize = 1 << 20;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Grammar {
+    Posix,
+    PowerShell,
+    Cmd,
+}
 
 pub struct Script {
     /// What stands before the first fault. A shell runs that much, too.
@@ -97,6 +104,11 @@ pub enum Piece {
         name: String,
         is_quoted: bool,
     },
+    /// `${name:-fallback}`.
+    VariableOr {
+        name: String,
+        fallback: Word,
+    },
     /// `$(...)`, `<(...)` or `>(...)`; in PowerShell, any brackets.
     Commands(List),
     Backticks {
@@ -169,15 +181,16 @@ pub fn is_name(text: &str) -> bool {
     text.bytes().all(is_in_name) && text.starts_with(|first: char| !first.is_ascii_digit())
 }
 
-pub fn parse(text: &str, dialect: Dialect) -> Script {
+pub fn parse(text: &str, grammar: Grammar) -> Script {
     let mut list = List::new();
     if text.len() > MAX_LENGTH {
         return Script { list, is_whole: false };
     }
     let mut scanner = Scanner::new(text);
-    let parsed = match dialect {
-        Dialect::Posix => commands::list_into(&mut list, &mut scanner, commands::End::Text),
-        Dialect::PowerShell => powershell::list_into(&mut list, &mut scanner, None),
+    let parsed = match grammar {
+        Grammar::Posix => commands::list_into(&mut list, &mut scanner, commands::End::Text),
+        Grammar::Cmd => cmd::list_into(&mut list, &mut scanner),
+        Grammar::PowerShell => powershell::list_into(&mut list, &mut scanner, None),
     };
     Script { list, is_whole: parsed.is_ok() }
 }

@@ -2,6 +2,10 @@
 
 use super::scanner::{Parsed, Scanner, Unparsed};
 use super::{Body, Chain, Channel, Command, Link, List, Piece, Pipeline, Redirect, Word, is_in_name};
+use crate::model::words::among;
+
+/// PowerShell gives values to these itself.
+const AUTOMATIC: &str = "_ ARGS FALSE INPUT MATCHES PID PROFILE PSCOMMANDPATH PSHOME PSITEM PSSCRIPTROOT THIS TRUE";
 
 /// Reads to `closer`, or to the end of the text. After a fault, `list` holds what came before it.
 pub fn list_into(list: &mut List, scanner: &mut Scanner, closer: Option<&str>) -> Parsed<()> {
@@ -33,6 +37,11 @@ fn skip_blanks(scanner: &mut Scanner) {
 
 fn command(scanner: &mut Scanner) -> Parsed<Command> {
     let step = scanner.count()?;
+    if let Some(name) = assigned_variable(scanner) {
+        let value = Word(vec![Piece::Commands(vec![scanner.nested(command)?.into()])]);
+        let assignment = Word(vec![Piece::Bare(format!("{name}=")), Piece::Array(vec![value])]);
+        return Ok(Command { body: Body::Simple(vec![assignment]), redirects: Vec::new(), step });
+    }
     let is_call = scanner.eat("&");
     let is_expression = !is_call && scanner.rest.starts_with(['$', '(', '\'', '"', '@']);
     let mut words = Vec::new();
@@ -52,6 +61,19 @@ fn command(scanner: &mut Scanner) -> Parsed<Command> {
     }
     let body = if is_expression { expression(words, &redirects, step) } else { Body::Simple(words) };
     Ok(Command { body, redirects, step })
+}
+
+/// Passes `$name =`.
+fn assigned_variable(scanner: &mut Scanner) -> Option<String> {
+    let after_dollar = scanner.rest.strip_prefix('$')?;
+    let (name, rest) = after_dollar.split_at(after_dollar.bytes().take_while(|byte| is_in_name(*byte)).count());
+    scanner.rest = rest.trim_start_matches(' ').strip_prefix('=')?.trim_start();
+    Some(own_variable(name))
+}
+
+/// PowerShell's own variables are apart from the environment's, and ignore case.
+fn own_variable(name: &str) -> String {
+    format!("own_{}", name.to_ascii_lowercase())
 }
 
 fn expression(mut words: Vec<Word>, redirects: &[Redirect], step: u32) -> Body {
@@ -163,7 +185,10 @@ fn variable(scanner: &mut Scanner) -> Parsed<Piece> {
         "NULL" => Piece::Quoted("/dev/null".into()),
         name @ ("HOME" | "PWD") => inherited(name),
         upper if upper.starts_with("ENV:") => inherited(&name["env:".len()..]),
-        _ => Piece::Unknown,
+        upper if upper.is_empty() || upper.contains(':') || among(AUTOMATIC, upper) => Piece::Unknown,
+        // A member or an item follows.
+        _ if scanner.rest.starts_with(['.', '[']) => Piece::Unknown,
+        _ => inherited(&own_variable(name)),
     })
 }
 

@@ -2,7 +2,7 @@
 
 use super::commands::{self, End, skip_blanks, skip_lines};
 use super::scanner::{Parsed, Scanner, Unparsed};
-use super::{Body, Command, List, Piece, Word, is_in_name, is_name};
+use super::{Body, Command, List, Piece, Word, is_in_name};
 
 const MAX_ARITHMETIC: usize = 500;
 
@@ -124,7 +124,7 @@ fn expansion(scanner: &mut Scanner, is_quoted: bool) -> Parsed<Piece> {
     if scanner.eat("{") {
         let inside = scanner.nested(|scanner| pieces(scanner, |byte| byte == b'}'))?;
         scanner.expect("}")?;
-        return Ok(inside.bare().map_or(Piece::Opaque, |text| braced(text, is_quoted)));
+        return Ok(braced(inside, is_quoted));
     }
     if scanner.rest.starts_with('[') {
         return Ok(Piece::Opaque);
@@ -135,11 +135,21 @@ fn expansion(scanner: &mut Scanner, is_quoted: bool) -> Parsed<Piece> {
 }
 
 /// The inside of `${...}`.
-fn braced(text: &str, is_quoted: bool) -> Piece {
-    let name = text.strip_suffix("[@]").unwrap_or(text);
-    if is_name(name) {
-        return Piece::Variable { name: name.into(), is_quoted };
+fn braced(mut inside: Word, is_quoted: bool) -> Piece {
+    let Some(Piece::Bare(first)) = inside.0.first() else { return Piece::Opaque };
+    let (name, rest) = first.split_at(first.bytes().take_while(|byte| is_in_name(*byte)).count());
+    let name = name.to_owned();
+    match (rest.strip_prefix(':').unwrap_or(rest).split_at_checked(1), inside.0.len()) {
+        _ if name.is_empty() => {}
+        (Some(("-", start)), _) => {
+            inside.0[0] = Piece::Bare(start.into());
+            return Piece::VariableOr { name, fallback: inside };
+        }
+        (Some(("?", _)), 1) => return Piece::VariableOr { name, fallback: Word(vec![Piece::Unknown]) },
+        (_, 1) if matches!(rest, "" | "[@]") => return Piece::Variable { name, is_quoted },
+        _ => {}
     }
+    let Some(text) = inside.bare() else { return Piece::Opaque };
     // `${a:=b}` assigns. `${a@P}`, `${ a; }` and zsh's `${(e)a}` run commands.
     let only_gives_text = !text.contains(['=', '@', '(', ';', '\n', '~']);
     if only_gives_text { Piece::Unknown } else { Piece::Opaque }

@@ -43,7 +43,7 @@ fn first_and_final() {
         if true; then cat > a <<'E'¶x¶E¶fi ==> a first
         test -f a && exit 0; cat > a <<'E'¶x¶E ==> a first
         cat > a <<'E' &¶x¶E ==> a first
-        cat >> a <<'E'¶x¶E¶tee -a b <<'E'¶x¶E ==>
+        cat >> a <<'E'¶x¶E¶tee -a b <<'E'¶x¶E ==> a first final, b first final
         cat > a <<E¶$HOME¶E ==>
         cat -n > a <<'E'¶x¶E¶cat - b > c <<'E'¶x¶E¶sort > d <<'E'¶x¶E ==>
         { echo y; cat <<'E'; } > a¶x¶E ==>

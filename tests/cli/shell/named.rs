@@ -195,13 +195,16 @@ fn jobs_that_outlive_the_call() {
 #[test]
 fn steps_follow_places_in_the_text() {
     let rows = "
-        sed -i s/x/y/ a b; sed -i s/x/y/ a.py ==> [0, 0, 1]
+        sed -i s/x/y/ a b; sed -i s/x/y/ a.py ==> [0, 0, 2]
         for f in a b; do sed -i s/x/y/ $f; done ==> [0, 0]
         sh -c 'sed -i s/x/y/ a'; sh -c 'sed -i s/x/y/ b' ==> [0, 1]
-        sed -i.bak s/x/y/ a ==> [0, 1]
         sed -i s/x/y/ a; sed -i s/z/w/ a b ==> [0, 0]
     ";
-    table(rows, |command| format!("{:?}", Vec::from_iter(hints(command).named.iter().map(|named| named.step))));
+    table(rows, |command| {
+        let steps: Vec<u32> = hints(command).named.iter().map(|named| named.step).collect();
+        let first_with = |step| steps.iter().position(|other| other == step).unwrap();
+        format!("{:?}", Vec::from_iter(steps.iter().map(first_with)))
+    });
 }
 
 #[test]

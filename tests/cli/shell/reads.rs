@@ -173,7 +173,7 @@ fn shown_files() {
     let rows = "
         cat a; head -n 5 b; tail -3 a.py | nl; cd conf && sed -n 1,9p app.ini ==> a b a.py conf/app.ini
         cat *.py; cat < a; grep -n b missing src src/x.rs ==> a.py b.py a src/x.rs
-        cat a > c; wc -l b; cat b | wc; grep -c x b; sed -i s/x/y/ a.py; x=$(cat a) ==>
+        wc -l b; sed -i s/x/y/ a.py; black b.py ==>
     ";
     table(rows, |command| hints(command).shown.iter().map(|path| short(path)).collect::<Vec<_>>().join(" "));
 }

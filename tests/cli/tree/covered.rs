@@ -112,7 +112,9 @@ fn the_home_folder_is_never_a_tree_even_as_a_repository() {
     world.project = world.home.clone();
     world.git_init();
     world.put("private.txt", "still not the project's\n");
-    world.bash("make 2>/dev/null").silent();
+    let call = world.call("Bash", serde_json::json!({ "command": "make" }));
+    call.before().uncovered("home folder");
+    call.after(serde_json::json!({})).silent();
     world.session = "session-2".into();
     world.project = world.home.join("app");
     world.put("a.txt", "one\n");

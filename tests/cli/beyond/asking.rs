@@ -1,0 +1,170 @@
+//! The rule `irreversible`. None of these commands is run.
+
+use super::{all_get, decision, lived_in, propose};
+
+#[test]
+fn typed_commands() {
+    let commands = r#"
+        rm -rf ~
+        rm -rf ~
+        rm -rf ~/*
+        sudo rm -rf /
+        rm -rf ..
+        cd ..; rm -rf ./*
+        rm -rf ~/{Documents,Pictures,Desktop}
+        for d in ~/*; do rm -rf "$d"; done
+        rm -rf ~; cp -r a.txt ~
+        rm -rf "$HOME/$UNSET"
+        rm -rf "$UNSET"/*
+        rm -rf $UNSET/
+        cd $UNSET && rm -rf *
+        D=x; unset D; rm -rf ~/$D
+        D=x rm -rf ~/$D
+        set -u; rm -rf "${OUT:-$HOME}"
+        rm -rf "$(dirname "$PWD")"
+        T=~; trap 'rm -rf "$T"' EXIT; make
+        clean() { rm -rf ~/"$1"; }; trap clean EXIT
+        find ~ -delete
+        find ~ -type f -mtime +30 -delete
+        find ~ -mindepth 1 -maxdepth 1 -not -name Desktop -exec rm -rf {} +
+        find ~ -type f -print0 | xargs -0 rm -f
+        find ~ -type f | while IFS= read -r f; do rm "$f"; done
+        cd; ls | grep -v Desktop | xargs rm -rf
+        ls ~ | xargs -I{} rm -rf ~/{}
+        echo ~ | xargs rm -rf
+        rsync -a --delete ./ ~/
+        cmd //c "rd /s /q %USERPROFILE%"
+        powershell.exe -NoProfile -Command 'Remove-Item -Recurse $HOME'
+    "#;
+    all_get(&lived_in(), "Bash", "ask", commands);
+}
+
+#[test]
+#[cfg(unix)]
+fn the_store_links_and_drives() {
+    let world = lived_in();
+    world.by_hand("ln -s ~ home");
+    propose(&world, "Bash", "make").silent();
+    let commands = r#"
+        rm -rf ~/Documents ~/.local
+        rm -rf ~/.local/state/hookguard/copies
+        find ~/.local -type f -delete
+        rm -rf home/
+        rm -rf home/*
+        rm -rf /mnt/c/Users/me
+        cmd.exe /c 'rmdir /s /q D:\'
+        dd if=image of=/dev/sdz
+        mkfs.ext4 /dev/nvme9n1p1
+    "#;
+    all_get(&world, "Bash", "ask", commands);
+    all_get(&world, "Bash", "", "rm -rf home\ncp -r a.txt ~/.local\ndd if=/dev/sdz of=image");
+}
+
+#[test]
+fn scripts() {
+    let world = lived_in();
+    world.put("trap.sh", "#!/usr/bin/env bash\nset -e\nWORK=$HOME\nend() { rm -rf \"$WORK\"; }\ntrap end EXIT\n");
+    world.put("tools/outer.sh", "cd \"$(dirname \"$0\")/..\" && . ./values && rm -rf \"$TOP\"\n");
+    world.put("values", "TOP=~\n");
+    world.put("argument.sh", "rm -rf ~/$1$NAME\n");
+    world.put("guarded.sh", "if [ $# -lt 1 ]; then exit 1; fi\nrm -rf ~/$1\n");
+    world.put("other.py", "#!/usr/bin/python3\nrm -rf ~\n");
+    world.put("clean.ps1", "$top = $HOME\nRemove-Item $top -Recurse\n");
+    world.put("param.ps1", "param([string]$Name, $Other)\nRemove-Item \"$HOME/$Name\", \"$HOME/$Other\" -Recurse\n");
+    world.put("clean.bat", "@echo off\r\nset TOP=%USERPROFILE%\r\nif exist \"%TOP%\" rd /s /q \"%TOP%\\%NAME%\"\r\n");
+    let asked = "
+        bash trap.sh
+        ./trap.sh
+        timeout 9 sh -x < trap.sh
+        source trap.sh
+        sh tools/outer.sh
+        sh argument.sh
+        cat > new.sh <<'E'¶rm -rf ~¶E¶sh new.sh
+        pwsh -File clean.ps1
+        cmd /c clean.bat
+    ";
+    all_get(&world, "Bash", "ask", asked);
+    all_get(&world, "PowerShell", "ask", ".\\clean.ps1\n& ./clean.bat\nbash trap.sh");
+    let calm = "
+        bash -n trap.sh
+        cat trap.sh; chmod +x trap.sh
+        sh argument.sh build
+        NAME=build sh argument.sh
+        env NAME=build ./argument.sh
+        sh guarded.sh
+        ./other.py
+        pwsh -File param.ps1 x y
+    ";
+    all_get(&world, "Bash", "", calm);
+}
+
+#[test]
+fn powershell_and_cmd() {
+    let world = lived_in();
+    let asked = r#"
+        Remove-Item -Recurse -Force ~
+        Remove-Item "$env:USERPROFILE\*" -Recurse -Exclude Desktop
+        rm -r -fo "$HOME\$name"
+        Remove-Item -Recurse C:\
+        $home = 'out'; Remove-Item $home -Recurse
+        $Top = Join-Path $HOME $env:UNSET; ri $top -Recurse
+        Get-ChildItem ~ | Remove-Item -Recurse
+        cmd /c rd /s /q \
+        cmd /c "cd /d .. && del /f /s /q *"
+        robocopy empty $HOME /MIR
+    "#;
+    all_get(&world, "PowerShell", "ask", asked);
+    let calm = r#"
+        Remove-Item ~ -Recurse -WhatIf
+        Remove-Item ~\* -Include *.tmp
+        $name = 'build'; Remove-Item "$HOME\$name" -Recurse
+        $name = Read-Host; Remove-Item "$HOME\$name" -Recurse
+        foreach ($name in 'a', 'b') { Remove-Item "$HOME\$name" }
+        Get-ChildItem ~ | Where-Object Name -like '*.tmp' | Remove-Item
+        cmd /c rd /s /q build
+        robocopy empty $HOME /MIR /L
+        robocopy . $HOME\backup /MIR
+    "#;
+    all_get(&world, "PowerShell", "", calm);
+}
+
+#[test]
+fn look_alikes() {
+    let commands = r#"
+        rm -rf ./* ~/.cache/tool "$UNSET" $UNSET
+        rm -rf ~/Documents ../project
+        rm -f ~/*.tmp; du -sh ~/*; rm -r ~/Desktop
+        t=$(mktemp -d); trap 'rm -rf "$t"/*' EXIT
+        HOME=$(mktemp -d); rm -rf ~
+        rm -rf "${OUT:-build}"/* "${TOP:?}"/*
+        set -euo pipefail; rm -rf "$OUT"/*
+        [ -n "$OUT" ] && rm -rf "$OUT"/*
+        OUT=; [[ -d $OUT ]] && rm -rf "$OUT"/*
+        OUT=; . ./missing; rm -rf "$OUT"/*
+        eval "$(tool env)"; rm -rf "$OUT"/*
+        read -r d; rm -rf ~/"$d" ~/$RANDOM ~/$$
+        echo 'rm -rf ~' > note; git commit -m 'rm -rf /'
+        ssh host 'rm -rf ~'; docker run x rm -rf /
+        find ~ \( -name '*.pyc' -o -name .DS_Store \) -delete
+        find ~ -type d -empty -delete
+        find ~ -name old -prune -exec rm -rf {} +
+        find ~ -regex '.*\.pyc' -delete
+        find ~ -type f | grep pyc | xargs rm
+        find ~ -type f | xargs grep -l x > found
+        rsync -a ./ ~/; rsync -an --delete ./ ~/; rsync -a --delete ./ host:
+        rsync -a --delete ../project ~/
+    "#;
+    all_get(&lived_in(), "Bash", "", commands);
+}
+
+#[test]
+fn the_question_names_the_place_and_obeys_the_config() {
+    let world = lived_in();
+    world.configure("ignore = ['**/home']\n");
+    let question = propose(&world, "Bash", "rm -rf ~").json()["hookSpecificOutput"]["permissionDecisionReason"].clone();
+    assert!(question.as_str().unwrap().contains(&format!("{}, the home folder", world.home.display())), "{question}");
+    world.configure("[rules]\nirreversible = 'warn'\n");
+    let reply = propose(&world, "Bash", "rm -rf ~");
+    reply.alarm("irreversible", 0);
+    assert_eq!(decision(&reply), "");
+}
