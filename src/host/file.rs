@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 use super::os::{self, Stat};
-use crate::model::file::{Content, FileType, MAX_FILE, OnDisk, Unreadable};
+use crate::model::file::{Content, FileType, MAX_FILE, NoCopy, OnDisk, Unreadable};
 use crate::model::hash::Hash;
 use crate::model::path::FilePath;
 
@@ -51,6 +51,7 @@ pub fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
 pub fn content(path: &Path, stat: &Stat, limit: u64) -> io::Result<Vec<u8>> {
     match stat.kind {
         Some(FileType::Link) => Ok(fs::read_link(path)?.into_os_string().into_encoded_bytes()),
+        Some(FileType::File) if stat.is_online_only => Err(io::Error::other(NoCopy::OnlineOnly.to_string())),
         Some(FileType::File) => read_regular(path, stat.size, limit),
         _ => Err(ErrorKind::InvalidInput.into()),
     }

@@ -3,11 +3,28 @@
 use std::io;
 use std::path::Path;
 
+use serde::{Deserialize, Serialize};
+
 use super::file::NoCopy;
 use super::path::FilePath;
 
+/// Why sweeps do not enter a folder that may hold work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Unentered {
+    OtherVolume,
+    Slow,
+    /// Git ignores it, it has a name that tools give to their output, and it is large.
+    LargeOutput,
+    /// It is where a version control system keeps its history, under a name other than the usual one.
+    Repository,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Gap {
+    /// A folder of a tree is not watched, for a reason that the user could not guess.
+    Left(FilePath, Unentered),
+    /// A folder that was not watched is gone, or has been emptied.
+    Vanished(FilePath, Unentered),
     /// Files of a tree that have no copy. `folder` has the largest share of them.
     Uncopied { root: FilePath, folder: FilePath, files: u64, bytes: u64, why: NoCopy },
     /// The tree could not be swept in time, so only named files are watched.

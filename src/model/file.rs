@@ -135,8 +135,6 @@ pub enum NoCopy {
     Unreadable,
     #[strum(serialize = "there was no time to copy it")]
     OutOfTime,
-    #[strum(serialize = "it is large, ignored, and was copied once in this turn")]
-    KeepsChanging,
     #[strum(serialize = "git no longer has it")]
     GoneFromGit,
     #[strum(serialize = "it was shredded")]
@@ -149,6 +147,8 @@ pub enum NoCopy {
     Unknown,
     #[strum(serialize = "the copies are not on this machine")]
     Elsewhere,
+    #[strum(serialize = "it is online only, and reading it would download it")]
+    OnlineOnly,
 }
 
 /// One path's step from one state to the next, whoever made it. `None` stands for no file.

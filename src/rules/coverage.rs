@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::case::Case;
-use crate::model::coverage::Gap;
+use crate::model::coverage::{Gap, Unentered};
 use crate::model::decision::{Decision, Voice};
 use crate::model::file::{NoCopy, size};
 use crate::model::finding::{Finding, Rule};
@@ -23,6 +23,8 @@ pub fn mark(gap: &Gap) -> String {
         Gap::Store(..) | Gap::Uncopied { why: NoCopy::LowSpace | NoCopy::Unwritable, .. } => "gap store".to_owned(),
         Gap::Uncopied { root, why: NoCopy::OutOfTime, .. } => format!("gap late {root}"),
         Gap::Uncopied { root, .. } => format!("gap uncopied {root}"),
+        Gap::Left(folder, _) => format!("gap left {folder}"),
+        Gap::Vanished(folder, _) => format!("gap vanished {folder}"),
         Gap::Evicted(files) => format!("gap evicted {files:?}"),
         Gap::Unseen(root) => format!("gap unseen {root}"),
         Gap::TooSlow(root) => format!("gap slow {root}"),
@@ -42,6 +44,16 @@ pub fn describe(gap: &Gap) -> Finding {
             let amount = format!("{} ({})", plural(*files as usize, "file"), size(*bytes));
             format!("no copy of {amount}, mostly in {folder}: {why}. Such a file cannot be restored. {remedy}")
         }
+        Gap::Left(folder, why) => format!(
+            "{folder} is not watched, since {}, so only the files that a call names in it are kept. The rest of the \
+             tree is covered. `ignore` in the config would end this notice.",
+            reason(*why)
+        ),
+        Gap::Vanished(folder, why) => format!(
+            "what was in {folder} is gone. It was not watched, since {}, so its files may have no copy. `ignore` in \
+             the config would end this notice.",
+            reason(*why)
+        ),
         Gap::TooSlow(root) => format!(
             "{root} is too large or too slow to watch as a whole, so only the files that a call names are kept. Leave its \
              largest folders out with `ignore` in the config."
@@ -64,6 +76,15 @@ pub fn describe(gap: &Gap) -> Finding {
              `hookguard doctor` says how to mend it."
         ),
     })
+}
+
+fn reason(why: Unentered) -> &'static str {
+    match why {
+        Unentered::OtherVolume => "another volume is mounted there",
+        Unentered::Slow => "it takes too long to read",
+        Unentered::LargeOutput => "it is large, ignored, and named like a build's output",
+        Unentered::Repository => "it is a repository's own store",
+    }
 }
 
 /// The first few of the paths, and how many more there are.

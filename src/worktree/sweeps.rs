@@ -35,6 +35,8 @@ pub struct Sweeps {
     /// The folders that no sweep entered.
     left_out: Vec<FilePath>,
     tried: Vec<FilePath>,
+    /// The folders that may hold work, and that no sweep entered either.
+    unentered: Vec<FilePath>,
     locks: Vec<Locked>,
 }
 
@@ -104,7 +106,7 @@ impl Sweeps {
         } else if failures > 0 {
             lock.set_len(0).map_err(unusable)?;
         }
-        let Swept { found, nested, left_out, gaps, next } = swept.map_err(|failure| match failure {
+        let Swept { found, nested, left_out, unentered, gaps, next } = swept.map_err(|failure| match failure {
             Failure::TooSlow => Gap::TooSlow(root.clone()),
             Failure::Store(error) => unusable(error),
         })?;
@@ -115,6 +117,7 @@ impl Sweeps {
         self.unkept.extend(found.unkept);
         self.gaps.extend(gaps);
         self.left_out.extend(left_out);
+        self.unentered.extend(unentered);
         let began = if found.is_unfinished { touched } else { began };
         self.locks.push(Locked { lock, location, began, next });
         Ok(nested)
@@ -137,7 +140,10 @@ impl Sweeps {
         let inside = self.root_of(path).and_then(|root| path.below(root));
         let is_in_repository =
             |inside: &str| Path::new(inside).iter().any(|name| is_repository(name.as_encoded_bytes()));
-        inside.is_some_and(|inside| !is_in_repository(inside)) && self.left_out_around(path).is_none()
+        let root = self.root_of(path);
+        let is_around = |folder: &FilePath| path.is_within(folder) && root.is_some_and(|root| !root.is_within(folder));
+        let is_unentered = self.unentered.iter().any(is_around);
+        inside.is_some_and(|inside| !is_in_repository(inside)) && !is_unentered && self.left_out_around(path).is_none()
     }
 
     /// Puts the new indexes in place. Until then, the next sweep would find the same changes.

@@ -4,8 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::index::{self, Advance};
+use super::index::{self, Advance, Entry};
 use crate::host::file;
+use crate::model::hash::Hash;
 use crate::model::path::FilePath;
 use crate::store::copies::Needed;
 use crate::store::{age, entries};
@@ -35,17 +36,30 @@ pub fn forget_idle(state: &Path, limit: Duration) {
     }
 }
 
+/// The files of one index that have a copy, each with its hash.
+fn copied(location: &Path) -> Vec<(Hash, Entry)> {
+    let bytes = file::read(location, u64::MAX).unwrap_or_default();
+    let (_, folders) = index::decode(&bytes).unwrap_or_default();
+    let with_copies = folders.iter().filter(|folder| folder.summary.advance != Advance::default());
+    let entries = with_copies.flat_map(|folder| folder.listing().files).map(|(_, entry)| entry);
+    entries.filter_map(|entry| Some((entry.copy()?, entry))).collect()
+}
+
+/// The files with a copy in the tree at `root`, and in the others that are in use.
+pub(super) fn copied_in_trees_in_use(state: &Path, root: &FilePath) -> impl Iterator<Item = (Hash, Entry)> {
+    let own = index::location(state, root);
+    all(state)
+        .filter(move |(location, idle)| *location == own || *idle < IDLE)
+        .flat_map(|(location, _)| copied(&location))
+}
+
 pub fn needed(state: &Path) -> Needed {
     let mut needed = Needed::default();
     for (location, idle) in all(state) {
-        let bytes = file::read(&location, u64::MAX).unwrap_or_default();
-        let (_, folders) = index::decode(&bytes).unwrap_or_default();
-        for folder in folders.iter().filter(|folder| folder.summary.advance != Advance::default()) {
-            for (_, entry) in folder.listing().files {
-                let can_go = idle >= IDLE || entry.is_dispensable();
-                let copies = if can_go { &mut needed.perhaps } else { &mut needed.surely };
-                copies.extend(entry.copy());
-            }
+        for (hash, entry) in copied(&location) {
+            let can_go = idle >= IDLE || entry.is_dispensable();
+            let copies = if can_go { &mut needed.perhaps } else { &mut needed.surely };
+            copies.insert(hash);
         }
     }
     needed

@@ -18,6 +18,14 @@ pub struct Room {
     pub inodes: Option<u64>,
 }
 
+/// Tells one mount from another.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Volume {
+    pub(super) device: u64,
+    /// Linux can mount a folder of the same device.
+    pub(super) mount: u64,
+}
+
 /// Seconds and nanoseconds since 1970.
 pub type FileTime = (i64, i64);
 
@@ -33,6 +41,8 @@ pub struct Stat {
     pub modified: FileTime,
     /// The last change of any kind, which no program can set back.
     pub changed: FileTime,
+    /// Its content is with iCloud, OneDrive or the like, and reading it would download it.
+    pub is_online_only: bool,
 }
 
 impl Stat {

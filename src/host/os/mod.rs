@@ -5,7 +5,7 @@ mod figures;
 #[cfg_attr(windows, path = "windows/mod.rs")]
 mod system;
 
-pub use self::figures::{FileTime, Room, Stat};
+pub use self::figures::{FileTime, Room, Stat, Volume};
 pub use self::system::*;
 
 /// For a process that ends soon: freed memory is used again rather than returned, and all threads share one heap.

@@ -13,7 +13,7 @@ use nix::libc;
 use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction, signal};
 use nix::sys::stat::{self, FileStat, Mode};
 
-use super::figures::{Room, Stat};
+use super::figures::{Room, Stat, Volume};
 use crate::model::file::{FileType, Stamp};
 
 pub fn client_temp_name() -> String {
@@ -141,8 +141,42 @@ impl From<FileStat> for Stat {
             inode: found.st_ino as u64,
             modified: (found.st_mtime as i64, found.st_mtime_nsec as i64),
             changed: (found.st_ctime as i64, found.st_ctime_nsec as i64),
+            is_online_only: is_dataless(&found),
         }
     }
+}
+
+#[cfg(target_os = "macos")]
+fn is_dataless(found: &FileStat) -> bool {
+    const SF_DATALESS: u32 = 0x4000_0000;
+    found.st_flags & SF_DATALESS != 0
+}
+
+/// Linux has such folders only as mounts.
+#[cfg(not(target_os = "macos"))]
+fn is_dataless(_: &FileStat) -> bool {
+    false
+}
+
+/// The volume of a folder. This neither mounts one on demand nor waits for a server.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+pub fn volume(path: &Path) -> Option<Volume> {
+    use nix::NixPath;
+    let flags = libc::AT_SYMLINK_NOFOLLOW | libc::AT_NO_AUTOMOUNT | libc::AT_STATX_DONT_SYNC;
+    // SAFETY: it holds only numbers.
+    let mut found: libc::statx = unsafe { std::mem::zeroed() };
+    // SAFETY: the name ends in a NUL, and the result has the type that the call fills in.
+    let ask = |name: &std::ffi::CStr| unsafe {
+        libc::statx(libc::AT_FDCWD, name.as_ptr(), flags, libc::STATX_MNT_ID, &mut found)
+    };
+    let status = path.with_nix_path(ask).ok()?;
+    let device = libc::makedev(found.stx_dev_major, found.stx_dev_minor);
+    (status == 0).then_some(Volume { device, mount: found.stx_mnt_id })
+}
+
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+pub fn volume(path: &Path) -> Option<Volume> {
+    Some(Volume { device: path.symlink_metadata().ok()?.dev(), mount: 0 })
 }
 
 pub fn survive_closed_pipes() {

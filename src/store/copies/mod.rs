@@ -178,6 +178,9 @@ impl Copies {
 
     /// Keeps a file or symlink of any size, and returns its hash. `believed` is what that was when it was last read.
     pub fn keep_file(&self, path: &Path, stat: &Stat, believed: Option<Hash>) -> Result<Hash, NoCopy> {
+        if stat.is_online_only {
+            return Err(NoCopy::OnlineOnly);
+        }
         if stat.size <= IN_MEMORY || stat.kind != Some(FileType::File) {
             // A small file may have grown since it was looked at.
             let bytes = file::content(path, stat, 4 * IN_MEMORY).map_err(|_| NoCopy::Unreadable)?;

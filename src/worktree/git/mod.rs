@@ -165,8 +165,12 @@ impl Git {
     /// The same for whatever may come into a folder. Many tools put a `.gitignore` of `*` into theirs.
     pub fn ignores_all_in(&self, folder: &[u8]) -> bool {
         let Some(git) = self.opened() else { return false };
-        let is_committed = git.head.is_some_and(|head| git.commits.folder(head, folder).is_some());
-        !is_committed && git.files.is_excluded(&git.repository, &[folder, b"/anything"].concat())
+        !self.has_folder(folder) && git.files.is_excluded(&git.repository, &[folder, b"/anything"].concat())
+    }
+
+    /// Whether the checked-out commit has a folder at the path.
+    pub fn has_folder(&self, folder: &[u8]) -> bool {
+        self.opened().is_some_and(|git| git.head.is_some_and(|head| git.commits.folder(head, folder).is_some()))
     }
 
     /// The blob that git's index has for the file, if the index also shows the file to be as git last saw it.

@@ -24,8 +24,6 @@ pub struct Entry {
     pub committed: Option<ObjectId>,
     /// Whether git takes the file's content for that blob's.
     pub is_clean: bool,
-    /// When a large ignored file was last copied because it had changed, in microseconds since 1970.
-    pub recopied_at: i64,
 }
 
 /// Where a file's present content can be had.
@@ -45,7 +43,7 @@ impl Entry {
 
     pub fn of(state: FileState, place: Place) -> Self {
         let FileState { version, size, links, stamp } = state;
-        Self { stamp, version, size, links, place, is_ignored: false, committed: None, is_clean: false, recopied_at: 0 }
+        Self { stamp, version, size, links, place, is_ignored: false, committed: None, is_clean: false }
     }
 
     pub fn state(&self) -> FileState {
@@ -61,10 +59,6 @@ impl Entry {
             Place::Nowhere(why) => Some(why),
             Place::Git | Place::Copy => None,
         }
-    }
-
-    pub fn was_recopied_since(&self, time: Timestamp) -> bool {
-        self.recopied_at >= time.as_microsecond()
     }
 
     pub fn advance(&self) -> Advance {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::{ByteBuf, Bytes};
 
 use super::entry::{Advance, Entry, Place};
+use crate::model::coverage::Unentered;
 use crate::model::file::{FileState, FileType, NoCopy, Stamp, Version};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -14,6 +15,7 @@ pub enum Role {
     Watched,
     /// Rebuildable, unreadable, or ignored by the config.
     LeftOut,
+    Unentered(Unentered),
     /// The top of another tree.
     Nested,
 }
@@ -24,6 +26,10 @@ pub struct Folder<'a> {
     #[serde(borrow, with = "serde_bytes")]
     pub path: Cow<'a, [u8]>,
     pub role: Role,
+    /// It may be a build's output, and so is watched only while it is small.
+    pub may_be_output: bool,
+    /// When it ceased to be watched, in seconds since 1970.
+    pub left_at: i64,
     pub stamp: Stamp,
     pub mode: u32,
     pub summary: Summary,
@@ -78,7 +84,6 @@ impl Summary {
         match entry.place {
             Place::Git | Place::Copy => self.advance = [self.advance, entry.advance()].into_iter().sum(),
             Place::Nowhere(NoCopy::Off | NoCopy::Private | NoCopy::Unreadable | NoCopy::Shredded) => {}
-            Place::Nowhere(NoCopy::KeepsChanging) => self.is_waiting = true,
             Place::Nowhere(why) => {
                 self.uncopied.get_or_insert(Uncopied::none(why)).add(1, entry.size);
                 self.is_waiting |= matches!(why, NoCopy::OutOfTime | NoCopy::LowSpace);

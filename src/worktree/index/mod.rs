@@ -22,7 +22,7 @@ use crate::model::path::FilePath;
 use crate::store::{self, tracked};
 
 /// An index of another layout is built afresh.
-const LAYOUT: u32 = 3;
+const LAYOUT: u32 = 4;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Header {

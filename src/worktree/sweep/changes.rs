@@ -138,7 +138,6 @@ fn run(context: &Context<'_>, jobs: &[Job]) -> Vec<Option<(Option<Entry>, Fate)>
         has_head_moved: context.has_head_moved(),
         may_copy: privacy::may_copy_tree(&root, watcher.project),
         budget: Budget::new(watcher, &root, context.earlier.advance, jobs),
-        now: context.now,
     };
     let fresh_changes = jobs.iter().filter(|job| job.differs && job.since == context.last_swept).count();
     let taken = if fresh_changes > watcher.limits.changes { &jobs[..watcher.limits.changes] } else { jobs };

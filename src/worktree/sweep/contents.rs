@@ -6,9 +6,18 @@ use std::path::Path;
 use serde_bytes::ByteBuf;
 
 use super::context::Context;
+use crate::host::os;
+use crate::model::coverage::Unentered;
 use crate::model::file_types::is_repository;
-use crate::worktree::index::{Listing, Role};
-use crate::worktree::rebuildable::is_rebuildable;
+use crate::worktree::index::{Folder, Listing, Role};
+use crate::worktree::rebuildable::{self, Rebuildable};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Treatment {
+    Watch,
+    WatchWhileSmall,
+    Leave(Role),
+}
 
 /// The names in a folder, sorted.
 #[derive(Default)]
@@ -49,21 +58,60 @@ impl Contents {
         is_among(&self.files) || is_among(&self.folders)
     }
 
-    /// The role of the folder at `location`, whose path in the tree is `inside`.
-    pub fn role(&self, context: &Context<'_>, inside: &[u8], location: &Path, was_watched: bool) -> Role {
-        let has = |name: &str| self.has(name);
-        // A new line in `.gitignore` does not show that somebody's `out` or `build` folder has become a tool's.
-        let may_hold_work = was_watched && !is_rebuildable(location, has, None);
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty() && self.folders.is_empty() && !self.has_git
+    }
+
+    /// Git takes any folder with these in it for a repository.
+    fn is_git_store(&self) -> bool {
+        ["HEAD", "objects", "refs"].into_iter().all(|name| self.has(name))
+    }
+
+    /// What becomes of the folder at `location`, whose path in the tree is `inside`. `known` is what it was until now.
+    pub fn treatment(
+        &self,
+        context: &Context<'_>,
+        inside: &[u8],
+        location: &Path,
+        known: Option<&Folder<'_>>,
+    ) -> Treatment {
         if inside.is_empty() {
-            Role::Watched
-        } else if context.watcher.leaves_out(location) {
-            Role::LeftOut
-        } else if self.has_git {
-            Role::Nested
-        } else if !may_hold_work && is_rebuildable(location, has, context.git.map(|git| (git, inside))) {
-            Role::LeftOut
-        } else {
-            Role::Watched
+            return Treatment::Watch;
+        }
+        if self.has_git {
+            return Treatment::Leave(Role::Nested);
+        }
+        // One that git tracks is a test's fixture.
+        if self.is_git_store() && !context.git.is_some_and(|git| git.has_folder(inside)) {
+            return Treatment::Leave(Role::Unentered(Unentered::Repository));
+        }
+        // A new line in `.gitignore` does not show that somebody's `out` or `build` folder has become a tool's.
+        let was_work = known.is_some_and(|known| known.role == Role::Watched && !known.may_be_output);
+        let git = context.git.map(|git| (git, inside));
+        match rebuildable::judge(location, |name| self.has(name), git) {
+            Rebuildable::Surely => Treatment::Leave(Role::LeftOut),
+            Rebuildable::Perhaps if was_work => Treatment::Watch,
+            Rebuildable::Perhaps if rebuildable::is_large(location) => {
+                Treatment::Leave(Role::Unentered(Unentered::LargeOutput))
+            }
+            Rebuildable::Perhaps => Treatment::WatchWhileSmall,
+            Rebuildable::No => Treatment::Watch,
         }
     }
+}
+
+/// The role of a folder that is not even to be opened, since another volume may be slow or dead.
+pub fn role_unopened(context: &Context<'_>, inside: &[u8], location: &Path) -> Option<Role> {
+    if inside.is_empty() {
+        return None;
+    }
+    if context.watcher.leaves_out(location) {
+        return Some(Role::LeftOut);
+    }
+    if os::volume(location)? == os::volume(context.root)? {
+        return None;
+    }
+    // Containers often give `node_modules` a volume of its own.
+    let is_rebuildable = rebuildable::is_rebuildable(location, |_| false, context.git.map(|git| (git, inside)));
+    Some(if is_rebuildable { Role::LeftOut } else { Role::Unentered(Unentered::OtherVolume) })
 }

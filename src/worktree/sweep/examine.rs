@@ -68,9 +68,10 @@ pub fn examine(context: &Context<'_>, file: &ListedFile<'_>) -> Option<(Entry, O
     let unread = Entry::unread(&stat, context.now);
     let (mut entry, differs) = match file.old {
         Some(old) if old.stamp.proves(stat.stamp()) => (old, false),
-        Some(Entry { is_ignored, committed, recopied_at, .. }) => {
-            (Entry { is_ignored, committed, recopied_at, ..unread }, true)
+        Some(old) if is_only_moved_to_or_from_cloud(context, &old, &stat) => {
+            (Entry { stamp: unread.stamp, ..old }, false)
         }
+        Some(Entry { is_ignored, committed, .. }) => (Entry { is_ignored, committed, ..unread }, true),
         None => (unread, is_new(context, file.folder.arrival, &stat)),
     };
     let inside = join(file.folder.inside, file.name);
@@ -80,6 +81,10 @@ pub fn examine(context: &Context<'_>, file: &ListedFile<'_>) -> Option<(Entry, O
     }
     if context.is_review && entry.copy().is_some_and(|hash| !context.watcher.copies.has(hash, entry.size)) {
         entry.place = Place::Nowhere(if entry.is_dispensable() { NoCopy::NoRoom } else { NoCopy::Gone });
+    }
+    if stat.is_online_only && !differs {
+        entry.place = if entry.no_copy().is_some() { Place::Nowhere(NoCopy::OnlineOnly) } else { entry.place };
+        return Some((entry, None));
     }
     let needs_job = differs || is_in_doubt || needs_copy(context, &entry, file.demand);
     let job = needs_job.then(|| Job {
@@ -93,6 +98,12 @@ pub fn examine(context: &Context<'_>, file: &ListedFile<'_>) -> Option<(Entry, O
         ..Job::default()
     });
     Some((entry, job))
+}
+
+/// Freeing a file's room and downloading it again both change its stamp.
+fn is_only_moved_to_or_from_cloud(context: &Context<'_>, old: &Entry, stat: &Stat) -> bool {
+    let is_downloaded = old.no_copy() == Some(NoCopy::OnlineOnly) && stat.modified.0 < context.last_swept.as_second();
+    old.size == stat.size && (stat.is_online_only || is_downloaded)
 }
 
 /// Whether a file that the index lacks has been made since the last sweep, and did not merely go unwatched.
@@ -140,8 +151,7 @@ fn needs_copy(context: &Context<'_>, entry: &Entry, demand: Option<Demand>) -> b
         (_, Some(_)) => true,
         (Place::Copy, None) => false,
         (Place::Nowhere(why), None) => match why {
-            NoCopy::OutOfTime | NoCopy::Gone | NoCopy::GoneFromGit => true,
-            NoCopy::KeepsChanging => !entry.was_recopied_since(watcher.turn_at),
+            NoCopy::OutOfTime | NoCopy::Gone | NoCopy::GoneFromGit | NoCopy::OnlineOnly => true,
             NoCopy::LowSpace => watcher.copies.admit(entry.size).is_ok(),
             // It would only be the first to be pruned again.
             NoCopy::NoRoom if entry.is_dispensable() => context.is_review && entry.size <= watcher.slack(),

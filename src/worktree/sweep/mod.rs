@@ -9,13 +9,13 @@ mod dropped;
 mod examine;
 mod job;
 mod read;
+mod slow;
 mod stamps;
 mod survey;
 
 use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
-use std::time::Instant;
 
 use jiff::{SignedDuration, Timestamp};
 
@@ -30,7 +30,7 @@ use super::locate::Checkout;
 use super::watcher::Watcher;
 use crate::host::{file, os};
 use crate::model::call::Name;
-use crate::model::coverage::Gap;
+use crate::model::coverage::{Gap, Unentered};
 use crate::model::path::FilePath;
 
 /// Copies can go missing, and git's own ignore files change, without a sign in the tree.
@@ -43,6 +43,8 @@ pub struct Swept {
     pub nested: Vec<FilePath>,
     /// The folders that no sweep enters.
     pub left_out: Vec<FilePath>,
+    /// Those that no sweep enters either, but in which named files are worth as much as anywhere.
+    pub unentered: Vec<FilePath>,
     pub gaps: Vec<Gap>,
     pub next: NextIndex,
 }
@@ -87,8 +89,7 @@ pub fn sweep(watcher: &Watcher<'_>, tree: &FilePath, last_swept: Timestamp, name
     };
 
     let demands = Demands::of(names, git.as_ref().map(Git::checkout));
-    let stamps_deadline = watcher.limits.deadline.min(Instant::now() + watcher.limits.stamps);
-    let mut due = stamps::compare(&root, &known, stamps_deadline)?;
+    let mut due = stamps::compare(&root, &known, &watcher.limits)?;
     let has_other_gitignore = || due.iter().any(|(&at, difference)| changes_gitignore(&root, &known[at], difference));
     let context = Context {
         watcher,
@@ -116,6 +117,7 @@ pub fn sweep(watcher: &Watcher<'_>, tree: &FilePath, last_swept: Timestamp, name
     let found = changes::find(&context, &mut survey);
     let mut swept = Swept { found, ..overview(tree, survey.folders.values()) };
     swept.nested.append(&mut survey.vanished);
+    swept.gaps.append(&mut survey.gaps);
 
     if swept.found.is_unfinished {
         swept.gaps = vec![Gap::Unfinished(tree.clone())];
@@ -176,7 +178,12 @@ fn overview<'a>(root: &FilePath, folders: impl Iterator<Item = &'a Folder<'a>>) 
     for folder in folders {
         match folder.role {
             Role::Nested => swept.nested.push(full(&folder.path)),
-            Role::LeftOut => swept.left_out.push(full(&folder.path)),
+            Role::LeftOut | Role::Unentered(Unentered::LargeOutput) => swept.left_out.push(full(&folder.path)),
+            Role::Unentered(Unentered::Repository) => swept.unentered.push(full(&folder.path)),
+            Role::Unentered(why) => {
+                swept.unentered.push(full(&folder.path));
+                swept.gaps.push(Gap::Left(full(&folder.path), why));
+            }
             Role::Watched => {}
         }
         if let Some(uncopied) = folder.summary.uncopied {

@@ -1,7 +1,5 @@
 //! The third step of a sweep: read one file, keep what needs keeping, and say how it changed.
 
-use jiff::Timestamp;
-
 use super::budget::Budget;
 use super::demands::Demand;
 use super::job::Job;
@@ -13,9 +11,6 @@ use crate::worktree::git::Objects;
 use crate::worktree::index::{Entry, Place};
 use crate::worktree::single;
 use crate::worktree::watcher::Watcher;
-
-/// An ignored file above this size is copied again only once in a turn.
-const LARGE: u64 = 4 << 20;
 
 pub enum Fate {
     Same,
@@ -30,7 +25,6 @@ pub struct Reader<'a> {
     pub has_head_moved: bool,
     pub may_copy: bool,
     pub budget: Budget<'a>,
-    pub now: Timestamp,
 }
 
 impl Reader<'_> {
@@ -129,6 +123,9 @@ impl Reader<'_> {
         if is_settled_by_git && self.is_git_move(job, Some(&entry)) {
             return entry;
         }
+        if stat.is_online_only {
+            return Entry { place: Place::Nowhere(NoCopy::OnlineOnly), ..entry };
+        }
         let path = job.path.to_path();
         let mut content = None;
         if let Some(blob) = entry.committed
@@ -152,7 +149,7 @@ impl Reader<'_> {
         }
 
         let copies = self.watcher.copies;
-        let kept = self.admit(job, &mut entry).and_then(|()| match (content, entry.version.hash) {
+        let kept = self.admit(job, &entry).and_then(|()| match (content, entry.version.hash) {
             (Some(bytes), Some(hash)) => copies.keep(hash, &bytes).map(|()| hash),
             _ => copies.keep_file(&path, stat, entry.version.hash),
         });
@@ -164,7 +161,7 @@ impl Reader<'_> {
             Err(_) if is_held_by_git => {}
             Err(why) => {
                 entry.place = Place::Nowhere(why);
-                if job.differs && entry.version.hash.is_none() && why != NoCopy::KeepsChanging {
+                if job.differs && entry.version.hash.is_none() {
                     entry.version.hash = single::hash_without_copy(&path, stat);
                 }
             }
@@ -179,8 +176,8 @@ impl Reader<'_> {
         is_change || job.demand == Some(Demand::OwnCopy)
     }
 
-    /// Whether the file may be copied now. The entry of a large ignored file gets the time.
-    fn admit(&self, job: &Job, entry: &mut Entry) -> Result<(), NoCopy> {
+    /// Whether the file may be copied now.
+    fn admit(&self, job: &Job, entry: &Entry) -> Result<(), NoCopy> {
         if !self.may_copy {
             return Err(NoCopy::Private);
         }
@@ -193,14 +190,7 @@ impl Reader<'_> {
         if !is_in_advance {
             return Ok(());
         }
-        let is_rewritten = job.differs && job.old.is_some();
-        if is_rewritten && entry.is_ignored && entry.size > LARGE {
-            if entry.was_recopied_since(self.watcher.turn_at) {
-                return Err(NoCopy::KeepsChanging);
-            }
-            entry.recopied_at = self.now.as_microsecond();
-        }
-        self.budget.take(entry)
+        self.budget.take(entry, &job.path)
     }
 }
 

@@ -1,23 +1,30 @@
 //! The second step of a sweep: list the folders that differ, and find the files that have to be read.
 
+mod subtrees;
+
 use std::collections::BTreeMap;
 use std::io;
 use std::mem::take;
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use serde_bytes::ByteBuf;
 
-use super::contents::Contents;
+use super::contents::{Contents, Treatment, role_unopened};
 use super::context::Context;
 use super::examine::{Arrival, ListedFile, VisitedFolder, examine};
 use super::job::{Job, Slot};
+use super::slow::{self, Halt, Pace};
 use super::stamps::{Difference, OutOfTime};
 use crate::host::file;
 use crate::host::os::{self, OpenFolder, Stat};
+use crate::model::coverage::{Gap, Unentered};
 use crate::model::file::{FileChange, FileState};
 use crate::model::path::FilePath;
 use crate::worktree::index::{Entry, Folder, Listing, Role, absolute, join};
+
+const REST_OF_A_SLOW_FOLDER: Duration = Duration::from_secs(6 * 3600);
 
 /// The index as it is being brought up to date. Paths as bytes are from the tree's root.
 pub struct Survey<'a> {
@@ -27,6 +34,7 @@ pub struct Survey<'a> {
     pub folder_changes: Vec<FileChange>,
     /// The roots of nested trees that are gone.
     pub vanished: Vec<FilePath>,
+    pub gaps: Vec<Gap>,
     /// Whether the index has to be saved even if there is no job.
     pub is_altered: bool,
     /// The listings that wait for the results of jobs.
@@ -35,6 +43,9 @@ pub struct Survey<'a> {
     to_visit: Vec<Visit>,
     /// The watched folders that have become repositories. What changed in them on the way is still this tree's to find.
     new_repositories: Vec<Vec<u8>>,
+    /// The folders that this sweep has found too slow.
+    slow_folders: Vec<Vec<u8>>,
+    pace: Pace,
 }
 
 struct Visit {
@@ -54,39 +65,67 @@ impl<'a> Survey<'a> {
     pub fn run(
         context: &'a Context<'a>,
         known: Vec<Folder<'a>>,
-        due: BTreeMap<usize, Difference>,
+        mut due: BTreeMap<usize, Difference>,
     ) -> Result<Self, OutOfTime> {
+        add_outputs_around(&known, &mut due);
+        let is_slow =
+            |(position, difference): (&usize, &Difference)| difference.is_slow.then(|| known[*position].path.to_vec());
+        let mut slow_folders: Vec<Vec<u8>> = due.iter().filter_map(is_slow).collect();
+        loop {
+            let mut survey = Self::new(context, &known, &due, slow_folders.clone());
+            match survey.visit_all() {
+                Ok(()) => return Ok(survey),
+                Err(Halt::Slow(folder)) => slow_folders.push(folder),
+                Err(Halt::OutOfTime) => return Err(OutOfTime),
+            }
+        }
+    }
+
+    fn new(
+        context: &'a Context<'a>,
+        known: &[Folder<'a>],
+        due: &BTreeMap<usize, Difference>,
+        slow_folders: Vec<Vec<u8>>,
+    ) -> Self {
         let mut to_visit = Vec::new();
-        for (position, difference) in due.into_iter().rev() {
-            to_visit.push(Visit { path: known[position].path.to_vec(), arrival: Arrival::Known, difference });
+        for (position, difference) in due.iter().rev() {
+            let path = known[*position].path.to_vec();
+            to_visit.push(Visit { path, arrival: Arrival::Known, difference: difference.clone() });
         }
         if known.is_empty() {
             to_visit.push(Visit::first(Vec::new(), Arrival::Adopted));
         }
-        let mut survey = Self {
+        let is_known = |path: &&Vec<u8>| known.iter().any(|folder| *folder.path == **path);
+        let known_and_slow = slow_folders.iter().filter(is_known);
+        to_visit.extend(known_and_slow.map(|path| Visit::first(path.clone(), Arrival::Known)));
+        Self {
             context,
-            folders: known.into_iter().map(|folder| (folder.path.to_vec(), folder)).collect(),
+            folders: known.iter().map(|folder| (folder.path.to_vec(), folder.clone())).collect(),
             jobs: Vec::new(),
             folder_changes: Vec::new(),
             vanished: Vec::new(),
+            gaps: Vec::new(),
             is_altered: context.is_review,
             drafts: Vec::new(),
             to_visit,
             new_repositories: Vec::new(),
-        };
-        while let Some(visit) = survey.to_visit.pop() {
-            if context.watcher.is_out_of_time() {
-                return Err(OutOfTime);
-            }
-            let was_found_gone = visit.arrival == Arrival::Known && !survey.folders.contains_key(&visit.path);
+            slow_folders,
+            pace: Pace::new(&context.watcher.limits),
+        }
+    }
+
+    fn visit_all(&mut self) -> Result<(), Halt> {
+        while let Some(visit) = self.to_visit.pop() {
+            self.pace.check()?;
+            let was_found_gone = visit.arrival == Arrival::Known && !self.folders.contains_key(&visit.path);
             if !was_found_gone {
-                survey.visit(visit);
+                self.visit(visit)?;
             }
         }
-        for path in take(&mut survey.new_repositories) {
-            survey.stop_watching(path, Role::Nested);
+        for path in take(&mut self.new_repositories) {
+            self.stop_watching(path, Role::Nested);
         }
-        Ok(survey)
+        Ok(())
     }
 
     pub fn set_entry(&mut self, slot: Slot, entry: Entry) {
@@ -102,30 +141,56 @@ impl<'a> Survey<'a> {
         }
     }
 
-    fn visit(&mut self, Visit { path, arrival, difference }: Visit) {
+    fn visit(&mut self, Visit { path, arrival, difference }: Visit) -> Result<(), Halt> {
         let context = self.context;
         let location = absolute(context.root, &path);
-        let mut folder = self.folders.get(&path).cloned().unwrap_or_else(|| Folder::new(path.clone(), Role::Watched));
-        if folder.role == Role::Nested {
-            return;
-        }
-        let known = folder.listing();
+        let indexed = self.folders.get(&path).cloned();
         let needs_listing = difference.needs_listing || context.is_review;
+        if indexed.as_ref().is_some_and(|folder| folder.role == Role::Nested || is_resting(context, folder)) {
+            return Ok(());
+        }
+        if self.slow_folders.contains(&path) {
+            self.stop_watching(path, Role::Unentered(Unentered::Slow));
+            return Ok(());
+        }
+        if needs_listing && let Some(role) = role_unopened(context, &path, &location) {
+            self.stop_watching(path, role);
+            return Ok(());
+        }
+        let began = Instant::now();
+        let mut folder = indexed.clone().unwrap_or_else(|| Folder::new(path.clone(), Role::Watched));
+        let known = folder.listing();
         let (open, stat, contents) = match open(&location, &known, needs_listing) {
             Ok(opened) => opened,
-            // Usually the folder above it has found that already.
-            Err(error) if file::is_absent(&error) => return self.remove_subtree(&path),
-            Err(_) => return self.visit_unreadable(path, &location),
+            Err(error) => {
+                // Usually the folder above it has found already that it is gone.
+                if file::is_absent(&error) {
+                    self.remove_subtree(&path)
+                } else {
+                    self.visit_unreadable(path, &location)
+                }
+                return Ok(());
+            }
         };
 
         let was_watched = arrival == Arrival::Known && folder.role == Role::Watched;
-        let role = if needs_listing { contents.role(context, &path, &location, was_watched) } else { folder.role };
-        match role {
-            Role::Watched => {}
-            Role::Nested if was_watched => self.new_repositories.push(path.clone()),
-            Role::Nested | Role::LeftOut => return self.stop_watching(path, role),
+        if needs_listing {
+            if folder.role == Role::Unentered(Unentered::LargeOutput) && contents.is_empty() {
+                self.gaps.push(Gap::Vanished(FilePath::of(&location), Unentered::LargeOutput));
+            }
+            match contents.treatment(context, &path, &location, indexed.as_ref()) {
+                Treatment::Leave(Role::Nested) if was_watched => self.new_repositories.push(path.clone()),
+                Treatment::Leave(role) => {
+                    self.leave(path, role, &stat);
+                    return Ok(());
+                }
+                treatment => folder.may_be_output = treatment == Treatment::WatchWhileSmall,
+            }
         }
-        let arrival = if folder.role == Role::LeftOut { Arrival::Adopted } else { arrival };
+        let arrival = if folder.role == Role::Watched { arrival } else { Arrival::Adopted };
+        // A folder that is mostly known is never given up here, since its changes would go with it.
+        let is_mostly_new = indexed.is_none() || contents.files.len() > 2 * known.files.len();
+        self.pace.enter(is_mostly_new.then_some(&path), began);
 
         let before = folder.state();
         folder.role = Role::Watched;
@@ -142,7 +207,7 @@ impl<'a> Survey<'a> {
             VisitedFolder { inside: &path, location: &location, open: &open, changed_at: stat.changed_at(), arrival };
         self.visit_subfolders(&visited, &known.folders, &contents.folders);
         let earlier_jobs = self.jobs.len();
-        let files = self.visit_files(&visited, known.files, contents.files, &difference.files);
+        let files = self.visit_files(&visited, known.files, contents.files, &difference.files)?;
         let listing = Listing { files, folders: contents.folders };
         if self.jobs.len() == earlier_jobs {
             folder.set_listing(&listing);
@@ -150,6 +215,8 @@ impl<'a> Survey<'a> {
             self.drafts.push((path.clone(), listing));
         }
         self.folders.insert(path, folder);
+        self.pace.leave();
+        Ok(())
     }
 
     /// What is in a folder that cannot be listed stays as it was last seen. Its mode may be why.
@@ -183,11 +250,12 @@ impl<'a> Survey<'a> {
         known: Vec<(ByteBuf, Entry)>,
         names: Vec<ByteBuf>,
         differing: &[usize],
-    ) -> Vec<(ByteBuf, Entry)> {
+    ) -> Result<Vec<(ByteBuf, Entry)>, Halt> {
         let demands = self.context.demands.in_folder(folder.location);
         let mut is_still_there = vec![false; known.len()];
         let mut files = Vec::with_capacity(names.len());
         for name in names {
+            self.pace.check()?;
             let position = known.binary_search_by(|(known, _)| known.cmp(&name)).ok();
             let file = ListedFile {
                 folder,
@@ -210,7 +278,7 @@ impl<'a> Survey<'a> {
                 self.note_removed(join(folder.inside, &name), entry, folder.changed_at);
             }
         }
-        files
+        Ok(files)
     }
 
     fn note_removed(&mut self, inside: Vec<u8>, entry: Entry, at: Timestamp) {
@@ -225,35 +293,21 @@ impl<'a> Survey<'a> {
     fn note_folder(&mut self, location: &Path, before: Option<FileState>, after: Option<FileState>, at: Timestamp) {
         self.folder_changes.push(FileChange::new(FilePath::of(location), before, after, at));
     }
+}
 
-    fn remove_subtree(&mut self, path: &[u8]) {
-        let at = file::changed_at(&absolute(self.context.root, path));
-        for folder in self.take_subtree(path) {
-            let location = absolute(self.context.root, &folder.path);
-            match folder.role {
-                Role::Watched => self.note_folder(&location, Some(folder.state()), None, at),
-                Role::Nested => self.vanished.push(FilePath::of(&location)),
-                Role::LeftOut => {}
-            }
-            for (name, entry) in folder.listing().files {
-                self.note_removed(join(&folder.path, &name), entry, at);
-            }
+/// Whether the folder was found too slow so lately that it is not tried again. Only the hook could tell if it still is.
+fn is_resting(context: &Context<'_>, folder: &Folder<'_>) -> bool {
+    let has_rested = context.now.as_second().abs_diff(folder.left_at) > REST_OF_A_SLOW_FOLDER.as_secs();
+    let is_tried = context.has_other_globs || (has_rested && context.watcher.limits.may_give_up);
+    folder.role == Role::Unentered(Unentered::Slow) && !is_tried
+}
+
+/// A folder that is watched only while it is small has to be measured again whenever anything in it has changed.
+fn add_outputs_around(known: &[Folder<'_>], due: &mut BTreeMap<usize, Difference>) {
+    for (position, output) in known.iter().enumerate().filter(|(_, folder)| folder.may_be_output) {
+        if due.keys().any(|changed| slow::is_within(&known[*changed].path, &output.path)) {
+            due.entry(position).or_default().needs_listing = true;
         }
-    }
-
-    fn stop_watching(&mut self, path: Vec<u8>, role: Role) {
-        self.take_subtree(&path);
-        self.folders.insert(path.clone(), Folder::new(path, role));
-    }
-
-    /// Takes a folder and all below it out of the index.
-    fn take_subtree(&mut self, path: &[u8]) -> Vec<Folder<'a>> {
-        self.is_altered = true;
-        let prefix = join(path, b"");
-        let from_prefix = self.folders.range(prefix.clone()..).map(|(later, _)| later);
-        let mut paths: Vec<Vec<u8>> = from_prefix.take_while(|later| later.starts_with(&prefix)).cloned().collect();
-        paths.push(path.to_vec());
-        paths.iter().filter_map(|path| self.folders.remove(path)).collect()
     }
 }
 

@@ -20,7 +20,7 @@ use windows_sys::Win32::System::IO::OVERLAPPED;
 use windows_sys::Win32::System::Threading::{GetCurrentProcess, TerminateProcess};
 
 pub use self::status::{OpenFolder, stat};
-use super::figures::Room;
+use super::figures::{Room, Volume};
 
 pub fn client_temp_name() -> String {
     "claude".to_owned()
@@ -36,6 +36,11 @@ pub fn room(path: &Path) -> io::Result<Room> {
         return Err(io::Error::last_os_error());
     }
     Ok(Room { bytes: Some(bytes), inodes: None })
+}
+
+/// A volume that is mounted on a folder looks like a link, and no sweep follows one.
+pub fn volume(_: &Path) -> Option<Volume> {
+    Some(Volume { device: 0, mount: 0 })
 }
 
 /// The profile folder's access list, which new files inherit, already shuts others out.

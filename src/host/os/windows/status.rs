@@ -16,10 +16,11 @@ use foldhash::HashMap;
 use foldhash::quality::FixedState;
 use gix::bstr::ByteSlice;
 use windows_sys::Win32::Storage::FileSystem::{
-    BY_HANDLE_FILE_INFORMATION, FILE_ATTRIBUTE_DIRECTORY, FILE_ATTRIBUTE_READONLY, FILE_ATTRIBUTE_REPARSE_POINT,
-    FILE_BASIC_INFO, FILE_FLAG_BACKUP_SEMANTICS, FILE_FLAG_OPEN_REPARSE_POINT, FILE_ID_BOTH_DIR_INFO,
-    FILE_INFO_BY_HANDLE_CLASS, FILE_LIST_DIRECTORY, FILE_READ_ATTRIBUTES, FileBasicInfo, FileIdBothDirectoryInfo,
-    GetFileInformationByHandle, GetFileInformationByHandleEx,
+    BY_HANDLE_FILE_INFORMATION, FILE_ATTRIBUTE_DIRECTORY, FILE_ATTRIBUTE_OFFLINE, FILE_ATTRIBUTE_READONLY,
+    FILE_ATTRIBUTE_RECALL_ON_DATA_ACCESS, FILE_ATTRIBUTE_REPARSE_POINT, FILE_BASIC_INFO, FILE_FLAG_BACKUP_SEMANTICS,
+    FILE_FLAG_OPEN_REPARSE_POINT, FILE_ID_BOTH_DIR_INFO, FILE_INFO_BY_HANDLE_CLASS, FILE_LIST_DIRECTORY,
+    FILE_READ_ATTRIBUTES, FileBasicInfo, FileIdBothDirectoryInfo, GetFileInformationByHandle,
+    GetFileInformationByHandleEx,
 };
 
 use crate::host::os::figures::{FileTime, Stat};
@@ -67,6 +68,7 @@ fn stat_of(file: &File) -> io::Result<Stat> {
         inode: whole(found.nFileIndexHigh, found.nFileIndexLow),
         modified: file_time(times.LastWriteTime),
         changed: change_time(times.ChangeTime, times.LastWriteTime),
+        is_online_only: has(FILE_ATTRIBUTE_RECALL_ON_DATA_ACCESS | FILE_ATTRIBUTE_OFFLINE),
     })
 }
 
@@ -164,6 +166,7 @@ fn stamp_of(entry: &FILE_ID_BOTH_DIR_INFO) -> Stamp {
         inode: entry.FileId.cast_unsigned(),
         modified: file_time(entry.LastWriteTime),
         changed: change_time(entry.ChangeTime, entry.LastWriteTime),
+        is_online_only: false,
     };
     stat.stamp()
 }
