@@ -17,8 +17,6 @@ pub enum Dialect {
     C,
     /// A line is words parted by blanks: shells, build files, Lisp and the like.
     Commands,
-    /// Markup, script and style in one file.
-    Component,
     Css,
     Fortran,
     Go,
@@ -27,12 +25,9 @@ pub enum Dialect {
     Json,
     /// Mostly text, with code only inside tags.
     Markup,
-    /// Markdown, plain text and other documents.
-    Prose,
     Python,
     Restructured,
     Rust,
-    Sql,
     Vim,
     Yaml,
     Other,
@@ -52,7 +47,6 @@ impl Dialect {
             "sh" | "bash" | "zsh" | "ksh" | "fish" | "bats" | "ps1" | "bat" | "cmd" | "tcl" => Self::Commands,
             "dockerfile" | "mk" | "cmake" | "conf" | "service" | "profile" => Self::Commands,
             "lisp" | "el" | "clj" | "cljs" | "scm" | "rkt" => Self::Commands,
-            "vue" | "svelte" | "astro" => Self::Component,
             "css" | "scss" | "less" => Self::Css,
             "f" | "f90" | "f95" | "f03" | "f08" => Self::Fortran,
             "go" => Self::Go,
@@ -62,12 +56,10 @@ impl Dialect {
             "py" | "pyi" | "ipynb" => Self::Python,
             "rst" => Self::Restructured,
             "rs" => Self::Rust,
-            "sql" => Self::Sql,
             "vim" => Self::Vim,
             "yaml" | "yml" => Self::Yaml,
             _ if among("vimrc gvimrc ideavimrc", stem) => Self::Vim,
             _ if among(COMMAND_FILES, stem) => Self::Commands,
-            _ if FileKind::of(path) == FileKind::Documents => Self::Prose,
             _ => Self::Other,
         }
     }

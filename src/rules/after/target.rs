@@ -12,7 +12,7 @@ use crate::model::event::Ending;
 use crate::model::file::{FileChange, is_same};
 use crate::model::finding::{Finding, Rule};
 use crate::model::hash::Hash;
-use crate::model::lines::{Difference, Window};
+use crate::model::lines::{self, Difference, Window};
 use crate::model::record::{Kind, Record, Verdict};
 use crate::model::text::{BOM, Text};
 use crate::model::tracked::{Author, Layer};
@@ -149,9 +149,13 @@ fn beside_another_writer(
 
 /// The agent knows the lines that it wrote. A conflict that it worked on is looked at again when the turn ends.
 fn note_what_is_known(case: &Case<'_>, decision: &mut Decision, target: &Target<'_>, sides: &Sides<'_>) {
-    let not_sent = if matches!(target.request.change, Change::Write(_)) { "" } else { &sides.before.body };
-    let written = Difference::between(not_sent, &sides.after.body).added;
-    decision.seen.push((target.path.clone(), written.iter().filter_map(|line| unread::mark(line.text)).collect()));
+    let marks = if matches!(target.request.change, Change::Write(_)) {
+        lines::split(&sides.after.body).filter_map(unread::mark).collect()
+    } else {
+        let written = Difference::between(&sides.before.body, &sides.after.body).added;
+        written.iter().filter_map(|line| unread::mark(line.text)).collect()
+    };
+    decision.seen.push((target.path.clone(), marks));
     if conflict::has_markers(&sides.before.body) {
         decision.marks.push(conflict::mark(&case.progress.turn.id));
     }
@@ -219,8 +223,7 @@ fn side_effects(case: &Case<'_>, target: &Target<'_>, sides: &Sides<'_>) -> Vec<
         && sides.before.body != sides.after.body
     {
         findings.extend(side_effects::on_form(case, path, (old, &sides.before), (new, &sides.after)));
-        // A note in place of code was the guard's to judge before the call.
-        findings.extend(damage::inspect(path, old, new).into_iter().filter(|finding| finding.rule != Rule::Omission));
+        findings.extend(damage::inspect_form(path, old, new));
         if matches!(&target.request.change, Change::Write(content) if content.starts_with(BOM)) {
             findings.retain(|finding| finding.rule != Rule::Bom);
         }

@@ -165,7 +165,9 @@ fn judge_blind(asked: &Asked<'_>, disk: &str) -> Judgement {
         return Judgement::Lost(Absence::FileUnchanged);
     }
     let comparison = match asked.change {
-        Change::Replace(replacements) => compare::with_inexact(asked.before.unwrap_or(disk), replacements, disk),
+        Change::Replace(replacements) => {
+            compare::with_inexact(asked.before.unwrap_or(disk), replacements, disk, asked.has_fixer)
+        }
         _ => None,
     };
     match (comparison, asked.before) {

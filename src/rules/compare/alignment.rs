@@ -29,17 +29,29 @@ pub struct Gap {
 }
 
 pub fn gaps(old: &str, new: &str) -> Vec<Gap> {
-    let whole = narrowed(old, new, Hunk { old: 0..old.len(), new: 0..new.len() });
+    let whole = differing(old, new);
     let mut gaps = Vec::new();
     let (mut old_start, mut new_start) = (whole.old.start, whole.new.start);
     for (old_end, new_end) in cuts(old, new, &whole).into_iter().chain([(whole.old.end, whole.new.end)]) {
         let piece = Hunk { old: old_start..old_end, new: new_start..new_end };
-        if old[piece.old.clone()] != new[piece.new.clone()] {
+        if !is_same(old, new, &piece) {
             gaps.extend(gaps_in(old, new, narrowed(old, new, piece)));
         }
         (old_start, new_start) = (old_end, new_end);
     }
     gaps
+}
+
+/// Whether a piece has the same words in both texts.
+pub fn is_same(old: &str, new: &str, piece: &Hunk) -> bool {
+    let words = |text, part: &Range<usize>| words::within(text, part.clone()).map(|word| word.text);
+    old[piece.old.clone()].trim_ascii() == new[piece.new.clone()].trim_ascii()
+        || words(old, &piece.old).eq(words(new, &piece.new))
+}
+
+/// Where the texts differ, from the first such line to the last.
+pub fn differing(old: &str, new: &str) -> Hunk {
+    narrowed(old, new, Hunk { old: 0..old.len(), new: 0..new.len() })
 }
 
 /// How many words have to go and come to make one text of the other.
@@ -82,13 +94,8 @@ fn landmarks(text: &str, part: Range<usize>) -> Vec<(u64, usize)> {
 
 fn gaps_in(old: &str, new: &str, piece: Hunk) -> Vec<Gap> {
     if piece.old.len().max(piece.new.len()) > MOST_BYTES {
-        let [was, is] = [(old, &piece.old), (new, &piece.new)].map(|(text, part)| &text[part.clone()]);
-        let size = || words::of(was).count() + words::of(is).count();
-        return Vec::from_iter((!super::is_layout_only(was, is)).then(|| Gap {
-            size: size(),
-            old: piece.old,
-            new: piece.new,
-        }));
+        let size = words::within(old, piece.old.clone()).count() + words::within(new, piece.new.clone()).count();
+        return vec![Gap { old: piece.old, new: piece.new, size }];
     }
     let was: Vec<Word<'_>> = words::within(old, piece.old.clone()).collect();
     let is: Vec<Word<'_>> = words::within(new, piece.new.clone()).collect();

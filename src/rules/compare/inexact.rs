@@ -8,7 +8,12 @@ use crate::model::change::Replacement;
 use crate::model::lines::{self, Difference, Line, Window};
 
 /// `None` if the disk neither bears the replacements out nor belies them.
-pub fn with_inexact(before: &str, replacements: &[Replacement<'_>], disk: &str) -> Option<Comparison> {
+pub fn with_inexact(
+    before: &str,
+    replacements: &[Replacement<'_>],
+    disk: &str,
+    has_fixer: &dyn Fn() -> bool,
+) -> Option<Comparison> {
     let last = replacements.last()?;
     let window = Window::between(before, disk);
     let sent: String = replacements.iter().map(|replacement| &*replacement.new).collect();
@@ -31,7 +36,7 @@ pub fn with_inexact(before: &str, replacements: &[Replacement<'_>], disk: &str) 
     let with_new = [&rest, &*sent].concat();
     let missing = wreckage::missing_lines(&with_new, disk);
     let missing: Vec<Line<'_>> = missing.into_iter().filter(|line| line.offset < rest.len()).collect();
-    if let Some(line) = wreckage::first_of_many(&missing, &rest, |_| true) {
+    if let Some(line) = wreckage::first_of_many(&missing, &rest, |_| true, has_fixer) {
         return Some(Comparison::Damaged(Damage::LinesMissing, line));
     }
     if replacements.iter().all(has_new_text) {

@@ -2,24 +2,24 @@
 //!
 //! All texts have LF endings and no BOM.
 
-mod absence;
 mod alignment;
 mod inexact;
 mod replaced;
 mod table;
 #[cfg(test)]
 mod tests;
+mod three_way;
 mod words;
 mod wreckage;
 
 use std::ops::RangeInclusive;
 
-pub use self::absence::lacks_change;
 use self::alignment::Gap;
 pub use self::inexact::with_inexact;
 pub use self::replaced::is_mostly_replaced;
 pub use self::table::with_disk;
-use crate::model::lines::{self, Window};
+use self::three_way::ThreeWay;
+use crate::model::lines;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Comparison {
@@ -52,10 +52,13 @@ pub enum Damage {
 
 /// Whether both have the same words in the same order, but for blanks, quotes, semicolons and trailing commas.
 pub fn is_layout_only(old: &str, new: &str) -> bool {
-    let window = Window::between(old, new);
-    let was = words::within(old, window.start..window.start + window.old.len());
-    let is = words::within(new, window.start..window.start + window.new.len());
-    was.map(|word| word.text).eq(is.map(|word| word.text))
+    alignment::is_same(old, new, &alignment::differing(old, new))
+}
+
+/// Whether the change from `before` to `after` is plainly not in `disk`: its added words are gone and its removed ones
+/// are back, whatever else has changed. A change of layout alone has no words to lack.
+pub fn lacks_change(before: &str, after: &str, disk: &str) -> bool {
+    ThreeWay::new(before, after, disk).lacks_change()
 }
 
 /// The lines of `disk` that no longer read as in `expected`, layout aside. For lines that are gone, the next is named.

@@ -3,11 +3,12 @@
 use foldhash::HashMap;
 
 use super::words;
-use crate::model::lines::Window;
+use crate::model::lines::Difference;
 
 /// Whether most of the words of `old` are not in `new`. Neither a formatter nor a rename does that.
 pub fn is_mostly_replaced(old: &str, new: &str) -> bool {
-    if Window::between(old, new).old.len() * 4 < old.len() {
+    let in_dropped_lines: usize = Difference::between(old, new).dropped.iter().map(|line| line.text.len()).sum();
+    if in_dropped_lines * 4 < old.len() {
         return false;
     }
     let mut counts: HashMap<&str, (usize, usize)> = HashMap::default();

@@ -202,7 +202,7 @@ fn a_loose_match_needs_the_new_text_and_the_rest_whole() {
     let before = steps(0..40);
     let asked = [Replacement { old: "return  go(a,b, 5)".into(), new: "return stop(5, 'now')".into(), all: false }];
     let good = before.replace("go(a, b, 5)", "stop(5, \"now\")");
-    let judge = |disk: &str| with_inexact(&before, &asked, disk);
+    let judge = |disk: &str| with_inexact(&before, &asked, disk, &|| false);
     assert_eq!(judge(&good), Some(Comparison::Altered));
     assert_eq!(judge(&format!("{before}# mine\n")), Some(Comparison::Absent));
     assert_eq!(judge(&before.replace("go(a, b, 5)", "None")), None);
@@ -230,6 +230,6 @@ fn any_texts_can_be_compared() {
         let lines = changed_lines(&expected, &disk);
         prop_assert!(lines.is_sorted() && lines.iter().all(|line| (1..=last).contains(line)));
         prop_assert!(!lacks_change(&before, &expected, &expected) && !is_mostly_replaced(&disk, &disk));
-        with_inexact(&before, &[Replacement { old: (&heads[0]).into(), new: (&heads[1]).into(), all: false }], &disk);
+        with_inexact(&before, &[Replacement { old: (&heads[0]).into(), new: (&heads[1]).into(), all: false }], &disk, &|| false);
     });
 }

@@ -4,8 +4,6 @@ use std::ops::Range;
 
 use crate::rules::syntax::is_word;
 
-const QUOTES: [char; 7] = ['\'', '"', '`', '‘', '’', '“', '”'];
-
 /// A name or a number, a mark of punctuation, or one character of a script that has no spaces.
 #[derive(Clone, Copy, Debug)]
 pub struct Word<'a> {
@@ -22,25 +20,50 @@ impl Word<'_> {
 /// The words in a part of a text. The whole text is needed to see what follows a comma.
 pub fn within(text: &str, part: Range<usize>) -> impl Iterator<Item = Word<'_>> {
     let mut next = part.start;
+    let bytes = &text.as_bytes()[..part.end];
     std::iter::from_fn(move || {
         loop {
             let start = next;
-            let rest = &text[start..part.end];
-            let first = rest.chars().next()?;
-            next += if is_word(first) { rest.find(|c| !is_word(c)).unwrap_or(rest.len()) } else { first.len_utf8() };
-            if !is_layout(first, &text[next..]) {
-                return Some(Word { start, text: &text[start..next] });
+            let first = *bytes.get(start)?;
+            next += 1;
+            // Nearly all of a file is ASCII, which needs no decoding.
+            let starts_word = match first {
+                b' ' | b'\t' | b'\n' => continue,
+                b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' | b'_' => true,
+                _ => {
+                    let character = if first.is_ascii() { first.into() } else { text[start..].chars().next()? };
+                    next = start + character.len_utf8();
+                    if is_layout(character, &text[next..]) {
+                        continue;
+                    }
+                    !first.is_ascii() && is_word(character)
+                }
+            };
+            if starts_word {
+                next = end_of_word(text, next, part.end);
             }
+            return Some(Word { start, text: &text[start..next] });
         }
     })
 }
 
+fn end_of_word(text: &str, mut at: usize, limit: usize) -> usize {
+    let bytes = &text.as_bytes()[..limit];
+    while at < limit && (bytes[at].is_ascii_alphanumeric() || bytes[at] == b'_') {
+        at += 1;
+    }
+    if at == limit || bytes[at].is_ascii() {
+        return at;
+    }
+    text[at..limit].find(|c| !is_word(c)).map_or(limit, |length| at + length)
+}
+
 fn is_layout(character: char, following: &str) -> bool {
     match character {
-        ';' => true,
-        ',' => following.trim_start().starts_with([')', ']', '}', '>']),
+        ';' | '\'' | '"' | '`' | '‘' | '’' | '“' | '”' => true,
+        ',' => following.trim_ascii_start().starts_with([')', ']', '}', '>']),
         '\\' => following.starts_with(['\n', '\'', '"', '`']),
-        _ => character.is_whitespace() || QUOTES.contains(&character),
+        _ => character.is_whitespace(),
     }
 }
 

@@ -5,10 +5,13 @@ use foldhash::HashMap;
 use super::{Damage, words};
 use crate::model::lines::{self, Difference, Line, Window};
 
-/// Fixers drop lines too, such as imports that are not used. These are more than they drop.
-const MANY_LINES: usize = 20;
+const MANY_LINES: usize = 5;
+/// Fixers drop lines too, such as imports that are not used.
+const MANY_FOR_A_FIXER: usize = 20;
 /// So many lines are many if they were at the end, or a large part of the text.
 const SOME_LINES: usize = 3;
+/// In a text of up to so many bytes, any one line is a large part.
+const SHORT_TEXT: usize = 160;
 
 /// The marks of a write that went wrong.
 pub fn in_bytes(before: &str, expected: &str, disk: &str) -> Option<Damage> {
@@ -59,28 +62,34 @@ fn has_words(line: &str) -> bool {
 }
 
 /// The first of the lines that are missing from `expected`, if they are many: at its end, or else away from the change.
-pub fn first_of_many(missing: &[Line<'_>], expected: &str, is_away: impl Fn(&Line<'_>) -> bool) -> Option<usize> {
-    let is_large_part = |lines: &[&Line<'_>], parts: usize| {
-        lines.iter().map(|line| line.text.len()).sum::<usize>() * parts > expected.len()
-    };
+pub fn first_of_many(
+    missing: &[Line<'_>],
+    expected: &str,
+    is_away: impl Fn(&Line<'_>) -> bool,
+    has_fixer: &dyn Fn() -> bool,
+) -> Option<usize> {
+    let bytes = |lines: &[Line<'_>]| lines.iter().map(|line| line.text.len()).sum::<usize>();
     let at_end = at_end(missing, expected);
-    let away: Vec<&Line<'_>> = missing.iter().filter(|line| is_away(line)).collect();
-    if at_end.len() >= SOME_LINES || (expected.len() > 160 && is_large_part(&at_end, 4)) {
-        at_end.first().map(|line| line.number)
-    } else if away.len() >= MANY_LINES || (away.len() >= SOME_LINES && is_large_part(&away, 3)) {
-        away.first().map(|line| line.number)
-    } else {
-        None
+    let ends_early = at_end.len() >= SOME_LINES || (expected.len() > SHORT_TEXT && bytes(at_end) * 4 > expected.len());
+    if ends_early {
+        return at_end.first().map(|line| line.number);
     }
+    let away: Vec<&Line<'_>> = missing.iter().filter(|line| is_away(line)).collect();
+    let is_large_part = away.len() >= SOME_LINES && bytes(missing) * 3 > expected.len();
+    let are_many = is_large_part || away.len() >= MANY_FOR_A_FIXER || (away.len() >= MANY_LINES && !has_fixer());
+    away.first().filter(|_| are_many).map(|line| line.number)
 }
 
 /// The missing lines after which the text has no word that is still there.
-fn at_end<'a, 'b>(missing: &'a [Line<'b>], text: &str) -> Vec<&'a Line<'b>> {
+fn at_end<'a, 'b>(missing: &'a [Line<'b>], text: &str) -> &'a [Line<'b>] {
     let mut end = text.len();
-    let ends_the_rest =
-        |line: &&Line<'_>| !has_words(&text[line.offset + line.text.len()..std::mem::replace(&mut end, line.offset)]);
-    let count = missing.iter().rev().take_while(ends_the_rest).count();
-    missing[missing.len() - count..].iter().collect()
+    for (index, line) in missing.iter().enumerate().rev() {
+        if has_words(&text[line.offset + line.text.len()..end]) {
+            return &missing[index + 1..];
+        }
+        end = line.offset;
+    }
+    missing
 }
 
 /// The lines of `old` that have lost most of their words, with nothing to speak of in their place. Words that have only

@@ -22,15 +22,23 @@ struct Version<'a> {
 
 /// What a change did to an existing text file that nobody is likely to have meant.
 pub fn inspect(path: &str, before: &[u8], after: &[u8]) -> Vec<Finding> {
+    findings(path, before, after, &[garbling, mixed_endings, note])
+}
+
+/// The same after a file tool, whose text was searched for a note in place of code before the call.
+pub fn inspect_form(path: &str, before: &[u8], after: &[u8]) -> Vec<Finding> {
+    findings(path, before, after, &[garbling, mixed_endings])
+}
+
+type Check = fn(&str, &Version<'_>, &Version<'_>) -> Option<Finding>;
+
+fn findings(path: &str, before: &[u8], after: &[u8], checks: &[Check]) -> Vec<Finding> {
     if before.is_empty() || before == after || is_verbatim(path) {
         return Vec::new();
     }
     let Some(old) = Version::of(before) else { return Vec::new() };
     let Some(new) = Version::of(after) else { return appended_utf16(path, &old, after).into_iter().collect() };
-    let harm = encoding::harm(&old, &new).map(|(harm, line)| {
-        Rule::Encoding.says(format!("in {}, {harm}, first at line {line}. {}", printable(path), harm.advice()))
-    });
-    [harm, mixed_endings(path, &old, &new), note(path, &old, &new)].into_iter().flatten().collect()
+    checks.iter().filter_map(|check| check(path, &old, &new)).collect()
 }
 
 impl<'a> Version<'a> {
@@ -61,6 +69,11 @@ fn appended_utf16(path: &str, old: &Version<'_>, after: &[u8]) -> Option<Finding
         printable(path),
         lines::line_at(&old.text.body, old.text.body.len()),
     )))
+}
+
+fn garbling(path: &str, old: &Version<'_>, new: &Version<'_>) -> Option<Finding> {
+    let (harm, line) = encoding::harm(old, new)?;
+    Some(Rule::Encoding.says(format!("in {}, {harm}, first at line {line}. {}", printable(path), harm.advice())))
 }
 
 fn mixed_endings(path: &str, old: &Version<'_>, new: &Version<'_>) -> Option<Finding> {
