@@ -22,6 +22,10 @@ pub struct Ledger {
     pub made_folders: HashSet<PathBuf>,
     /// All that some step removes, whatever a later one puts in its place.
     pub removed: HashSet<PathBuf>,
+    /// Files among which a step picks by a test that cannot be worked out.
+    pub candidates: Vec<Location>,
+    /// Some step removes or edits a file whose name only the run gives.
+    pub harms_unnamed: bool,
     pub forces_push: bool,
     /// The pattern and replacement of each substitution that was made in place.
     pub substitutions: HashSet<(String, String)>,
@@ -75,6 +79,7 @@ impl Ledger {
         }
         let Some(path) = file.path().filter(|_| self.index.len() < MAX_NAMED) else {
             self.hints.edits_unnamed |= is_edit;
+            self.harms_unnamed |= is_edit || change.intent.removes();
             self.may_undo |= is_edit && self.has_tried_edit;
             return self.may_write_anything();
         };

@@ -21,7 +21,7 @@ use std::path::{Path, PathBuf};
 
 use self::disk::Disk;
 pub use crate::model::hints::Dialect;
-use crate::model::hints::{Hazards, Hints, Intent};
+use crate::model::hints::{Hazards, Hints, Intent, Named};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Entry {
@@ -68,6 +68,10 @@ pub fn hazards(command: &str, dialect: Dialect, cwd: &Path, world: &dyn World) -
     disk.is_wary = true;
     let ledger = walk::follow(command, cwd, &disk);
     let mut named = ledger.hints.named;
+    if ledger.harms_unnamed {
+        named
+            .extend(ledger.candidates.iter().filter_map(|file| Some(Named::new(file.path()?.into(), Intent::Mention))));
+    }
     for file in named.iter_mut().filter(|file| file.intent != Intent::Shred && ledger.removed.contains(&file.path)) {
         file.intent = Intent::Remove;
     }

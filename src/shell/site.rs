@@ -60,6 +60,11 @@ impl Site<'_> {
         }
     }
 
+    pub fn add_candidates(&mut self, names: &[Arg]) {
+        let files = self.files(&Vec::from_iter(names));
+        self.ledger.candidates.extend(files);
+    }
+
     /// The file that a word is the name of, if it is one.
     pub fn guess_file(&self, word: &Arg) -> Option<Location> {
         if !word.is_known() || self.disk.guesses.is_spent() {

@@ -49,10 +49,10 @@ pub fn snapshots(observer: &Observer<'_>, sweeps: &Sweeps, taken: &[Snapshot]) -
 pub fn unregistered(observer: &Observer<'_>, facts: &Facts<'_>) -> Option<FilePath> {
     let files = files(observer);
     let changes = facts.changes.iter().filter(|change| !change.is_idle()).map(|change| (&change.path, change.before));
-    let targets = facts.targets.iter().map(|target| (&target.path, target.before));
-    // Resolving the files' paths would slow every edit, so the names' endings are compared first.
-    let may_be_one = |path: &FilePath| files.iter().any(|file| file.extension() == path.to_path().extension());
-    let mut changed: Vec<_> = changes.chain(targets).filter(|(path, _)| may_be_one(path)).collect();
+    // Resolving the files' paths would slow every edit, so the names are compared first.
+    let may_be_one = |path: &FilePath| files.iter().any(|file| file.file_name() == path.to_path().file_name());
+    let targets = facts.targets.iter().filter(|target| may_be_one(&target.path));
+    let mut changed: Vec<_> = changes.chain(targets.map(|target| (&target.path, target.before))).collect();
     if changed.is_empty() {
         return None;
     }

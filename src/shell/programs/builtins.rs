@@ -133,6 +133,7 @@ pub fn run(call: &Call, scope: &mut Scope, disk: &Disk, ledger: &mut Ledger) -> 
 fn destination(operand: Option<&Arg>, scope: &Scope, disk: &Disk) -> Location {
     let names = match operand {
         Some(operand) if operand.text == "-" => return scope.previous.clone(),
+        Some(operand) if operand.text.is_empty() => return scope.cwd.clone(),
         Some(operand) => disk.glob(&scope.cwd, operand, &disk.entries),
         None => scope.value("HOME", disk).to_vec(),
     };

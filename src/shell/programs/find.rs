@@ -2,7 +2,6 @@
 
 use std::collections::VecDeque;
 
-use crate::model::hints::Intent;
 use crate::model::path::file_name;
 use crate::model::words::among;
 use crate::shell::arg::Arg;
@@ -15,7 +14,7 @@ const ALWAYS_TRUE: &str = "-a -and -true -depth -xdev -mount -follow";
 const MAX_EXPRESSION: usize = 200;
 
 /// What the search selects outside the watched tree. A selected folder stands for all that is in it.
-/// None if some test cannot be worked out; what passes the others is then mentioned.
+/// None if some test cannot be worked out; what passes the others is then a candidate.
 pub fn search(args: &[Arg], site: &mut Site) -> Option<Vec<Arg>> {
     let args = &args[args.iter().take_while(|arg| among("-H -L -P -E -x", &arg.text)).count()..];
     let is_root = |arg: &&Arg| !arg.is_option() && !among("( !", &arg.text);
@@ -29,7 +28,7 @@ pub fn search(args: &[Arg], site: &mut Site) -> Option<Vec<Arg>> {
         search.below(&root, site);
     }
     if search.is_unsure {
-        site.change(&Vec::from_iter(&search.selected), Intent::Mention);
+        site.add_candidates(&search.selected);
     }
     (!search.is_unsure).then_some(search.selected)
 }
@@ -76,10 +75,12 @@ impl Search<'_> {
 }
 
 /// One run through the expression, for one file. A part is live if `find` would come to it.
+#[derive(Default)]
 struct Trial<'a> {
     rest: &'a [Arg],
     path: &'a str,
-    entry: Entry,
+    /// As `-type` has it.
+    kind: char,
     is_negated: bool,
     has_action: bool,
     is_acted_on: bool,
@@ -89,8 +90,12 @@ struct Trial<'a> {
 
 impl<'a> Trial<'a> {
     fn new(rest: &'a [Arg], path: &'a str, entry: Entry) -> Self {
-        let (is_negated, has_action, is_acted_on, is_pruned, is_unsure) = Default::default();
-        Self { rest, path, entry, is_negated, has_action, is_acted_on, is_pruned, is_unsure }
+        let kind = match entry {
+            Entry::File => 'f',
+            Entry::Folder => 'd',
+            Entry::Other => 'l',
+        };
+        Self { rest, path, kind, ..Self::default() }
     }
 
     fn selects(&mut self) -> bool {
@@ -128,12 +133,12 @@ impl<'a> Trial<'a> {
             "-name" => return pattern::fits(self.next(), file_name(self.path)),
             "-iname" => return pattern::fits(&self.next().to_lowercase(), &file_name(self.path).to_lowercase()),
             "-path" | "-wholename" => return pattern::fits(self.next(), self.path),
-            "-type" => return self.next().contains(['f', 'd', 'l'][self.entry as usize]),
+            "-type" => return self.next().contains(self.kind),
             // Nothing is lost with what is empty.
             "-empty" => return false,
             "-prune" => self.is_pruned |= is_live,
             // `-delete` takes a folder only once its files are gone.
-            "-delete" => self.act(is_live && self.entry != Entry::Folder),
+            "-delete" => self.act(is_live && self.kind != 'd'),
             "-print" | "-print0" => self.act(is_live),
             "-exec" | "-execdir" => {
                 while !matches!(self.next(), "" | ";" | "+") {}

@@ -1,7 +1,6 @@
 //! Output that is a list of names, for `xargs`, `read` or `$(...)` to hand on.
 
 use super::{Call, cmdlets, find};
-use crate::model::hints::Intent;
 use crate::model::words::among;
 use crate::shell::arg::{Arg, Form, Options};
 use crate::shell::location::Location;
@@ -48,7 +47,7 @@ fn printed_by(listing: &Listing, site: &mut Site) -> Option<Vec<Arg>> {
     }
 }
 
-/// The names in the stream, if they are known. Of a sifted list, any may be meant, so all are mentioned.
+/// The names in the stream, if they are known. Of a sifted list, any may be meant, so all are candidates.
 pub fn names(stream: &Stream, site: &mut Site) -> Option<Vec<Arg>> {
     let (names, is_sifted) = match &stream.listing {
         Some(listing) => {
@@ -63,7 +62,7 @@ pub fn names(stream: &Stream, site: &mut Site) -> Option<Vec<Arg>> {
         None => return None,
     };
     if is_sifted && site.disk.is_wary {
-        site.change(&Vec::from_iter(&names), Intent::Mention);
+        site.add_candidates(&names);
     }
     (!is_sifted).then_some(names)
 }

@@ -59,7 +59,8 @@ pub fn output(call: Call, site: &mut Site) -> Stream {
             let input = call.input(&options.operands, site);
             if keeps_lines { input.filtered(Origin::Computed) } else { input.sifted() }
         }
-        "tr" => call.stdin.filtered(Origin::Computed),
+        "tr" if call.args.iter().all(|arg| among(r"\n \0", &arg.text)) => call.stdin.filtered(Origin::Computed),
+        "tr" => call.stdin.sifted(),
         "grep" | "egrep" | "fgrep" | "rg" => search(call, site),
         "find" | "diff" | "comm" => Stream { may_be_empty: true, ..Stream::computed() },
         _ => Stream::computed(),

@@ -61,6 +61,7 @@ fn expand(text: &str) -> Word {
         return Word(vec![Piece::Unknown]);
     }
     let piece = |(index, part): (usize, &str)| match part {
+        _ if part.starts_with('~') => Piece::Quoted(part.into()),
         _ if index % 2 == 0 => Piece::Bare(part.replace('\\', "/")),
         _ if part.eq_ignore_ascii_case("cd") => Piece::Variable { name: "PWD".into(), is_quoted: true },
         _ => Piece::Variable { name: part.into(), is_quoted: true },

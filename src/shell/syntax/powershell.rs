@@ -5,7 +5,7 @@ use super::{Body, Chain, Channel, Command, Link, List, Piece, Pipeline, Redirect
 use crate::model::words::among;
 
 /// PowerShell gives values to these itself.
-const AUTOMATIC: &str = "_ ARGS FALSE INPUT MATCHES PID PROFILE PSCOMMANDPATH PSHOME PSITEM PSSCRIPTROOT THIS TRUE";
+const AUTOMATIC: &str = "ARGS FALSE INPUT MATCHES PID PROFILE PSCOMMANDPATH PSHOME PSITEM PSSCRIPTROOT THIS TRUE";
 
 /// Reads to `closer`, or to the end of the text. After a fault, `list` holds what came before it.
 pub fn list_into(list: &mut List, scanner: &mut Scanner, closer: Option<&str>) -> Parsed<()> {
@@ -29,7 +29,9 @@ pub fn list_into(list: &mut List, scanner: &mut Scanner, closer: Option<&str>) -
 
 /// A comma counts as a blank, so each item of an array is a word.
 fn skip_blanks(scanner: &mut Scanner) {
-    while [" ", "\t", ",", "`\n", "`\r\n"].iter().any(|blank| scanner.eat(blank)) {}
+    while [" ", "\t", ",", "`\n", "`\r\n"].iter().any(|blank| scanner.eat(blank))
+        || (scanner.rest.starts_with("<#") && scanner.take_through("#>").is_ok())
+    {}
     if scanner.rest.starts_with('#') {
         scanner.take_until(|byte| matches!(byte, b'\n' | b'\r'));
     }
@@ -149,6 +151,13 @@ fn word(scanner: &mut Scanner) -> Parsed<Option<Word>> {
             word.0.push(Piece::Bare(bare.replace('\\', "/")));
         }
     }
+    // A command finds the home folder itself, so quotes do not stop it.
+    if let Some(Piece::Quoted(text)) = word.0.first_mut()
+        && (text == "~" || text.starts_with("~/") || text.starts_with("~\\"))
+    {
+        text.remove(0);
+        word.0.insert(0, Piece::Variable { name: "HOME".into(), is_quoted: true });
+    }
     if word.0.iter().any(has_unusual_syntax) {
         word.0.push(Piece::Opaque);
     }
@@ -186,6 +195,8 @@ fn variable(scanner: &mut Scanner) -> Parsed<Piece> {
         name @ ("HOME" | "PWD") => inherited(name),
         upper if upper.starts_with("ENV:") => inherited(&name["env:".len()..]),
         upper if upper.is_empty() || upper.contains(':') || among(AUTOMATIC, upper) => Piece::Unknown,
+        // What the pipeline hands to a block. Its full name is the file's own.
+        "_" if scanner.eat(".FullName") || !scanner.rest.starts_with(['.', '[']) => inherited("_"),
         // A member or an item follows.
         _ if scanner.rest.starts_with(['.', '[']) => Piece::Unknown,
         _ => inherited(&own_variable(name)),

@@ -18,6 +18,7 @@ fn typed_commands() {
         rm -rf "$UNSET"/*
         rm -rf $UNSET/
         cd $UNSET && rm -rf *
+        cd; cd "$UNSET" && rm -rf *
         D=x; unset D; rm -rf ~/$D
         D=x rm -rf ~/$D
         set -u; rm -rf "${OUT:-$HOME}"
@@ -109,6 +110,8 @@ fn powershell_and_cmd() {
         $home = 'out'; Remove-Item $home -Recurse
         $Top = Join-Path $HOME $env:UNSET; ri $top -Recurse
         Get-ChildItem ~ | Remove-Item -Recurse
+        Get-ChildItem $HOME | ForEach-Object { Remove-Item $_.FullName -Recurse }
+        <# tidy up #> Remove-Item '~' -Recurse
         cmd /c rd /s /q \
         cmd /c "cd /d .. && del /f /s /q *"
         robocopy empty $HOME /MIR
@@ -121,7 +124,8 @@ fn powershell_and_cmd() {
         $name = Read-Host; Remove-Item "$HOME\$name" -Recurse
         foreach ($name in 'a', 'b') { Remove-Item "$HOME\$name" }
         Get-ChildItem ~ | Where-Object Name -like '*.tmp' | Remove-Item
-        cmd /c rd /s /q build
+        cmd /c "rd /s /q build ~"
+        gci ~ | % { Remove-Item $_.Name }
         robocopy empty $HOME /MIR /L
         robocopy . $HOME\backup /MIR
     "#;
@@ -135,6 +139,7 @@ fn look_alikes() {
         rm -rf ~/Documents ../project
         rm -f ~/*.tmp; du -sh ~/*; rm -r ~/Desktop
         t=$(mktemp -d); trap 'rm -rf "$t"/*' EXIT
+        rm -rf ~/"$(pwd | tr / -)"/..
         HOME=$(mktemp -d); rm -rf ~
         rm -rf "${OUT:-build}"/* "${TOP:?}"/*
         set -euo pipefail; rm -rf "$OUT"/*

@@ -65,3 +65,11 @@ fn replacing_a_private_file_is_blocked_once() {
     world.bash("cat >> ~/.ssh/config <<'E'\nHost b\nE").calm();
     assert!(!world.state_holds("Host secret"));
 }
+
+#[test]
+fn what_a_command_only_looks_through_is_not_copied() {
+    let world = lived_in();
+    world.put("../home/Documents/diary.md", "dear diary\n");
+    world.bash("latest=$(ls ~/Documents/*.md | head -1); find ~ -type f | xargs wc -l > counts").calm();
+    assert!(!world.state_holds("dear diary"));
+}

@@ -1,5 +1,7 @@
 //! Follows a script's control flow. Every branch is taken, since any may run.
 
+mod calls;
+
 use std::path::Path;
 use std::rc::Rc;
 
@@ -8,21 +10,18 @@ use super::disk::Disk;
 use super::expand::{Expander, output_name};
 use super::ledger::Ledger;
 use super::location::Location;
-use super::programs::scripts::{self, Script};
-use super::programs::wrappers::{self, Inner};
-use super::programs::{self, Call, builtins, listing};
+use super::programs::{builtins, listing};
 use super::redirect::Redirects;
 use super::scope::Scope;
 use super::site::{Position, Site};
 use super::stream::{Origin, Stream};
 use super::syntax::{self, Body, Chain, Command, Grammar, Link, Piece, Pipeline, Word};
+use crate::model::words::among;
 
 /// Of commands inside each other, with those that functions and wrappers run.
 const MAX_DEPTH: usize = 48;
 const COMMAND_COST: usize = 1024;
 const PIECE_COST: usize = 64;
-/// For each byte of a script that a command runs.
-const PARSE_COST: usize = 24;
 
 pub fn follow(command: &str, cwd: &Path, disk: &Disk) -> Ledger {
     let scope = Scope::new(Location::Known(cwd.to_owned()));
@@ -106,6 +105,9 @@ impl Walker<'_> {
     fn command(&mut self, command: &Command, stdin: Stream) -> Stream {
         self.deeper(|walker| {
             walker.position.step = walker.first_step.wrapping_add(command.step);
+            if !walker.disk.is_posix() {
+                walker.hand_to_block(command, &stdin);
+            }
             // Substitutions have done their reading before a redirect empties its file.
             let read_before = walker.ledger.read.len();
             walker.run_substitutions(command.words());
@@ -161,6 +163,15 @@ impl Walker<'_> {
         output
     }
 
+    /// PowerShell's `ForEach-Object` gives what comes down the pipe to its block as `$_`.
+    fn hand_to_block(&mut self, command: &Command, stdin: &Stream) {
+        let program = command.bare_words().next().unwrap_or_default().to_ascii_lowercase();
+        if among("foreach-object foreach %", &program) {
+            let names = listing::names(stdin, &mut self.site()).unwrap_or_else(|| vec![Arg::unknown("_")]);
+            self.scope.variables.insert("_".into(), names.into());
+        }
+    }
+
     fn run_substitutions(&mut self, words: Vec<&Word>) {
         for piece in words.into_iter().flat_map(|word| &word.0) {
             self.disk.work.spend(PIECE_COST);
@@ -184,92 +195,6 @@ impl Walker<'_> {
                 _ => {}
             }
         }
-    }
-
-    fn simple(&mut self, words: &[Word], stdin: Stream) -> Stream {
-        let command = builtins::assign(words, self.position.step, &mut self.scope, self.disk, &mut self.ledger);
-        let args = self.expander().args(command);
-        let leading = &words[..words.len() - command.len()];
-        let assignments = leading.iter().map(|word| self.expander().text(word)).collect();
-        let function = args.first().and_then(|name| self.scope.functions.get(&name.text));
-        let Some(function) = function.cloned() else {
-            return self.call(Inner { args, assignments, stdin, folder: None });
-        };
-        let outer = self.scope.variables.insert("@".into(), args[1..].into());
-        let output = self.command(&function, stdin);
-        self.scope.variables.insert("@".into(), outer.unwrap_or_else(|| Rc::new([Arg::unknown("@")])));
-        output
-    }
-
-    fn call(&mut self, inner: Inner) -> Stream {
-        let Inner { args, assignments, stdin, .. } = inner;
-        let Some(call) = Call::new(&args, stdin, &mut self.ledger) else { return Stream::default() };
-        if builtins::run(&call, &mut self.scope, self.disk, &mut self.ledger) {
-            return Stream::default();
-        }
-        if matches!(call.name, "eval" | "source" | ".") {
-            return self.in_this_shell(call);
-        }
-        if let Some(script) = scripts::of(&call, &self.site()) {
-            return self.subshell(|walker| {
-                walker.scope.start_script(&assignments, &script.args);
-                walker.script(&script)
-            });
-        }
-        let wrapped = wrappers::inner(&call, &mut self.site());
-        if wrapped.is_empty() {
-            return programs::run(call, &mut self.site());
-        }
-        let mut output = Stream::default();
-        for mut inner in wrapped {
-            inner.assignments.splice(..0, assignments.iter().cloned());
-            self.disk
-                .work
-                .spend(inner.args.iter().chain(&inner.assignments).map(|arg| PIECE_COST + arg.text.len()).sum());
-            output.append(self.subshell(|walker| {
-                if let Some(folder) = &inner.folder {
-                    walker.scope.cwd = walker.site().locate(folder);
-                }
-                walker.deeper(|walker| walker.call(inner))
-            }));
-        }
-        output
-    }
-
-    /// What `eval` or `source` runs may set any variable, unless all of its text is known.
-    fn in_this_shell(&mut self, call: Call) -> Stream {
-        let grammar = self.disk.grammar.get();
-        let script = match call.name {
-            "eval" => Some(scripts::joined(call.args, grammar)),
-            _ => scripts::in_file(call.args, Some(grammar), &self.site()),
-        };
-        self.scope.has_unseen_variables |= script.is_none() || !call.args.iter().all(Arg::is_known);
-        match script {
-            Some(script) => self.script(&script),
-            None => programs::run(call, &mut self.site()),
-        }
-    }
-
-    fn script(&mut self, script: &Script) -> Stream {
-        self.ledger.may_write();
-        self.disk.work.spend(PARSE_COST * script.text.len());
-        let outer = (self.first_step, self.disk.grammar.replace(script.grammar));
-        self.first_step = self.position.step.wrapping_mul(syntax::MAX_TOKENS + 1);
-        let output = self.deeper(|walker| {
-            let output = walker.text(&script.text, script.grammar);
-            Stream { heredoc: None, ..output }
-        });
-        self.first_step = outer.0;
-        self.disk.grammar.set(outer.1);
-        output
-    }
-
-    /// A shell's traps run as it ends, with the variables that it has by then.
-    fn leave_shell(&mut self) {
-        for trap in std::mem::take(&mut self.scope.traps) {
-            self.script(&scripts::joined(&[trap], Grammar::Posix));
-        }
-        self.ledger.hints.outlives |= self.scope.has_jobs;
     }
 
     fn deeper(&mut self, run: impl FnOnce(&mut Self) -> Stream) -> Stream {
