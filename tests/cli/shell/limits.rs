@@ -87,3 +87,33 @@ fn hostile_text_is_no_reader_and_keeps_earlier_names() {
         assert!(!hints.only_reads, "{opener}");
     }
 }
+
+#[test]
+fn searches_and_mirrors_are_cut_short() {
+    for command in
+        ["find /p -name '*.x' -delete", "find /p | xargs -I{} sh -c 'find {} -delete'", "rsync --delete a/ /p"]
+    {
+        let world = Endless::default();
+        shell::hazards(command, Dialect::Posix, &project(), &world);
+        assert!(world.listed.get() <= 15_000, "{command}");
+    }
+    let hazards = shell::hazards("find . -type f -delete", Dialect::Posix, &project(), &Endless::default());
+    assert_eq!(Vec::from_iter(hazards.named.into_iter().map(|named| named.path)), [project()]);
+}
+
+#[test]
+fn no_mix_of_tokens_hides_an_earlier_removal() {
+    let tokens: Vec<&str> =
+        "find . -name ( ) \\( ! -o -exec {} \\; + -delete xargs -I | ; && $( ${a:- ${a:? } \" ' $1 $_ trap sh -c \
+        cmd /c pwsh %a% % set a= read while do done rsync --delete robocopy /mir src/ ~ 書 eval source ls <# $a ="
+            .split(' ')
+            .collect();
+    let commands = proptest::collection::vec(proptest::sample::select(tokens), 1..14);
+    crate::world::seeded(3000, commands, |words| {
+        for dialect in [Dialect::Posix, Dialect::PowerShell] {
+            let hazards =
+                shell::hazards(&format!("rm gone\n{}", words.join(" ")), dialect, &project(), &Names::default());
+            assert_eq!(hazards.named[0].path, project().join("gone"));
+        }
+    });
+}
