@@ -95,7 +95,8 @@ fn searches_and_mirrors_are_cut_short() {
     {
         let world = Endless::default();
         shell::hazards(command, Dialect::Posix, &project(), &world);
-        assert!(world.listed.get() <= 15_000, "{command}");
+        // A mirror lists the top of its source besides.
+        assert!(world.listed.get() <= 15_000 + 200, "{command}");
     }
     let hazards = shell::hazards("find . -type f -delete", Dialect::Posix, &project(), &Endless::default());
     assert_eq!(Vec::from_iter(hazards.named.into_iter().map(|named| named.path)), [project()]);
