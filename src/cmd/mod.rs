@@ -4,6 +4,7 @@ mod audit;
 mod catch_up;
 mod diff;
 mod filter;
+mod forget;
 mod here;
 mod hook;
 mod invocation;
@@ -62,6 +63,8 @@ enum Command {
     Redo(redo::Args),
     /// Put back what a call replaced, or a file as it once was
     Restore(restore::Args),
+    /// Destroy every kept version of a file or folder
+    Forget(forget::Args),
     /// Give a file's history, or list the log's records
     Log(log::Args),
     /// Tell one call's story, with its command and its diff
@@ -114,6 +117,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Undo(args) => undo::run(args),
         Command::Redo(args) => redo::run(args),
         Command::Restore(args) => restore::run(args),
+        Command::Forget(args) => forget::run(args),
         Command::Audit(args) => audit::run(args),
         Command::Hook => Ok(hook::run().into()),
         Command::Completions { shell } => {

@@ -17,7 +17,7 @@ use crate::host::os;
 const KEY_DIGITS: usize = 16;
 const DAY_DIGITS: usize = 5;
 /// Superseded lines are dropped when the file passes this length, and each doubling of it.
-const GROWTH: u64 = 32 << 10;
+const GROWTH: u64 = 4 << 10;
 const DAYS_KEPT: i64 = 30;
 
 #[derive(Default)]

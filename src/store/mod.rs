@@ -4,6 +4,7 @@ pub mod calls;
 pub mod commit;
 pub mod config;
 pub mod copies;
+pub mod ended;
 pub mod history;
 pub mod installs;
 mod journal;

@@ -16,7 +16,7 @@ pub(super) const LOWERED: &str = "lowered";
 pub(super) const SESSIONS: &str = "sessions";
 
 /// What the hook writes beside the log.
-const FOLDERS: [&str; 7] = [SESSIONS, "calls", "copies", "repositories", "tracked", "trees", LOWERED];
+const FOLDERS: [&str; 8] = [SESSIONS, "calls", "copies", "latest", "repositories", "tracked", "trees", LOWERED];
 const FILES: [&str; 4] = ["copies.tally", "copies.pruned", "copies.lost", "undoing"];
 
 const CACHE_TAG: &str = "CACHEDIR.TAG";
@@ -79,7 +79,8 @@ pub fn tag_as_cache(state: &Path) -> io::Result<()> {
 
 /// Removes the tables of files' latest versions in which nothing has changed for that long.
 pub fn forget_idle_files(state: &Path, idle: Duration) {
-    for entry in entries(&state.join("tracked")).filter(|entry| age(entry).is_some_and(|age| age > idle)) {
+    let tables = entries(&state.join("latest")).chain(entries(&state.join("tracked")));
+    for entry in tables.filter(|entry| age(entry).is_some_and(|age| age > idle)) {
         // What stays is tried again next time.
         let _ = fs::remove_file(entry.path());
     }

@@ -2,6 +2,7 @@
 //! its permissions by way of the copies.
 
 mod traces;
+mod unshared;
 
 use std::cell::RefCell;
 use std::io::{self, IsTerminal};
@@ -10,12 +11,13 @@ use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 
 use self::traces::Traces;
+use self::unshared::Unshared;
 use super::invocation::Invocation;
 use crate::agent::claude::denied::{self, Denied};
 use crate::host::{env, os, path};
 use crate::model::file::{FileType, MAX_FILE, Version};
-use crate::model::file_types::{backup_original, is_secret};
-use crate::model::path::{FilePath, resolve};
+use crate::model::file_types::{backup_original, is_database, is_scratch, is_secret};
+use crate::model::path::{FilePath, file_name, resolve};
 use crate::model::record::{Kind, Record};
 use crate::report::patch::{FileDiff, Secret};
 use crate::store::copies::Copies;
@@ -36,6 +38,7 @@ pub struct Secrecy {
     denied: RefCell<HashMap<FilePath, Option<Denied>>>,
     /// The rules in settings files as they were before a call changed or removed them.
     once_denied: Vec<Denied>,
+    unshared: Unshared,
     traces: Traces,
 }
 
@@ -50,6 +53,7 @@ impl Secrecy {
             asking,
             denied: RefCell::default(),
             once_denied: Vec::new(),
+            unshared: Unshared::default(),
             traces: Traces::default(),
         }
     }
@@ -77,7 +81,10 @@ impl Secrecy {
         let files: Vec<_> = roots.iter().flat_map(|root| worktree::known_files(&invocation.state, root)).collect();
         let is_secret =
             |file: &FilePath| matches!(self.by_name(file, &projects), Some(Secret::WellKnown | Secret::Denied));
-        self.traces = Traces::find(&records, &files, &invocation.copies, &is_secret);
+        let unshared = Unshared::of(&records);
+        let is_unshared = |file: &FilePath| unshared.covers(file).is_some();
+        self.traces = Traces::find(&records, &files, &invocation.copies, &is_secret, &is_unshared);
+        self.unshared = unshared;
         Ok(self)
     }
 
@@ -97,6 +104,7 @@ impl Secrecy {
         let by_name = self.by_name(&diff.path, &with_rules);
         by_name
             .or_else(|| (has_private_mode || is_in_private_folder()).then_some(Secret::Private))
+            .or_else(|| self.unshared.covers(&diff.path))
             .or_else(|| self.traces.covers(diff).then_some(Secret::Traced))
     }
 
@@ -113,7 +121,14 @@ impl Secrecy {
         };
         let ends_word = |c: char| c.is_whitespace() || "\"'`<>|&;()=,:?!".contains(c);
         let names_secret = text.split(ends_word).any(is_secret_name);
-        let wrote_secret = changes.any(|diff| diff.after.is_some() && self.of_file(&diff, projects).is_some());
+        let may_hold_content = |diff: &FileDiff| match self.of_file(diff, projects) {
+            // What a program writes into its own logs and databases is not in the text that started it.
+            Some(Secret::Ignored) if is_scratch(&diff.path) || is_database(&diff.path) => {
+                text.contains(file_name(&diff.path))
+            }
+            secret => secret.is_some(),
+        };
+        let wrote_secret = changes.any(|diff| diff.after.is_some() && may_hold_content(&diff));
         if names_secret || wrote_secret { WITHHELD } else { text }
     }
 

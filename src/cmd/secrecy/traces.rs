@@ -39,7 +39,13 @@ fn contents(record: &Record<'_>) -> impl Iterator<Item = Hash> {
 
 impl Traces {
     /// `records` come oldest first, and `files` are those that are there now.
-    pub fn find(records: &[&Record<'_>], files: &[KnownFile], copies: &Copies, is_secret: IsSecret<'_>) -> Self {
+    pub fn find(
+        records: &[&Record<'_>],
+        files: &[KnownFile],
+        copies: &Copies,
+        is_secret: IsSecret<'_>,
+        is_unshared: IsSecret<'_>,
+    ) -> Self {
         let mut traces = Self::default();
         let links = files.iter().filter(|file| file.version.kind == FileType::Link && is_secret(&file.path));
         traces.paths.extend(links.map(|link| path::followed(&link.path.to_path())));
@@ -57,6 +63,7 @@ impl Traces {
             }
         }
         traces.add_originals(records, files, is_secret);
+        traces.add_unshared(records, files, is_unshared);
 
         for record in records.iter().filter(|record| !is_sample(&record.path)) {
             if traces.covers(&FileDiff::of_record(record)) {
@@ -76,6 +83,43 @@ impl Traces {
             let may_be_original = is_logged(&file) || (file.version.is_unread() && sizes.contains(&file.size));
             if may_be_original && (self.paths.contains(&file.path) || is_secret(&file.path)) {
                 self.contents.extend(file.version.hash.or_else(|| file::hash(&file.path.to_path()).ok()));
+            }
+        }
+    }
+
+    /// Adds what has come out of an ignored file or a repository's own into another file. Backups and builds copy the other
+    /// way all the time, so content counts only if it was there first.
+    fn add_unshared(&mut self, records: &[&Record<'_>], files: &[KnownFile], is_unshared: IsSecret<'_>) {
+        // For each content: the files that had it before any call brought it anywhere, those to which the first such call
+        // brought it, and those to which any did.
+        let [mut origins, mut made, mut arrivals]: [HashMap<Hash, Vec<FilePath>>; 3] = Default::default();
+        for together in records.chunk_by(|one, other| one.id == other.id) {
+            for record in together {
+                if let Some(hash) = content(record.before_version()).filter(|hash| !arrivals.contains_key(hash)) {
+                    origins.entry(hash).or_default().push(record.file());
+                }
+                if !record.moved_to.is_empty() && is_unshared(&record.file()) {
+                    self.paths.insert(FilePath::from_text(&record.moved_to));
+                }
+            }
+            let brought =
+                || together.iter().filter_map(|record| Some((content(record.after_version())?, record.file())));
+            for (hash, file) in brought().filter(|(hash, _)| !arrivals.contains_key(hash)) {
+                made.entry(hash).or_default().push(file);
+            }
+            for (hash, file) in brought() {
+                arrivals.entry(hash).or_default().push(file);
+            }
+        }
+        for file in files {
+            let Some(hash) = file.version.hash else { continue };
+            if arrivals.get(&hash).is_some_and(|arrived| !arrived.contains(&file.path)) {
+                origins.entry(hash).or_default().push(file.path.clone());
+            }
+        }
+        for (hash, made_in) in &made {
+            if origins.get(hash).unwrap_or(made_in).iter().all(is_unshared) {
+                self.contents.insert(*hash);
             }
         }
     }

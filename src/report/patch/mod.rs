@@ -43,6 +43,10 @@ pub enum Secret {
     Traced,
     #[strum(serialize = "it is a private file")]
     Private,
+    #[strum(serialize = "git ignores it")]
+    Ignored,
+    #[strum(serialize = "it is a repository's own file")]
+    OfRepository,
     #[strum(serialize = "a permission rule denies reading it")]
     Denied,
     #[strum(serialize = "a settings file that may deny reading it is damaged (see `hookguard doctor`)")]

@@ -35,13 +35,15 @@ const MERGED_AT_ONCE: usize = 4;
 /// All packs that hold less count as of one size.
 const SMALLEST: u64 = 128 << 10;
 /// A pack that holds this much is merged no further.
-const GROWN: u64 = 8 << 20;
+const GROWN: u64 = 16 << 20;
 
-/// Sorting by this puts a file's versions side by side, and files of one type near each other.
+/// Sorting by this puts a file's versions side by side, then files whose names end alike, then those of one type.
 fn family(path: &str) -> u32 {
+    let ending = &path.as_bytes()[path.len().saturating_sub(8)..];
     let [of_type, ..] = Hash::of(extension(path).as_bytes()).0;
-    let [first, second, third, ..] = Hash::of(path.as_bytes()).0;
-    u32::from_be_bytes([of_type, first, second, third])
+    let [first, second, ..] = Hash::of(ending).0;
+    let [of_path, ..] = Hash::of(path.as_bytes()).0;
+    u32::from_be_bytes([of_type, first, second, of_path])
 }
 
 impl Copies {

@@ -13,8 +13,10 @@ use super::room::footprint;
 use crate::model::hash::Hash;
 use crate::store;
 
-/// The whole versions of a smaller pack are unpacked and sorted by family again. In a larger one they stay in order.
-const SORTED_AGAIN: u64 = 8 << 20;
+/// The whole versions of a pack are unpacked and sorted by family again only below both of these sizes, which bound
+/// the memory and the time that it takes. Otherwise they stay in their order.
+const MOST_SORTED_UNPACKED: u64 = 16 << 20;
+const MOST_SORTED_PACKED: u64 = 2 << 20;
 
 /// The new pack, as it is being filled.
 struct Successor<'a> {
@@ -76,7 +78,8 @@ impl Successor<'_> {
         }
         let Some(kind) = entries.first().map(|entry| entry.label.kind) else { return Ok(()) };
         let table = pack.table()?;
-        let is_to_sort = kind == Kind::Whole && table.unpacked() < SORTED_AGAIN;
+        let is_small = table.unpacked() < MOST_SORTED_UNPACKED && pack.length()? < MOST_SORTED_PACKED;
+        let is_to_sort = kind == Kind::Whole && is_small;
         let length = table.frames[frame as usize].unpacked;
         // No byte may stay in a pack without an entry, or `forget` would not find it.
         let stays_whole = entries.iter().map(|entry| u64::from(entry.length)).sum::<u64>() == u64::from(length);

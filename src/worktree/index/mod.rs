@@ -22,7 +22,7 @@ use crate::model::path::FilePath;
 use crate::store::{self, tracked};
 
 /// An index of another layout is built afresh.
-const LAYOUT: u32 = 4;
+const LAYOUT: u32 = 5;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Header {
@@ -31,6 +31,7 @@ pub struct Header {
     /// When every file's standing in git, and every copy, was last looked at.
     pub reviewed_at: Timestamp,
     pub copies_epoch: Stamp,
+    pub root: FilePath,
     /// The project under whose config the tree is watched.
     pub project: FilePath,
     pub ignore_digest: u64,

@@ -82,6 +82,7 @@ pub fn sweep(watcher: &Watcher<'_>, tree: &FilePath, last_swept: Timestamp, name
     }
     let header = Header {
         copies_epoch: watcher.copies.epoch(),
+        root: tree.clone(),
         project: watcher.project.clone(),
         ignore_digest: watcher.policy.ignore_digest(),
         git: git.as_ref().map(|git| git.state(earlier.git.as_ref())),

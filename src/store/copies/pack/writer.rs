@@ -14,9 +14,11 @@ use super::{EXTENSION, PARTIAL};
 use crate::host::os;
 use crate::model::hash::Hash;
 
-/// A frame is unpacked whole to read any part of it, so it ends here unless more versions of the same file follow.
-const USUAL_FRAME: usize = 256 << 10;
-const LONGEST_FRAME: usize = 2 << 20;
+/// A frame is unpacked whole to read any part of it. One of whole versions is longer, since they repeat each other, and
+/// longer still while versions of one file follow.
+const FRAME_OF_PIECES: usize = 256 << 10;
+const FRAME_OF_VERSIONS: usize = 1 << 20;
+const FRAME_OF_ONE_FILE: usize = 3 << 20;
 /// This bounds the time that one pack takes to rewrite.
 const FULL_PACK: u64 = 64 << 20;
 
@@ -37,9 +39,13 @@ struct Draft {
 
 impl Draft {
     fn ends_before(&self, next: &Label) -> bool {
-        let is_relative =
-            |last: &Entry| next.kind == Kind::Whole && next.family != 0 && last.label.family == next.family;
-        self.bytes.len() >= if self.entries.last().is_some_and(is_relative) { LONGEST_FRAME } else { USUAL_FRAME }
+        let is_same_file = |last: &Entry| next.family != 0 && last.label.family == next.family;
+        let full = match next.kind {
+            Kind::Whole if self.entries.last().is_some_and(is_same_file) => FRAME_OF_ONE_FILE,
+            Kind::Whole => FRAME_OF_VERSIONS,
+            Kind::Chunked | Kind::List | Kind::Chunk => FRAME_OF_PIECES,
+        };
+        self.bytes.len() >= full
     }
 }
 
