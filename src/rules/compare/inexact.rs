@@ -28,14 +28,11 @@ pub fn with_inexact(
     if is_emptied || ends_in_mid_line(before, disk, is_away) {
         return Some(Comparison::Damaged(Damage::CutShort, window.first_line()));
     }
-    // With the replaced lines left out, the earlier text is a part of what the disk should hold.
-    let rest: String = lines::all(before)
-        .map(|line| if is_away(&line) { line.text } else { "" })
-        .flat_map(|text| [text, "\n"])
-        .collect();
-    let with_new = [&rest, &*sent].concat();
-    let missing = wreckage::missing_lines(&with_new, disk);
-    let missing: Vec<Line<'_>> = missing.into_iter().filter(|line| line.offset < rest.len()).collect();
+    let rest = without_replaced_lines(before, is_away);
+    // The new text must not pass for a rewording of lines that are missing.
+    let with_new_text = [&rest, &*sent].concat();
+    let mut missing = wreckage::missing_lines(&with_new_text, disk);
+    missing.retain(|line| line.offset < rest.len());
     if let Some(line) = wreckage::first_of_many(&missing, &rest, |_| true, has_fixer) {
         return Some(Comparison::Damaged(Damage::LinesMissing, line));
     }
@@ -46,6 +43,11 @@ pub fn with_inexact(
     } else {
         None
     }
+}
+
+/// Each leaves a blank line, so that the others keep their numbers.
+fn without_replaced_lines(before: &str, is_away: impl Fn(&Line<'_>) -> bool) -> String {
+    lines::all(before).flat_map(|line| [if is_away(&line) { line.text } else { "" }, "\n"]).collect()
 }
 
 /// Whether the disk stops within a line that was not to change.

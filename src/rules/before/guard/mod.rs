@@ -73,7 +73,7 @@ impl<'a> Proposal<'a> {
 /// What the rules that need only the text have against a change. A new file's `before` is empty.
 pub fn inspect(path: &str, before: &Text<'_>, change: &Change<'_>, expected: Option<&Expected<'_>>) -> Vec<Finding> {
     let after = expected.map(Expected::text);
-    if before.encoding == Encoding::Other && matches!(change, Change::Patch(_)) {
+    if before.encoding == Encoding::Other && matches!(change, Change::Patch(_)) && expected.is_none() {
         // The client refuses it, and says why.
         return Vec::new();
     }
