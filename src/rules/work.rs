@@ -61,7 +61,7 @@ pub fn fate(case: &Case<'_>, tracked: &Tracked, change: &FileChange, may_be_fixe
         if is_cut && !is_snipped(&last, &disk) {
             Some(Fate::Lost(Loss::CutShort, latest))
         } else if may_be_fixed() {
-            Some(compare::changed_lines(&last, &disk)).filter(|lines| !lines.is_empty()).map(Fate::Trimmed)
+            Some(compare::rewritten_lines(&before, &last, &disk)).filter(|lines| !lines.is_empty()).map(Fate::Trimmed)
         } else {
             compare::lacks_change(&before, &last, &disk).then_some(Fate::Lost(Loss::Undone, first))
         }

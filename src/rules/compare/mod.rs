@@ -66,6 +66,11 @@ pub fn changed_lines(expected: &str, disk: &str) -> Vec<usize> {
     lines_of(&alignment::gaps(expected, disk), disk)
 }
 
+/// Those of the [changed lines](changed_lines) that belong to the change from `before` to `after`.
+pub fn rewritten_lines(before: &str, after: &str, disk: &str) -> Vec<usize> {
+    ThreeWay::new(before, after, disk).rewritten_lines()
+}
+
 /// The lines of the new text on which the gaps fall.
 fn lines_of<'a>(gaps: impl IntoIterator<Item = &'a Gap>, new: &str) -> Vec<usize> {
     let last = lines::count(new).max(1);

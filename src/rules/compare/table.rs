@@ -1,8 +1,8 @@
 //! What has become of a change whose result is known. The first case that holds decides.
 
 use super::three_way::ThreeWay;
-use super::{Comparison, Damage, is_layout_only, line_spans, lines_of, wreckage};
-use crate::model::lines::{self, Difference, Window};
+use super::{Comparison, Damage, is_layout_only, wreckage};
+use crate::model::lines::{self, Difference, Line, Window};
 use crate::model::text::without_habits;
 
 /// `before` is what the change was applied to. `has_fixer` says whether another hook follows edits.
@@ -24,9 +24,9 @@ pub fn with_disk(before: &str, expected: &str, disk: &str, has_fixer: &dyn Fn() 
     }
 
     let asked_lines: Vec<usize> = Difference::between(before, expected).added.iter().map(|line| line.number).collect();
-    let is_asked = |number: usize| asked_lines.binary_search(&number).is_ok();
+    let is_away = |line: &Line<'_>| asked_lines.binary_search(&line.number).is_err();
     let missing = wreckage::missing_lines(expected, disk);
-    if let Some(line) = wreckage::first_of_many(&missing, expected, |line| !is_asked(line.number), has_fixer) {
+    if let Some(line) = wreckage::first_of_many(&missing, expected, is_away, has_fixer) {
         return Comparison::Damaged(Damage::LinesMissing, line);
     }
     let texts = ThreeWay::new(before, expected, disk);
@@ -34,9 +34,7 @@ pub fn with_disk(before: &str, expected: &str, disk: &str, has_fixer: &dyn Fn() 
         return if has_fixer() { taken_back(&texts) } else { Comparison::Absent };
     }
     if has_fixer() {
-        let spans = line_spans(expected, texts.drift.iter().map(|gap| (gap.old.start, gap.old.end)));
-        let in_change = texts.drift.iter().zip(spans).filter(|(_, span)| span.clone().any(is_asked));
-        let rewritten = lines_of(in_change.map(|(gap, _)| gap), disk);
+        let rewritten = texts.rewritten_lines();
         return if rewritten.is_empty() { Comparison::Altered } else { Comparison::Rewritten(rewritten) };
     }
     match texts.first_harm() {
@@ -46,7 +44,7 @@ pub fn with_disk(before: &str, expected: &str, disk: &str, has_fixer: &dyn Fn() 
 }
 
 fn taken_back(texts: &ThreeWay<'_>) -> Comparison {
-    let mut lines = lines_of(texts.drift.iter().filter(|gap| texts.takes_from_change(gap)), texts.disk);
+    let mut lines = texts.rewritten_lines();
     // A change of layout has no words to go by.
     if lines.is_empty() {
         lines.push(Window::between(texts.before, texts.after).first_line());

@@ -169,6 +169,7 @@ fn changed_lines_are_those_of_the_disk() {
     let disk =
         expected.replace("import os\n", "").replace("    ", "\t").replace("b, 30)", "b)").replace("_7(", "_seven(");
     assert_eq!(changed_lines(&expected, &disk), [1, 24, 94]);
+    assert_eq!(rewritten_lines(&expected.replace("b, 30)", "b, 3)"), &expected, &disk), [94]);
     assert_eq!(changed_lines(&expected, &expected.replace('\n', " ")), [0; 0]);
 }
 

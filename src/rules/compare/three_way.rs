@@ -8,17 +8,17 @@ use std::cell::OnceCell;
 use foldhash::HashSet;
 
 use super::alignment::{Gap, gaps, size};
-use super::words;
+use super::{line_spans, lines_of, words};
 use crate::model::lines::{self, Difference};
 
 pub struct ThreeWay<'a> {
     pub before: &'a str,
     pub after: &'a str,
-    pub disk: &'a str,
+    disk: &'a str,
     /// From `before` to `after`.
     change: Vec<Gap>,
     /// From `after` to the disk.
-    pub drift: Vec<Gap>,
+    drift: Vec<Gap>,
     since_before: OnceCell<Vec<Gap>>,
 }
 
@@ -76,6 +76,19 @@ impl<'a> ThreeWay<'a> {
         new_words > 1 && count_not_in(self.disk) * 4 > new_words * 3
     }
 
+    /// The lines of the disk on which the change no longer reads as it was made.
+    pub fn rewritten_lines(&self) -> Vec<usize> {
+        let added = Difference::between(self.before, self.after).added;
+        let is_added = |number: usize| added.binary_search_by_key(&number, |line| line.number).is_ok();
+        let spans = line_spans(self.after, self.drift.iter().map(|gap| (gap.old.start, gap.old.end)));
+        let in_change = self
+            .drift
+            .iter()
+            .zip(spans)
+            .filter(|(gap, span)| span.clone().any(is_added) || self.takes_from_change(gap));
+        lines_of(in_change.map(|(gap, _)| gap), self.disk)
+    }
+
     /// The first gap of the drift that takes from the change, or puts words into the middle of one of its lines.
     pub fn first_harm(&self) -> Option<&Gap> {
         let has_whole_change = self.has_whole_change();
@@ -90,7 +103,7 @@ impl<'a> ThreeWay<'a> {
     }
 
     /// Whether a gap of the drift drops words that the change brought, or brings words to where the change dropped some.
-    pub fn takes_from_change(&self, gap: &Gap) -> bool {
+    fn takes_from_change(&self, gap: &Gap) -> bool {
         self.places_near(gap).iter().any(|place| {
             let (start, end) = (gap.old.start.max(place.new.start), gap.old.end.min(place.new.end));
             let is_beside = || !self.after[end..start].contains(char::is_alphanumeric);
