@@ -4,25 +4,23 @@ use std::io;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use jiff::Timestamp;
 
 use super::invocation::{Invocation, now};
-use super::observe::{self, Disk};
+use super::observe::{self, Disk, Observed};
 use crate::host::{os, path};
-use crate::model::call::{Pending, Stage};
+use crate::model::call::{Caller, Snapshot};
 use crate::model::decision::Decision;
-use crate::model::file::{FileChange, FileState};
+use crate::model::file::{FileChange, FileState, Version};
 use crate::model::path::{FilePath, file_name};
+use crate::model::repository::GitChange;
 use crate::rules::case::Case;
 use crate::rules::changes;
-use crate::rules::facts::{Facts, Standing};
-use crate::store::calls::{self, CallFile};
+use crate::rules::facts::Facts;
 use crate::store::history::History;
-use crate::store::{commit, state, tracked};
-use crate::undo::goal::Goal;
-use crate::undo::subject::{self, When};
-use crate::worktree::Sweeps;
+use crate::store::{calls, commit, latest, state};
+use crate::undo::subject;
 use crate::worktree::locate::Checkout;
+use crate::worktree::{Limits, Sweeps, single};
 
 pub fn cwd() -> Result<FilePath> {
     Ok(path::followed(&std::env::current_dir().context("cannot find the current directory")?))
@@ -42,9 +40,28 @@ pub fn invocation(cwd: &FilePath) -> Result<Invocation> {
 
 /// Sweeps the watched trees that hold these paths. They stay locked while the result lives.
 pub fn sweep(invocation: &Invocation, paths: &[FilePath]) -> io::Result<Sweeps> {
+    let observed = observe_trees(invocation, paths);
+    finish(invocation, observed, Decision::default())
+}
+
+/// The same after `caller`, one of hookguard's own commands, has changed the repositories of these work trees.
+pub fn sweep_after_rewind(invocation: &Invocation, roots: &[FilePath], caller: &Caller) -> io::Result<Sweeps> {
+    let mut observed = observe_trees(invocation, roots);
+    let own: Vec<GitChange> =
+        observed.facts.git_changes.extract_if(.., |change| roots.contains(&change.root)).collect();
+    let mut decision = Decision::default();
+    let case = Case { facts: &observed.facts, lookup: &Disk::new(invocation, None), policy: &invocation.policy };
+    own.into_iter().for_each(|change| changes::enter_rewind(&case, &mut decision, caller, change));
+    finish(invocation, observed, decision)
+}
+
+fn observe_trees<'a>(invocation: &Invocation, paths: &[FilePath]) -> Observed<'a> {
     let roots = paths.iter().chain([&invocation.project]).filter_map(|path| watched_tree(&invocation.state, path));
-    let observed = observe::catching_up(invocation, roots.collect());
-    log_changes(invocation, &observed.facts)?;
+    observe::catching_up(invocation, roots.collect())
+}
+
+fn finish(invocation: &Invocation, observed: Observed<'_>, decision: Decision) -> io::Result<Sweeps> {
+    log_changes(invocation, &observed.facts, decision)?;
     observed.sweeps.finish()?;
     invocation.copies.settle_tally();
     Ok(observed.sweeps)
@@ -59,47 +76,29 @@ pub fn settle_calls() -> Result<()> {
     Ok(())
 }
 
-/// Logs the removal of the files at or under a path that is gone, where no sweep has seen them go.
-pub fn note_missing(invocation: &Invocation, path: &FilePath) -> Result<()> {
-    if os::stat(&path.to_path()).is_ok() {
+/// Logs what has become of the files at or under a path that is gone or in no watched tree, where no sweep has seen it.
+pub fn look_where_unwatched(invocation: &Invocation, path: &FilePath) -> Result<()> {
+    if os::stat(&path.to_path()).is_ok() && watched_tree(&invocation.state, path).is_some() {
         return Ok(());
     }
-    let now = now();
     let history = History::local(&invocation.state);
-    let last_known = history.backwards(file_name(path), |records| subject::as_of(records, path, &When::Time(now)))?;
-    let removal = |goal: Goal| {
-        let before = FileState::of(goal.before()?);
-        Some(FileChange { since: Timestamp::default(), ..FileChange::new(goal.path, Some(before), None, now) })
+    let last_known = history.backwards(file_name(path), |records| subject::last_known(records, path))?;
+    let latest = latest::load(&invocation.state, last_known.iter().map(|(path, _)| path));
+    let watcher = invocation.watcher(Limits::none());
+    let change = |(path, version): (FilePath, Version)| {
+        let known = latest.get(&path).and_then(|latest| latest.state).filter(|state| state.version == version);
+        let since = latest.get(&path).map(|latest| latest.at).unwrap_or_default();
+        let change =
+            single::change_since(&watcher, &Snapshot::new(path, known.or(Some(FileState::of(version)))), since)?;
+        // Without the table's entry, the size by which a copy is checked is not known.
+        Some(FileChange { no_copy: change.no_copy.filter(|_| known.is_some()), ..change })
     };
-    let changes: Vec<FileChange> = last_known.into_iter().filter_map(removal).collect();
-    let tracked = tracked::load(&invocation.state, changes.iter().map(|change| &change.path));
-    let facts = Facts { now, caller: invocation.caller.clone(), changes, tracked, ..Facts::default() };
-    Ok(log_changes(invocation, &facts)?)
+    let changes: Vec<FileChange> = last_known.into_iter().filter_map(change).filter(|it| !it.is_idle()).collect();
+    let facts = Facts { now: now(), caller: invocation.caller.clone(), changes, latest, ..Facts::default() };
+    Ok(log_changes(invocation, &facts, Decision::default())?)
 }
 
-/// The calls that have changed files in this work tree and have not been seen to end, each with those changes.
-/// One that may itself be running hookguard is left out.
-pub fn unended_calls(invocation: &Invocation) -> Vec<Pending> {
-    let mut calls = calls::all(&invocation.state);
-    calls.retain(|call| call.stage == Stage::Open && !call.may_run_hookguard);
-    for call in &mut calls {
-        call.handed = CallFile::of(&invocation.state, &call.caller).handed();
-    }
-    calls.retain(|call| call.handed.iter().any(|change| change.path.is_within(&invocation.project)));
-    calls
-}
-
-/// Takes the calls to be over, and logs what can be shown to be theirs.
-pub fn end_calls(invocation: &Invocation, calls: Vec<Pending>) -> io::Result<()> {
-    let paths = calls.iter().flat_map(|call| &call.handed).map(|change| &change.path);
-    let tracked = tracked::load(&invocation.state, paths);
-    let others = calls.into_iter().map(|call| (call, Standing::Over)).collect();
-    let facts = Facts { now: now(), caller: invocation.caller.clone(), others, tracked, ..Facts::default() };
-    log_changes(invocation, &facts)
-}
-
-fn log_changes(invocation: &Invocation, facts: &Facts<'_>) -> io::Result<()> {
-    let mut decision = Decision::default();
+fn log_changes(invocation: &Invocation, facts: &Facts<'_>, mut decision: Decision) -> io::Result<()> {
     let lookup = Disk::new(invocation, None);
     changes::judge(&Case { facts, lookup: &lookup, policy: &invocation.policy }, &mut decision, None);
     commit(invocation, decision)

@@ -11,21 +11,22 @@ use super::scope::{self, ScopeArgs};
 use super::secrecy::Secrecy;
 use super::{catch_up, pager};
 use crate::model::path::{FilePath, show};
+use crate::model::repository;
 use crate::report::patch::exact::{self, Tree};
 use crate::report::patch::{FileDiff, net, readable, stat};
 use crate::report::terminal::{Tone, few, relative};
 use crate::store::history::History;
 use crate::store::state;
-use crate::undo::goal::Goal;
-use crate::undo::marks::Undone;
-use crate::undo::scope::{Selection, Span};
+use crate::undo::goal::{Claim, Goal};
+use crate::undo::scope::{Scope, Span};
+use crate::undo::selection::Selection;
 use crate::worktree::git::Git;
 use crate::worktree::locate::Checkout;
 
 #[derive(clap::Args)]
 #[command(
     after_help = "Without options, it shows what `hookguard undo` would take back: the latest turn in this work tree
-that changed files and is not undone. Sent to a file or a pipe, it is a patch that `git apply -R` takes,
+that changed files or git and is not undone. Sent to a file or a pipe, it is a patch that `git apply -R` takes,
 and leaves out private, secrets and denied files.
 
 Example:
@@ -50,7 +51,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         note(&format!("{} cannot be written, so only what the hook has logged is shown.", show(&invocation.state)));
     }
     let span = args.scope.span(&History::local(&invocation.state))?;
-    let selection = scope::select(&invocation, &cwd, span.clone(), paths)?;
+    let selection = scope::select(&invocation, &cwd, &Scope::new(&span, &paths))?;
     let goals = selection.as_ref().map(Selection::goals).unwrap_or_default();
     let has_files = goals.iter().any(|goal| !goal.is_of_folder());
     let selection = match &selection {
@@ -62,8 +63,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     };
 
     let secrecy = Secrecy::new(&cwd, &invocation.project)
-        .informed(&invocation, selection.changes.iter().map(|change| &change.record))?;
-    let contents = Contents::new(&invocation, &secrecy, selection.changes.iter().map(|change| &*change.record.project));
+        .informed(&invocation, selection.chosen.iter().map(|change| &change.record))?;
+    let contents = Contents::new(&invocation, &secrecy, selection.chosen.iter().map(|change| &*change.record.project));
     let root = &tree_of(selection, &invocation.project);
     let diffs = net::diffs(&goals, root, &contents);
     let mut remarks = remarks(selection, &goals, &diffs, root);
@@ -89,8 +90,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
 /// The current tree, unless all the changes were made by a session in another.
 fn tree_of(selection: &Selection, current: &FilePath) -> FilePath {
-    let is_here = selection.changes.iter().any(|change| change.record.file().is_within(current));
-    let last = match selection.changes.last() {
+    let is_here = selection.chosen.iter().any(|change| change.record.file().is_within(current));
+    let last = match selection.chosen.last() {
         Some(last) if !is_here => last,
         _ => return current.clone(),
     };
@@ -120,8 +121,10 @@ fn why_nothing(selection: Option<&Selection>, span: &Span, is_narrowed: bool, in
     let Some(selection) = selection else {
         return format!("no turn in {} has changes that are not undone; see `hookguard sessions`", invocation.project);
     };
-    if selection.changes.iter().any(|change| change.undone != Undone::No) {
+    if selection.chosen.iter().any(|marked| !marked.is_live()) {
         "those changes are undone; `hookguard redo` takes back the latest undo".to_owned()
+    } else if let Some(steps) = in_git(selection).filter(|_| !is_narrowed) {
+        format!("{} changed only git: {steps}", scope::describe(span, selection))
     } else if !is_narrowed {
         "no file was left changed in that time".to_owned()
     } else if *span == Span::LatestTurn {
@@ -138,8 +141,11 @@ fn remarks(selection: &Selection, goals: &[Goal], diffs: &[FileDiff], root: &Fil
     };
     let steps = diffs.chunk_by(|one, other| one.path == other.path);
     let lists = [
-        ("Left out, as a program's own data", of_goals(Goal::is_live_data)),
-        ("Another call, or a person, may have changed", of_goals(|goal| goal.is_shared && net::is_shown(goal))),
+        ("Left out, as ignored data that programs wrote", of_goals(Goal::has_new_data)),
+        (
+            "Unsure, since you or another call may have changed",
+            of_goals(|goal| goal.has(Claim::Unsure) && net::is_shown(goal)),
+        ),
         (
             "Given step by step, since somebody else changed the same lines in between",
             steps.filter(|steps| steps.len() > 1).map(|steps| &steps[0].path).collect(),
@@ -149,10 +155,18 @@ fn remarks(selection: &Selection, goals: &[Goal], diffs: &[FileDiff], root: &Fil
     for (lead, paths) in lists.into_iter().filter(|(_, paths)| !paths.is_empty()) {
         remarks.push(format!("{lead}: {}.", few(paths.iter().map(|path| relative(path, root)))));
     }
-    if selection.changes.iter().any(|change| change.undone != Undone::No) {
+    if selection.chosen.iter().any(|marked| !marked.is_live()) {
         remarks.push("What is undone already is left out.".to_owned());
     }
+    remarks.extend(in_git(selection).map(|steps| format!("In git: {steps}.")));
     remarks
+}
+
+/// What the selection did to repositories, if anything.
+fn in_git(selection: &Selection) -> Option<String> {
+    let by_root = selection.git();
+    let steps = by_root.values().flat_map(|records| repository::net(records.iter().flat_map(|record| &record.steps)));
+    Some(few(steps.map(|step| step.describe()))).filter(|steps| !steps.is_empty())
 }
 
 fn note(text: &str) {

@@ -5,15 +5,17 @@ use std::path::{Path, PathBuf};
 
 use jiff::{Timestamp, TimestampRound, Unit};
 
-use crate::host::{env, path};
+use crate::host::{env, path, process};
 use crate::model::call::Caller;
-use crate::model::event::Event;
+use crate::model::decision::Written;
+use crate::model::event::{Event, Moment};
 use crate::model::path::FilePath;
 use crate::model::policy::Policy;
-use crate::model::turn::Progress;
+use crate::model::turn::{Phase, Progress};
 use crate::store::config::{self, Config, Lowered, Problem};
 use crate::store::copies::Copies;
 use crate::store::session::Session;
+use crate::worktree::locate::Checkout;
 use crate::worktree::{Limits, Watcher};
 
 /// Stands in for the state directory where there is no home. Nothing can be made below a device.
@@ -31,6 +33,8 @@ pub struct Invocation {
     pub caller: Caller,
     /// Where the session stands during this event.
     pub progress: Progress,
+    /// The files that the agent's last event wrote, if that was the end of a file tool.
+    pub edited: Vec<Written>,
     /// Where it stood before.
     stored_progress: Option<Progress>,
     temp: Option<PathBuf>,
@@ -52,8 +56,13 @@ impl Invocation {
             (None, Some(stored)) => stored.project.clone(),
             (named, _) => path::followed(named.as_ref().unwrap_or(&event.cwd)),
         };
-        let earlier = stored_progress.clone().unwrap_or_else(|| Progress::new(event, project.clone(), began));
-        let progress = earlier.during(event, began);
+        let earlier = stored_progress.clone().unwrap_or_else(|| {
+            let main_tree = Checkout::holding(&project).and_then(|checkout| checkout.main_tree());
+            Progress::new(event, project.clone(), main_tree, began)
+        });
+        let mut progress = earlier.during(event, began);
+        let is_same_turn = earlier.is_in_turn() && earlier.turn == progress.turn;
+        progress.client = process::client(event.client_process, earlier.client, is_same_turn);
         let caller = Caller {
             id: event.call().map(|call| call.id.to_string()).unwrap_or_default(),
             tool: event.call().map_or("Stop", |call| &call.tool).to_owned(),
@@ -65,6 +74,7 @@ impl Invocation {
         };
         Self {
             began,
+            edited: session.edited(&event.agent),
             session,
             caller,
             progress,
@@ -83,6 +93,7 @@ impl Invocation {
             session: Session::new(&state, ""),
             caller: Caller { project: project.clone(), ..Caller::default() },
             progress: Progress::default(),
+            edited: Vec::new(),
             stored_progress: None,
             temp: None,
             state,
@@ -105,6 +116,22 @@ impl Invocation {
     /// Whether this is the first event after a pause, in which the user may have changed files.
     pub fn is_after_pause(&self) -> bool {
         self.stored_progress.as_ref().is_none_or(|stored| stored.watched_since != self.progress.watched_since)
+    }
+
+    /// The main agent in the turn that this event shows to have ended without an answer.
+    pub fn interrupted(&self, event: &Event<'_>) -> Option<Caller> {
+        let stored = self.stored_progress.as_ref().filter(|stored| stored.phase == Phase::Working)?;
+        let has_ended = matches!(event.moment, Moment::Interrupted) || stored.turn != self.progress.turn;
+        has_ended.then(|| Caller { turn: stored.turn.clone(), ..self.caller.clone() })
+    }
+
+    /// Notes which files this event has written, so that the next knows a formatter's pass over them.
+    pub fn commit_edited(&self, edited: &[Written]) -> io::Result<()> {
+        if self.edited.is_empty() && edited.is_empty() {
+            Ok(())
+        } else {
+            self.session.set_edited(&self.caller.agent, edited)
+        }
     }
 
     pub fn ignores(&self, path: &Path) -> bool {

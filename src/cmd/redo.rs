@@ -4,22 +4,19 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
-use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::catch_up;
 use super::here::Here;
-use super::take_back::{Flags, Operation, Order};
-use crate::model::path::FilePath;
+use super::take_back::{Flags, GitWish, Operation, Order};
 use crate::model::record::tool;
 use crate::report::scope::local;
 use crate::store::history::History;
-use crate::undo::goal::Goal;
-use crate::undo::marks::Undone;
-use crate::undo::plan::Manner;
+use crate::undo::marks::Marked;
+use crate::undo::plan::Wishes;
 use crate::undo::subject::{self, Redo};
 
-/// Only records of hookguard's own commands have this.
+/// Each of hookguard's own commands leaves a record of this kind.
 const OF_RESTORES: &str = "restore";
 
 #[derive(clap::Args)]
@@ -35,7 +32,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let history = History::local(&operation.invocation.state);
     let here = Here::new(cwd);
     let found = match operation.unfinished_subject() {
-        Some(id) => Redo::Of(id.to_owned(), Timestamp::MIN),
+        Some(id) => Redo::Of(id.to_owned(), subject::time_in(id).unwrap_or_default()),
         None => history.backwards(OF_RESTORES, |records| subject::to_redo(records, &|record| here.holds(record)))?,
     };
     let (id, since) = match found {
@@ -47,25 +44,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Redo::Nothing => bail!("nothing to redo: nothing was undone or restored in {}", operation.invocation.project),
     };
 
-    let records = history.backwards(OF_RESTORES, |records| subject::of_id(records, &id, since))?;
-    let first = records.first().context("the log no longer has that undo")?.record.clone();
-    let live: Vec<_> = records.into_iter().filter(|marked| marked.undone == Undone::No).collect();
-    // A file that it found done, or left, has no change to take back, and still has to count as redone.
-    let (changed, unchanged): (Vec<_>, Vec<_>) =
-        live.into_iter().partition(|marked| marked.record.before_version() != marked.record.after_version());
-    let mut goals = subject::goals_of(&changed);
-    let planned: foldhash::HashSet<FilePath> = goals.iter().map(|goal| goal.path.clone()).collect();
-    let others =
-        unchanged.iter().chain(&changed).map(|marked| marked.record.file()).filter(|path| !planned.contains(path));
-    goals.extend(others.map(|path| Goal { path, calls: vec![id.clone()], ..Goal::default() }));
-    operation.carry_out(Order {
-        goals,
-        manner: Manner::Restore,
-        what: format!("the {} of {}", first.tool, local(first.at, &TimeZone::system())),
-        subject: id,
-        session: first.session.to_string(),
-        project: FilePath::from_text(&first.project),
-        reason: "",
-        remark: None,
-    })
+    let mut selection = history.backwards("", |records| subject::of_id(records, &id, since))?;
+    let first = selection.chosen.first().context("the log no longer has that undo")?.record.clone();
+    selection.chosen.retain(Marked::is_live);
+
+    let what = format!("the {} of {}", first.tool, local(first.at, &TimeZone::system()));
+    let wishes = Wishes { is_forced: args.flags.force, ..Wishes::default() };
+    let order = Order { subject: id, ..Order::new(&operation.invocation, &selection, wishes, GitWish::Redo, what) };
+    let prepared = operation.prepare(order);
+    operation.carry_out_and_exit(&prepared)
 }

@@ -4,20 +4,21 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use jiff::ZonedDateTime;
+use indexmap::{IndexMap, IndexSet};
 use jiff::tz::TimeZone;
 
-use super::take_back::{Flags, Operation, Order};
+use super::invocation::Invocation;
+use super::take_back::{Flags, GitWish, Operation, Order, files_moved};
 use super::{catch_up, scope, when};
-use crate::host::path;
+use crate::host::{os, path};
 use crate::model::path::{FilePath, file_name, printable, show};
-use crate::model::record::{Record, tool};
+use crate::model::record::{Kind, Record, tool};
 use crate::report::scope::{Edge, local};
 use crate::store::history::History;
 use crate::undo::goal::Goal;
-use crate::undo::marks::is_later_verdict;
-use crate::undo::plan::Manner;
-use crate::undo::subject::{self, When};
+use crate::undo::plan::Wishes;
+use crate::undo::selection::Selection;
+use crate::undo::subject;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:
@@ -25,22 +26,14 @@ use crate::undo::subject::{self, When};
   hookguard restore src/main.rs --dry-run
   hookguard restore src --at 14:30")]
 pub struct Args {
-    /// A call's id (a unique start or end will do), for all its files; or a file or folder, for what its latest change replaced
+    /// A call's id (a unique start or end will do), for all that it changed or lost; or a file or folder, for what its latest change replaced
     #[arg(value_name = "ID|PATH")]
     subject: PathBuf,
-    /// Give the path as this call left it, or as it was at this time
+    /// Give the path as this call or turn left it, or as it was at this time
     #[arg(long, value_name = "ID|TIME")]
     at: Option<String>,
     #[command(flatten)]
     flags: Flags,
-}
-
-struct Chosen {
-    goals: Vec<Goal>,
-    /// One of the records that the goals come from.
-    record: Option<Record<'static>>,
-    /// What is taken back, in words.
-    what: String,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
@@ -50,87 +43,103 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let paths = [own.clone(), path::followed(&own.to_path())];
     let mut operation = Operation::begin(tool::RESTORE, format!("{own} {:?}", args.at), &cwd, &paths, args.flags)?;
     let history = History::local(&operation.invocation.state);
-    let Chosen { goals, record, what } = match &args.at {
-        Some(at) => as_of(&history, &paths, at)?,
-        None => match latest_change(&history, &paths)? {
-            Some(chosen) => chosen,
+    let invocation = &operation.invocation;
+    let wishes = Wishes { is_forced: args.flags.force, ..Wishes::default() };
+
+    let order = if let Some(at) = &args.at {
+        as_of(invocation, &history, &paths, at, wishes)?
+    } else {
+        let selection = match latest_change(&history, &paths)? {
+            Some(selection) => selection,
             None => of_call(&history, &args.subject, &own)?,
-        },
+        };
+        let what = selection.chosen.last().map(|last| describe(&last.record)).unwrap_or_default();
+        Order::new(invocation, &selection, wishes, GitWish::Rewind, what)
     };
-    let session = record.as_ref().map(|record| record.session.to_string()).unwrap_or_default();
-    let project = record.map_or(operation.invocation.project.clone(), |record| FilePath::from_text(&record.project));
-    operation.carry_out(Order {
-        goals,
-        manner: Manner::Restore,
-        subject: String::new(),
-        session,
-        project,
-        reason: "",
-        what,
-        remark: None,
-    })
+    let prepared = operation.prepare(order);
+    operation.carry_out_and_exit(&prepared)
 }
 
 fn describe(record: &Record<'_>) -> String {
     let time = local(record.at, &TimeZone::system());
     match &*record.tool {
-        _ if is_later_verdict(record) => format!("the loss of {time}"),
+        _ if record.is_later_verdict() => format!("the loss of {time}"),
         tool::OUTSIDE | tool::REVERT => format!("the outside change found at {time}"),
         name => format!("the {} of {time}", printable(name)),
     }
 }
 
-fn latest_change(history: &History, paths: &[FilePath]) -> Result<Option<Chosen>> {
+fn all_with_id_of(history: &History, record: &Record<'_>) -> Result<Selection> {
+    history.backwards("", |records| subject::of_id(records, &record.id, subject::began(record)))
+}
+
+fn latest_change(history: &History, paths: &[FilePath]) -> Result<Option<Selection>> {
+    if let Some(selection) = latest_loss_in_git(history, &paths[0])? {
+        return Ok(Some(selection));
+    }
     for path in paths {
-        let Some(latest) = history.backwards(file_name(path), |records| subject::latest_change(records, path))? else {
-            continue;
-        };
-        let records = history.backwards("", |records| subject::of_id(records, &latest.id, subject::began(&latest)))?;
-        let what = describe(&latest);
-        let goals = subject::goals_of(&subject::at_path(records, &latest, path));
-        return Ok(Some(Chosen { goals, record: Some(latest), what }));
+        if let Some(latest) = history.backwards(file_name(path), |records| subject::latest_change(records, path))? {
+            let mut selection = all_with_id_of(history, &latest)?;
+            subject::keep_for_path(&mut selection, &latest, path);
+            return Ok(Some(selection));
+        }
     }
     Ok(None)
 }
 
-fn of_call(history: &History, given: &Path, as_path: &FilePath) -> Result<Chosen> {
+/// If the path is a repository's store: what last removed it, or lost work in it.
+fn latest_loss_in_git(history: &History, path: &FilePath) -> Result<Option<Selection>> {
+    let Some(root) = path.folder().filter(|_| file_name(path) == ".git") else { return Ok(None) };
+    let is_its_loss = |record: &Record<'_>| subject::is_loss_in_git(record) && record.path == root;
+    let Some(loss) = history.backwards(file_name(root), |mut records| (&mut records).find(is_its_loss))? else {
+        return Ok(None);
+    };
+    let mut selection = all_with_id_of(history, &loss)?;
+    selection.chosen.retain(|marked| marked.record.kind == Kind::Git && marked.record.path == root);
+    Ok(Some(selection))
+}
+
+fn of_call(history: &History, given: &Path, as_path: &FilePath) -> Result<Selection> {
     let may_be_id = given.components().count() == 1 && !given.exists();
     let id = if may_be_id { history.call_id(&given.to_string_lossy())? } else { None };
     let id = id.with_context(|| {
         format!("the log has no change to {as_path}, and no call with the id `{}`; see `hookguard log`", show(given))
     })?;
-    let last = last_record(history, &id)?;
-    let records =
-        subject::to_restore(history.backwards("", |records| subject::of_id(records, &id, subject::began(&last)))?);
-    let record = records.last().map(|marked| marked.record.clone());
-    let record = record
-        .with_context(|| format!("the call {} changed no file, so there is nothing to put back", printable(&id)))?;
-    let what = describe(&record);
-    Ok(Chosen { goals: subject::goals_of(&records), record: Some(record), what })
+    let is_own = |record: &Record<'_>| record.id == id && record.by.is_empty();
+    let last = history.backwards(&id, |mut records| (&mut records).find(is_own))?;
+    let mut selection = all_with_id_of(history, &last.context("the log no longer has that call")?)?;
+    subject::keep_for_call(&mut selection);
+    ensure!(
+        !selection.chosen.is_empty(),
+        "the call {} changed no file, so there is nothing to put back",
+        printable(&id)
+    );
+    Ok(selection)
 }
 
-fn last_record(history: &History, id: &str) -> Result<Record<'static>> {
-    let own =
-        history.backwards(id, |mut records| (&mut records).find(|record| record.id == id && record.by.is_empty()))?;
-    own.with_context(|| format!("the log no longer has the call {}", printable(id)))
-}
-
-fn as_of(history: &History, paths: &[FilePath], at: &str) -> Result<Chosen> {
-    let time = when::time("--at", at, Edge::End, &ZonedDateTime::now());
-    let (when, words) = match time {
-        Ok(time) => (When::Time(time), format!("after {}", local(time, &TimeZone::system()))),
-        Err(not_a_time) => {
-            let id = history.call_id(at)?.ok_or(not_a_time).context("no call has such an id")?;
-            let time = last_record(history, &id)?.at;
-            (When::Call(id.clone(), time), format!("after the call {}", printable(&id)))
-        }
-    };
-    let mut goals = Vec::new();
+fn as_of(invocation: &Invocation, history: &History, paths: &[FilePath], at: &str, wishes: Wishes) -> Result<Order> {
+    let when = when::point("--at", at, Edge::End, history)?;
+    let mut later = Vec::new();
     for path in paths {
-        if goals.is_empty() {
-            goals = history.backwards(file_name(path), |records| subject::as_of(records, path, &when))?;
+        if later.is_empty() {
+            later = history.backwards("", |records| subject::since(records, path, &when))?;
         }
     }
-    ensure!(!goals.is_empty(), "the log has no change to {}; see `hookguard log`", paths[0]);
-    Ok(Chosen { goals, record: None, what: format!("the changes {words}") })
+    let is_there = os::stat(&paths[0].to_path()).is_ok();
+    ensure!(is_there || !later.is_empty(), "the log has no change to {} since then; see `hookguard log`", paths[0]);
+
+    let sessions: IndexSet<String> = later.iter().map(|record| record.session.to_string()).collect();
+    let links =
+        later.into_iter().flat_map(|it| if it.kind == Kind::Git { files_moved(invocation, &it) } else { vec![it] });
+    let mut goals: IndexMap<FilePath, Goal> = IndexMap::new();
+    for link in links {
+        goals.entry(link.file()).or_insert_with(|| Goal::as_before(&link));
+    }
+    goals.sort_keys();
+    let what = match &when.id {
+        Some(id) => format!("the changes after {}", printable(id)),
+        None => format!("the changes after {}", local(when.time, &TimeZone::system())),
+    };
+    let order = Order::of_goals(invocation, goals.into_values().collect(), wishes, what);
+    Ok(Order { sessions: sessions.into_iter().collect(), ..order })
 }

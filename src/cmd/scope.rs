@@ -1,21 +1,22 @@
 //! The arguments that `undo` and `diff` share: which turn, session or period, and which paths.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use jiff::{Timestamp, ZonedDateTime};
 
 use super::here::Here;
 use super::invocation::Invocation;
 use super::when;
 use crate::host::{env, os, path};
-use crate::model::path::{FOLDS_CASE, FilePath, folded, printable, resolve};
+use crate::model::path::{FOLDS_CASE, FilePath, folded, printable, resolve, shell_word};
 use crate::model::record::Record;
 use crate::report::scope::{Edge, local};
 use crate::report::turns::short_id;
 use crate::store::history::History;
-use crate::undo::scope::{self, Scope, Selection, Span};
+use crate::undo::scope::{self, Scope, Span};
+use crate::undo::selection::Selection;
 
 #[derive(clap::Args, Debug)]
 pub struct ScopeArgs {
@@ -28,13 +29,13 @@ pub struct ScopeArgs {
     /// An earlier turn instead, by the id that `hookguard sessions` gives
     #[arg(long, value_name = "ID", conflicts_with = "since")]
     turn: Option<String>,
-    /// All since this time instead: a while ago (90m, 8h), a time of day, a date, `today` or `yesterday`
+    /// All since this time instead: a while ago (90m, 8h), a time of day, a date, `today`, `yesterday`, or the start of the turn with this id
     #[arg(long, value_name = "WHEN")]
     since: Option<String>,
 }
 
 /// A path that the user gave, as the log has it. It may be a symlink that a call replaced.
-pub fn given(cwd: &FilePath, path: &std::path::Path) -> FilePath {
+pub fn given(cwd: &FilePath, path: &Path) -> FilePath {
     as_logged(path::unfollowed(&resolve(&cwd.to_path(), path::typed(path))))
 }
 
@@ -63,12 +64,23 @@ impl ScopeArgs {
         self.paths.iter().map(|path| given(cwd, path)).collect()
     }
 
+    /// The same arguments again, each after a space. `turn` stands in for none at all.
+    pub fn words(&self, turn: Option<&str>) -> String {
+        let options = [("turn", turn), ("session", self.session.as_deref()), ("since", self.since.as_deref())];
+        let options = options.iter().filter_map(|(name, value)| Some(format!(" --{name} {}", shell_word((*value)?))));
+        let paths = self.paths.iter().map(|path| {
+            let path = if path.to_string_lossy().starts_with('-') { Path::new(".").join(path) } else { path.clone() };
+            format!(" {}", shell_word(&FilePath::of(&path)))
+        });
+        options.chain(paths).collect()
+    }
+
     pub fn span(&self, history: &History) -> Result<Span> {
         Ok(match (&self.session, &self.turn, &self.since) {
             (Some(last), ..) if last == "last" => Span::Session(None),
             (Some(part), ..) => Span::Session(Some(history.session_id(part)?)),
             (_, Some(part), _) => Span::Turn(history.turn_id(part)?),
-            (.., Some(when)) => Span::Since(when::time("--since", when, Edge::Start, &ZonedDateTime::now())?),
+            (.., Some(when)) => Span::Since(when::point("--since", when, Edge::Start, history)?.time),
             _ => {
                 self.paths.iter().try_for_each(|path| refuse_id(history, path))?;
                 Span::LatestTurn
@@ -78,7 +90,7 @@ impl ScopeArgs {
 }
 
 /// An id from `hookguard sessions` is easily given without its option, and would be taken for a path.
-fn refuse_id(history: &History, path: &std::path::Path) -> Result<()> {
+fn refuse_id(history: &History, path: &Path) -> Result<()> {
     let word = path.to_string_lossy();
     let looks_like_id = word.len() >= 8 && word.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
     if looks_like_id && path.symlink_metadata().is_err() {
@@ -91,7 +103,7 @@ fn refuse_id(history: &History, path: &std::path::Path) -> Result<()> {
 /// The scope in words.
 pub fn describe(span: &Span, selection: &Selection) -> String {
     let zone = TimeZone::system();
-    match (span, selection.changes.last().map(|change| &change.record)) {
+    match (span, selection.chosen.last().map(|marked| &marked.record)) {
         (Span::Since(time), _) => format!("all since {}", local(*time, &zone)),
         (Span::Session(_), Some(last)) => format!("the session {:.8}", printable(&last.session)),
         (_, Some(last)) => {
@@ -102,18 +114,19 @@ pub fn describe(span: &Span, selection: &Selection) -> String {
 }
 
 /// `None` if there is no such turn or session.
-pub fn select(invocation: &Invocation, cwd: &FilePath, span: Span, paths: Vec<FilePath>) -> Result<Option<Selection>> {
+pub fn select(invocation: &Invocation, cwd: &FilePath, scope: &Scope<'_>) -> Result<Option<Selection>> {
     let here = Here::new(cwd.clone());
     // A turn whose copies have all expired is not looked for.
-    let oldest = match span {
+    let oldest = match scope.span {
         Span::LatestTurn => {
             Timestamp::now().checked_sub(invocation.policy.keep_for.saturating_mul(2)).unwrap_or_default()
         }
         _ => Timestamp::MIN,
     };
-    let scope = Scope { span, paths, is_here: &|record| here.holds(record) };
+
     let select = |records: &mut _| {
-        scope::select(Iterator::take_while(records, |record: &Record<'_>| record.at >= oldest), &scope)
+        let recent = Iterator::take_while(records, |record: &Record<'_>| record.at >= oldest);
+        scope::select(recent, scope, &|record| here.holds(record))
     };
     History::local(&invocation.state).backwards("", select).context("cannot find the changes")
 }

@@ -1,33 +1,30 @@
 //! `hookguard undo`
 
+use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
-use std::time::Duration;
 
-use anyhow::{Result, bail};
-use foldhash::HashMap;
+use anyhow::{Result, bail, ensure};
 
-use super::catch_up;
-use super::invocation::Invocation;
+use super::review::Accounts;
 use super::scope::{self, ScopeArgs};
-use super::take_back::{Flags, Operation, Order};
-use crate::agent;
-use crate::model::path::{FilePath, printable};
-use crate::model::record::{Record, tool};
-use crate::store::calls;
+use super::take_back::{Flags, GitWish, Operation, Order, Prepared};
+use super::{catch_up, refusal};
+use crate::agent::account::prompt_of;
+use crate::model::path::{FilePath, shell_word};
+use crate::model::record::{Kind, Record, tool};
+use crate::report::terminal::opening;
+use crate::report::turns::short_id;
 use crate::store::history::History;
-use crate::store::session::Session;
-use crate::undo::marks::BY_PATH;
-use crate::undo::plan::Manner;
-use crate::undo::scope::{Selection, Span};
-use crate::worktree::locate::Checkout;
+use crate::undo::marks::Undone;
+use crate::undo::plan::{Breadth, Wishes};
+use crate::undo::scope::{Scope, Span};
 
-/// A session that has made no call for longer is taken to have been killed.
-const LONGEST_PAUSE: Duration = Duration::from_secs(15 * 60);
+const PROMPT_START: usize = 300;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Without options, it takes back the latest turn in this work tree that changed files and is not undone.
-What you or another session changed since stays. Commits, the index and branches are never touched.
+    after_help = "Without options, it takes back the latest turn in this work tree that changed files or git and is not undone,
+with its commits, branches, stash entries and staging. What you or another session changed since stays.
 
 Example:
   hookguard undo --dry-run
@@ -38,129 +35,116 @@ Example:
 pub struct Args {
     #[command(flatten)]
     scope: ScopeArgs,
+    /// Also take back unsure changes, and ignored data that programs wrote
+    #[arg(long)]
+    all: bool,
+    /// Leave commits, branches, the stash and staging as they are
+    #[arg(long)]
+    files_only: bool,
+    /// On a terminal, do not ask first
+    #[arg(long, short = 'y')]
+    yes: bool,
     #[command(flatten)]
     flags: Flags,
 }
 
+/// An undo that is ready to be carried out. While it lives, no hook looks at the tree.
+struct Ready {
+    operation: Operation,
+    prepared: Prepared,
+    /// The last of the chosen records, if they are one turn's.
+    of_turn: Option<Record<'static>>,
+}
+
 pub fn run(args: Args) -> Result<ExitCode> {
     let cwd = catch_up::cwd()?;
-    let paths = args.scope.paths(&cwd);
-    let mut operation = Operation::begin(tool::UNDO, format!("{:?}", args.scope), &cwd, &paths, args.flags)?;
-    let span = match (args.scope.span(&History::local(&operation.invocation.state))?, operation.unfinished_subject()) {
-        (Span::LatestTurn, Some(turn)) => Span::Turn(turn.to_owned()),
-        (span, _) => span,
-    };
-    end_calls_or_refuse(&operation.invocation, &span, args.flags)?;
-    let is_narrowed = !paths.is_empty();
-    let Some(selection) = scope::select(&operation.invocation, &cwd, span.clone(), paths)? else {
+    let asks = !args.yes && !args.flags.dry_run && io::stdin().is_terminal() && io::stdout().is_terminal();
+    let mut shown = None;
+    if asks && let Some((question, preview)) = question(prepare(&args, &cwd)?) {
+        ensure!(is_confirmed(&question)?, "nothing was changed");
+        shown = Some(preview);
+    }
+
+    let Ready { mut operation, prepared, .. } = prepare(&args, &cwd)?;
+    if asks && operation.preview(&prepared).is_some_and(|preview| Some(preview) != shown) {
+        bail!("nothing was changed: the files or git changed while you were asked; run the same command again");
+    }
+    operation.carry_out_and_exit(&prepared)
+}
+
+/// What to ask, and the plan in it. The tree is let go, since the user may take their time.
+fn question(Ready { operation, prepared, of_turn }: Ready) -> Option<(String, String)> {
+    let preview = operation.preview(&prepared)?;
+    let prompt = of_turn.and_then(|last| {
+        let prompts = Accounts::new(&operation.invocation.state).prompts(last.client, &last.session);
+        prompt_of(&prompts, &last.turn, last.turn_at?).map(|text| format!("> {}\n", opening(text, PROMPT_START)))
+    });
+    Some((format!("{}{preview}Go ahead? [y/N] ", prompt.unwrap_or_default()), preview))
+}
+
+fn is_confirmed(question: &str) -> io::Result<bool> {
+    write!(io::stdout(), "{question}")?;
+    io::stdout().flush()?;
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+}
+
+fn prepare(args: &Args, cwd: &FilePath) -> Result<Ready> {
+    let paths = args.scope.paths(cwd);
+    let request = format!("{:?} {} {}", args.scope, args.all, args.files_only);
+    let mut operation = Operation::begin(tool::UNDO, request, cwd, &paths, args.flags)?;
+    let invocation = &operation.invocation;
+    let span = args.scope.span(&History::local(&invocation.state))?;
+    let wanted = Scope { takes_all: args.all, unfinished: operation.unfinished_subject(), ..Scope::new(&span, &paths) };
+    let Some(selection) = scope::select(invocation, cwd, &wanted)? else {
         bail!(
             "nothing to undo: no turn in {} has changes that are not undone; see `hookguard sessions`",
-            operation.invocation.project
+            invocation.project
         );
     };
-    let Some(last) = selection.changes.last().map(|change| &change.record) else {
+    let is_asked_for = |record: &&Record<'_>| paths.is_empty() || record.kind != Kind::Git;
+    let Some(last) = selection.chosen.iter().map(|marked| &marked.record).rfind(is_asked_for) else {
         bail!(
             "nothing to undo: {}; `hookguard log PATH` lists a file's changes",
-            match (&span, is_narrowed) {
+            match (&span, paths.is_empty()) {
                 (Span::LatestTurn, _) => "the latest turn changed nothing there",
-                (_, true) => "nothing there was changed in that time",
-                (_, false) => "no file was changed in that time",
+                (_, false) => "nothing there was changed in that time",
+                (_, true) => "no file was changed in that time",
             }
         );
     };
     if !args.flags.force {
-        refuse_if_running(&operation.invocation, &selection)?;
-        refuse_if_on_another_branch(&selection)?;
+        refusal::if_running(invocation, &selection)?;
+        refusal::if_in_another_repository(invocation, &selection)?;
     }
 
-    let what = scope::describe(&span, &selection);
-    let has_git_moved = selection.git_moves.iter().any(|record| record.from != record.to);
-    let remark = has_git_moved.then(|| "Git's commits and branches stay as they are now; see `git status`.".to_owned());
-    operation.carry_out(Order {
-        goals: selection.goals_to_undo(),
-        manner: Manner::Undo,
+    let breadth = if args.all { Breadth::All } else { Breadth::Sure(paths.clone()) };
+    let git = match (paths.is_empty(), args.files_only) {
+        (false, _) => GitWish::Ignore,
+        (true, true) => GitWish::Leave,
+        (true, false) => GitWish::Rewind,
+    };
+    let wishes = Wishes { breadth, is_forced: args.flags.force };
+    let is_of_one_turn = matches!(span, Span::LatestTurn | Span::Turn(_));
+    let order = Order {
         subject: last.turn.to_string(),
-        session: last.session.to_string(),
-        project: FilePath::from_text(&last.project),
-        reason: if is_narrowed { BY_PATH } else { "" },
-        what,
-        remark,
-    })
-}
-
-/// Nothing tells a command whose client was killed from one that still runs. Its turn may be the one that is meant.
-fn end_calls_or_refuse(invocation: &Invocation, span: &Span, flags: Flags) -> Result<()> {
-    let mut unended = catch_up::unended_calls(invocation);
-    unended.retain(|call| match span {
-        Span::Turn(id) => call.caller.turn.id == *id,
-        Span::Session(Some(id)) => call.caller.session == *id,
-        Span::LatestTurn | Span::Session(None) | Span::Since(_) => true,
-    });
-    let Some(call) = unended.first() else { return Ok(()) };
-    if !flags.force {
-        bail!(
-            "nothing was undone: files have changed during a {} call of the session {:.8} that has not ended. \
-             Stop the session first, or use --force if it was killed",
-            printable(&call.caller.tool),
-            printable(&call.caller.session)
-        );
+        mark: if paths.is_empty() { Undone::Yes } else { Undone::ByPath },
+        for_the_rest: Some(format!(
+            "hookguard undo{} --all",
+            args.scope.words(is_of_one_turn.then(|| short_id(&last.turn)))
+        )),
+        ..Order::new(invocation, &selection, wishes, git, scope::describe(&span, &selection))
+    };
+    let mut prepared = operation.prepare(order);
+    if !args.flags.force {
+        refusal::if_on_another_branch(&selection, &prepared.plan)?;
     }
-    Ok(catch_up::end_calls(invocation, unended)?)
-}
-
-fn refuse_if_running(invocation: &Invocation, selection: &Selection) -> Result<()> {
-    let turns: foldhash::HashSet<(&str, &str)> =
-        selection.live().map(|record| (&*record.session, &*record.turn)).collect();
-    let pending = calls::all(&invocation.state);
-    for (id, turn) in turns {
-        let session = Session::new(&invocation.state, id);
-        let Some(progress) = session.progress().filter(|progress| progress.is_in_turn() && progress.turn.id == turn)
-        else {
-            continue;
-        };
-        let is_asking_itself = pending.iter().any(|call| call.caller.session == id && call.may_run_hookguard);
-        let is_active =
-            session.last_active().and_then(|at| at.elapsed().ok()).is_none_or(|pause| pause < LONGEST_PAUSE);
-        let was_interrupted =
-            || progress.transcript.as_ref().is_some_and(|transcript| agent::ends_interrupted(&transcript.to_path()));
-        if !is_asking_itself && is_active && !was_interrupted() {
-            bail!(
-                "nothing was undone: the session {:.8} is still running that turn. Stop it first, or use --force",
-                printable(id)
-            );
-        }
+    if span == Span::LatestTurn && operation.preview(&prepared).is_none() {
+        let wanted = Scope { before: Some(&last.turn), ..Scope::new(&span, &[]) };
+        let earlier = scope::select(&operation.invocation, cwd, &wanted)?.and_then(|mut earlier| earlier.chosen.pop());
+        prepared.order.for_the_turn_before =
+            earlier.map(|last| format!("hookguard undo --turn {}", shell_word(short_id(&last.record.turn))));
     }
-    Ok(())
-}
-
-/// In each work tree, the scope's last record says on which branch it ended.
-fn refuse_if_on_another_branch(selection: &Selection) -> Result<()> {
-    let mut checkouts: HashMap<String, Option<Checkout>> = HashMap::default();
-    let mut ends: HashMap<FilePath, (Checkout, &Record<'_>)> = HashMap::default();
-    for record in selection.live().filter(|record| record.turn_at.is_some()) {
-        let file = record.file();
-        let folder = file.ancestors().nth(1).unwrap_or_default();
-        let checkout =
-            checkouts.entry(folder.to_owned()).or_insert_with(|| Checkout::holding(&FilePath::from_text(folder)));
-        if let Some(checkout) = checkout {
-            ends.insert(checkout.root.clone(), (checkout.clone(), record));
-        }
-    }
-    for record in &selection.git_moves {
-        if let Some((_, end)) = ends.get_mut(&record.file()).filter(|(_, end)| end.at <= record.at) {
-            *end = record;
-        }
-    }
-    for (checkout, end) in ends.values().filter(|(_, end)| !end.branch.is_empty()) {
-        let now = checkout.branch();
-        if now.as_deref() != Some(&*end.branch) {
-            bail!(
-                "nothing was undone: those changes were made on the branch {}, and {} is on {}. Switch back, or use --force",
-                printable(&end.branch),
-                checkout.root,
-                now.map_or("no branch".into(), |branch| printable(&branch).into_owned()),
-            );
-        }
-    }
-    Ok(())
+    Ok(Ready { operation, prepared, of_turn: is_of_one_turn.then(|| last.clone()) })
 }

@@ -3,9 +3,9 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::file::{FileChange, FileState, NoCopy};
+use super::file::{FileState, NoCopy};
 use super::hash::Hash;
-use super::hints::{GitUse, Intent};
+use super::hints::Intent;
 use super::path::FilePath;
 use super::record::{Client, FORMAT, Record};
 use super::stakes::Stakes;
@@ -84,7 +84,6 @@ pub struct Pending {
     pub temp_free: Option<u64>,
     pub reach: Reach,
     pub names: Vec<Name>,
-    pub git: GitUse,
     pub edits_unnamed: bool,
     pub has_inline_script: bool,
     pub outlives: bool,
@@ -105,26 +104,49 @@ pub struct Pending {
     /// The folders among those that were listed in full, so that a file which is new in them is known to be.
     pub listed: Vec<FilePath>,
     /// The client's id for it, once it runs in the background.
+    #[serde(skip)]
     pub task: String,
     #[serde(skip)]
     pub stakes: Stakes,
     #[serde(skip)]
     pub stage: Stage,
-    /// What other calls' sweeps found while it ran.
+    /// When its closing event came.
     #[serde(skip)]
-    pub handed: Vec<FileChange>,
+    pub ended_at: Option<Timestamp>,
+    /// Other looks have logged links for it that are yet to be judged.
+    #[serde(skip)]
+    pub has_links: bool,
+    /// Those links, oldest first, once they have been read from the log.
+    #[serde(skip)]
+    pub links: Vec<Record<'static>>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Stage {
-    /// It is running, waits for permission, or was refused.
+    /// It is running, or waits for permission.
     #[default]
     Open,
     /// Its closing event has come, and that hook is at work.
     Closing,
     /// Its closing event came at that time, and that hook was killed or ran out of time.
     Unfinished(Timestamp),
+    /// Its agent has gone on without it, so it was refused or interrupted, or is not waited for.
+    LeftBehind,
     Background,
+    /// It runs on in the background after its turn.
+    Detached,
+    Over,
+}
+
+/// What is added to a call's file after its description.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum News {
+    /// Another look has logged links for it.
+    Linked,
+    Ended(Timestamp),
+    /// It goes on in the background, with the client's id for it if there is one.
+    SentOff(String),
+    Became(Stage),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -175,6 +197,24 @@ pub enum Prediction {
 }
 
 impl Pending {
+    pub fn learn(&mut self, news: News) {
+        match news {
+            News::Linked => self.has_links = true,
+            News::Ended(at) => {
+                self.stage = Stage::Closing;
+                self.ended_at = Some(at);
+            }
+            News::SentOff(task) => {
+                self.learn(News::Became(Stage::Background));
+                self.task = task;
+            }
+            News::Became(stage) => {
+                self.stage = stage;
+                self.has_links = false;
+            }
+        }
+    }
+
     /// How long ago it was requested.
     pub fn milliseconds_at(&self, now: Timestamp) -> Option<u64> {
         now.duration_since(self.at).as_millis().try_into().ok()

@@ -52,13 +52,3 @@ pub struct Unkept {
     pub size: u64,
     pub why: NoCopy,
 }
-
-/// Git took a work tree from one commit to another, and these files with it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct GitMove {
-    pub root: FilePath,
-    /// Empty where there was no commit.
-    pub from: String,
-    pub to: String,
-    pub files: Vec<FilePath>,
-}

@@ -3,12 +3,12 @@
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::call::Caller;
-use super::file::{FileChange, FileState, Stamp};
+use super::call::{Caller, News};
+use super::file::{FileState, Stamp};
 use super::hash::Hash;
+use super::latest::Latest;
 use super::path::FilePath;
 use super::record::Record;
-use super::tracked::Tracked;
 
 #[derive(Default)]
 pub struct Decision {
@@ -18,7 +18,7 @@ pub struct Decision {
     /// For other sessions, or for a subagent's parent.
     pub notes: Vec<Note>,
     pub records: Vec<Record<'static>>,
-    pub tracked: HashMap<FilePath, Tracked>,
+    pub latest: HashMap<FilePath, Latest>,
     /// What became of this session's writes.
     pub writes: Vec<Written>,
     /// Content that is nowhere else now, and whose copy therefore goes last.
@@ -31,10 +31,10 @@ pub struct Decision {
     pub marks: Vec<String>,
     /// What no longer holds.
     pub unmarks: Vec<String>,
-    /// Changes for another call to judge when it ends.
-    pub handed: Vec<(Caller, FileChange)>,
-    /// Calls whose closing event is no longer awaited.
-    pub settled: Vec<Caller>,
+    /// For other calls than the event's own.
+    pub news: Vec<(Caller, News)>,
+    /// The files that a file tool has just written, and that a formatter may be about to change.
+    pub edited: Vec<Written>,
     /// Files that look damaged, and whose writer may only be in mid-write.
     pub doubted: Vec<(FilePath, Option<FileState>)>,
 }
@@ -81,7 +81,7 @@ pub struct Written {
     pub path: FilePath,
     pub fate: WriteFate,
     pub turn: String,
-    /// Set while the file holds the agent's work, and is therefore rechecked.
+    /// Set while the file is there. It spares a recheck the table of latest versions.
     pub stamp: Option<Stamp>,
 }
 

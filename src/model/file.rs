@@ -6,6 +6,7 @@ use strum::{Display, IntoStaticStr};
 
 use super::hash::Hash;
 use super::path::FilePath;
+use super::repository::Brought;
 
 /// The largest file whose text is checked.
 pub const MAX_FILE: u64 = 64 << 20;
@@ -77,6 +78,11 @@ impl Version {
         self.kind == FileType::Folder
     }
 
+    /// Whether both are known to have the same bytes.
+    pub fn has_content_of(self, other: Self) -> bool {
+        self.kind == other.kind && self.hash.is_some() && self.hash == other.hash
+    }
+
     /// Whether it has content, and that was not read.
     pub fn is_unread(self) -> bool {
         !self.is_folder() && self.hash.is_none()
@@ -95,6 +101,10 @@ impl FileState {
 
     pub fn is_folder(self) -> bool {
         self.version.is_folder()
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.version.kind == FileType::File && self.size == 0
     }
 
     /// Where either content was not read, only the stamps can tell.
@@ -174,26 +184,9 @@ pub struct GitView {
     pub was_committed: bool,
     /// `after` is the checked-out commit's version.
     pub is_committed: bool,
-    /// The checked-out commit has another version of the file than at the last sweep.
-    pub has_new_base: bool,
-    /// `before` was not on disk, but in a stash entry or on a branch that has been dropped.
-    pub was_only_in_git: bool,
-    /// A stash entry that has gone since the last sweep adds or changes this path.
-    #[serde(default)]
-    pub is_in_dropped_stash: bool,
-    /// A commit or stash entry that was made or abandoned since the last sweep changes this path.
-    pub saved_in: Option<Holder>,
-}
-
-/// Where git has some content.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Holder {
-    Head,
-    /// The commit of another ref, or of an operation in progress.
-    Commit,
-    Stash,
-    /// A commit that was checked out before a reset. That does not count as held.
-    FormerHead,
+    /// A commit that was made since the last look, or a new stash entry, changes this path.
+    pub is_saved: bool,
+    pub brought: Option<Brought>,
 }
 
 impl FileChange {
@@ -213,6 +206,19 @@ impl FileChange {
     /// Whether the file was written again with the bytes that it had.
     pub fn is_idle(&self) -> bool {
         is_same(self.before, self.after)
+    }
+
+    /// Whether at most its mode changed.
+    pub fn has_same_content(&self) -> bool {
+        let with_mode_of = |state: FileState, other: FileState| FileState {
+            version: Version { mode: other.version.mode, ..state.version },
+            ..state
+        };
+        self.before.zip(self.after).is_some_and(|(before, after)| before.is_same_as(with_mode_of(after, before)))
+    }
+
+    pub fn is_emptied(&self) -> bool {
+        self.after.is_some_and(FileState::is_empty) && !self.is_creation() && !self.has_same_content()
     }
 
     /// Whether an ignored file had to make way for the version that a commit has.

@@ -59,6 +59,19 @@ pub fn is_scratch(path: &str) -> bool {
     path.ends_with('~') || file_name(path).starts_with(".#") || among(SCRATCH, &extension(path))
 }
 
+/// The same, but for the files that belong to a database.
+pub fn is_junk(path: &str) -> bool {
+    is_scratch(path) && database_of(path).is_none()
+}
+
+/// The endings of the files that SQLite keeps beside a database, and without which that may be corrupt.
+pub const BESIDE_DATABASE: [&str; 3] = ["-wal", "-shm", "-journal"];
+
+/// If it is named as one of those: the database's path.
+pub fn database_of(path: &str) -> Option<&str> {
+    BESIDE_DATABASE.iter().find_map(|ending| path.strip_suffix(ending))
+}
+
 pub fn is_database(path: &str) -> bool {
     among("db sqlite sqlite3 duckdb rdb mdb", &extension(path))
 }

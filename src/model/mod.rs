@@ -1,5 +1,6 @@
 //! The words that every other layer shares.
 
+pub mod actor;
 pub mod call;
 pub mod change;
 pub mod client;
@@ -12,13 +13,15 @@ pub mod file_types;
 pub mod finding;
 pub mod hash;
 pub mod hints;
+pub mod latest;
 pub mod lines;
+mod link;
 pub mod path;
 pub mod policy;
+pub mod process;
 pub mod record;
 pub mod repository;
 pub mod stakes;
 pub mod text;
-pub mod tracked;
 pub mod turn;
 pub mod words;

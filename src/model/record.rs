@@ -6,10 +6,13 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::{Display, IntoStaticStr, VariantArray};
 
+use super::actor::Actor;
 pub use super::client::Client;
 use super::file::{FileType, Version};
 use super::hash::Hash;
+use super::latest::Position;
 use super::path::FilePath;
+use super::repository::{Brought, Step};
 
 pub const FORMAT: u32 = 1;
 /// For old records, which lack some modes.
@@ -21,25 +24,11 @@ pub mod tool {
     pub const OUTSIDE: &str = "outside";
     /// The same, and it undid the agent's work.
     pub const REVERT: &str = "revert";
+    /// On the note that a turn ended without an answer.
+    pub const INTERRUPT: &str = "interrupt";
     pub const UNDO: &str = "undo";
     pub const REDO: &str = "redo";
     pub const RESTORE: &str = "restore";
-}
-
-/// The reasons on a call's change that say what part git had in it.
-pub mod by_git {
-    /// A merge, a rebase or a pull brought it from other commits.
-    pub const BROUGHT: &str = "brought by git";
-    /// The same, and it left conflict markers.
-    pub const CONFLICTED: &str = "brought by git, with a conflict";
-    /// It put the file's uncommitted work into a stash.
-    pub const STASHED: &str = "stashed";
-    /// It came from a stash entry that the call also dropped.
-    pub const POPPED: &str = "popped from a stash";
-    /// It came from a stash entry that was still there afterwards.
-    pub const APPLIED: &str = "applied from a stash";
-    /// Some of it came from other commits or a stash, and the rest from a conflict with a stash or from the same call.
-    pub const PARTLY: &str = "partly brought by git";
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -55,6 +44,8 @@ pub enum Verdict {
     Unchanged,
     Reverted,
     Discarded,
+    /// The agent took it back itself, on purpose.
+    Withdrawn,
     Failed,
     Blocked,
     Abandoned,
@@ -91,8 +82,11 @@ pub enum Kind {
     Folder,
     /// A file or folder changed, and no call did it.
     Outside,
-    /// Git moved the work tree at `path` to another commit.
+    /// The repository of the work tree at `path` changed.
     Git,
+    /// The call was not seen to end, or waited for permission, so its earlier links are unsure unless it named their
+    /// files. Or, with the tool `interrupt`, the turn ended without an answer.
+    Unended,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -152,24 +146,41 @@ pub struct Record<'a> {
     pub before_type: FileType,
     #[serde(default, skip_serializing_if = "is_default")]
     pub after_type: FileType,
+    /// What kind of call made the change. `Record::actor` has the whole answer.
+    #[serde(default, rename = "actor", skip_serializing_if = "is_default")]
+    pub made_by: Option<Actor>,
     /// The call did not name the file.
     #[serde(default, skip_serializing_if = "is_default")]
     pub unnamed: bool,
     /// Another call, or a person, may just as well have made the change.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub shared: bool,
+    #[serde(default, alias = "shared", skip_serializing_if = "is_default")]
+    pub unsure: bool,
     /// Git ignores the file.
     #[serde(default, skip_serializing_if = "is_default")]
     pub ignored: bool,
-    /// The call had git move, and the checked-out commit has another version of the file than before.
+    /// The file is a log, a cache or the like, or lies in a temp directory or a rebuildable folder.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub new_base: bool,
+    pub junk: bool,
+    /// What git had to do with `after`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub brought: Option<Brought>,
     /// The file went with a worktree that was made during the same turn.
     #[serde(default, skip_serializing_if = "is_default")]
     pub transient: bool,
-    /// On a removal: where the call moved the file, if it also changed its content.
+    /// On a removal: where the file was moved.
     #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
     pub moved_to: Cow<'a, str>,
+    /// Where the file was moved from, and the content that it had there.
+    #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
+    pub moved_from: Cow<'a, str>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub origin: Option<Hash>,
+    /// When the change was made, where that may be long before it was found.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub changed_at: Option<Timestamp>,
+    /// The link that left the content from which this one started.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub prev: Option<Position>,
     /// On a later verdict for an earlier call: the id of what took its work away or brought it back.
     #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
     pub by: Cow<'a, str>,
@@ -181,6 +192,15 @@ pub struct Record<'a> {
     pub from: Cow<'a, str>,
     #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
     pub to: Cow<'a, str>,
+    /// For `git`: what became of refs, HEAD, the stash list and staging.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<Step>,
+    /// For `git`: the files, below `path`, that went from one commit's version to the other's. `mode` has their bits.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<String>,
+    /// The commits whose work was lost.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub commits: Vec<String>,
     /// A short fixed phrase, fit to group by: the rule behind a block, or the kind of damage.
     #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
     pub reason: Cow<'a, str>,
@@ -239,7 +259,7 @@ impl Record<'_> {
                 !matches!(self.verdict, None | Some(Verdict::Blocked | Verdict::Abandoned | Verdict::Failed))
             }
             Kind::Restore | Kind::Discard | Kind::Folder | Kind::Outside => true,
-            Kind::Space | Kind::Claim | Kind::Git => false,
+            Kind::Space | Kind::Claim | Kind::Git | Kind::Unended => false,
         };
         has_run && (self.before_version() != self.after_version() || !self.no_copy.is_empty())
     }
@@ -258,6 +278,7 @@ impl Record<'_> {
             path: own(self.path),
             real: own(self.real),
             moved_to: own(self.moved_to),
+            moved_from: own(self.moved_from),
             by: own(self.by),
             from: own(self.from),
             to: own(self.to),
@@ -276,9 +297,17 @@ impl Record<'_> {
             before_type: self.before_type,
             after_type: self.after_type,
             unnamed: self.unnamed,
-            shared: self.shared,
+            made_by: self.made_by,
+            unsure: self.unsure,
             ignored: self.ignored,
-            new_base: self.new_base,
+            junk: self.junk,
+            brought: self.brought,
+            origin: self.origin,
+            changed_at: self.changed_at,
+            prev: self.prev,
+            steps: self.steps,
+            files: self.files,
+            commits: self.commits,
             transient: self.transient,
             undoes: self.undoes,
             rules: self.rules,

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::event::{Event, Moment};
 use super::path::FilePath;
+use super::process::ClientProcess;
 
 /// All that the agent does in answer to one prompt of the user's.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -25,6 +26,17 @@ pub enum Phase {
     Over,
 }
 
+/// Where a session stands, as far as its calls are concerned.
+#[derive(Clone, Debug, PartialEq)]
+pub enum SessionState {
+    InTurn(Turn),
+    Idle,
+    /// Its client no longer runs.
+    Gone,
+    /// Its first event is still being served.
+    Unknown,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Progress {
     pub turn: Turn,
@@ -36,11 +48,17 @@ pub struct Progress {
     pub began: Timestamp,
     pub project: FilePath,
     pub transcript: Option<FilePath>,
+    /// The repository's main work tree, if the project is another. A call may remove the project, and with it the way there.
+    #[serde(default)]
+    pub main_tree: Option<FilePath>,
+    #[serde(default)]
+    pub client: ClientProcess,
 }
 
 impl Progress {
-    pub fn new(event: &Event<'_>, project: FilePath, now: Timestamp) -> Self {
-        Self { began: now, project, transcript: event.transcript.as_deref().map(FilePath::of), ..Self::default() }
+    pub fn new(event: &Event<'_>, project: FilePath, main_tree: Option<FilePath>, now: Timestamp) -> Self {
+        let transcript = event.transcript.as_deref().map(FilePath::of);
+        Self { began: now, project, main_tree, transcript, ..Self::default() }
     }
 
     /// Where the session stands while the event is served.
@@ -67,14 +85,27 @@ impl Progress {
 
     /// Where it stands afterwards.
     pub fn after(&self, event: &Event<'_>) -> Self {
-        let phase = match &event.moment {
-            Moment::Stop(_) if event.is_of_subagent() && self.phase == Phase::Waiting => Phase::Resuming,
-            Moment::Stop(_) if event.is_of_subagent() => self.phase,
+        Self { phase: self.phase_after(&event.moment, event.is_of_subagent()), ..self.clone() }
+    }
+
+    /// What an event means for the session's other calls.
+    pub fn state_after(&self, moment: &Moment<'_>, is_of_subagent: bool) -> SessionState {
+        match self.phase_after(moment, is_of_subagent) {
+            _ if matches!(moment, Moment::SessionEnd) => SessionState::Gone,
+            // A subagent that works on shows by its event that the turn has not left it behind.
+            Phase::Over if !is_of_subagent => SessionState::Idle,
+            _ => SessionState::InTurn(self.turn.clone()),
+        }
+    }
+
+    fn phase_after(&self, moment: &Moment<'_>, is_of_subagent: bool) -> Phase {
+        match moment {
+            Moment::Stop(_) if is_of_subagent && self.phase == Phase::Waiting => Phase::Resuming,
+            Moment::Stop(_) if is_of_subagent => self.phase,
             Moment::Stop(closing) if closing.has_subagents => Phase::Waiting,
             Moment::Stop(_) | Moment::Interrupted | Moment::SessionEnd => Phase::Over,
             _ => self.phase,
-        };
-        Self { phase, ..self.clone() }
+        }
     }
 
     pub fn is_in_turn(&self) -> bool {

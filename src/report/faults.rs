@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::terminal::{number, relative};
 use crate::model::hash::Hash;
-use crate::model::path::{FilePath, printable, shell_word, suggest};
+use crate::model::path::{FilePath, file_name, printable, shell_word, suggest};
 use crate::model::record::{Kind, Record, Verdict};
 
 /// What a change replaced.
@@ -24,7 +24,7 @@ impl Replaced {
     pub fn by(record: &Record<'_>) -> Self {
         if !record.no_copy.is_empty() {
             Self::NotKept
-        } else if record.replaced_something() {
+        } else if record.replaced_something() || !record.commits.is_empty() {
             Self::Kept(short(record.before))
         } else {
             Self::Nothing
@@ -127,7 +127,8 @@ impl Fault {
 
     /// One of its files, from `root` if it is there, and how many more it has.
     pub fn places(&self, root: &FilePath) -> String {
-        let path = relative(&FilePath::from_text(&self.path), root);
+        let path = FilePath::from_text(&self.path);
+        let path = if path == *root { "commits".to_owned() } else { relative(&path, root) };
         if self.files > 1 { format!("{path} and {} more", number(self.files - 1)) } else { path }
     }
 
@@ -156,14 +157,18 @@ struct Restored {
 impl Restores {
     pub fn add(&mut self, record: &Record<'_>) {
         if record.kind == Kind::Restore {
+            // The loss of commits is noted under the work tree, and its mending under the repository's store.
+            let file = record.file();
+            let root = file.folder().filter(|_| file_name(&file) == ".git" && record.reason.is_empty());
+            let is_of_git = root.is_some();
             let restored = Restored {
                 at: record.at,
                 id: record.id.to_string(),
                 content: short(record.after),
                 // A file that it could not write is marked as dealt with too.
-                undoes: if record.replaced_something() { record.undoes.clone() } else { Vec::new() },
+                undoes: if record.replaced_something() || is_of_git { record.undoes.clone() } else { Vec::new() },
             };
-            let of_path = self.0.entry(record.path.to_string()).or_default();
+            let of_path = self.0.entry(root.unwrap_or(&record.path).to_owned()).or_default();
             of_path.insert(of_path.partition_point(|earlier| earlier.at <= record.at), restored);
         }
     }

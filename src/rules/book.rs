@@ -1,50 +1,28 @@
-//! Entering a change: its record, what is remembered of its file, and the verdicts of earlier calls that it bears on.
-//! Every source of change comes through here.
+//! Entering a change as the next link of its file's chain. Every source of change comes through here.
 
 use super::case::Case;
+use super::work::{self, Piece};
+use crate::model::actor::Actor;
 use crate::model::call::Caller;
 use crate::model::decision::{Decision, WriteFate, Written};
-use crate::model::file::{FileChange, FileState, Stamp};
-use crate::model::file_types::is_scratch;
-use crate::model::path::FilePath;
-use crate::model::record::{Kind, Record, Verdict};
-use crate::model::tracked::{Author, Layer, Shelved, Tracked};
+use crate::model::file::{FileChange, FileState, Version, is_same};
+use crate::model::file_types::{has_rebuildable_name, is_junk};
+use crate::model::latest::Latest;
+use crate::model::path::{FilePath, file_name};
+use crate::model::record::{Kind, Record, Verdict, tool};
+use crate::rules::facts::Repository;
 
-/// What a change does to the work in its file.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Effect {
-    Adds(Author),
-    /// The layers from `first` on are lost, and their calls get the fault if there is one.
-    Takes {
-        first: usize,
-        fault: Option<(Verdict, &'static str)>,
-    },
-    /// The file was moved here, with these layers.
-    Arrives(Vec<Layer>),
-    /// One of hookguard's own commands put an earlier version back.
-    Restores,
-    /// Its call has yet to judge it.
-    Undecided,
+/// A file's latest version, with all that has been decided so far.
+pub fn latest(case: &Case<'_>, decision: &Decision, path: &FilePath) -> Option<Latest> {
+    decision.latest.get(path).or(case.latest.get(path)).copied()
 }
 
-/// What is remembered of a file, with all that has been decided so far.
-pub fn remembered<'a>(case: &'a Case<'_>, decision: &'a Decision, path: &FilePath) -> Option<&'a Tracked> {
-    decision.tracked.get(path).or(case.tracked.get(path))
-}
-
-/// What is remembered of a file as the change found it.
-pub fn tracked(case: &Case<'_>, decision: &Decision, change: &FileChange) -> Tracked {
-    remembered(case, decision, &change.path).cloned().unwrap_or_default().starting_from(change.before)
-}
-
-/// The file's stamp, as long as it holds work of the agent's and is therefore rechecked.
-pub fn stamp_to_recheck(tracked: &Tracked) -> Option<Stamp> {
-    if tracked.has_agents_work() { Some(tracked.state?.stamp) } else { None }
+fn version(state: Option<FileState>) -> Option<Version> {
+    state.map(|state| state.version)
 }
 
 /// The record of a change, with nothing judged yet.
 pub fn record(case: &Case<'_>, caller: &Caller, change: &FileChange) -> Record<'static> {
-    let version = |state: Option<FileState>| state.map(|state| state.version);
     Record {
         kind: if change.is_of_folder() { Kind::Folder } else { Kind::Change },
         branch: case.lookup.branch(&change.path).unwrap_or_default().into(),
@@ -54,110 +32,116 @@ pub fn record(case: &Case<'_>, caller: &Caller, change: &FileChange) -> Record<'
     }
 }
 
-/// `record` is the change's own. `caller` is the call that made it, if one did.
-pub fn enter(
-    case: &Case<'_>,
-    decision: &mut Decision,
-    caller: Option<&Caller>,
-    change: &FileChange,
-    record: Record<'static>,
-    effect: Effect,
-) {
-    let mut tracked = tracked(case, decision, change);
-    let returning = if effect == Effect::Undecided { None } else { tracked.unshelve(change.after_hash()) };
-    let is_precious = !change.git.was_committed && !change.git.is_ignored && !is_scratch(&change.path);
-    if is_precious && (change.is_removal() || matches!(effect, Effect::Takes { .. })) {
-        decision.lost.extend(change.before_hash());
+/// The record of a change that no call made. `name` starts the id that the changes of one look share.
+pub fn outside_record(case: &Case<'_>, name: &str, change: &FileChange) -> Record<'static> {
+    Record {
+        kind: Kind::Outside,
+        changed_at: Some(change.at.max(change.since).min(case.now)),
+        ..record(case, &case.caller.nobody(name, case.now), change)
     }
+}
 
+/// Whether a command's change is to something that nobody would miss.
+pub fn is_of_junk(case: &Case<'_>, change: &FileChange) -> bool {
+    let path = &change.path;
+    let has_no_git = || case.lookup.repository(path) == Repository::None;
+    let is_junk_file = is_junk(path) && !change.git.is_committed && (change.git.is_ignored || has_no_git());
+    let is_rebuildable = |folder: &FilePath| path.is_within(folder) && has_rebuildable_name(file_name(folder), true);
+    is_junk_file || case.left_out.iter().any(is_rebuildable) || case.lookup.is_temporary(path)
+}
+
+/// Logs the change by its `record`, so that the chain has no gap and no overlap.
+pub fn enter(case: &Case<'_>, decision: &mut Decision, change: &FileChange, mut record: Record<'static>) {
+    let known = latest(case, decision, &change.path).unwrap_or(Latest { state: change.before, ..Latest::default() });
+    let is_read = |state: Option<FileState>| !version(state).is_some_and(Version::is_unread);
+    let is_comparable = !known.is_moved_by_git && is_read(known.state) && is_read(change.before);
+    if is_comparable && !is_same(known.state, change.before) {
+        if known.at > change.since {
+            // Another look has logged the first part of this change.
+            record = record.with_versions(version(known.state), version(change.after));
+        } else {
+            let missed = FileChange::new(change.path.clone(), known.state, change.before, change.since);
+            decision.records.push(outside_record(case, tool::OUTSIDE, &missed));
+        }
+    }
     decision.records.push(record.clone());
-    match &effect {
-        Effect::Undecided => {}
-        Effect::Takes { first, fault } => {
-            if let Some((verdict, reason)) = *fault {
-                fault_layers(decision, tracked.layers.get(*first..).unwrap_or_default(), &record, verdict, reason);
-            }
-            tracked.shelve(*first, fault.is_some());
-        }
-        Effect::Restores => {
-            let restored =
-                tracked.layers.iter().rposition(|layer| layer.before.is_some() && layer.before == change.after_hash());
-            tracked.shelve(restored.unwrap_or(0), false);
-        }
-        _ if change.is_removal() => tracked.shelve(0, false),
-        _ if change.git.was_committed => tracked.layers.clear(),
-        Effect::Adds(_) | Effect::Arrives(_) => {}
+
+    let has_come_back = known.lost.is_some() && known.lost == change.after_hash();
+    if has_come_back {
+        lift_faults(case, decision, change, &record);
     }
-    let is_returning = returning.is_some();
-    if let Some(shelved) = returning {
-        lift_faults(decision, &shelved, &record);
-        let is_built_again = effect == Effect::Adds(Author::Program) && record.unnamed && shelved.is_taken_for_users();
-        let as_output = Layer { before: None, author: Author::Program, call: None };
-        tracked.layers = if is_built_again { vec![as_output] } else { shelved.layers };
-    }
-    let before = change.before_hash();
-    match effect {
-        Effect::Undecided => {}
-        _ if change.is_removal() => tracked.layers.clear(),
-        Effect::Adds(author) if !is_returning || author == Author::FileTool => {
-            let call = caller.cloned().zip(record.verdict.filter(|verdict| verdict.is_on_disk()));
-            tracked.push(Layer { before, author, call });
+    let lost = if has_come_back { None } else { known.lost };
+    let entry = Latest { at: case.now, state: change.after, link: known.link, is_moved_by_git: false, lost };
+    decision.latest.insert(change.path.clone(), entry);
+    if !record.moved_from.is_empty() {
+        // The log joins the link to the chain of the place that the file has left.
+        let origin = FilePath::from_text(&record.moved_from);
+        if let Some(latest) = latest(case, decision, &origin) {
+            decision.latest.insert(origin, latest);
         }
-        Effect::Arrives(layers) => tracked.layers = layers,
-        Effect::Restores | Effect::Takes { .. } if tracked.layers.is_empty() && !change.git.is_committed => {
-            tracked.push(Layer::by_person(None));
-        }
-        _ => {}
     }
-    tracked.state = change.after;
-    tracked.at = case.now;
-    decision.tracked.insert(change.path.clone(), tracked);
 }
 
 /// Gives the calls whose work has come back, by the change that `cause` records, their earlier verdicts again.
-fn lift_faults(decision: &mut Decision, shelved: &Shelved, cause: &Record<'static>) {
-    let came_back = Record {
-        reason: "came back".into(),
-        no_copy: "".into(),
-        ..cause.clone().with_versions(cause.after_version(), cause.after_version())
-    };
-    let faulted = &shelved.layers[shelved.layers.len().saturating_sub(shelved.faulted)..];
-    for (caller, verdict) in faulted.iter().filter_map(|layer| layer.call.as_ref()) {
-        decision.records.push(later_verdict(caller, &Record { verdict: Some(*verdict), ..came_back.clone() }));
+fn lift_faults(case: &Case<'_>, decision: &mut Decision, change: &FileChange, cause: &Record<'static>) {
+    let Some(content) = change.after_hash() else { return };
+    let came_back =
+        Record { no_copy: "".into(), ..cause.clone().with_versions(cause.after_version(), cause.after_version()) };
+    for piece in work::pieces(case, &change.path, content) {
+        if let Some((link, verdict)) = judged_link(&piece) {
+            decision.records.push(later_verdict(link, &came_back, verdict, "came back"));
+        }
     }
 }
 
-/// Gives the calls that made these layers a fault, because of the change that `cause` records.
-pub fn fault_layers(
+/// Gives the calls that wrote the pieces a later verdict, because of the change that `cause` records.
+pub fn judge_again<'a>(
     decision: &mut Decision,
-    layers: &[Layer],
+    pieces: impl IntoIterator<Item = &'a Piece>,
     cause: &Record<'static>,
     verdict: Verdict,
     reason: &'static str,
 ) {
-    let fault = Record { verdict: Some(verdict), reason: reason.into(), ..cause.clone() };
-    decision.records.extend(layers.iter().filter_map(Layer::caller).map(|caller| later_verdict(caller, &fault)));
-}
-
-/// A verdict for an earlier call, because of the change that `cause` records.
-fn later_verdict(earlier: &Caller, cause: &Record<'static>) -> Record<'static> {
-    let record = earlier.record(&cause.path, cause.at).with_versions(cause.before_version(), cause.after_version());
-    Record {
-        verdict: cause.verdict,
-        reason: cause.reason.clone(),
-        no_copy: cause.no_copy.clone(),
-        by: cause.id.clone(),
-        ..record
+    for (link, _) in pieces.into_iter().filter_map(judged_link) {
+        decision.records.push(later_verdict(link, cause, verdict, reason));
+        if let Some(latest) = decision.latest.get_mut(&*cause.path) {
+            latest.lost = cause.before;
+        }
     }
 }
 
-/// Notes what became of a write of this session's. A landed write of this turn outweighs one that did not land.
+/// The link and its verdict, if a call wrote the piece and it landed.
+fn judged_link(piece: &Piece) -> Option<(&Record<'static>, Verdict)> {
+    let link = piece.link.as_ref().filter(|link| link.actor().is_agents_hand())?;
+    Some((link, link.verdict.filter(|verdict| verdict.is_on_disk())?))
+}
+
+fn later_verdict(
+    link: &Record<'_>,
+    cause: &Record<'static>,
+    verdict: Verdict,
+    reason: &'static str,
+) -> Record<'static> {
+    let record = link.caller().record(&link.path, cause.at);
+    Record {
+        verdict: Some(verdict),
+        reason: reason.into(),
+        no_copy: cause.no_copy.clone(),
+        by: cause.id.clone(),
+        ..record.with_versions(cause.before_version(), cause.after_version())
+    }
+}
+
+/// Notes what became of a write of this session's. One that did not land leaves a landed one of this turn standing.
 pub fn note_write(case: &Case<'_>, decision: &mut Decision, path: &FilePath, fate: WriteFate) {
-    let tracked = remembered(case, decision, path);
     let turn = &case.progress.turn.id;
-    let is_of_this_turn = |layer: &Layer| layer.caller().is_some_and(|caller| caller.turn.id == *turn);
-    let has_landed = tracked.is_some_and(|tracked| tracked.layers.iter().any(is_of_this_turn));
-    let stamp = tracked.and_then(stamp_to_recheck);
-    let fate = if has_landed { WriteFate::Landed } else { fate };
+    let is_landed = |link: &Record<'_>| {
+        link.turn == **turn && link.actor() != Actor::Unsure && link.verdict.is_some_and(Verdict::is_on_disk)
+    };
+    let stands = matches!(fate, WriteFate::Blocked | WriteFate::Failed | WriteFate::Lost)
+        && !decision.latest.contains_key(path)
+        && case.last_link(path).as_ref().is_some_and(is_landed);
+    let fate = if stands { WriteFate::Landed } else { fate };
+    let stamp = latest(case, decision, path).and_then(|latest| latest.stamp());
     decision.writes.push(Written { path: path.clone(), fate, turn: turn.clone(), stamp });
 }

@@ -7,7 +7,9 @@ use crate::model::decision::{Decision, Message, Voice};
 use crate::model::file::FileChange;
 use crate::model::finding::{Finding, Level, Rule};
 use crate::model::hash::Hash;
+use crate::model::path::FilePath;
 use crate::model::policy::Policy;
+use crate::model::record::Record;
 use crate::model::text::Text;
 
 pub struct Case<'a> {
@@ -52,6 +54,23 @@ impl Case<'_> {
     /// A copy's text, with LF endings and no BOM.
     pub fn text(&self, hash: Option<Hash>) -> Option<String> {
         Some(Text::decode(&self.lookup.content(hash?)?).body.into_owned())
+    }
+
+    /// What the checked-out commit has at the path.
+    pub fn committed_text(&self, path: &FilePath) -> Option<String> {
+        Some(Text::decode(&self.lookup.committed(path)?).body.into_owned())
+    }
+
+    /// The latest so many links that led to the file's content before this look, latest first.
+    pub fn chain(&self, path: &FilePath, most: usize) -> Vec<Record<'static>> {
+        match self.latest.get(path).and_then(|latest| latest.link) {
+            Some(end) => self.lookup.chain(path, end, most),
+            None => Vec::new(),
+        }
+    }
+
+    pub fn last_link(&self, path: &FilePath) -> Option<Record<'static>> {
+        self.chain(path, 1).pop()
     }
 
     /// The texts before and after a change, if there are copies of both.

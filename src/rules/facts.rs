@@ -5,15 +5,17 @@ use jiff::Timestamp;
 
 use super::claims::{Evidence, Statement};
 use super::space::Low;
-use crate::model::call::{Caller, Pending};
+use crate::model::call::{Caller, Pending, Stage};
 use crate::model::change::Request;
-use crate::model::coverage::{Gap, GitMove, Unkept};
+use crate::model::coverage::{Gap, Unkept};
 use crate::model::decision::{Message, Written};
-use crate::model::file::{FileChange, FileState, Holder, NoCopy, OnDisk};
+use crate::model::file::{FileChange, FileState, NoCopy, OnDisk};
 use crate::model::hash::Hash;
 use crate::model::hints::Backticks;
+use crate::model::latest::{Latest, Position};
 use crate::model::path::FilePath;
-use crate::model::tracked::Tracked;
+use crate::model::record::Record;
+use crate::model::repository::GitChange;
 use crate::model::turn::Progress;
 
 /// What was observed for one event, or for one of hookguard's own commands.
@@ -29,12 +31,17 @@ pub struct Facts<'a> {
     /// The event's own call.
     pub call: Option<Pending>,
     /// The other calls that are awaited, of any session.
-    pub others: Vec<(Pending, Standing)>,
+    pub others: Vec<Awaited>,
     pub targets: Vec<Target<'a>>,
     /// All that has changed apart from the targets, and the files that were only written again.
     pub changes: Vec<FileChange>,
-    pub git_moves: Vec<GitMove>,
-    pub tracked: HashMap<FilePath, Tracked>,
+    pub git_changes: Vec<GitChange>,
+    /// The latest versions of the changed files and the targets, from before this look.
+    pub latest: HashMap<FilePath, Latest>,
+    /// The folders that the sweeps did not enter.
+    pub left_out: Vec<FilePath>,
+    /// The session and turn that this event shows to have ended without an answer.
+    pub interrupted: Option<Caller>,
     /// Those of the session's writes that were rechecked.
     pub writes: Vec<Written>,
     pub unkept: Vec<Unkept>,
@@ -54,14 +61,18 @@ pub struct Facts<'a> {
     pub conflicted: Vec<(FilePath, String)>,
 }
 
-/// What has become of a call whose closing event has not been served.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Standing {
-    /// It may be changing files right now.
-    Running,
-    Background,
-    /// It was refused or interrupted, or its hook was killed. This event settles it.
-    Over,
+/// A call whose closing event has not been served.
+pub struct Awaited {
+    pub call: Pending,
+    /// The stage that it is in after this look.
+    pub next: Stage,
+}
+
+impl Awaited {
+    /// Whether it is in the foreground, and may be changing files right now.
+    pub fn is_running(&self) -> bool {
+        matches!(self.next, Stage::Open | Stage::Closing)
+    }
 }
 
 /// A file for which a call says what it is to become.
@@ -77,7 +88,7 @@ pub struct Target<'a> {
     pub no_copy: Option<NoCopy>,
     /// After the call: the file as it is, even if it cannot be checked.
     pub after: Option<FileState>,
-    /// It is a program's output, or lies in a temp directory, so that nothing is lost with it.
+    /// It is a scratch file, or lies in a temp directory, so that nothing is lost with it.
     pub is_disposable: bool,
 }
 
@@ -116,12 +127,18 @@ pub enum Repository {
 pub trait Lookup {
     /// The bytes of a copy that is small enough to judge.
     fn content(&self, hash: Hash) -> Option<Vec<u8>>;
-    /// Where git has this content at the path.
-    fn holder(&self, path: &FilePath, hash: Hash) -> Option<Holder>;
+    /// At most so many links of a file's chain, from its `end` back.
+    fn chain(&self, path: &FilePath, end: Position, most: usize) -> Vec<Record<'static>>;
+    /// Whether a commit of a ref, a stash entry or an operation in progress has this content at the path.
+    fn is_held_by_git(&self, path: &FilePath, hash: Hash) -> bool;
+    /// The contents that those have at the path.
+    fn held_by_git(&self, path: &FilePath) -> Vec<Vec<u8>>;
     /// What the checked-out commit has at the path.
     fn committed(&self, path: &FilePath) -> Option<Vec<u8>>;
-    /// Whether git's index has this content at the path.
-    fn is_staged(&self, path: &FilePath, hash: Hash) -> bool;
+    /// The topmost folder above the path that git ignores as a whole.
+    fn ignored_folder(&self, path: &FilePath) -> Option<FilePath>;
+    /// Whether the path lies in a temp directory, and in no tree.
+    fn is_temporary(&self, path: &FilePath) -> bool;
     fn repository(&self, path: &FilePath) -> Repository;
     fn branch(&self, path: &FilePath) -> Option<String>;
     /// The repository's main work tree, if the project is another of its worktrees.
@@ -140,5 +157,8 @@ pub trait Lookup {
     fn seen(&self, path: &FilePath) -> Vec<u32>;
     /// Visits each text that the agent's transcript shows to be in its context.
     fn visit_context(&self, visit: &mut dyn FnMut(&str));
-    fn progress(&self, session: &str) -> Option<Progress>;
+    /// Where the session stands, if it is in a turn.
+    fn turn_under_way(&self, session: &str) -> Option<Progress>;
+    /// Whether the agent whose file tool made the link has had no event between that and this look.
+    fn is_latest_event(&self, edit: &Record<'_>) -> bool;
 }

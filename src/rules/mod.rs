@@ -11,14 +11,20 @@ pub mod compare;
 pub mod coverage;
 pub mod end;
 pub mod facts;
+mod revert;
 pub mod space;
 pub mod syntax;
 mod wording;
 mod work;
 
+pub use self::wording::list;
+
 use self::case::Case;
 use crate::model::decision::{Decision, Message, Note, Voice};
 use crate::model::event::Moment;
+
+/// How a receipt starts. A note that does joins the call's own.
+pub const RECEIPT: &str = "hookguard receipt: ";
 
 pub fn decide(case: &Case<'_>, moment: &Moment<'_>) -> Decision {
     let mut decision = Decision { marks: case.marks.clone(), ..Decision::default() };
@@ -34,8 +40,11 @@ pub fn decide(case: &Case<'_>, moment: &Moment<'_>) -> Decision {
     beyond::own_up(case, &mut decision);
 
     if case.policy.receipts && !decision.receipt.is_empty() {
-        let text = format!("hookguard receipt: {}", decision.receipt.join("; "));
+        let text = format!("{RECEIPT}{}", decision.receipt.join("; "));
         decision.messages.push(Message { voice: Voice::Model, text });
+    }
+    if matches!(moment, Moment::Interrupted) {
+        hold_messages(case, &mut decision);
     }
     name_main_tree(case, &mut decision);
     decision
@@ -46,7 +55,7 @@ fn name_main_tree(case: &Case<'_>, decision: &mut Decision) {
     if decision.records.is_empty() {
         return;
     }
-    let Some(main_tree) = case.lookup.main_tree() else { return };
+    let Some(main_tree) = case.lookup.main_tree().or_else(|| case.progress.main_tree.clone()) else { return };
     for record in decision.records.iter_mut().filter(|record| record.project == case.caller.project.as_str()) {
         record.main_tree = main_tree.as_str().to_owned().into();
     }
@@ -54,10 +63,21 @@ fn name_main_tree(case: &Case<'_>, decision: &mut Decision) {
 
 /// At a stop only the user can hear a note, so the model's share waits for its next call.
 fn pass_on_notes(case: &Case<'_>, decision: &mut Decision, moment: &Moment<'_>) {
-    decision.messages.extend(case.notes.iter().cloned());
+    for note in &case.notes {
+        match note.text.strip_prefix(RECEIPT) {
+            Some(fact) => decision.receipt.push(fact.to_owned()),
+            None => decision.messages.push(note.clone()),
+        }
+    }
     if matches!(moment, Moment::Stop(_)) {
         let for_both = case.notes.iter().filter(|note| note.voice == Voice::Warn);
         let for_model = for_both.map(|note| Message { voice: Voice::Model, text: note.text.clone() });
         decision.notes.extend(for_model.map(|message| Note { session: case.caller.session.clone(), message }));
     }
+}
+
+/// No client shows what a hook says at an interruption, so it waits for the session's next event.
+fn hold_messages(case: &Case<'_>, decision: &mut Decision) {
+    let held = decision.messages.drain(..).map(|message| Note { session: case.caller.session.clone(), message });
+    decision.notes.extend(held);
 }

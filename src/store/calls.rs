@@ -1,25 +1,21 @@
 //! Calls between their two events. Those of all sessions are in one folder, since any of them may explain a change.
 //!
-//! A call's file is renamed as it goes from stage to stage. Creating and renaming are atomic, so when the hook is
-//! registered twice, exactly one process gets each event.
+//! A call's file keeps its name for as long as the call counts, so that no listing misses it. Its first line describes
+//! the call, and each later one is a piece of news. Creating and locking are atomic, so when the hook is registered
+//! twice, exactly one process gets each event.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::session::Session;
 use super::{create, entries, file_name};
 use crate::host::{file, os};
-use crate::model::call::{Caller, Pending, Stage};
-use crate::model::file::FileChange;
-
-const CLOSING: &str = "closing";
-const BACKGROUND: &str = "background";
-const HANDED: &str = "handed";
+use crate::model::call::{Caller, News, Pending, Stage};
 
 pub struct CallFile {
-    open: PathBuf,
+    awaited: PathBuf,
     /// In the session's own folder, where no sweep has to list it.
     settled: PathBuf,
 }
@@ -47,14 +43,12 @@ impl Opening {
 pub fn all(state: &Path) -> Vec<Pending> {
     let with_stage = |entry: fs::DirEntry| {
         let path = entry.path();
-        let stage = match path.extension().and_then(|extension| extension.to_str()) {
-            None => Stage::Open,
-            Some(CLOSING) if is_locked(&path) => Stage::Closing,
-            Some(CLOSING) => Stage::Unfinished(file::changed_at(&path)),
-            Some(BACKGROUND) => Stage::Background,
-            Some(_) => return None,
-        };
-        Some(Pending { stage, ..read(&path)? })
+        let mut file = os::options().read(true).open(&path).ok()?;
+        let mut pending = read(&mut file)?;
+        if pending.stage == Stage::Closing && !matches!(os::try_lock_shared(&file), Err(TryLockError::WouldBlock)) {
+            pending.stage = Stage::Unfinished(pending.ended_at?);
+        }
+        Some(pending)
     };
     entries(&state.join("calls")).filter_map(with_stage).collect()
 }
@@ -70,12 +64,22 @@ pub fn tidy(state: &Path, age: Duration) {
     }
 }
 
-fn is_locked(path: &Path) -> bool {
-    File::open(path).is_ok_and(|file| matches!(os::try_lock_shared(&file), Err(TryLockError::WouldBlock)))
+fn read(file: &mut File) -> Option<Pending> {
+    let mut bytes = Vec::with_capacity(2 << 10);
+    // Reading through `take` spares the two system calls that ask for the file's size.
+    file.take(u64::MAX).read_to_end(&mut bytes).ok()?;
+    let mut lines = bytes.split(|byte| *byte == b'\n');
+    let mut pending: Pending = serde_json::from_slice(lines.next()?).ok()?;
+    for news in lines.filter_map(|line| serde_json::from_slice(line).ok()) {
+        pending.learn(news);
+    }
+    Some(pending)
 }
 
-fn read(path: &Path) -> Option<Pending> {
-    serde_json::from_slice(&file::read(path, u64::MAX).ok()?).ok()
+fn write_news(mut file: &File, news: &News) -> io::Result<()> {
+    let mut line = vec![b'\n'];
+    serde_json::to_writer(&mut line, news)?;
+    file.write_all(&line)
 }
 
 impl CallFile {
@@ -83,7 +87,7 @@ impl CallFile {
         let session = file_name(&caller.session);
         let id = file_name(&caller.id);
         let settled = Session::new(state, &caller.session).calls_folder().join(&*id);
-        Self { open: state.join(format!("calls/{session}+{id}")), settled }
+        Self { awaited: state.join(format!("calls/{session}+{id}")), settled }
     }
 
     fn done(&self) -> PathBuf {
@@ -91,76 +95,71 @@ impl CallFile {
     }
 
     pub fn open(&self) -> Result<Opening, Twin> {
-        match create(&self.open, os::options().write(true).create_new(true)) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists && self.open.is_file() => Err(Twin),
+        match create(&self.awaited, os::options().write(true).create_new(true)) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists && self.awaited.is_file() => Err(Twin),
             created => Ok(Opening(created.ok())),
         }
     }
 
     /// What was noted before the call, if anything was. Until it is finished, other sweeps still know of it.
-    pub fn close(&self) -> Result<Option<Closing>, Twin> {
-        let closing = self.open.with_extension(CLOSING);
-        for path in [&self.open, &self.settled] {
-            let Ok(file) = File::open(path) else { continue };
-            // On Windows, two renames of one file can both succeed.
-            if matches!(os::try_lock(&file), Err(TryLockError::WouldBlock)) {
-                return Err(Twin);
-            }
-            if fs::rename(path, &closing).is_ok() {
-                return Ok(read(&closing).map(|pending| Closing { pending, _lock: file }));
-            }
-        }
-        if closing.exists() || self.open.with_extension(BACKGROUND).exists() {
+    pub fn close(&self, now: jiff::Timestamp) -> Result<Option<Closing>, Twin> {
+        let open = || os::options().read(true).append(true).open(&self.awaited);
+        let reopen = |_| fs::rename(&self.settled, &self.awaited).and_then(|()| open());
+        let Ok(mut file) = open().or_else(reopen) else { return self.close_unknown().map(|()| None) };
+        if matches!(os::try_lock(&file), Err(TryLockError::WouldBlock)) {
             return Err(Twin);
         }
+        match read(&mut file) {
+            Some(pending) if pending.ended_at.is_some() => Err(Twin),
+            Some(pending) => {
+                // On a full disk the call is judged all the same.
+                let _ = write_news(&file, &News::Ended(now));
+                Ok(Some(Closing { pending, _lock: file }))
+            }
+            None => Ok(None),
+        }
+    }
+
+    fn close_unknown(&self) -> Result<(), Twin> {
         match create(&self.done(), os::options().write(true).create_new(true)) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists && self.done().is_file() => Err(Twin),
-            _ => Ok(None),
+            _ => Ok(()),
         }
+    }
+
+    /// The call as its file has it now.
+    pub fn reread(&self) -> Option<Pending> {
+        read(&mut os::options().read(true).open(&self.awaited).ok()?)
+    }
+
+    /// A call that has been finished meanwhile needs no news.
+    pub fn tell(&self, news: &News) -> io::Result<()> {
+        match os::options().read(true).append(true).open(&self.awaited) {
+            Ok(file) => write_news(&file, news)?,
+            Err(error) if file::is_absent(&error) => return Ok(()),
+            Err(error) => return Err(error),
+        }
+        if *news == News::Became(Stage::Over) { self.settle() } else { Ok(()) }
     }
 
     /// The call has been judged.
     pub fn finish(&self) -> io::Result<()> {
-        self.retire(&self.open.with_extension(CLOSING), &self.done())
+        self.retire(&self.done())
     }
 
     /// The call's closing event is no longer awaited. If it comes after all, it is still judged.
     pub fn settle(&self) -> io::Result<()> {
-        self.retire(&self.open, &self.settled)?;
-        self.retire(&self.open.with_extension(BACKGROUND), &self.done())?;
-        self.finish()
+        self.retire(&self.settled)
     }
 
-    fn retire(&self, from: &Path, to: &Path) -> io::Result<()> {
-        let _ = fs::remove_file(self.open.with_extension(HANDED));
-        match fs::rename(from, to) {
-            Err(error) if error.kind() == ErrorKind::NotFound && from.exists() => {
+    fn retire(&self, to: &Path) -> io::Result<()> {
+        match fs::rename(&self.awaited, to) {
+            Err(error) if error.kind() == ErrorKind::NotFound && self.awaited.exists() => {
                 os::create_private_dirs(to.parent().ok_or(error)?)?;
-                fs::rename(from, to)
+                fs::rename(&self.awaited, to)
             }
             Err(error) if file::is_absent(&error) => Ok(()),
             renamed => renamed,
         }
-    }
-
-    /// The command goes on, and so stays pending.
-    pub fn send_to_background(&self, pending: &Pending) -> io::Result<()> {
-        let mut file = create(&self.open.with_extension(BACKGROUND), os::options().write(true).truncate(true))?;
-        file.write_all(&serde_json::to_vec(pending)?)
-    }
-
-    pub fn hand_over<'a>(&self, changes: impl IntoIterator<Item = &'a FileChange>) -> io::Result<()> {
-        let mut lines = Vec::new();
-        for change in changes {
-            lines.push(b'\n');
-            serde_json::to_writer(&mut lines, change)?;
-        }
-        create(&self.open.with_extension(HANDED), os::options().append(true))?.write_all(&lines)
-    }
-
-    /// What other sweeps found while the call ran, oldest first.
-    pub fn handed(&self) -> Vec<FileChange> {
-        let lines = file::read(&self.open.with_extension(HANDED), u64::MAX).unwrap_or_default();
-        lines.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect()
     }
 }

@@ -8,22 +8,20 @@ use super::calls::CallFile;
 use super::copies::{Copies, Versions};
 use super::history::History;
 use super::session::Session;
-use super::{log, state, tracked};
+use super::{latest, log, state};
 use crate::model::decision::Decision;
 use crate::model::hash::Hash;
 use crate::model::path::FilePath;
 
 const WAIT_TO_SHRED: Duration = Duration::from_secs(3);
 
-/// Stores what a decision says of files. The order is such that a kill at any point loses nothing: until a file is
-/// tracked in its new state, the next look finds the change again.
+/// Stores what a decision says of files. The order is such that a kill at any point loses nothing: until a file's
+/// latest version is noted, the next look finds the change again.
 pub fn changes(state: &Path, copies: &Copies, decision: &Decision) -> io::Result<()> {
-    log::append(state, &decision.records)?;
-    for handed in decision.handed.chunk_by(|one, other| one.0.is_same_call(&other.0)) {
-        CallFile::of(state, &handed[0].0).hand_over(handed.iter().map(|(_, change)| change))?;
-    }
-    tracked::save(state, &decision.tracked)?;
-    decision.settled.iter().try_for_each(|caller| CallFile::of(state, caller).settle())?;
+    let mut latest = decision.latest.clone();
+    log::append_linked(state, &decision.records, &mut latest)?;
+    latest::save(state, &latest)?;
+    decision.news.iter().try_for_each(|(caller, news)| CallFile::of(state, caller).tell(news))?;
     decision.notes.iter().try_for_each(|note| Session::new(state, &note.session).leave_note(&note.message))?;
     sync_loss(state, copies, &decision.lost)?;
     shred(state, copies, &decision.shredded)

@@ -8,10 +8,10 @@ pub mod ended;
 pub mod history;
 pub mod installs;
 mod journal;
+pub mod latest;
 pub mod log;
 pub mod session;
 pub mod state;
-pub mod tracked;
 pub mod undoing;
 
 use std::borrow::Cow;

@@ -3,13 +3,13 @@
 //! All of it is expendable: a failed write or a damaged file costs a check, never a copy.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use super::journal::Journal;
 use super::state::SESSIONS;
-use super::{age, create, entries, file_name, lock, tracked};
+use super::{age, create, entries, file_name, latest, lock};
 use crate::host::{file, os, volume};
 use crate::model::decision::{Message, Written};
 use crate::model::file::MAX_FILE;
@@ -100,7 +100,24 @@ impl Session {
     }
 
     pub fn note_writes(&self, writes: &[Written]) -> io::Result<()> {
-        Journal::append(&self.folder.join("writes"), writes.iter().map(|write| (tracked::key(&write.path), write)))
+        Journal::append(&self.folder.join("writes"), writes.iter().map(|write| (latest::key(&write.path), write)))
+    }
+
+    fn edited_file(&self, agent: &str) -> PathBuf {
+        self.folder.join(if agent.is_empty() { "edited".into() } else { format!("edited-{}", file_name(agent)) })
+    }
+
+    /// The files that the agent's latest event wrote, if that was the end of a file tool.
+    pub fn edited(&self, agent: &str) -> Vec<Written> {
+        let mut bytes = Vec::with_capacity(512);
+        let read = File::open(self.edited_file(agent)).and_then(|file| file.take(MAX_FILE).read_to_end(&mut bytes));
+        // It is overwritten in place, so the end of a longer one may follow it.
+        let first = read.ok().and_then(|_| serde_json::Deserializer::from_slice(&bytes).into_iter().next()?.ok());
+        first.unwrap_or_default()
+    }
+
+    pub fn set_edited(&self, agent: &str, edited: &[Written]) -> io::Result<()> {
+        create(&self.edited_file(agent), os::options().write(true))?.write_all(&serde_json::to_vec(edited)?)
     }
 
     fn mark_file(&self, mark: &str) -> PathBuf {

@@ -7,15 +7,20 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::host::os;
+use crate::model::call::Caller;
+use crate::model::path::FilePath;
 use crate::model::record::Record;
 
 #[derive(Serialize, Deserialize)]
 pub struct Intention<'a> {
-    pub id: String,
+    /// Its id, and whose changes it takes back.
+    pub caller: Caller,
     /// The command and its subject. The same again goes on under the same id.
     pub request: String,
     /// What was chosen by that: a turn, or an earlier undo.
     pub subject: String,
+    /// The work trees whose repositories it changes.
+    pub roots: Vec<FilePath>,
     /// The records that it is to leave, in the order that names its temp files.
     #[serde(borrow)]
     pub records: Vec<Record<'a>>,
@@ -36,15 +41,24 @@ impl Undoing {
         let mut bytes = Vec::new();
         self.0.read_to_end(&mut bytes)?;
         // One that was not written whole had not begun.
-        let Ok(Intention { id, request, subject, records }) = serde_json::from_slice(&bytes) else { return Ok(None) };
-        Ok(Some(Intention { id, request, subject, records: records.into_iter().map(Record::into_owned).collect() }))
+        let Ok(Intention { caller, request, subject, roots, records }) = serde_json::from_slice(&bytes) else {
+            return Ok(None);
+        };
+        Ok(Some(Intention {
+            caller,
+            request,
+            subject,
+            roots,
+            records: records.into_iter().map(Record::into_owned).collect(),
+        }))
     }
 
-    pub fn begin(&mut self, intention: &Intention<'_>) -> io::Result<()> {
+    pub fn begin(&self, intention: &Intention<'_>) -> io::Result<()> {
         let bytes = serde_json::to_vec(intention)?;
-        self.0.rewind()?;
-        self.0.write_all(&bytes)?;
-        self.0.set_len(bytes.len() as u64)
+        let mut file = &self.0;
+        file.rewind()?;
+        file.write_all(&bytes)?;
+        file.set_len(bytes.len() as u64)
     }
 
     pub fn end(&self) -> io::Result<()> {

@@ -1,141 +1,204 @@
-//! The changes to take back, gathered by file.
+//! The links to take back, gathered by file.
 
 use std::collections::BTreeMap;
 
-use super::marks::cause;
+use crate::model::actor::Actor;
 use crate::model::file::Version;
-use crate::model::file_types::{is_database, is_scratch, is_secret};
+use crate::model::file_types::{database_of, is_secret};
 use crate::model::hash::Hash;
 use crate::model::path::FilePath;
-use crate::model::record::{Record, Verdict, by_git};
+use crate::model::record::{Record, Verdict};
 
-/// One change, or a run of them with nothing in between, backwards. `None` stands for no file.
+/// Whether a change goes back when its turn does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Claim {
+    Sure,
+    /// Only if the user asks for it.
+    Unsure,
+    /// Git brought it from a commit or a stash entry, and git stays as it is.
+    Gits,
+}
+
+/// One link, or a run of them with nothing in between. `None` stands for no file.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Reversal {
-    /// What it left.
-    pub from: Option<Version>,
-    /// What it replaced.
-    pub to: Option<Version>,
-    /// The log's word for why that was not kept.
+pub struct Stretch {
+    pub before: Option<Version>,
+    pub after: Option<Version>,
+    pub claim: Claim,
+    /// The log's word for why `before` was not kept.
     pub no_copy: Option<String>,
+}
+
+/// A link as the log knows it, so that it can be marked as undone.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Source {
+    pub path: FilePath,
+    pub cause: String,
+    pub claim: Claim,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Aim {
+    /// To be without the stretches' changes, and keep later ones.
+    #[default]
+    TakeBack,
+    /// To be as it was before them, whatever it holds now.
+    Exactly,
+    /// To be as it was before them, since it belongs to a database that goes back. They are later changes.
+    Accompany,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Goal {
+    /// Where the file is now.
     pub path: FilePath,
-    /// Oldest first. Between two of them, somebody else changed the file.
-    pub reversals: Vec<Reversal>,
-    /// Each content that one of the changes replaced.
-    pub replaced: Vec<Hash>,
-    /// The calls whose changes these are.
-    pub calls: Vec<String>,
-    /// No call named the file, so a person may have changed it meanwhile.
-    pub is_unnamed: bool,
-    /// Another call, or a person, may just as well have made a change.
-    pub is_shared: bool,
+    /// Oldest first. There is none if the file ended as it began.
+    pub stretches: Vec<Stretch>,
+    pub sources: Vec<Source>,
+    pub aim: Aim,
+    /// Where the links moved it from, by however many steps.
+    pub origin: Option<FilePath>,
+    /// Some call named the file, or a file tool wrote it.
+    pub is_named: bool,
+    pub is_by_file_tool: bool,
     pub is_ignored: bool,
-    /// Each change is a conflict that git left, so none is the agent's.
-    pub is_only_conflicted: bool,
-    /// Something that git brought, from other commits or from an older stash, goes with the agent's changes.
-    pub takes_out_gits: bool,
-    /// What a call popped from an older stash stays, since the file is the only place that has it.
-    pub keeps_popped: bool,
     /// It went with a worktree that was made during the same turn, and held none of the user's work.
     pub is_transient: bool,
-    /// The file is to be just so, whatever it holds now.
-    pub is_exact: bool,
     /// These changes have been taken back once.
     pub was_undone: bool,
 }
 
-/// `records` come oldest first. The goals are sorted by path, and leave out files that ended as they began.
-pub fn goals<'a>(records: impl Iterator<Item = &'a Record<'static>>) -> Vec<Goal> {
-    let mut goals: BTreeMap<FilePath, Goal> = BTreeMap::new();
-    for record in records {
-        let path = record.file();
-        let goal = goals.entry(path.clone()).or_insert_with(|| Goal {
-            path,
-            is_unnamed: true,
-            is_only_conflicted: true,
-            is_ignored: true,
-            ..Goal::default()
-        });
-        goal.add(record);
+impl Source {
+    pub fn sure(path: FilePath, cause: &str) -> Self {
+        Self { path, cause: cause.to_owned(), claim: Claim::Sure }
     }
-    let mut goals: Vec<Goal> = goals.into_values().collect();
-    for goal in &mut goals {
-        goal.reversals.retain(|reversal| reversal.from != reversal.to || reversal.to.is_some_and(Version::is_unread));
+}
+
+impl Stretch {
+    pub fn new(before: Option<Version>, after: Option<Version>) -> Self {
+        Self { before, after, claim: Claim::Sure, no_copy: None }
     }
-    goals.retain(|goal| !goal.reversals.is_empty());
-    goals
+
+    /// Content that was not read is never the same as any.
+    fn is_idle(&self) -> bool {
+        self.before == self.after && !self.before.is_some_and(Version::is_unread)
+    }
+}
+
+/// Takes links in the log's order.
+#[derive(Default)]
+pub struct Goals(BTreeMap<FilePath, Goal>);
+
+impl Goals {
+    /// Takes in a link that is to go back.
+    pub fn add(&mut self, link: &Record<'_>, claim: Claim) -> &mut Goal {
+        let origin = (!link.moved_from.is_empty()).then(|| FilePath::from_text(&link.moved_from));
+        let origin = origin.map(|from| self.0.get(&from).and_then(|goal| goal.origin.clone()).unwrap_or(from));
+        let goal = self.0.entry(link.file()).or_insert_with(|| Goal { path: link.file(), ..Goal::default() });
+        goal.aim = Aim::TakeBack;
+        goal.origin = origin.or(goal.origin.take());
+        goal.add(link, claim);
+        goal
+    }
+
+    /// Takes in a link that stays. It may move a file that is to go back, or change a part of such a database.
+    pub fn pass(&mut self, link: &Record<'_>) {
+        let path = link.file();
+        let destination = FilePath::from_text(&link.moved_to);
+        let can_follow = |goal: &Goal| goal.after().is_some() && !self.0.contains_key(&destination);
+        if !link.moved_to.is_empty() && self.0.get(&path).is_some_and(can_follow) {
+            let goal = self.0.remove(&path).unwrap_or_default();
+            self.0.insert(destination.clone(), Goal { path: destination, ..goal });
+        } else if !self.0.contains_key(&path) && self.has_part_of(database_of(&path).unwrap_or(&path)) {
+            let stretches = vec![Stretch::new(link.before_version(), link.after_version())];
+            self.0.insert(path.clone(), Goal { path, stretches, aim: Aim::Accompany, ..Goal::default() });
+        }
+    }
+
+    fn has_part_of(&self, database: &str) -> bool {
+        let from_it = self.0.range(FilePath::from_text(database)..).take_while(|(path, _)| path.starts_with(database));
+        from_it.into_iter().any(|(path, _)| database_of(path).unwrap_or(path) == database)
+    }
+
+    /// Sorted by path.
+    pub fn finish(self) -> Vec<Goal> {
+        let mut goals: Vec<Goal> = self.0.into_values().collect();
+        for goal in goals.iter_mut().filter(|goal| goal.aim == Aim::TakeBack) {
+            let is_unbroken = goal.stretches.windows(2).all(|pair| pair[0].after == pair[1].before);
+            if is_unbroken && Stretch::new(goal.before(), goal.after()).is_idle() {
+                goal.stretches.clear();
+            }
+            goal.stretches.retain(|stretch| !stretch.is_idle());
+        }
+        goals
+    }
 }
 
 impl Goal {
-    pub fn exactly(path: FilePath, reversal: Reversal) -> Self {
-        Self { path, reversals: vec![reversal], is_exact: true, ..Self::default() }
+    pub fn exactly(path: FilePath, version: Option<Version>) -> Self {
+        Self { path, stretches: vec![Stretch::new(version, None)], aim: Aim::Exactly, ..Self::default() }
     }
 
-    /// Takes in the file's next change.
-    fn add(&mut self, record: &Record<'_>) {
-        let before = record.before_version();
-        let after = record.after_version();
-        let is_known_call = self.calls.iter().any(|call| call == cause(record));
-        match self.reversals.last_mut() {
-            Some(last) if last.from == before => last.from = after,
+    /// The goal of having the file just as the link found it.
+    pub fn as_before(link: &Record<'_>) -> Self {
+        let mut goal = Self { path: link.file(), aim: Aim::Exactly, ..Self::default() };
+        goal.add(link, Claim::Sure);
+        // Whether the turns since then count as undone is for `undo` to say.
+        goal.sources.clear();
+        goal
+    }
+
+    fn add(&mut self, link: &Record<'_>, claim: Claim) {
+        let before = link.before_version();
+        let after = link.after_version();
+        let source = Source { path: link.file(), cause: link.cause().to_owned(), claim };
+        let is_known = self.sources.last() == Some(&source);
+        match self.stretches.last_mut() {
+            Some(last) if last.after == before && last.claim == claim => last.after = after,
             // A hook that was killed may have logged the change twice.
-            Some(last) if last.from == after && is_known_call => {}
-            // Work that went into a stash or a branch is logged once more when git lets go of it.
-            Some(last) if last.from == after && record.before.is_some_and(|hash| self.replaced.contains(&hash)) => {}
+            Some(last) if last.after == after && is_known => {}
             _ => {
-                let no_copy = (!record.no_copy.is_empty()).then(|| record.no_copy.to_string());
-                self.reversals.push(Reversal { from: after, to: before, no_copy });
+                let no_copy = (!link.no_copy.is_empty()).then(|| link.no_copy.to_string());
+                self.stretches.push(Stretch { before, after, claim, no_copy });
             }
         }
-        self.replaced.extend(record.before);
-        if !is_known_call {
-            self.calls.push(cause(record).to_owned());
+        self.is_ignored = link.ignored && (self.is_ignored || self.sources.is_empty());
+        if !is_known {
+            self.sources.push(source);
         }
-        self.is_unnamed &= record.unnamed;
-        self.is_ignored &= record.ignored;
-        self.is_only_conflicted &= record.reason == by_git::CONFLICTED;
-        self.is_shared |= record.shared;
-        self.is_transient = record.transient && record.verdict != Some(Verdict::Discarded);
+        self.is_named |= !link.unnamed;
+        self.is_by_file_tool |= link.actor() == Actor::FileTool;
+        self.is_transient = link.transient && link.verdict != Some(Verdict::Discarded);
     }
 
     /// The file before the first change.
     pub fn before(&self) -> Option<Version> {
-        self.reversals.first()?.to
+        self.stretches.first()?.before
     }
 
     /// The file after the last.
     pub fn after(&self) -> Option<Version> {
-        self.reversals.last()?.from
+        self.stretches.last()?.after
+    }
+
+    pub fn has(&self, claim: Claim) -> bool {
+        self.stretches.iter().any(|stretch| stretch.claim == claim)
     }
 
     pub fn is_of_folder(&self) -> bool {
-        [self.before(), self.after()].iter().flatten().all(|version| version.is_folder())
+        let mut versions = self.stretches.iter().flat_map(|stretch| [stretch.before, stretch.after]).flatten();
+        versions.all(Version::is_folder)
     }
 
-    /// Whether it is a folder that was made or removed, which goes with the files in it.
-    pub fn is_only_scaffolding(&self) -> bool {
-        self.is_of_folder() && (self.before().is_none() || self.after().is_none())
+    /// Whether it is an ignored file or folder that only programs changed, and no secrets file.
+    pub fn is_of_programs(&self) -> bool {
+        self.is_ignored && !self.is_by_file_tool && !is_secret(&self.path)
     }
 
-    /// Whether only programs wrote it, and it is none of the project's sources or secrets.
-    pub fn is_program_data(&self) -> bool {
-        if is_secret(&self.path) {
-            false
-        } else if self.is_ignored {
-            self.is_unnamed || is_scratch(&self.path) || is_database(&self.path)
-        } else {
-            self.is_unnamed && is_scratch(&self.path)
-        }
-    }
-
-    /// An ignored file that a program only rewrote, such as a log or a live database.
-    pub fn is_live_data(&self) -> bool {
-        self.is_ignored
-            && self.is_program_data()
-            && self.reversals.iter().all(|reversal| reversal.from.is_some() && reversal.to.is_some())
+    /// Whether programs wrote data into it, rather than only remove or empty it.
+    pub fn has_new_data(&self) -> bool {
+        let has_content = self.after().is_some_and(|after| !after.is_folder() && after.hash != Some(Hash::of(b"")));
+        let is_only_of_mode = self.before().zip(self.after()).is_some_and(|(was, is)| was.has_content_of(is));
+        self.is_of_programs() && has_content && !is_only_of_mode
     }
 }

@@ -1,19 +1,35 @@
-//! Which changes have been taken back, worked out while the log is read from its end.
+//! What later records say of earlier links, worked out while the log is read from its end.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use jiff::{SignedDuration, Timestamp};
 
-use crate::model::record::{Kind, Record, Verdict};
-
-/// The reason on the records of an undo that was narrowed to some paths.
-pub const BY_PATH: &str = "by path";
+use crate::model::actor::Actor;
+use crate::model::path::FilePath;
+use crate::model::record::{Kind, Record};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Undone {
     No,
-    Yes,
+    /// An undo of its turn left it, and said so.
+    Left,
     /// By an undo that was given paths.
     ByPath,
+    Yes,
+}
+
+impl Undone {
+    /// The reason on the record that leaves a change so.
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::No | Self::Yes => "",
+            Self::Left => "left",
+            Self::ByPath => "by path",
+        }
+    }
+
+    fn by(record: &Record<'_>) -> Self {
+        [Self::Left, Self::ByPath].into_iter().find(|undone| undone.reason() == record.reason).unwrap_or(Self::Yes)
+    }
 }
 
 /// A record, and whether its change has been taken back since.
@@ -21,56 +37,75 @@ pub enum Undone {
 pub struct Marked {
     pub record: Record<'static>,
     pub undone: Undone,
+    /// How many of the records that were read are later.
+    pub age: usize,
 }
 
-/// `records` come latest first. An undo that was itself taken back undoes nothing.
+impl Marked {
+    /// Whether its change has not been taken back.
+    pub fn is_live(&self) -> bool {
+        matches!(self.undone, Undone::No | Undone::Left)
+    }
+}
+
+/// The changes that one mark is about.
+#[derive(PartialEq, Eq, Hash)]
+struct Key {
+    cause: String,
+    path: FilePath,
+    is_unsure: bool,
+}
+
+impl Key {
+    fn new(cause: &str, record: &Record<'_>, is_unsure: bool) -> Self {
+        // A repository is marked under the name of its store.
+        let path = if record.kind == Kind::Git || !record.commits.is_empty() {
+            record.file().join(".git")
+        } else {
+            record.file()
+        };
+        Self { cause: cause.to_owned(), path, is_unsure }
+    }
+}
+
+/// `records` come latest first. An undo that was itself taken back undoes nothing, and the links of a call that was
+/// not seen to end become unsure.
 pub fn mark(records: impl Iterator<Item = Record<'static>>) -> impl Iterator<Item = Marked> {
-    // By the id of what made a change, and its file.
-    let mut marks: HashMap<(String, String), Undone> = HashMap::default();
-    records.map(move |record| {
-        let key = |id: &str| (id.to_owned(), record.file().as_str().to_owned());
-        let mark = if marks.is_empty() { None } else { marks.get(&key(cause(&record))) };
-        let undone = mark.copied().unwrap_or(Undone::No);
-        if record.kind == Kind::Restore && undone == Undone::No {
-            let how = if record.reason == BY_PATH { Undone::ByPath } else { Undone::Yes };
-            marks.extend(record.undoes.iter().map(|id| (key(id), how)));
+    let mut marks: HashMap<Key, Undone> = HashMap::default();
+    let mut doubted: HashSet<String> = HashSet::default();
+    records.enumerate().map(move |(age, mut record)| {
+        if record.kind == Kind::Unended {
+            doubted.insert(record.id.to_string());
         }
-        Marked { record, undone }
+        record.unsure |= record.unnamed && doubted.contains(&*record.id);
+        let mark = if marks.is_empty() { None } else { marks.get(&Key::new(record.cause(), &record, record.unsure)) };
+        let undone = mark.copied().unwrap_or(Undone::No);
+        if record.actor() == Actor::Hookguard && undone == Undone::No {
+            // A record that is itself unsure is about the unsure changes alone.
+            let certainties: &[bool] = if record.unsure { &[true] } else { &[false, true] };
+            for (id, is_unsure) in record.undoes.iter().flat_map(|id| certainties.iter().map(move |it| (id, *it))) {
+                marks.entry(Key::new(id, &record, is_unsure)).or_insert(Undone::by(&record));
+            }
+        }
+        Marked { record, undone, age }
     })
-}
-
-/// The id of what made the record's change.
-pub fn cause<'a>(record: &'a Record<'_>) -> &'a str {
-    if record.by.is_empty() { &record.id } else { &record.by }
-}
-
-/// Whether the record tells of a later loss of its call's work, rather than of what the call did.
-pub fn is_later_verdict(record: &Record<'_>) -> bool {
-    !record.by.is_empty() || record.verdict == Some(Verdict::Reverted)
-}
-
-/// Whether a call changed a file or a folder by it.
-pub fn is_change_by_call(record: &Record<'_>) -> bool {
-    matches!(record.kind, Kind::Change | Kind::Discard | Kind::Folder)
-        && record.replaced_something()
-        && !is_later_verdict(record)
 }
 
 /// Tells when the reading has gone past a time. A slow hook's records may stand behind later ones.
 #[derive(Default)]
-pub struct Horizon {
+pub struct Reading {
     /// The times of the last few calls that were read, one for each.
     latest: Vec<(String, Timestamp)>,
 }
 
-impl Horizon {
-    const CALLS: usize = 4;
+impl Reading {
+    const CALLS: usize = 24;
     const SLOWEST_HOOK: SignedDuration = SignedDuration::from_secs(15);
 
     pub fn advance(&mut self, record: &Record<'_>) {
-        if self.latest.last().is_none_or(|(id, _)| *id != cause(record)) {
+        if self.latest.last().is_none_or(|(id, _)| id != record.cause()) {
             self.latest.drain(..self.latest.len().saturating_sub(Self::CALLS - 1));
-            self.latest.push((cause(record).to_owned(), record.at));
+            self.latest.push((record.cause().to_owned(), record.at));
         }
     }
 

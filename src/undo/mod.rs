@@ -1,11 +1,11 @@
-//! History in, a plan out. `undo`, `redo`, `restore` and `diff` differ only in which changes they choose.
+//! History in, a plan out. `undo`, `redo`, `restore` and `diff` differ only in which links they choose.
 
 pub mod goal;
 pub mod marks;
-mod moves;
-pub mod own;
+pub mod merge;
 pub mod plan;
 pub mod scope;
+pub mod selection;
 pub mod subject;
 #[cfg(test)]
 mod tests;

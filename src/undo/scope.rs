@@ -4,16 +4,16 @@ use std::collections::VecDeque;
 
 use jiff::Timestamp;
 
-use super::goal::Goal;
-use super::marks::{Horizon, Marked, Undone, is_change_by_call, mark};
-use super::moves;
-use super::own::{self, agents_goals};
+use super::goal::{Claim, Goal, Goals};
+use super::marks::{Marked, Reading, Undone, mark};
+use super::selection::{Selection, may_bear};
 use crate::model::path::FilePath;
 use crate::model::record::{Kind, Record};
+use crate::model::repository;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Span {
-    /// The latest turn here that changed files and is not undone.
+    /// The latest turn here that changed files or git, and is not undone.
     LatestTurn,
     /// By its id.
     Turn(String),
@@ -23,151 +23,144 @@ pub enum Span {
 }
 
 pub struct Scope<'a> {
-    pub span: Span,
+    pub span: &'a Span,
     /// If there are any, only the files at and under these, and where they were moved from.
-    pub paths: Vec<FilePath>,
-    /// Whether a record's file belongs to the work tree in which the command was run.
-    pub is_here: &'a dyn Fn(&Record<'_>) -> bool,
+    pub paths: &'a [FilePath],
+    /// What an earlier undo left is asked for too.
+    pub takes_all: bool,
+    /// A turn that counts as the latest unless a later one does, since its undo was cut short.
+    pub unfinished: Option<&'a str>,
+    /// A turn that does not count as the latest, and neither does any later one.
+    pub before: Option<&'a str>,
 }
 
-/// A scope's records, oldest first.
-#[derive(Default)]
-pub struct Selection {
-    pub changes: Vec<Marked>,
-    /// Those that tell of git moving to another commit or branch.
-    pub git_moves: Vec<Record<'static>>,
+/// Whether a record's file belongs to the work tree in which the command was run.
+type IsHere<'a> = &'a dyn Fn(&Record<'_>) -> bool;
+
+impl<'a> Scope<'a> {
+    pub fn new(span: &'a Span, paths: &'a [FilePath]) -> Self {
+        Self { span, paths, takes_all: false, unfinished: None, before: None }
+    }
 }
 
-impl Selection {
-    /// The agent's changes that are not undone yet.
-    pub fn goals(&self) -> Vec<Goal> {
-        agents_goals(self.live())
-    }
-
-    /// Those of them that `undo` takes back.
-    pub fn goals_to_undo(&self) -> Vec<Goal> {
-        own::goals_to_undo(self.live())
-    }
-
-    /// The records of the changes that are not undone.
-    pub fn live(&self) -> impl Iterator<Item = &Record<'static>> {
-        self.changes.iter().filter(|change| change.undone == Undone::No).map(|change| &change.record)
-    }
-
-    fn add(&mut self, marked: Marked) {
-        if marked.record.kind == Kind::Git {
-            self.git_moves.push(marked.record);
-        } else {
-            self.changes.push(marked);
-        }
-    }
-
-    /// Turns what was gathered latest first around.
-    fn finish(mut self, paths: &[FilePath]) -> Self {
-        self.changes.reverse();
-        self.git_moves.reverse();
-        if !paths.is_empty() {
-            moves::narrow(&mut self.changes, |record| is_among(record, paths));
-        }
-        self
-    }
+/// Whether the record is a part of its turn's counts, diff and undo.
+pub fn is_of_turn(record: &Record<'_>) -> bool {
+    record.is_by_call() && !record.is_junk()
 }
 
 fn is_among(record: &Record<'_>, paths: &[FilePath]) -> bool {
     paths.iter().any(|path| record.file().is_within(path))
 }
 
-fn is_of_call(record: &Record<'_>) -> bool {
-    if record.kind == Kind::Git { !record.turn.is_empty() } else { is_change_by_call(record) }
-}
-
 /// `records` come latest first, and are read no further than they have to be. `None` if there is no such turn or session.
-pub fn select(records: impl Iterator<Item = Record<'static>>, scope: &Scope<'_>) -> Option<Selection> {
-    let marked = mark(records);
-    let selection = match &scope.span {
-        Span::LatestTurn => first_turn(marked, |turn| is_due(turn, scope))?,
-        Span::Turn(id) => first_turn(marked, |turn| turn.changes.iter().any(|change| change.record.turn == **id))?,
-        Span::Session(id) => session(marked, id.clone(), scope)?,
-        Span::Since(time) => since(marked, *time, scope),
+pub fn select(
+    records: impl Iterator<Item = Record<'static>>,
+    scope: &Scope<'_>,
+    is_here: IsHere<'_>,
+) -> Option<Selection> {
+    let mut context = Vec::new();
+    let marked = mark(records).inspect(|marked| context.extend(may_bear(&marked.record).then(|| marked.clone())));
+    let mut has_passed = scope.before.is_none();
+    let chosen = match scope.span {
+        Span::LatestTurn => first_turn(marked, |turn| {
+            let is_wanted = has_passed && is_due(turn, scope, is_here);
+            has_passed |= scope.before == Some(&turn[0].record.turn);
+            is_wanted
+        })?,
+        Span::Turn(id) => first_turn(marked, |turn| turn[0].record.turn == **id)?,
+        Span::Session(id) => session(marked, id.clone(), is_here)?,
+        Span::Since(time) => since(marked, *time, is_here),
     };
-    Some(selection.finish(&scope.paths))
+    let mut selection = Selection::new(chosen, context);
+    if !scope.paths.is_empty() {
+        selection.narrow(|record| is_among(record, scope.paths));
+    }
+    Some(selection)
 }
 
 /// `turn` has its records latest first.
-fn is_due(turn: &Selection, scope: &Scope<'_>) -> bool {
-    let here = || turn.changes.iter().rev().filter(|change| (scope.is_here)(&change.record));
+fn is_due(turn: &[Marked], scope: &Scope<'_>, is_here: IsHere<'_>) -> bool {
+    let here = || turn.iter().rev().filter(|marked| is_here(&marked.record));
+    let is_open = |marked: &&Marked| match marked.undone {
+        Undone::No => true,
+        Undone::Left => scope.takes_all || is_among(&marked.record, scope.paths),
+        Undone::ByPath | Undone::Yes => false,
+    };
     // Running the same command again finds it done, and does not go on to an earlier turn.
-    let was_asked_before = |change: &Marked| change.undone == Undone::ByPath && is_among(&change.record, &scope.paths);
-    let live = agents_goals(here().filter(|change| change.undone == Undone::No).map(|change| &change.record));
-    let has_work_to_undo = live.iter().any(|goal| !goal.is_only_scaffolding() && !goal.is_live_data());
-    has_work_to_undo || (!scope.paths.is_empty() && here().any(was_asked_before))
+    let was_asked_before = |marked: &Marked| marked.undone == Undone::ByPath && is_among(&marked.record, scope.paths);
+    scope.unfinished == Some(&turn[0].record.turn)
+        || has_effect(here().filter(is_open).map(|marked| &marked.record))
+        || here().any(was_asked_before)
+}
+
+/// Whether the records, which come oldest first, left anything otherwise than they found it.
+pub fn has_effect<'a>(records: impl Iterator<Item = &'a Record<'static>>) -> bool {
+    let mut goals = Goals::default();
+    let mut steps = Vec::new();
+    for record in records {
+        if record.kind == Kind::Git {
+            steps.extend(&record.steps);
+        } else {
+            goals.add(record, Claim::Sure);
+        }
+    }
+    // Tools make ignored folders for their caches and logs all the time.
+    let is_for_tools = |goal: &Goal| goal.is_of_folder() && goal.is_ignored && goal.before().is_none();
+    let has_changed =
+        goals.finish().iter().any(|goal| !goal.stretches.is_empty() && !goal.is_transient && !is_for_tools(goal));
+    has_changed || !repository::net(steps).is_empty()
 }
 
 /// Of the turns, in the order of their last changes from the latest back, the first that is wanted.
-fn first_turn(records: impl Iterator<Item = Marked>, is_wanted: impl Fn(&Selection) -> bool) -> Option<Selection> {
-    struct Open {
-        session: String,
-        id: String,
-        began: Timestamp,
-        selection: Selection,
-    }
-    let mut open: VecDeque<Open> = VecDeque::new();
-    let mut horizon = Horizon::default();
+fn first_turn(
+    records: impl Iterator<Item = Marked>,
+    mut is_wanted: impl FnMut(&[Marked]) -> bool,
+) -> Option<Vec<Marked>> {
+    let mut open: VecDeque<Vec<Marked>> = VecDeque::new();
+    let mut reading = Reading::default();
     for marked in records {
-        horizon.advance(&marked.record);
+        reading.advance(&marked.record);
         let record = &marked.record;
-        if let Some(began) = record.turn_at
-            && is_of_call(record)
-        {
-            let known = open.iter().rposition(|turn| turn.id == record.turn && turn.session == record.session);
-            let position = known.unwrap_or(open.len());
-            if known.is_none() {
-                let session = record.session.to_string();
-                open.push_back(Open { session, id: record.turn.to_string(), began, selection: Selection::default() });
+        if record.turn_at.is_some() && is_of_turn(record) {
+            let is_its_turn = |turn: &&mut Vec<Marked>| {
+                turn[0].record.turn == record.turn && turn[0].record.session == record.session
+            };
+            match open.iter_mut().rfind(is_its_turn) {
+                Some(turn) => turn.push(marked),
+                None => open.push_back(vec![marked]),
             }
-            open[position].selection.add(marked);
         }
-        while let Some(whole) = open.pop_front_if(|turn| horizon.is_past(turn.began)) {
-            if is_wanted(&whole.selection) {
-                return Some(whole.selection);
+        let is_whole = |turn: &mut Vec<Marked>| turn[0].record.turn_at.is_some_and(|began| reading.is_past(began));
+        while let Some(whole) = open.pop_front_if(is_whole) {
+            if is_wanted(&whole) {
+                return Some(whole);
             }
         }
     }
-    open.into_iter().map(|turn| turn.selection).find(is_wanted)
+    open.into_iter().find(|turn| is_wanted(turn))
 }
 
-fn session(records: impl Iterator<Item = Marked>, mut id: Option<String>, scope: &Scope<'_>) -> Option<Selection> {
-    let mut selection = Selection::default();
+fn session(records: impl Iterator<Item = Marked>, mut id: Option<String>, is_here: IsHere<'_>) -> Option<Vec<Marked>> {
     // Until the session is known, any may turn out to be it.
-    let mut undecided: Vec<Marked> = Vec::new();
-    for marked in records.filter(|marked| is_of_call(&marked.record)) {
+    let mut chosen: Vec<Marked> = Vec::new();
+    for marked in records.filter(|marked| is_of_turn(&marked.record)) {
         let record = &marked.record;
-        if id.is_none() && record.kind != Kind::Git && (scope.is_here)(record) {
+        if id.is_none() && is_here(record) {
             id = Some(record.session.to_string());
-            for later in undecided.drain(..).filter(|later| later.record.session == record.session) {
-                selection.add(later);
-            }
+            chosen.retain(|later| later.record.session == record.session);
         }
-        match &id {
-            Some(id) if record.session == **id => selection.add(marked),
-            Some(_) => {}
-            None => undecided.push(marked),
+        if id.as_ref().is_none_or(|id| record.session == **id) {
+            chosen.push(marked);
         }
     }
-    id.map(|_| selection)
+    id.map(|_| chosen)
 }
 
-fn since(records: impl Iterator<Item = Marked>, time: Timestamp, scope: &Scope<'_>) -> Selection {
-    let mut selection = Selection::default();
-    let mut horizon = Horizon::default();
-    for marked in records {
-        horizon.advance(&marked.record);
-        if horizon.is_past(time) {
-            break;
-        }
-        if marked.record.at >= time && is_of_call(&marked.record) && (scope.is_here)(&marked.record) {
-            selection.add(marked);
-        }
-    }
-    selection
+fn since(records: impl Iterator<Item = Marked>, time: Timestamp, is_here: IsHere<'_>) -> Vec<Marked> {
+    let mut reading = Reading::default();
+    let within = records.take_while(|marked| {
+        reading.advance(&marked.record);
+        !reading.is_past(time)
+    });
+    within.filter(|Marked { record, .. }| record.at >= time && is_of_turn(record) && is_here(record)).collect()
 }

@@ -3,19 +3,21 @@
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 
-use super::goal::{Goal, Reversal, goals};
-use super::marks::{Horizon, Marked, Undone, is_change_by_call, is_later_verdict, mark};
-use super::moves;
+use super::marks::{Marked, Reading, Undone, mark};
+use super::selection::{Selection, may_bear};
+use crate::model::actor::Actor;
 use crate::model::file::{FileType, Version};
+use crate::model::file_types::database_of;
 use crate::model::path::FilePath;
 use crate::model::record::{Kind, Record, Verdict, tool};
+use crate::model::repository::part;
 
 /// The latest change at or under the path that `restore PATH` would take back. `records` come latest first.
 ///
 /// What a person did is passed over, unless it undid the agent's work, removed the file, or is all that there is.
 pub fn latest_change(records: impl Iterator<Item = Record<'static>>, path: &FilePath) -> Option<Record<'static>> {
     let mut last_resort = None;
-    for record in records.filter(|record| is_change_within(record, path)) {
+    for record in records.filter(|record| record.is_link() && record.file().is_within(path)) {
         let counts = match record.kind {
             Kind::Restore => continue,
             Kind::Folder => false,
@@ -30,11 +32,6 @@ pub fn latest_change(records: impl Iterator<Item = Record<'static>>, path: &File
     last_resort
 }
 
-/// A later verdict on an earlier call only repeats a change that has a record of its own.
-fn is_change_within(record: &Record<'_>, path: &FilePath) -> bool {
-    record.replaced_something() && record.by.is_empty() && record.file().is_within(path)
-}
-
 /// Whether an outside change undid the agent's work.
 fn is_revert(record: &Record<'_>) -> bool {
     record.tool == tool::REVERT
@@ -46,58 +43,64 @@ fn is_notable_removal(record: &Record<'_>, named: &FilePath) -> bool {
     record.after_version().is_none() && (record.file() == *named || is_notable_file)
 }
 
-/// The records of one call, undo or outside change, oldest first. `since` is a time before which it has none.
-pub fn of_id(records: impl Iterator<Item = Record<'static>>, id: &str, since: Timestamp) -> Vec<Marked> {
-    let mut horizon = Horizon::default();
-    let within = mark(records).take_while(|marked| {
-        horizon.advance(&marked.record);
-        !horizon.is_past(since)
-    });
-    let mut own: Vec<Marked> = within.filter(|marked| marked.record.id == id).collect();
-    own.reverse();
-    own
+/// Whether it tells of a repository being removed or replaced, or losing work in its commits.
+pub fn is_loss_in_git(record: &Record<'_>) -> bool {
+    let took_repository = record.steps.iter().any(|step| step.part == part::REPOSITORY && !step.before.is_empty());
+    record.kind == Kind::Git && record.actor() != Actor::Hookguard && (took_repository || !record.commits.is_empty())
 }
 
-/// What `restore ID` takes back. If some of the call's work was lost later, that loss, and none of the call's changes.
-/// A call that did harm itself always stands for that, so that the command which a warning suggests does not go stale.
-pub fn to_restore(mut records: Vec<Marked>) -> Vec<Marked> {
-    records.retain(|marked| marked.record.replaced_something());
-    let is_harm = |record: &Record<'_>| record.kind == Kind::Discard || record.verdict.is_some_and(Verdict::is_fault);
-    if records.iter().any(|marked| is_harm(&marked.record) && !is_later_verdict(&marked.record)) {
-        records.retain(|marked| !is_later_verdict(&marked.record));
+/// All records of one call, undo or outside change. `since` is a time before which it has none.
+pub fn of_id(records: impl Iterator<Item = Record<'static>>, id: &str, since: Timestamp) -> Selection {
+    let mut reading = Reading::default();
+    let (mut chosen, mut context) = (Vec::new(), Vec::new());
+    for marked in mark(records) {
+        reading.advance(&marked.record);
+        if reading.is_past(since) {
+            break;
+        } else if marked.record.id == id {
+            chosen.push(marked);
+        } else if may_bear(&marked.record) {
+            context.push(marked);
+        }
     }
-    if !records.iter().any(|marked| is_later_verdict(&marked.record)) {
-        return records;
+    Selection::new(chosen, context)
+}
+
+/// Leaves what `restore ID` takes back. If some of the call's work was lost later, that is the loss, and none of the
+/// call's changes. A call that did harm itself always stands for that, so that the command which a warning suggests
+/// does not go stale. Git goes back only if it lost something.
+pub fn keep_for_call(selection: &mut Selection) {
+    let records = || selection.chosen.iter().map(|marked| &marked.record);
+    let has_git_lost = records().any(is_loss_in_git);
+    let is_later_loss =
+        |record: &Record<'_>| record.is_later_verdict() && record.by != record.id && record.replaced_something();
+    let is_harm = |record: &Record<'_>| {
+        let was_told = record.kind == Kind::Discard || record.is_removal_of_work();
+        !is_later_loss(record) && (was_told || record.verdict.is_some_and(Verdict::is_fault))
+    };
+    if has_git_lost || records().any(is_harm) || !records().any(is_later_loss) {
+        return selection
+            .chosen
+            .retain(|marked| marked.record.is_link() || (has_git_lost && marked.record.kind == Kind::Git));
     }
     let mut known = HashSet::default();
-    let mut losses: Vec<Marked> = records.into_iter().rev().filter(|marked| is_later_verdict(&marked.record)).collect();
-    losses.retain(|marked| known.insert(marked.record.file()));
-    losses
+    selection.chosen.reverse();
+    selection.chosen.retain(|marked| is_later_loss(&marked.record) && known.insert(marked.record.file()));
+    selection.chosen.reverse();
+    selection.context.clear();
 }
 
-/// What `restore PATH` takes back, given the records that share an id with the path's latest change.
-pub fn at_path(mut records: Vec<Marked>, latest: &Record<'_>, path: &FilePath) -> Vec<Marked> {
-    records.retain(|marked| {
-        marked.record.replaced_something() && is_later_verdict(&marked.record) == is_later_verdict(latest)
-    });
+/// Leaves what `restore PATH` takes back of the records that share an id with the path's latest change.
+pub fn keep_for_path(selection: &mut Selection, latest: &Record<'_>, path: &FilePath) {
+    // A repository goes with its folder, and any other part of git stays.
+    let takes_repository = |record: &Record<'_>| {
+        record.file().is_within(path) && record.steps.iter().any(|step| step.part == part::REPOSITORY)
+    };
+    selection.chosen.retain(|marked| marked.record.is_link() || takes_repository(&marked.record));
     // A person's other changes were only found at the same time.
     let is_removal_by_nobody = latest.kind == Kind::Outside && !is_revert(latest) && latest.after_version().is_none();
-    let is_inside = |record: &Record<'_>| {
-        record.file().is_within(path) && (!is_removal_by_nobody || record.after_version().is_none())
-    };
-    moves::narrow(&mut records, is_inside);
-    records
-}
-
-/// The goals for these records. A change that was taken back before is done, unless the file is again as it left it.
-pub fn goals_of(records: &[Marked]) -> Vec<Goal> {
-    let undone: HashSet<FilePath> =
-        records.iter().filter(|marked| marked.undone != Undone::No).map(|marked| marked.record.file()).collect();
-    let mut goals = goals(records.iter().map(|marked| &marked.record));
-    for goal in &mut goals {
-        goal.was_undone = undone.contains(&goal.path);
-    }
-    goals
+    selection
+        .narrow(|record| record.file().is_within(path) && (!is_removal_by_nobody || record.after_version().is_none()));
 }
 
 pub enum Redo {
@@ -110,8 +113,8 @@ pub enum Redo {
 
 pub fn to_redo(records: impl Iterator<Item = Record<'static>>, is_here: &dyn Fn(&Record<'_>) -> bool) -> Redo {
     let mut found = Redo::Nothing;
-    for Marked { record, undone } in mark(records) {
-        if record.kind != Kind::Restore || !is_here(&record) {
+    for Marked { record, undone, .. } in mark(records) {
+        if record.actor() != Actor::Hookguard || !is_here(&record) {
             continue;
         }
         if record.tool != tool::REDO && undone == Undone::No {
@@ -124,53 +127,66 @@ pub fn to_redo(records: impl Iterator<Item = Record<'static>>, is_here: &dyn Fn(
 
 /// A time before which there is no record with this one's id.
 pub fn began(record: &Record<'_>) -> Timestamp {
-    let start = record.turn_at.or_else(|| time_in_id(record));
+    let has_own_id = matches!(record.actor(), Actor::Hookguard | Actor::Outside);
+    let start = record.turn_at.or_else(|| time_in(&record.id).filter(|_| has_own_id));
     start.unwrap_or_default().min(record.at)
 }
 
 /// hookguard's own ids end in the time at which they were made.
-fn time_in_id(record: &Record<'_>) -> Option<Timestamp> {
-    if !matches!(record.kind, Kind::Restore | Kind::Outside) {
-        return None;
-    }
-    let (_, microseconds) = record.id.rsplit_once('-')?;
+pub fn time_in(id: &str) -> Option<Timestamp> {
+    let (_, microseconds) = id.rsplit_once('-')?;
     Timestamp::from_microsecond(microseconds.parse().ok()?).ok()
 }
 
+/// A point in history.
 #[derive(Clone, Debug)]
-pub enum When {
-    Time(Timestamp),
-    /// As this call left it. A file that it did not change is taken as it was at the call's time.
-    Call(String, Timestamp),
+pub struct When {
+    pub time: Timestamp,
+    /// The call or turn whose last record has that time, and marks the point more surely than the clock does.
+    pub id: Option<String>,
 }
 
-/// For each file at or under the path that has a history: the goal of having it as it was then. `records` come latest first.
-pub fn as_of(records: impl Iterator<Item = Record<'static>>, path: &FilePath, when: &When) -> Vec<Goal> {
-    let (id, time) = match when {
-        When::Time(time) => (None, *time),
-        When::Call(id, time) => (Some(id.as_str()), *time),
+/// What has happened at and under the path since then, oldest first: links, and changes to repositories with only the
+/// files that are there. `records` come latest first.
+pub fn since(records: impl Iterator<Item = Record<'static>>, path: &FilePath, when: &When) -> Vec<Record<'static>> {
+    let database = FilePath::from_text(database_of(path).unwrap_or(path));
+    let is_wanted = |file: &FilePath| file.is_within(&database) || database_of(file) == Some(&database);
+    let is_the_point = |record: &Record<'_>| {
+        let has_the_id = when.id.as_deref().is_some_and(|id| record.id == id || record.turn == id);
+        has_the_id && record.by.is_empty()
     };
-    let mut versions: HashMap<FilePath, Option<Version>> = HashMap::default();
-    // The files of which no earlier record can tell more.
-    let mut settled: HashSet<FilePath> = HashSet::default();
-    for record in records.filter(|record| is_change_within(record, path)) {
-        let file = record.file();
-        if settled.contains(&file) {
-            continue;
+    let mut reading = Reading::default();
+    let mut later = Vec::new();
+    for mut record in records {
+        reading.advance(&record);
+        if is_the_point(&record) || (when.id.is_none() && reading.is_past(when.time)) {
+            break;
         }
-        let is_of_the_call = Some(&*record.id) == id && (is_change_by_call(&record) || record.kind != Kind::Change);
-        if !is_of_the_call && record.at > time {
-            versions.insert(file, record.before_version());
-        } else if is_of_the_call || id.is_none() {
-            versions.insert(file.clone(), record.after_version());
-            settled.insert(file);
-        } else {
-            // The call's own record, which may be older still, tells more than one that merely precedes its time.
-            versions.entry(file).or_insert(record.after_version());
+        let is_later = match record.changed_at {
+            Some(changed_at) => changed_at > when.time,
+            None => when.id.is_some() || record.at > when.time,
+        };
+        let root = record.file();
+        record.files.retain(|file| is_wanted(&root.join(file)));
+        if is_later && (!record.files.is_empty() || (record.is_link() && is_wanted(&root))) {
+            later.push(record);
         }
     }
-    let goal = |(path, version)| Goal::exactly(path, Reversal { from: None, to: version, no_copy: None });
-    let mut goals: Vec<Goal> = versions.into_iter().map(goal).collect();
-    goals.sort_by(|one, other| one.path.cmp(&other.path));
-    goals
+    later.reverse();
+    later
+}
+
+/// What the latest link of each file at or under the path left, unless git has moved the file since.
+pub fn last_known(records: impl Iterator<Item = Record<'static>>, path: &FilePath) -> Vec<(FilePath, Version)> {
+    let mut versions: HashMap<FilePath, Option<Version>> = HashMap::default();
+    for record in records {
+        if record.is_link() {
+            versions.entry(record.file()).or_insert(record.after_version());
+        }
+        for file in &record.files {
+            versions.entry(record.file().join(file)).or_insert(None);
+        }
+    }
+    let within = versions.into_iter().filter(|(file, _)| file.is_within(path));
+    within.filter_map(|(file, version)| Some((file, version?))).collect()
 }

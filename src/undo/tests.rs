@@ -1,7 +1,8 @@
 //! One file's way back, for each thing that may have happened to it since.
 
-use super::goal::{Goal, Reversal};
-use super::plan::{Action, Conflict, Current, Files, Leave, Manner, plan};
+use super::goal::{Claim, Goal, Stretch};
+use super::merge::{OnConflict, without_change};
+use super::plan::{Action, Breadth, Conflict, Current, Files, Leave, Wishes, plan};
 use crate::model::file::{FileType, NoCopy, Version};
 use crate::model::hash::Hash;
 use crate::model::path::FilePath;
@@ -38,6 +39,14 @@ impl Files for Disk {
         Vec::new()
     }
 
+    fn ignored_folder(&self, _: &FilePath, _: bool) -> Option<FilePath> {
+        None
+    }
+
+    fn is_open(&self, _: &FilePath) -> bool {
+        false
+    }
+
     fn has_copy(&self, hash: Hash) -> bool {
         hash != Hash::of(PRUNED.as_bytes())
     }
@@ -49,16 +58,18 @@ impl Files for Disk {
 }
 
 fn goal(before: Option<&str>, after: Option<&str>) -> Goal {
-    let reversal = Reversal { from: version(after), to: version(before), no_copy: None };
-    Goal { path: FilePath::from_text("/project/a.txt"), reversals: vec![reversal], ..Goal::default() }
+    let stretches = vec![Stretch::new(version(before), version(after))];
+    Goal { path: FilePath::from_text("/project/a.txt"), stretches, ..Goal::default() }
 }
 
 fn put(text: Option<&str>) -> Action {
     Action::Put(version(text), None)
 }
 
-fn action(goal: Goal, now: Option<&'static str>, manner: Manner, force: bool) -> Action {
-    plan(vec![goal], &Disk(now), manner, force).remove(0).action
+const UNDO: Breadth = Breadth::Sure(Vec::new());
+
+fn action(goal: Goal, now: Option<&'static str>, breadth: Breadth, is_forced: bool) -> Action {
+    plan(vec![goal], &Disk(now), &Wishes { breadth, is_forced }).remove(0).action
 }
 
 #[test]
@@ -81,10 +92,10 @@ fn an_undo_takes_out_its_own_change_and_no_other() {
         (Some(OLD), None, None, put(Some(OLD)), put(Some(OLD))),
         (Some(OLD), None, Some(RETYPED), changed(), put(Some(OLD))),
         (Some(PRUNED), Some(NEW), Some(NEW), no_copy.clone(), no_copy),
-        (Some(OLD), Some(PRUNED), Some(PRUNED), cannot_keep, put(Some(OLD))),
+        (Some(OLD), Some(PRUNED), Some(PRUNED), cannot_keep.clone(), cannot_keep),
     ];
     for (before, after, now, unforced, forced) in rows {
-        let actions = [false, true].map(|force| action(goal(before, after), now, Manner::Undo, force));
+        let actions = [false, true].map(|force| action(goal(before, after), now, UNDO, force));
         assert_eq!(actions, [unforced, forced], "{before:?} to {after:?}, now {now:?}");
     }
 }
@@ -92,13 +103,36 @@ fn an_undo_takes_out_its_own_change_and_no_other() {
 #[test]
 fn a_restore_does_what_it_is_told_where_an_undo_holds_back() {
     let edit = || goal(Some(OLD), Some(NEW));
+    let unsure = Stretch { claim: Claim::Unsure, ..Stretch::new(version(Some(OLD)), version(Some(NEW))) };
     let rows = [
         (edit(), None, Action::Conflict(Conflict::RemovedSince)),
-        (Goal { is_shared: true, ..edit() }, Some(NEW), Action::Conflict(Conflict::Shared)),
-        (Goal { is_ignored: true, is_unnamed: true, ..edit() }, Some(NEW), Action::Leave(Leave::LiveData)),
+        (Goal { stretches: vec![unsure], ..edit() }, Some(NEW), Action::Leave(Leave::Unsure)),
+        (Goal { is_ignored: true, ..edit() }, Some(NEW), Action::Leave(Leave::Data)),
     ];
     for (goal, now, by_undo) in rows {
-        let actions = [Manner::Undo, Manner::Restore].map(|manner| action(goal.clone(), now, manner, false));
+        let actions = [UNDO, Breadth::Named].map(|breadth| action(goal.clone(), now, breadth, false));
         assert_eq!(actions, [by_undo, put(Some(OLD))], "{goal:?}");
+    }
+}
+
+#[test]
+fn changes_merge_unless_they_share_a_line_or_are_inserted_at_one_point() {
+    // One letter is one line: before the change, after it, now; then the result without force and with it.
+    let rows = [
+        ("ax", "abx", "abcx", Some("acx"), "acx"),
+        ("ax", "abx", "acbx", Some("acx"), "acx"),
+        ("abc", "aBc", "aBC", Some("abC"), "abC"),
+        ("abc", "ac", "Ac", Some("Abc"), "Abc"),
+        ("abc", "ac", "aC", Some("abC"), "abC"),
+        ("abc", "ac", "abcd", Some("abcd"), "abcd"),
+        ("abc", "ac", "axc", None, "abxc"),
+        ("abcde", "aBcde", "aXcdE", None, "abcdE"),
+        ("abcde", "aBCde", "aBxCdE", None, "abcdE"),
+    ];
+    let text = |letters: &str| letters.bytes().flat_map(|letter| [letter, b'\n']).collect::<Vec<u8>>();
+    for (earlier, base, now, unforced, forced) in rows {
+        let merged = |on_conflict| without_change(&text(earlier), &text(base), &text(now), on_conflict);
+        assert_eq!(merged(OnConflict::GiveUp), unforced.map(text), "{earlier} {base} {now}");
+        assert_eq!(merged(OnConflict::TakeEarlier), Some(text(forced)), "{earlier} {base} {now}");
     }
 }

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use jiff::Timestamp;
 
-use super::index;
+use super::index::{self, Folder, Role};
 use crate::host::{file, os};
-use crate::model::file::Version;
+use crate::model::file::{Stamp, Version};
 use crate::model::path::FilePath;
 
 pub struct KnownFile {
@@ -36,4 +36,29 @@ pub fn known_files(state: &Path, root: &FilePath) -> Vec<KnownFile> {
         }
     }
     files
+}
+
+/// When the tree's latest sweep began, if it has had one.
+pub fn last_swept(state: &Path, root: &FilePath) -> Option<Timestamp> {
+    let (seconds, nanoseconds) = os::stat(&index::location(state, root).with_extension("lock")).ok()?.modified;
+    Timestamp::new(seconds, nanoseconds as i32).ok()
+}
+
+/// Whether a sweep would find no change at the path, which has this stamp or is missing.
+pub fn is_as_indexed(state: &Path, root: &FilePath, path: &FilePath, stamp: Option<Stamp>) -> bool {
+    let encoded = file::read(&index::location(state, root), u64::MAX).unwrap_or_default();
+    let Some((_, folders)) = index::decode(&encoded) else { return true };
+    let location = path.to_path();
+    let parts: Vec<&[u8]> =
+        location.iter().skip(root.to_path().iter().count()).map(|part| part.as_encoded_bytes()).collect();
+    let Some((name, above)) = parts.split_last() else { return true };
+    let inside = above.join(&b'/');
+    let holds_it = |folder: &&Folder<'_>| inside == *folder.path || inside.starts_with(&index::join(&folder.path, b""));
+    let Some(nearest) = folders.iter().rfind(holds_it) else { return true };
+    let indexed = nearest.stamps().find(|(known, _)| known == name).filter(|_| inside == *nearest.path);
+    match (indexed, stamp) {
+        (Some((_, indexed)), Some(stamp)) => !indexed.differs_from(stamp),
+        (None, Some(_)) => nearest.role != Role::Watched,
+        (indexed, None) => indexed.is_none(),
+    }
 }

@@ -7,7 +7,9 @@ pub mod locate;
 pub mod named;
 pub mod privacy;
 mod rebuildable;
+mod reflog;
 mod reftable;
+pub mod repository;
 pub mod search;
 pub mod single;
 mod sweep;
@@ -15,6 +17,6 @@ mod sweeps;
 pub mod tidy;
 mod watcher;
 
-pub use self::known::{KnownFile, known_files};
+pub use self::known::{KnownFile, is_as_indexed, known_files, last_swept};
 pub use self::sweeps::Sweeps;
 pub use self::watcher::{Limits, Watcher};

@@ -16,9 +16,9 @@ use crate::model::call::{Name, Pending, Snapshot};
 use crate::model::coverage::Unkept;
 use crate::model::file::{FileChange, NoCopy};
 use crate::model::hints::Intent;
+use crate::model::latest::Latest;
 use crate::model::path::FilePath;
-use crate::model::tracked::Tracked;
-use crate::store::tracked;
+use crate::store::latest;
 
 /// How much it matters that something can be put back.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -73,7 +73,7 @@ pub fn keep(watcher: &Watcher<'_>, sweeps: &Sweeps, names: &[Name]) -> Kept {
     let mut kept = Kept::default();
     let mut wanted = Vec::new();
     let mut allowances: HashMap<Worth, Allowance> = HashMap::default();
-    for (path, intent) in names.iter().flat_map(|name| unswept(sweeps, name)) {
+    for (path, intent) in names.iter().filter_map(|name| unswept(sweeps, name)) {
         let stat = os::stat(&path.to_path()).ok();
         let is_folder = stat.is_some_and(|stat| stat.is_folder());
         let Some(worth) = worth(watcher, sweeps, &path, is_folder, intent) else { continue };
@@ -120,17 +120,9 @@ impl Kept {
     }
 }
 
-/// The parts of a name that the sweeps do not cover.
-fn unswept(sweeps: &Sweeps, name: &Name) -> Vec<(FilePath, Intent)> {
-    let mut parts = Vec::new();
-    if !sweeps.covers(&name.path) {
-        parts.push((name.path.clone(), name.intent));
-    }
-    if name.intent == Intent::Remove {
-        let removed = sweeps.trees.iter().filter(|tree| tree.root.is_within(&name.path));
-        parts.extend(removed.map(|tree| (FilePath::of(&tree.root.to_path().join(".git")), Intent::Remove)));
-    }
-    parts
+/// `None` for a name that the sweeps cover.
+fn unswept(sweeps: &Sweeps, name: &Name) -> Option<(FilePath, Intent)> {
+    (!sweeps.covers(&name.path)).then(|| (name.path.clone(), name.intent))
 }
 
 /// `None` for what is not kept at all.
@@ -203,25 +195,25 @@ fn is_passed_over(watcher: &Watcher<'_>, sweeps: &Sweeps, entry: &DirEntry) -> b
     is_swept || (!is_in_git && is_output(path))
 }
 
-/// How the files in a call's snapshots have changed, and what is remembered of those that did.
+/// How the files in a call's snapshots have changed, and the latest versions of those that did.
 /// The caller looks at the paths in `except` itself.
 pub fn changes(
     watcher: &Watcher<'_>,
     sweeps: &Sweeps,
     call: &Pending,
     except: &HashSet<&FilePath>,
-) -> (Vec<FileChange>, HashMap<FilePath, Tracked>) {
+) -> (Vec<FileChange>, HashMap<FilePath, Latest>) {
     let snapshots = call.snapshots.iter().filter(|snapshot| !except.contains(&snapshot.path));
     let mut suspects: Vec<Snapshot> = snapshots.filter(|snapshot| !single::is_unchanged(snapshot)).cloned().collect();
     suspects.extend(created(watcher, sweeps, call, &suspects));
-    let tracked = tracked::load(watcher.state, suspects.iter().map(|snapshot| &snapshot.path));
-    let changes = parallel::map_files(&suspects, |snapshot| match tracked.get(&snapshot.path) {
+    let latest = latest::load(watcher.state, suspects.iter().map(|snapshot| &snapshot.path));
+    let changes = parallel::map_files(&suspects, |snapshot| match latest.get(&snapshot.path) {
         Some(newer) if newer.at > call.at => {
             single::change_since(watcher, &Snapshot::new(snapshot.path.clone(), newer.state), newer.at)
         }
         _ => single::change_since(watcher, snapshot, call.at),
     });
-    (changes.into_iter().flatten().collect(), tracked)
+    (changes.into_iter().flatten().collect(), latest)
 }
 
 /// The files that have appeared in the folders that a command names.

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use gix::ObjectId;
 
+use super::reflog::LogEntry;
 use crate::host::file;
 use crate::model::file::MAX_FILE;
 
@@ -21,28 +22,6 @@ pub enum Target {
     Symbolic(String),
 }
 
-pub struct LogEntry {
-    pub from: ObjectId,
-    pub to: ObjectId,
-    pub message: Vec<u8>,
-}
-
-impl LogEntry {
-    pub fn is_commit(&self) -> bool {
-        self.message.starts_with(b"commit")
-    }
-
-    /// For a checkout, what it left and what it went to.
-    pub fn switch(&self) -> Option<(&str, &str)> {
-        str::from_utf8(&self.message).ok()?.trim_end().strip_prefix("checkout: moving from ")?.split_once(" to ")
-    }
-}
-
-/// The commits that a reflog shows to have been made in its work tree.
-pub fn commits_made(log: &[LogEntry]) -> foldhash::HashSet<ObjectId> {
-    log.iter().filter(|entry| entry.is_commit()).map(|entry| entry.to).collect()
-}
-
 /// The tables of one folder, oldest first.
 #[derive(Default)]
 pub struct Stack(Vec<Vec<u8>>);
@@ -52,10 +31,13 @@ type ReadValue<T> = fn(&mut Reader<'_>, usize) -> Option<Option<T>>;
 
 impl Stack {
     pub fn read(git_dir: &Path) -> Self {
-        let folder = git_dir.join("reftable");
-        let list = file::read(&folder.join("tables.list"), MAX_FILE).unwrap_or_default();
-        let table = |name: &str| file::read(&folder.join(name), MAX_FILE).ok();
-        Self(String::from_utf8_lossy(&list).lines().filter_map(table).collect())
+        Self::of(|name| file::read(&git_dir.join("reftable").join(name), MAX_FILE).ok())
+    }
+
+    /// `read` gives the content of a file in the `reftable` folder.
+    pub fn of(read: impl Fn(&str) -> Option<Vec<u8>>) -> Self {
+        let list = read("tables.list").unwrap_or_default();
+        Self(String::from_utf8_lossy(&list).lines().filter_map(read).collect())
     }
 
     pub fn refs(&self) -> BTreeMap<Vec<u8>, Target> {
@@ -64,9 +46,17 @@ impl Stack {
 
     /// Oldest first.
     pub fn log(&self, name: &str) -> Vec<LogEntry> {
-        let is_of_ref = |key: &[u8]| key.len() == name.len() + LOG_KEY_END && key.starts_with(name.as_bytes());
-        let entries = self.merged(b'g', log_value).into_iter().rev();
-        entries.filter(|(key, _)| is_of_ref(key)).map(|(_, entry)| entry).collect()
+        self.logs().remove(name.as_bytes()).unwrap_or_default()
+    }
+
+    /// Each ref's log.
+    pub fn logs(&self) -> BTreeMap<Vec<u8>, Vec<LogEntry>> {
+        let mut logs: BTreeMap<Vec<u8>, Vec<LogEntry>> = BTreeMap::new();
+        for (mut key, entry) in self.merged(b'g', log_value).into_iter().rev() {
+            key.truncate(key.len().saturating_sub(LOG_KEY_END));
+            logs.entry(key).or_default().push(entry);
+        }
+        logs
     }
 
     /// The records of one kind of block. A later table overrules an earlier one.
@@ -126,7 +116,7 @@ fn ref_value(reader: &mut Reader<'_>, kind: usize) -> Option<Option<Target>> {
         0 => None,
         1 => Some(Target::Object(reader.id()?)),
         // A tag, and then what it stands for.
-        2 => Some(Target::Object(reader.id().and(reader.id())?)),
+        2 => Some(Target::Object(reader.id().zip(reader.id())?.0)),
         _ => Some(Target::Symbolic(String::from_utf8_lossy(reader.string()?).into_owned())),
     })
 }
@@ -139,9 +129,9 @@ fn log_value(reader: &mut Reader<'_>, kind: usize) -> Option<Option<LogEntry>> {
     let to = reader.id()?;
     let _name = reader.string()?;
     let _email = reader.string()?;
-    let _time = reader.varint()?;
+    let time = reader.varint()? as i64;
     let _zone = reader.bytes(2)?;
-    Some(Some(LogEntry { from, to, message: reader.string()?.to_vec() }))
+    Some(Some(LogEntry { from, to, time, message: reader.string()?.to_vec() }))
 }
 
 struct Reader<'a> {

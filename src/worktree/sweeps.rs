@@ -8,16 +8,17 @@ use std::time::{Duration, Instant, SystemTime};
 use foldhash::HashMap;
 use jiff::Timestamp;
 
-use super::index;
 use super::sweep::{Failure, NextIndex, Swept, sweep};
 use super::watcher::Watcher;
+use super::{index, repository};
 use crate::host::os;
 use crate::model::call::{Name, SweptTree};
-use crate::model::coverage::{Gap, GitMove, Unkept};
+use crate::model::coverage::{Gap, Unkept};
 use crate::model::file::FileChange;
 use crate::model::file_types::is_repository;
+use crate::model::latest::Latest;
 use crate::model::path::FilePath;
-use crate::model::tracked::Tracked;
+use crate::model::repository::GitChange;
 use crate::store::{self, config};
 
 /// One failure may be a cold cache. After this many in a row, a tree is left alone for a while.
@@ -28,15 +29,17 @@ const REST: Duration = Duration::from_secs(15 * 60);
 pub struct Sweeps {
     pub trees: Vec<SweptTree>,
     pub changes: Vec<FileChange>,
-    pub git_moves: Vec<GitMove>,
-    pub tracked: HashMap<FilePath, Tracked>,
+    pub git_changes: Vec<GitChange>,
+    pub latest: HashMap<FilePath, Latest>,
     pub unkept: Vec<Unkept>,
     pub gaps: Vec<Gap>,
     /// The folders that no sweep entered.
-    left_out: Vec<FilePath>,
+    pub left_out: Vec<FilePath>,
     tried: Vec<FilePath>,
     /// The folders that may hold work, and that no sweep entered either.
     unentered: Vec<FilePath>,
+    /// Each swept tree's root, with the folder of its repository.
+    repositories: Vec<(FilePath, FilePath)>,
     locks: Vec<Locked>,
 }
 
@@ -46,6 +49,7 @@ struct Locked {
     location: PathBuf,
     began: SystemTime,
     next: NextIndex,
+    superseded: Vec<PathBuf>,
 }
 
 impl Sweeps {
@@ -106,21 +110,44 @@ impl Sweeps {
         } else if failures > 0 {
             lock.set_len(0).map_err(unusable)?;
         }
-        let Swept { found, nested, left_out, unentered, gaps, next } = swept.map_err(|failure| match failure {
-            Failure::TooSlow => Gap::TooSlow(root.clone()),
-            Failure::Store(error) => unusable(error),
-        })?;
+        let Swept { found, nested, left_out, unentered, gaps, next, repository, superseded } =
+            swept.map_err(|failure| match failure {
+                Failure::TooSlow => Gap::TooSlow(root.clone()),
+                Failure::Store(error) => unusable(error),
+            })?;
         self.trees.push(SweptTree { root: root.clone(), is_own: false });
         self.changes.extend(found.changes);
-        self.git_moves.extend(found.git_move);
-        self.tracked.extend(found.tracked);
+        if let Some(repository) = repository {
+            self.git_changes.extend(found.git_change.and_then(|change| self.without_repeats(change, &repository)));
+            self.repositories.push((root.clone(), repository));
+        }
+        self.latest.extend(found.latest);
         self.unkept.extend(found.unkept);
         self.gaps.extend(gaps);
         self.left_out.extend(left_out);
         self.unentered.extend(unentered);
         let began = if found.is_unfinished { touched } else { began };
-        self.locks.push(Locked { lock, location, began, next });
+        self.locks.push(Locked { lock, location, began, next, superseded });
         Ok(nested)
+    }
+
+    /// Each worktree of a repository finds the changes to what they share. `None` if the others have found all.
+    fn without_repeats(&self, mut change: GitChange, repository: &FilePath) -> Option<GitChange> {
+        let is_sibling = |other: &&GitChange| self.repositories.contains(&(other.root.clone(), repository.clone()));
+        for other in self.git_changes.iter().filter(is_sibling) {
+            change.steps.retain(|step| !repository::is_shared(&step.part) || !other.steps.contains(step));
+            change.losses.retain(|loss| other.losses.iter().all(|known| known.commits != loss.commits));
+        }
+        (!change.steps.is_empty() || !change.losses.is_empty() || change.from != change.to).then_some(change)
+    }
+
+    /// Whether the path is kept with a swept tree's repository, and is not one of the few there that people edit.
+    fn is_of_repository(&self, path: &FilePath) -> bool {
+        let is_edited =
+            |inside: &str| ["config", "hooks", "info"].iter().any(|name| Path::new(inside).starts_with(name));
+        self.repositories.iter().any(|(root, repository)| {
+            path.below(root) == Some(".git") || path.below(repository).is_some_and(|inside| !is_edited(inside))
+        })
     }
 
     /// The root of the innermost swept tree that holds the path.
@@ -137,6 +164,9 @@ impl Sweeps {
 
     /// Whether the sweeps see what happens at the path.
     pub fn covers(&self, path: &FilePath) -> bool {
+        if self.is_of_repository(path) {
+            return true;
+        }
         let inside = self.root_of(path).and_then(|root| path.below(root));
         let is_in_repository =
             |inside: &str| Path::new(inside).iter().any(|name| is_repository(name.as_encoded_bytes()));
@@ -148,10 +178,14 @@ impl Sweeps {
 
     /// Puts the new indexes in place. Until then, the next sweep would find the same changes.
     pub fn finish(&self) -> io::Result<()> {
-        for Locked { lock, location, began, next } in &self.locks {
+        for Locked { lock, location, began, next, superseded } in &self.locks {
             match next {
                 NextIndex::Stays => {}
-                NextIndex::Replaced => index::adopt(location)?,
+                NextIndex::Replaced => {
+                    index::adopt(location)?;
+                    // What stays is superseded again by the next snapshot.
+                    superseded.iter().for_each(|path| drop(os::remove_file(path)));
+                }
                 NextIndex::Removed => store::remove(location)?,
             }
             lock.set_modified(*began)?;

@@ -37,19 +37,16 @@ const MOST_REPLAYS: usize = 40;
 type Trial = fn(&Script) -> Result<(), Broken>;
 
 #[test]
-#[ignore = "not kept yet"]
 fn the_promises_hold_while_the_agent_changes_files() {
     play_nights(8, |seed| Script::new(seed, Level::Files), |script| judge(Stage::new(), script));
 }
 
 #[test]
-#[ignore = "not kept yet"]
 fn the_promises_hold_while_the_agent_changes_the_repository() {
     play_nights(8, |seed| Script::new(seed, Level::Git), |script| judge(Stage::new(), script));
 }
 
 #[test]
-#[ignore = "not kept yet"]
 fn a_night_is_the_same_by_any_route() {
     let level = |seed: u64| if seed.is_multiple_of(2) { Level::Files } else { Level::Git };
     play_nights(3, |seed| Script::new(seed, level(seed)).undisturbed(), routes::check);

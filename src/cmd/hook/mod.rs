@@ -114,7 +114,7 @@ fn store(
     let of_trees = if of_changes.is_ok() { sweeps.finish() } else { Ok(()) };
     let of_session = commit::session(&invocation.session, &event.agent, decision);
     let of_notes = facts.notes.iter().try_for_each(|note| invocation.session.remove_note(note));
-    let of_progress = invocation.commit_progress(event);
+    let of_progress = invocation.commit_progress(event).and(invocation.commit_edited(&decision.edited));
     if matches!(event.moment, Moment::Compacted) {
         // It is missing if the agent had read nothing.
         let _ = invocation.session.forget_seen(&event.agent);

@@ -3,7 +3,7 @@
 use std::io;
 
 use crate::cmd::invocation::Invocation;
-use crate::model::call::Pending;
+use crate::model::call::{News, Pending};
 use crate::model::coverage::Gap;
 use crate::model::event::{Action, Event, Moment};
 use crate::rules::facts::Facts;
@@ -28,7 +28,7 @@ impl Ticket {
             let opening = file.open()?;
             Ok(Self::Opening(file, opening))
         } else {
-            let closing = file.close()?;
+            let closing = file.close(invocation.began)?;
             Ok(Self::Closing(file, closing.map(Box::new)))
         }
     }
@@ -61,7 +61,7 @@ fn close(file: &CallFile, event: &Event<'_>, facts: &Facts<'_>) -> io::Result<()
     if let (Some(call), Moment::After(_, ending)) = (&facts.call, &event.moment)
         && (ending.task.is_some() || call.outlives)
     {
-        file.send_to_background(&Pending { task: ending.task.clone().unwrap_or_default(), ..call.clone() })?;
+        return file.tell(&News::SentOff(ending.task.clone().unwrap_or_default()));
     }
     file.finish()
 }

@@ -24,12 +24,12 @@ pub fn write(invocation: &Invocation, event: &Event<'_>, facts: &Facts<'_>, deci
         Moment::SessionEnd => "session end",
     };
     let call = facts.call.as_ref().map(|call| {
-        json!({ "reach": call.reach, "git": call.git, "trees": call.trees, "names": first(&call.names), "held": first(&call.snapshots) })
+        json!({ "reach": call.reach, "trees": call.trees, "names": first(&call.names), "held": first(&call.snapshots) })
     });
     let others = facts
         .others
         .iter()
-        .map(|(other, standing)| json!({ "id": other.caller.id, "standing": format!("{standing:?}") }));
+        .map(|other| json!({ "id": other.call.caller.id, "stage": other.call.stage, "next": other.next }));
     let targets = facts
         .targets
         .iter()

@@ -13,7 +13,6 @@ use crate::report::patch::FileDiff;
 use crate::report::story::history::{self, Entry};
 use crate::report::story::is_of_call;
 use crate::report::terminal::opening;
-use crate::undo::marks::cause;
 
 /// The records of one change lie close together, so a longer history need not be held whole.
 const BATCH: usize = 20_000;
@@ -47,9 +46,9 @@ impl<'a> FileHistory<'a> {
 
     /// Takes every record of the log, in order.
     pub fn add(&mut self, record: &Record<'_>, is_listed: bool) {
-        if self.call != cause(record) {
+        if self.call != record.cause() {
             self.end_call();
-            cause(record).clone_into(&mut self.call);
+            record.cause().clone_into(&mut self.call);
         }
         self.files.push(FileDiff::of_record(record));
         if is_listed {

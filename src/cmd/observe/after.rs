@@ -15,7 +15,7 @@ use crate::model::file::MAX_FILE;
 use crate::model::hints::{Heredoc, Hints};
 use crate::model::text::Text;
 use crate::rules::facts::{Facts, Target};
-use crate::store::tracked;
+use crate::store::latest;
 use crate::worktree::Sweeps;
 
 /// About the longest between the end of a tool and the start of its hook.
@@ -138,10 +138,10 @@ fn add_targets<'a>(
         facts.targets.extend(targets::vacated(watcher, pending, &target));
         facts.targets.push(target);
     }
-    facts.tracked = tracked::load(&invocation.state, facts.targets.iter().map(|target| &target.path));
+    facts.latest = latest::load(&invocation.state, facts.targets.iter().map(|target| &target.path));
     if pending.reach == Reach::Targets {
         for target in &facts.targets {
-            facts.changes.extend(targets::earlier_change(watcher, pending, target, facts.tracked.get(&target.path)));
+            facts.changes.extend(targets::earlier_change(watcher, pending, target, facts.latest.get(&target.path)));
         }
     }
 }

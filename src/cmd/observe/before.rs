@@ -2,7 +2,7 @@
 
 use super::observer::Observer;
 use super::recheck::Extent;
-use super::{claims, command, registration, space, stakes, targets};
+use super::{claims, command, registration, space, stakes, targets, unlogged};
 use crate::cmd::invocation::now;
 use crate::model::call::{Pending, Reach};
 use crate::model::change::{Change, Request};
@@ -10,9 +10,8 @@ use crate::model::event::{Action, Call};
 use crate::model::file_types::is_scratch;
 use crate::model::hints::Hints;
 use crate::model::path::FilePath;
-use crate::model::tracked::Tracked;
 use crate::rules::facts::Facts;
-use crate::store::tracked;
+use crate::store::latest;
 use crate::worktree::{Sweeps, Watcher, locate, named};
 
 /// A call's first change to a file.
@@ -45,7 +44,11 @@ pub fn observe<'a>(observer: &Observer<'a>, call: &'a Call<'a>, facts: &mut Fact
             }
             command::describe(invocation, hints, observer.blank_call(Reach::Anything))
         }
-        (None, Action::Edit(_)) => observer.blank_call(Reach::Targets),
+        (None, Action::Edit(requests)) => {
+            let behind = |request: &Request<'_>| unlogged::tree_to_sweep(invocation, &targets::path_of(request));
+            search.known_roots.extend(requests.iter().filter_map(behind));
+            observer.blank_call(Reach::Targets)
+        }
         (None, _) => return observer.gather_changes(&search, facts),
     };
     search.settles = true;
@@ -121,10 +124,10 @@ fn add_targets<'a>(
         }
         let exists = snapshot.state.is_some();
         if exists && matches!(target.request.change, Change::Write(_)) {
-            facts.tracked.extend(tracked::load(&invocation.state, [&target.path]));
+            facts.latest.extend(latest::load(&invocation.state, [&target.path]));
         }
         if pending.reach == Reach::Anything {
-            target.is_disposable = is_disposable(watcher, sweeps, &target.path, facts.tracked.get(&target.path));
+            target.is_disposable = is_disposable(watcher, sweeps, &target.path);
         } else if !exists {
             pending.snapshots.extend(targets::missing_folders(&target.path));
         }
@@ -136,8 +139,8 @@ fn add_targets<'a>(
     }
 }
 
-fn is_disposable(watcher: &Watcher<'_>, sweeps: &Sweeps, path: &FilePath, tracked: Option<&Tracked>) -> bool {
-    if tracked.is_some_and(Tracked::is_own_output) || is_scratch(path) {
+fn is_disposable(watcher: &Watcher<'_>, sweeps: &Sweeps, path: &FilePath) -> bool {
+    if is_scratch(path) {
         return true;
     }
     sweeps.root_of(path).is_none() && locate::is_temporary(path, watcher.temp)

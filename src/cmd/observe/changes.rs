@@ -8,14 +8,16 @@ use foldhash::{HashMap, HashSet};
 use super::others;
 use super::recheck::{self, Extent, Suspect};
 use crate::cmd::invocation::Invocation;
+use crate::cmd::session_state::Effort;
 use crate::model::call::{Name, Pending, Reach};
 use crate::model::event::Moment;
 use crate::model::file::FileChange;
+use crate::model::latest::Latest;
 use crate::model::path::FilePath;
-use crate::model::tracked::Tracked;
-use crate::rules::facts::{Facts, Standing};
+use crate::model::record::Record;
+use crate::rules::facts::{Awaited, Facts};
 use crate::store::calls::CallFile;
-use crate::store::tracked;
+use crate::store::latest;
 use crate::worktree::{Sweeps, Watcher, locate, named};
 
 /// Of many removed files, so many are enough to find their trees.
@@ -41,26 +43,26 @@ struct Found<'a> {
     watcher: &'a Watcher<'a>,
     /// A path may come twice.
     changes: Vec<FileChange>,
-    /// What is remembered of their files.
-    tracked: HashMap<FilePath, Tracked>,
+    latest: HashMap<FilePath, Latest>,
 }
 
 /// Fills in the facts' changes, and the other calls. The trees stay locked until the result is finished or dropped.
 pub fn gather(invocation: &Invocation, watcher: &Watcher<'_>, search: &Search<'_>, facts: &mut Facts<'_>) -> Sweeps {
-    let suspects = search.recheck.map(|extent| recheck::suspects(invocation, extent)).unwrap_or_default();
-    if search.settles {
-        facts.others = others::awaited(invocation, search.moment, facts.call.as_ref());
+    let mut suspects = search.recheck.map(|extent| recheck::suspects(invocation, extent)).unwrap_or_default();
+    if search.recheck.is_none() && matches!(search.moment, Some(Moment::Before(_))) {
+        suspects.extend(recheck::just_edited(invocation));
     }
-    // One of hookguard's own commands settles what it can, whether or not anything has changed.
-    if search.moment.is_none() {
-        others::end_interrupted(invocation, &mut facts.others);
+    if search.settles {
+        // One of hookguard's own commands settles what it can, whether or not anything has changed.
+        let effort = if search.moment.is_none() { Effort::Thorough } else { Effort::Quick };
+        facts.others = others::awaited(invocation, search.moment, facts.call.as_ref(), effort);
     }
     let roots = roots(invocation, search, &suspects, &facts.others);
     if !roots.is_empty() || !suspects.is_empty() {
         watcher.allow_time();
     }
     let mut sweeps = sweep(watcher, search, &roots);
-    let mut found = Found { watcher, changes: take(&mut sweeps.changes), tracked: take(&mut sweeps.tracked) };
+    let mut found = Found { watcher, changes: take(&mut sweeps.changes), latest: take(&mut sweeps.latest) };
 
     // A closing call's targets are judged apart, by what they were to become.
     let mut targets: HashSet<&FilePath> = HashSet::default();
@@ -71,29 +73,31 @@ pub fn gather(invocation: &Invocation, watcher: &Watcher<'_>, search: &Search<'_
             found.add_snapshots(&sweeps, call, &targets);
         }
         if call.reach == Reach::Anything {
-            found.add_handed(call);
+            // Another look may have come while this one waited for its lock.
+            call.has_links = CallFile::of(watcher.state, &call.caller).reread().is_some_and(|call| call.has_links);
+            found.add_links(invocation, call);
         }
     }
 
-    let may_have_changes = !found.changes.is_empty() || !suspects.is_empty() || !facts.changes.is_empty();
-    if may_have_changes {
-        // While a sweep waited for its lock, calls may have come and gone.
-        if !search.settles || !roots.is_empty() {
-            facts.others = others::awaited(invocation, search.moment, facts.call.as_ref());
-        }
-        others::end_interrupted(invocation, &mut facts.others);
+    let has_file_changes = !found.changes.is_empty() || !suspects.is_empty() || !facts.changes.is_empty();
+    // While a sweep waited for its lock, calls may have come and gone.
+    if has_file_changes || !sweeps.git_changes.is_empty() || !facts.others.is_empty() && !roots.is_empty() {
+        facts.others = others::awaited(invocation, search.moment, facts.call.as_ref(), Effort::Thorough);
     }
-    found.add_others(&sweeps, search, &roots, &mut facts.others);
+    found.add_others(invocation, &sweeps, search, &roots, &mut facts.others);
 
-    let Found { changes, mut tracked, .. } = found;
+    let Found { changes, mut latest, .. } = found;
     let mut changes = one_for_each_path(changes);
-    let moved: HashSet<&FilePath> = sweeps.git_moves.iter().flat_map(|git_move| &git_move.files).collect();
+    let moved: HashSet<&FilePath> = sweeps.git_changes.iter().flat_map(|change| &change.files).collect();
     let paths = suspects.iter().map(|suspect| &suspect.write.path).filter(|path| !moved.contains(path));
-    recheck::add_changes(invocation, watcher, &paths.collect::<Vec<_>>(), &mut changes, &mut tracked);
+    recheck::add_changes(invocation, watcher, &paths.collect::<Vec<_>>(), &mut changes, &mut latest);
     facts.changes.extend(changes.into_iter().filter(|change| !targets.contains(&change.path)));
-    facts.tracked.extend(tracked);
+    facts.latest.extend(latest);
     facts.writes = suspects.into_iter().map(|suspect| suspect.write).collect();
-    facts.git_moves = take(&mut sweeps.git_moves);
+    facts.git_changes = take(&mut sweeps.git_changes);
+    let lost = facts.git_changes.iter().flat_map(|change| &change.losses).flat_map(|loss| &loss.files);
+    facts.latest.extend(latest::load(&invocation.state, lost.map(|(path, _)| path)));
+    facts.left_out.clone_from(&sweeps.left_out);
     facts.unkept = take(&mut sweeps.unkept);
     facts.gaps.append(&mut sweeps.gaps);
     sweeps
@@ -118,51 +122,53 @@ fn sweep(watcher: &Watcher<'_>, search: &Search<'_>, roots: &[FilePath]) -> Swee
 impl Found<'_> {
     fn add_snapshots(&mut self, sweeps: &Sweeps, call: &Pending, except: &HashSet<&FilePath>) {
         self.watcher.allow_time();
-        let (changes, tracked) = named::changes(self.watcher, sweeps, call, except);
+        let (changes, latest) = named::changes(self.watcher, sweeps, call, except);
         self.changes.extend(changes);
-        self.tracked.extend(tracked);
+        self.latest.extend(latest);
     }
 
-    /// Gives the call what other sweeps found while it ran.
-    fn add_handed(&mut self, call: &mut Pending) {
-        call.handed = CallFile::of(self.watcher.state, &call.caller).handed();
-        self.tracked.extend(tracked::load(self.watcher.state, call.handed.iter().map(|change| &change.path)));
+    /// For a call that is about to be judged.
+    fn add_links(&mut self, invocation: &Invocation, call: &mut Pending) {
+        if call.has_links {
+            others::add_links(invocation, call);
+            let paths: Vec<FilePath> = call.links.iter().map(Record::file).collect();
+            self.latest.extend(latest::load(self.watcher.state, &paths));
+        }
     }
 
-    /// A call that is over is left for a later event, unless its trees are among those that were `swept`.
+    /// A call stays at its stage for a later event, unless its trees are among those that were `swept`.
     fn add_others(
         &mut self,
+        invocation: &Invocation,
         sweeps: &Sweeps,
         search: &Search<'_>,
         swept: &[FilePath],
-        others: &mut Vec<(Pending, Standing)>,
+        others: &mut [Awaited],
     ) {
-        let can_be_settled =
-            |call: &Pending| search.settles || call.trees.iter().all(|tree| swept.contains(&tree.root));
-        others.retain(|(call, standing)| *standing != Standing::Over || can_be_settled(call));
-        for (call, standing) in others {
-            if are_snapshots_due(call, *standing, search.moment, !swept.is_empty()) {
-                self.add_snapshots(sweeps, call, &HashSet::default());
+        for other in others {
+            let is_looked_at = |root: &FilePath| {
+                swept.iter().any(|swept| root.is_within(swept)) || !Sweeps::is_known(&invocation.state, root)
+            };
+            if other.next != other.call.stage && !other.call.trees.iter().all(|tree| is_looked_at(&tree.root)) {
+                other.next = other.call.stage;
             }
-            if *standing == Standing::Over {
-                self.add_handed(call);
+            if are_snapshots_due(other, search.moment, !swept.is_empty()) {
+                self.add_snapshots(sweeps, &other.call, &HashSet::default());
+            }
+            if other.next != other.call.stage {
+                self.add_links(invocation, &mut other.call);
             }
         }
     }
 }
 
 /// The trees to sweep, in the order in which all processes take their locks.
-fn roots(
-    invocation: &Invocation,
-    search: &Search<'_>,
-    suspects: &[Suspect],
-    others: &[(Pending, Standing)],
-) -> Vec<FilePath> {
+fn roots(invocation: &Invocation, search: &Search<'_>, suspects: &[Suspect], others: &[Awaited]) -> Vec<FilePath> {
     // Only a sweep can tell a removal from a move.
     let removed = suspects.iter().filter(|suspect| suspect.stamp.is_none()).take(MOST_LOCATED);
     let of_removals = removed.filter_map(|suspect| locate::tree_of(&suspect.write.path, &invocation.project));
-    let over = others.iter().filter(|(_, standing)| *standing == Standing::Over);
-    let of_calls = over.flat_map(|(call, _)| &call.trees).map(|tree| tree.root.clone());
+    let moving_on = others.iter().filter(|other| other.next != other.call.stage);
+    let of_calls = moving_on.flat_map(|other| &other.call.trees).map(|tree| tree.root.clone());
     let candidates = search.known_roots.iter().cloned().chain(of_removals).chain(of_calls);
     let known = candidates.filter(|root| Sweeps::is_known(&invocation.state, root));
     let roots: BTreeSet<FilePath> = search.roots.iter().cloned().chain(known).collect();
@@ -170,13 +176,14 @@ fn roots(
 }
 
 /// Whether another call's snapshots are to be compared with the disk now.
-fn are_snapshots_due(call: &Pending, standing: Standing, moment: Option<&Moment<'_>>, has_swept: bool) -> bool {
-    let is_of_call = matches!(moment, Some(Moment::Before(_) | Moment::After(..)));
-    match standing {
-        Standing::Over => true,
-        Standing::Background => has_swept || !is_of_call,
+fn are_snapshots_due(other: &Awaited, moment: Option<&Moment<'_>>, has_swept: bool) -> bool {
+    if other.next != other.call.stage {
+        true
+    } else if other.is_running() {
         // One of hookguard's own commands may be about to restore them.
-        Standing::Running => moment.is_none() && call.reach == Reach::Anything,
+        moment.is_none() && other.call.reach == Reach::Anything
+    } else {
+        has_swept || !matches!(moment, Some(Moment::Before(_) | Moment::After(..)))
     }
 }
 

@@ -32,7 +32,6 @@ pub fn describe(invocation: &Invocation, hints: &Hints, call: Pending) -> Pendin
         reach: if hints.only_reads { Reach::OnlyReads } else { Reach::Anything },
         names: hints.named.iter().filter(|named| !invocation.ignores(&named.path)).flat_map(names).collect(),
         transient_trees: transient_trees(hints, &call.caller.turn),
-        git: hints.git,
         edits_unnamed: hints.edits_unnamed,
         has_inline_script: hints.has_inline_script,
         outlives: hints.outlives,

@@ -7,12 +7,17 @@ use foldhash::HashMap;
 
 use crate::agent;
 use crate::cmd::invocation::Invocation;
+use crate::cmd::session_state;
+use crate::model::decision::Written;
 use crate::model::event::Event;
-use crate::model::file::{Holder, MAX_FILE};
+use crate::model::file::MAX_FILE;
 use crate::model::hash::Hash;
+use crate::model::latest::Position;
 use crate::model::path::FilePath;
+use crate::model::record::Record;
 use crate::model::turn::Progress;
 use crate::rules::facts::{Lookup, Recall, Repository};
+use crate::store::log::Chain;
 use crate::store::session::Session;
 use crate::worktree::git::Git;
 use crate::worktree::locate::{self, Checkout};
@@ -78,17 +83,33 @@ impl Lookup for Disk<'_> {
         self.invocation.copies.load(hash, MAX_FILE).ok()
     }
 
-    fn holder(&self, path: &FilePath, hash: Hash) -> Option<Holder> {
-        self.ask_git(path, |git, inside| git.holder(inside, &self.content(hash)?))
+    fn chain(&self, path: &FilePath, end: Position, most: usize) -> Vec<Record<'static>> {
+        Chain::new(&self.invocation.state, path, Some(end)).take(most).collect()
+    }
+
+    fn is_held_by_git(&self, path: &FilePath, hash: Hash) -> bool {
+        self.ask_git(path, |git, inside| Some(git.holds(inside, &self.content(hash)?))).unwrap_or(false)
+    }
+
+    fn held_by_git(&self, path: &FilePath) -> Vec<Vec<u8>> {
+        self.ask_git(path, |git, inside| Some(git.held_versions(inside))).unwrap_or_default()
     }
 
     fn committed(&self, path: &FilePath) -> Option<Vec<u8>> {
         self.ask_git(path, |git, inside| git.objects.blob(git.committed(inside)?))
     }
 
-    fn is_staged(&self, path: &FilePath, hash: Hash) -> bool {
-        let found = self.ask_git(path, |git, inside| git.indexed(inside).zip(self.content(hash)));
-        found.is_some_and(|(blob, bytes)| blob.names_either_way(&bytes))
+    fn ignored_folder(&self, path: &FilePath) -> Option<FilePath> {
+        let depth = self.ask_git(path, |git, inside| {
+            let ends: Vec<usize> = memchr::memchr_iter(b'/', inside).collect();
+            ends.iter().position(|end| git.ignores_all_in(&inside[..*end])).map(|topmost| ends.len() - topmost)
+        })?;
+        path.ancestors().nth(depth).map(FilePath::from_text)
+    }
+
+    fn is_temporary(&self, path: &FilePath) -> bool {
+        let temp = self.event.and_then(|event| event.temp.as_deref());
+        !path.is_within(&self.invocation.project) && locate::is_temporary(path, temp) && self.tree_of(path).is_none()
     }
 
     fn repository(&self, path: &FilePath) -> Repository {
@@ -147,7 +168,19 @@ impl Lookup for Disk<'_> {
         }
     }
 
-    fn progress(&self, session: &str) -> Option<Progress> {
-        Session::new(&self.invocation.state, session).progress()
+    fn turn_under_way(&self, session: &str) -> Option<Progress> {
+        session_state::turn_under_way(&self.invocation.state, session)
+    }
+
+    fn is_latest_event(&self, edit: &Record<'_>) -> bool {
+        let Invocation { caller, state, .. } = self.invocation;
+        let lists_it =
+            |edited: &[Written]| edited.iter().any(|write| write.path == edit.file() && write.turn == edit.turn);
+        if edit.session == caller.session && edit.agent == caller.agent {
+            edit.turn == caller.turn.id && lists_it(&self.invocation.edited)
+        } else {
+            self.turn_under_way(&edit.session).is_some()
+                && lists_it(&Session::new(state, &edit.session).edited(&edit.agent))
+        }
     }
 }

@@ -14,6 +14,7 @@ mod registration;
 pub mod space;
 mod stakes;
 mod targets;
+mod unlogged;
 
 use std::fs::File;
 
@@ -48,9 +49,11 @@ pub fn event<'a>(
         caller: invocation.caller.clone(),
         progress: invocation.progress.clone(),
         is_after_pause: invocation.is_after_pause(),
+        interrupted: invocation.interrupted(event),
         ..Facts::default()
     };
-    let begins_or_ends_turn = facts.is_after_pause || matches!(event.moment, Moment::Stop(_) | Moment::SessionEnd);
+    let begins_or_ends_turn =
+        facts.is_after_pause || matches!(event.moment, Moment::Stop(_) | Moment::Interrupted | Moment::SessionEnd);
     let session_lock = if begins_or_ends_turn { invocation.session.lock() } else { None };
     let sweeps = match &event.moment {
         Moment::Before(call) => before::observe(&observer, call, &mut facts),

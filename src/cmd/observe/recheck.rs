@@ -8,9 +8,9 @@ use crate::host::{os, parallel};
 use crate::model::call::Snapshot;
 use crate::model::decision::Written;
 use crate::model::file::{FileChange, Stamp};
+use crate::model::latest::Latest;
 use crate::model::path::FilePath;
-use crate::model::tracked::Tracked;
-use crate::store::tracked;
+use crate::store::latest;
 use crate::worktree::{Watcher, single};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,6 +18,15 @@ pub enum Extent {
     /// The latest files, and all if one of those has changed.
     Recent,
     All,
+}
+
+/// The files that the agent's last event wrote, and that something has changed since.
+pub fn just_edited(invocation: &Invocation) -> impl Iterator<Item = Suspect> {
+    invocation.edited.iter().filter_map(|write| {
+        let stamp = os::stat(&write.path.to_path()).ok().map(|stat| stat.stamp());
+        let noted = write.stamp?;
+        stamp.is_none_or(|stamp| noted.differs_from(stamp)).then(|| Suspect { write: write.clone(), stamp })
+    })
 }
 
 /// A write whose stamp does not prove that the file is as it was left.
@@ -46,30 +55,30 @@ pub fn suspects(invocation: &Invocation, extent: Extent) -> Vec<Suspect> {
     found
 }
 
-/// Adds the suspects' changes to those that are known already, and what is remembered of their files to `tracked`.
+/// Adds the suspects' changes to those that are known already, and their files' latest versions to `latest`.
 pub fn add_changes(
     invocation: &Invocation,
     watcher: &Watcher<'_>,
     suspects: &[&FilePath],
     changes: &mut Vec<FileChange>,
-    tracked: &mut HashMap<FilePath, Tracked>,
+    latest: &mut HashMap<FilePath, Latest>,
 ) {
-    let loaded = tracked::load(&invocation.state, suspects.iter().copied().filter(|path| !tracked.contains_key(*path)));
-    tracked.extend(loaded);
+    let loaded = latest::load(&invocation.state, suspects.iter().copied().filter(|path| !latest.contains_key(*path)));
+    latest.extend(loaded);
     // Every one of the session's files was looked at when the turn began.
     let began = if invocation.is_after_pause() { Timestamp::default() } else { invocation.progress.watched_since };
-    let with_work = |path: &&FilePath| tracked.get_key_value(*path).filter(|(_, tracked)| tracked.has_agents_work());
-    let mut unread: HashMap<&FilePath, &Tracked> = suspects.iter().filter_map(with_work).collect();
+    let with_content = |path: &&FilePath| latest.get_key_value(*path).filter(|(_, latest)| latest.stamp().is_some());
+    let mut unread: HashMap<&FilePath, &Latest> = suspects.iter().filter_map(with_content).collect();
     for change in changes.iter_mut() {
-        if let Some(tracked) = unread.remove(&change.path) {
-            change.since = change.since.max(began).max(tracked.at);
+        if let Some(latest) = unread.remove(&change.path) {
+            change.since = change.since.max(began).max(latest.at);
         }
     }
 
-    let mut unread: Vec<(&FilePath, &Tracked)> = unread.into_iter().collect();
+    let mut unread: Vec<(&FilePath, &Latest)> = unread.into_iter().collect();
     unread.sort_by_key(|(path, _)| *path);
-    let found = parallel::map_files(&unread, |(path, tracked)| {
-        single::change_since(watcher, &Snapshot::new((*path).clone(), tracked.state), began.max(tracked.at))
+    let found = parallel::map_files(&unread, |(path, latest)| {
+        single::change_since(watcher, &Snapshot::new((*path).clone(), latest.state), began.max(latest.at))
     });
     changes.extend(found.into_iter().flatten());
 }

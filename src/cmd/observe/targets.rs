@@ -9,9 +9,9 @@ use crate::model::file::{
     Content, FileChange, FileState, FileType, MAX_FILE, NoCopy, OnDisk, Unreadable, Version, is_same,
 };
 use crate::model::hash::Hash;
+use crate::model::latest::Latest;
 use crate::model::path::{FOLDS_CASE, FilePath, folded};
 use crate::model::text::Text;
-use crate::model::tracked::Tracked;
 use crate::rules::facts::Target;
 use crate::worktree::{Watcher, single};
 
@@ -164,17 +164,16 @@ pub fn earlier_change(
     watcher: &Watcher<'_>,
     call: &Pending,
     target: &Target<'_>,
-    tracked: Option<&Tracked>,
+    latest: Option<&Latest>,
 ) -> Option<FileChange> {
     let snapshot = call.snapshot(&target.path)?;
-    let (known, since) = match tracked {
-        Some(tracked) if tracked.at > call.at => return None,
-        Some(tracked) => (Snapshot { state: tracked.state, no_copy: None, ..snapshot.clone() }, tracked.at),
+    let (known, since) = match latest.filter(|latest| !latest.is_moved_by_git) {
+        // Another look came between the call's two, so the calls may merely have overlapped.
+        Some(latest) if latest.at > call.at => return None,
+        Some(latest) => (Snapshot { state: latest.state, no_copy: None, ..snapshot.clone() }, latest.at),
         None => (snapshot.clone(), call.at),
     };
-    // If the call ended where the last change did, the two merely overlapped.
-    let has_overlapped = tracked.is_some() && is_same(known.state, target.after) && snapshot.state != target.before;
-    if has_overlapped || is_same(known.state, target.before) {
+    if is_same(known.state, target.before) {
         return None;
     }
     let change = FileChange::new(target.path.clone(), known.state, target.before, snapshot.changed_at);

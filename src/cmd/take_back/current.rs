@@ -1,14 +1,19 @@
 //! What is at the planned paths now.
 
+use std::cell::OnceCell;
+use std::path::Path;
+
 use foldhash::HashMap;
-use walkdir::WalkDir;
 
 use crate::cmd::invocation::{Invocation, now};
+use crate::cmd::observe::Disk;
 use crate::host::os::{self, Stat};
-use crate::host::{case, file, parallel};
-use crate::model::file::{FileType, NoCopy};
+use crate::host::{case, file, open_files, parallel};
+use crate::model::file::{FileType, NoCopy, Stamp, Version};
+use crate::model::file_types::{database_of, is_junk};
 use crate::model::hash::Hash;
 use crate::model::path::FilePath;
+use crate::rules::facts::Lookup;
 use crate::undo::goal::Goal;
 use crate::undo::plan::{Current, Files};
 use crate::worktree::privacy;
@@ -16,33 +21,71 @@ use crate::worktree::privacy;
 /// Larger files are not merged.
 const MOST_MERGED: u64 = 16 << 20;
 
-pub struct CurrentFiles<'a> {
-    invocation: &'a Invocation,
-    found: HashMap<FilePath, Current>,
+pub struct CurrentFiles {
+    found: HashMap<FilePath, (Current, Stamp)>,
 }
 
-impl<'a> CurrentFiles<'a> {
+/// The same with the copies and git, as the planner asks for them.
+pub struct Surroundings<'a> {
+    files: &'a CurrentFiles,
+    invocation: &'a Invocation,
+    disk: Disk<'a>,
+    open: OnceCell<Vec<FilePath>>,
+}
+
+impl CurrentFiles {
     /// With `keep`, each file is also kept. `project` is the one whose private files may be.
-    pub fn read(invocation: &'a Invocation, project: &FilePath, goals: &[Goal], keep: bool) -> Self {
+    pub fn read(invocation: &Invocation, project: &FilePath, goals: &[Goal], keep: bool) -> Self {
+        let goals: Vec<&Goal> = goals.iter().filter(|goal| !goal.stretches.is_empty()).collect();
         let mut obstacles: HashMap<&str, Option<FilePath>> = HashMap::default();
-        for goal in goals {
+        for goal in &goals {
             let folder = folder_of(&goal.path);
             obstacles.entry(folder).or_insert_with(|| obstacle(&FilePath::from_text(folder)));
         }
         let aliases = case::aliases(goals.iter().map(|goal| &goal.path));
-        let look_at = |goal: &Goal| {
+        let look_at = |goal: &&Goal| {
             let obstacle = obstacles[folder_of(&goal.path)].as_ref().or(aliases.get(&goal.path).copied()).cloned();
-            let current = match os::stat(&goal.path.to_path()) {
-                Ok(stat) if obstacle.is_none() => look(invocation, project, &goal.path, &stat, keep),
-                _ => Current { obstacle, ..Current::default() },
+            let found = match os::stat(&goal.path.to_path()) {
+                Ok(stat) if obstacle.is_none() => {
+                    let stamp = stat.stamp_at(now());
+                    (look(invocation, project, &goal.path, &stat, keep), stamp)
+                }
+                _ => (Current { obstacle, ..Current::default() }, Stamp::default()),
             };
-            (goal.path.clone(), current)
+            (goal.path.clone(), found)
         };
-        Self { invocation, found: parallel::map_files(goals, look_at).into_iter().collect() }
+        Self { found: parallel::map_files(&goals, look_at).into_iter().collect() }
+    }
+
+    pub fn with<'a>(&'a self, invocation: &'a Invocation) -> Surroundings<'a> {
+        Surroundings { files: self, invocation, disk: Disk::new(invocation, None), open: OnceCell::new() }
+    }
+
+    pub fn version(&self, path: &FilePath) -> Option<Version> {
+        self.found.get(path)?.0.version
     }
 
     pub fn no_copy(&self, path: &FilePath) -> Option<NoCopy> {
-        self.found.get(path)?.no_copy
+        self.found.get(path)?.0.no_copy
+    }
+
+    /// Whether replacing what is at the path now loses nothing that was not kept.
+    pub fn is_as_read(&self, path: &FilePath) -> bool {
+        let location = path.to_path();
+        let Ok(stat) = os::stat(&location) else { return true };
+        match self.found.get(path) {
+            Some((_, stamp)) if stamp.proves(stat.stamp()) => true,
+            Some((Current { version: Some(version), .. }, _)) => version.hash == hash(&location, &stat),
+            _ => false,
+        }
+    }
+}
+
+fn hash(location: &Path, stat: &Stat) -> Option<Hash> {
+    match stat.kind? {
+        FileType::File => file::hash(location).ok(),
+        FileType::Link => file::content(location, stat, u64::MAX).ok().map(|target| Hash::of(&target)),
+        FileType::Folder => None,
     }
 }
 
@@ -80,17 +123,14 @@ fn look(invocation: &Invocation, project: &FilePath, path: &FilePath, stat: &Sta
     let hash = match kept {
         Ok(Some(hash)) => Some(hash),
         Err(NoCopy::TooLarge) => None,
-        _ if stat.kind == Some(FileType::Link) => {
-            file::content(&location, stat, u64::MAX).ok().map(|target| Hash::of(&target))
-        }
-        _ => file::hash(&location).ok(),
+        _ => hash(&location, stat),
     };
     current(hash, kept.err())
 }
 
-impl Files for CurrentFiles<'_> {
+impl Files for Surroundings<'_> {
     fn current(&self, path: &FilePath) -> Current {
-        self.found.get(path).cloned().unwrap_or_default()
+        self.files.found.get(path).map(|(current, _)| current.clone()).unwrap_or_default()
     }
 
     fn folder_mode(&self, path: &FilePath) -> Option<u32> {
@@ -98,8 +138,19 @@ impl Files for CurrentFiles<'_> {
     }
 
     fn inside(&self, folder: &FilePath) -> Vec<FilePath> {
-        let entries = WalkDir::new(folder.to_path()).min_depth(1).into_iter().flatten();
-        entries.map(|entry| FilePath::of(entry.path())).collect()
+        let location = folder.to_path();
+        location.read_dir().into_iter().flatten().flatten().map(|entry| FilePath::of(&entry.path())).collect()
+    }
+
+    fn ignored_folder(&self, path: &FilePath, is_folder: bool) -> Option<FilePath> {
+        if is_folder { self.disk.ignored_folder(&path.join("any")) } else { self.disk.ignored_folder(path) }
+    }
+
+    fn is_open(&self, unit: &FilePath) -> bool {
+        let open = self.open.get_or_init(|| open_files::all().iter().map(|path| FilePath::of(path)).collect());
+        // Somebody who follows a log, or has a shell in the folder, does not mind.
+        let belongs = |path: &&FilePath| database_of(path) == Some(unit) || (path.is_within(unit) && !is_junk(path));
+        open.iter().filter(belongs).any(|path| path.to_path().is_file()) || open_files::is_locked(&unit.to_path())
     }
 
     fn has_copy(&self, hash: Hash) -> bool {

@@ -1,11 +1,13 @@
 //! Logging what was put back, also for a run that was killed before it could.
 
-use std::{fs, io};
+use std::fs::{self, File};
+use std::io;
 
 use anyhow::Result;
 use foldhash::HashSet;
 
 use super::current::CurrentFiles;
+use super::order::Order;
 use super::write;
 use crate::cmd::catch_up;
 use crate::cmd::invocation::{Invocation, now};
@@ -13,78 +15,139 @@ use crate::cmd::observe::Disk;
 use crate::host::{os, parallel};
 use crate::model::call::Caller;
 use crate::model::decision::Decision;
-use crate::model::file::{FileChange, FileState};
+use crate::model::file::{FileChange, FileState, Version};
 use crate::model::path::FilePath;
 use crate::model::record::{Kind, Record};
-use crate::rules::book::{self, Effect};
+use crate::rules::book;
 use crate::rules::case::Case;
 use crate::rules::facts::Facts;
 use crate::store::history::History;
-use crate::store::tracked;
-use crate::store::undoing::Intention;
-use crate::undo::goal::Goal;
-use crate::undo::plan::{Action, Files, Planned};
+use crate::store::undoing::{Intention, Undoing};
+use crate::store::{latest, log};
+use crate::undo::goal::{Claim, Goal, Source};
+use crate::undo::marks::Undone;
+use crate::undo::plan::{Action, Planned};
 use crate::undo::subject;
 
-/// A file that is not written gets a record too, which marks its change as dealt with.
-pub fn record(caller: &Caller, reason: &'static str, planned: &Planned, files: &CurrentFiles<'_>) -> Record<'static> {
-    let (after, no_copy) = match planned.action {
-        Action::Put(to, _) => (to, files.no_copy(&planned.goal.path)),
-        _ => (planned.now, None),
-    };
-    Record {
-        kind: Kind::Restore,
-        undoes: planned.goal.calls.clone(),
-        reason: reason.into(),
-        no_copy: no_copy.map_or("", <&str>::from).into(),
-        ..caller.record(&planned.goal.path, now()).with_versions(planned.now, after)
+/// What one of a file's links counts as afterwards.
+fn fate(order: &Order, planned: &Planned, source: &Source) -> Undone {
+    match (&planned.action, source.claim) {
+        (Action::Conflict(_), _) => Undone::No,
+        (Action::Leave(why), _) if why.is_failure() => Undone::No,
+        (_, Claim::Gits) if order.git.is_left_by_wish() => Undone::Left,
+        (_, Claim::Gits) => order.mark,
+        (Action::Leave(_), _) => Undone::Left,
+        (_, Claim::Unsure) if planned.has_unsure_left => Undone::Left,
+        (Action::Put(..) | Action::Done, _) => order.mark,
     }
 }
 
-/// Also tracks the files as they now are, so that no sweep takes them for a call's.
-pub fn append(invocation: &Invocation, records: &[&Record<'static>]) -> io::Result<()> {
-    let paths: Vec<FilePath> = records.iter().map(|record| record.file()).collect();
+/// The file's link. One that is not written gets a record too, which marks its changes as dealt with.
+pub fn record(caller: &Caller, order: &Order, planned: &Planned, files: &CurrentFiles) -> Record<'static> {
+    let path = &planned.goal.path;
+    let (after, no_copy) = match planned.action {
+        Action::Put(to, _) => (to, files.no_copy(path)),
+        _ => (planned.now, None),
+    };
+    let is_taken = |source: &&Source| source.path == *path && fate(order, planned, source) == order.mark;
+    Record {
+        kind: Kind::Restore,
+        undoes: planned.goal.sources.iter().filter(is_taken).map(|source| source.cause.clone()).collect(),
+        reason: order.mark.reason().into(),
+        ignored: planned.goal.is_ignored,
+        no_copy: no_copy.map_or("", <&str>::from).into(),
+        ..caller.record(path, now()).with_versions(planned.now, after)
+    }
+}
+
+/// The marks for the links that stay, and for those from before the file was moved.
+pub fn further_marks(caller: &Caller, order: &Order, planned: &Planned) -> Vec<Record<'static>> {
+    let mark = |source: &Source| {
+        let undone = fate(order, planned, source);
+        let is_marked = undone == Undone::No || (undone == order.mark && source.path == planned.goal.path);
+        (!is_marked).then(|| Record {
+            kind: Kind::Restore,
+            undoes: vec![source.cause.clone()],
+            reason: undone.reason().into(),
+            unsure: source.claim == Claim::Unsure,
+            ..caller.record(&source.path, now())
+        })
+    };
+    planned.goal.sources.iter().filter_map(mark).collect()
+}
+
+/// Also notes the files' latest versions, so that no sweep takes them for a call's.
+pub fn append(invocation: &Invocation, records: Vec<Record<'static>>) -> io::Result<()> {
+    let paths: Vec<FilePath> = records.iter().map(Record::file).collect();
     let stats = parallel::map(&paths, paths.len() * 2, |path| os::stat(&path.to_path()).ok());
-    let facts = Facts { now: now(), tracked: tracked::load(&invocation.state, &paths), ..Facts::default() };
+    let facts = Facts {
+        now: now(),
+        caller: invocation.caller.clone(),
+        latest: latest::load(&invocation.state, &paths),
+        ..Facts::default()
+    };
     let case = Case { facts: &facts, lookup: &Disk::new(invocation, None), policy: &invocation.policy };
+
     let mut decision = Decision::default();
-    for ((&record, path), stat) in records.iter().zip(paths).zip(stats) {
-        let record = Record { at: facts.now, ..record.clone() };
-        if record.before_version() == record.after_version() {
+    for ((record, path), stat) in records.into_iter().zip(paths).zip(stats) {
+        let record = Record { at: facts.now, ..record };
+        if !record.is_link() {
             decision.records.push(record);
             continue;
         }
         let before = record.before_version().map(FileState::of);
-        let after = match (record.after_version(), stat) {
-            (Some(version), Some(stat)) => Some(FileState { version, ..stat.state(None, facts.now) }),
-            _ => None,
+        // The file may have been saved again already, so its stamp proves nothing.
+        let state = |version: Version| match stat.map(|stat| stat.state(None, facts.now)) {
+            Some(found) => FileState { version, stamp: found.stamp.distrusted(), ..found },
+            None => FileState::of(version),
         };
-        let change = FileChange::new(path, before, after, facts.now);
-        book::enter(&case, &mut decision, None, &change, record, Effect::Restores);
+        let change = FileChange::new(path, before, record.after_version().map(state), facts.now);
+        book::enter(&case, &mut decision, &change, record);
     }
     invocation.copies.settle_tally();
     catch_up::commit(invocation, decision)
 }
 
-/// Clears up after an operation that was cut short, and logs what it had done.
-pub fn finish(invocation: &Invocation, unfinished: &Intention<'static>) -> Result<()> {
-    let Intention { id, records, .. } = unfinished;
-    let Some(first) = records.first() else { return Ok(()) };
-    let history = History::local(&invocation.state);
-    let logged = history.backwards(id, |log| subject::of_id(log, id, subject::began(first)))?;
-    let key = |record: &Record<'_>| (record.file(), record.after_version());
-    let logged: HashSet<_> = logged.iter().map(|marked| key(&marked.record)).collect();
+pub fn sync(invocation: &Invocation) -> io::Result<()> {
+    let opened = File::options().append(true).open(log::month(&invocation.state, now()));
+    opened.map_or(Ok(()), |file| os::sync(&file))
+}
 
-    let goals: Vec<Goal> = records.iter().map(|record| Goal { path: record.file(), ..Goal::default() }).collect();
+/// Clears up after an operation that was cut short, and logs what it had done. That happens once.
+pub fn finish(invocation: &Invocation, unfinished: &mut Intention<'static>, undoing: &Undoing) -> Result<()> {
+    let Intention { caller, records, roots, .. } = &*unfinished;
+    let history = History::local(&invocation.state);
+    let since = subject::time_in(&caller.id).unwrap_or_default();
+    let logged = history.backwards_since(&caller.id, since, |log| subject::of_id(log, &caller.id, since))?;
+    let key = |record: &Record<'_>| (record.file(), record.after_version());
+    let logged: HashSet<_> = logged.chosen.iter().map(|marked| key(&marked.record)).collect();
+
+    let goals: Vec<Goal> = records.iter().map(|record| Goal::exactly(record.file(), None)).collect();
     for (position, goal) in goals.iter().enumerate() {
-        // Most never had one.
-        let _ = fs::remove_file(write::temp_path(&goal.path, id, position));
+        // Only the files that were being written have a temp file.
+        let _ = fs::remove_file(write::temp_path(&goal.path, &caller.id, position));
     }
     let files = CurrentFiles::read(invocation, &invocation.project, &goals, false);
-    let is_unlogged_write = |record: &&Record<'static>| {
-        let was_to_be_written = record.before_version() != record.after_version();
-        let is_written = files.current(&record.file()).version == record.after_version();
-        was_to_be_written && is_written && !logged.contains(&key(record))
+    let as_far_as_it_came = |record: &Record<'static>| {
+        let (before, after) = (record.before_version(), record.after_version());
+        let now = files.version(&record.file());
+        let is_folder = |version: Option<Version>| version.is_some_and(Version::is_folder);
+        // A folder is made before it gets its mode, and changes places with a file in two steps.
+        let is_half_way =
+            (is_folder(now) && is_folder(after)) || (now.is_none() && is_folder(before) != is_folder(after));
+        match now {
+            _ if now == before || before == after => None,
+            _ if now == after => Some(record.clone()),
+            _ => is_half_way.then(|| Record { undoes: Vec::new(), ..record.clone().with_versions(before, now) }),
+        }
     };
-    Ok(append(invocation, &records.iter().filter(is_unlogged_write).collect::<Vec<_>>())?)
+    append(invocation, records.iter().filter_map(as_far_as_it_came).filter(|it| !logged.contains(&key(it))).collect())?;
+    if !roots.is_empty() {
+        catch_up::sweep_after_rewind(invocation, roots, caller)?;
+    }
+
+    // What changes from here on is not its doing. Only its folders still have to be finished.
+    unfinished.roots.clear();
+    unfinished.records.retain(|record| record.after_version().is_some_and(Version::is_folder));
+    Ok(undoing.begin(unfinished)?)
 }

@@ -1,7 +1,9 @@
 //! Carrying out an undo, a redo or a restore: plan every file, keep what will be replaced, write, log, and tell.
 
 mod current;
+mod git;
 mod log;
+mod order;
 mod tell;
 mod write;
 
@@ -13,6 +15,8 @@ use anyhow::{Context, Result, anyhow};
 use foldhash::HashSet;
 
 use self::current::CurrentFiles;
+pub use self::git::{GitWish, files_moved};
+pub use self::order::Order;
 use self::tell::Account;
 use super::catch_up;
 use super::invocation::{Invocation, now};
@@ -21,8 +25,8 @@ use crate::model::file::FileType;
 use crate::model::path::{FilePath, show};
 use crate::model::record::Record;
 use crate::store::undoing::{Intention, Undoing};
-use crate::undo::goal::{Goal, Reversal};
-use crate::undo::plan::{self, Manner};
+use crate::undo::goal::{Goal, Source};
+use crate::undo::plan::{self, Planned};
 use crate::worktree::Sweeps;
 
 #[derive(clap::Args, Clone, Copy)]
@@ -30,24 +34,9 @@ pub struct Flags {
     /// Show what would be done, and change nothing
     #[arg(long)]
     pub dry_run: bool,
-    /// Go ahead even where later changes are in the way. They are kept, and `hookguard redo` brings them back
+    /// Where later changes conflict, give those lines their earlier text. What that replaces is kept for `hookguard redo`
     #[arg(long)]
     pub force: bool,
-}
-
-/// What a command has chosen to take back.
-pub struct Order {
-    pub goals: Vec<Goal>,
-    pub manner: Manner,
-    /// What the same command is to choose again if this one is cut short.
-    pub subject: String,
-    /// The session and the project that made the changes, for the log.
-    pub session: String,
-    pub project: FilePath,
-    pub reason: &'static str,
-    /// The changes, in words.
-    pub what: String,
-    pub remark: Option<String>,
 }
 
 pub struct Operation {
@@ -61,7 +50,14 @@ pub struct Operation {
     /// The same request, if that was cut short.
     resumed: Option<Intention<'static>>,
     /// No hook sweeps the trees meanwhile.
-    _sweeps: Option<Sweeps>,
+    sweeps: Option<Sweeps>,
+}
+
+/// An order, with what is to become of each file.
+pub struct Prepared {
+    pub order: Order,
+    pub plan: Vec<Planned>,
+    files: CurrentFiles,
 }
 
 impl Operation {
@@ -83,67 +79,121 @@ impl Operation {
         let mut resumed = None;
         let mut sweeps = None;
         if let Some(undoing) = &mut undoing {
-            if let Some(unfinished) = undoing.unfinished()? {
-                log::finish(&invocation, &unfinished)?;
+            if let Some(mut unfinished) = undoing.unfinished()? {
+                log::finish(&invocation, &mut unfinished, undoing)?;
                 resumed = (unfinished.request == request).then_some(unfinished);
             }
             sweeps = Some(catch_up::sweep(&invocation, paths).map_err(|error| unwritable(&invocation, verb, &error))?);
-            paths.iter().try_for_each(|path| catch_up::note_missing(&invocation, path))?;
+            paths.iter().try_for_each(|path| catch_up::look_where_unwatched(&invocation, path))?;
         }
-        Ok(Self { invocation, cwd: cwd.clone(), verb, request, flags, undoing, resumed, _sweeps: sweeps })
+        Ok(Self { invocation, cwd: cwd.clone(), verb, request, flags, undoing, resumed, sweeps })
     }
 
+    /// What the same command had chosen, if it was cut short.
     pub fn unfinished_subject(&self) -> Option<&str> {
         self.resumed.as_ref().map(|resumed| resumed.subject.as_str())
     }
 
-    pub fn carry_out(&mut self, mut order: Order) -> Result<ExitCode> {
+    /// Unless this is a dry run, each file that may be replaced is kept on the way.
+    pub fn prepare(&mut self, mut order: Order) -> Prepared {
+        self.resumed = self.resumed.take().filter(|resumed| resumed.subject == order.subject);
         if let Some(resumed) = &self.resumed {
             resume_folders(&mut order.goals, resumed);
         }
         let files = CurrentFiles::read(&self.invocation, &order.project, &order.goals, !self.flags.dry_run);
-        let plan = plan::plan(take(&mut order.goals), &files, order.manner, self.flags.force);
-        let account =
-            Account { verb: self.verb, order: &order, invocation: &self.invocation, cwd: &self.cwd, plan: &plan };
-        let may_write = !self.flags.dry_run && plan.iter().all(|planned| planned.conflict().is_none());
-        let (true, Some(undoing)) = (may_write, &mut self.undoing) else {
-            self.invocation.copies.settle_tally();
-            return account.not_done(self.flags.dry_run);
-        };
+        let plan = plan::plan(take(&mut order.goals), &files.with(&self.invocation), &order.wishes);
+        self.invocation.copies.settle_tally();
+        Prepared { order, plan, files }
+    }
 
-        let id = match &self.resumed {
-            Some(resumed) => resumed.id.clone(),
-            None => format!("{}-{}", self.verb, now().as_microsecond()),
-        };
+    fn account<'a>(&'a self, prepared: &'a Prepared) -> Account<'a> {
+        let Prepared { order, plan, .. } = prepared;
+        Account { verb: self.verb, order, invocation: &self.invocation, cwd: &self.cwd, plan }
+    }
+
+    /// All that it would write and leave, if it would write anything.
+    pub fn preview(&self, prepared: &Prepared) -> Option<String> {
+        let account = self.account(prepared);
+        (account.has_writes() && !account.is_stopped()).then(|| account.preview())
+    }
+
+    pub fn carry_out(&mut self, prepared: &Prepared) -> Result<ExitCode> {
+        let account = self.account(prepared);
+        if self.flags.dry_run || account.is_stopped() {
+            return account.not_done(self.flags.dry_run);
+        }
+        let Prepared { order, plan, files } = prepared;
+        order.git.check().context("nothing was changed")?;
+
         let caller = Caller {
-            id,
+            id: self
+                .resumed
+                .as_ref()
+                .map_or_else(|| format!("{}-{}", self.verb, now().as_microsecond()), |it| it.caller.id.clone()),
             tool: self.verb.to_owned(),
-            session: order.session.clone(),
+            session: order.sessions.last().cloned().unwrap_or_default(),
             project: order.project.clone(),
             ..Caller::default()
         };
-        let records = plan.iter().map(|planned| log::record(&caller, order.reason, planned, &files)).collect();
-        let intention =
-            Intention { id: caller.id.clone(), request: self.request.clone(), subject: order.subject.clone(), records };
-        undoing.begin(&intention).map_err(|error| unwritable(&self.invocation, self.verb, &error))?;
+        let records = plan.iter().map(|planned| log::record(&caller, order, planned, files)).collect();
+        let (request, subject) = (self.request.clone(), order.subject.clone());
+        let intention = Intention { caller, request, subject, roots: order.git.roots(), records };
+        let replaced = plan.iter().filter(|planned| planned.is_put()).filter_map(|planned| planned.now?.hash);
+        let is_begun = self.invocation.copies.sync(replaced).and_then(|()| self.undoing()?.begin(&intention));
+        is_begun.map_err(|error| unwritable(&self.invocation, self.verb, &error))?;
 
-        let results = write::all(&self.invocation, &caller.id, &plan);
-        let mut done = Vec::new();
-        for (position, planned) in plan.iter().enumerate() {
-            let is_news = planned.is_put() || !planned.goal.was_undone;
-            if is_news && results[position].is_ok() {
-                done.push(&intention.records[position]);
-            }
-        }
-        let logged = log::append(&self.invocation, &done);
+        let message = format!("hookguard {}: {}", self.verb, order.what);
+        order.git.apply(&message).context("no file was changed; run the same command again to finish")?;
+        let results = write::all(&self.invocation, &intention.caller.id, plan, files);
+        let logged = self.log(prepared, &intention, &results);
+        let account = self.account(prepared);
         let status = account.done(&results)?;
         logged.context("the files were written, but the log was not; run the same command again")?;
-        if results.iter().any(Result::is_err) {
-            return Ok(status);
+        account.tell_sessions(&results);
+        if results.iter().all(Result::is_ok) {
+            self.undoing()?.end()?;
         }
-        // From here on the same command is a new one, so nothing may come between this and the exit.
-        undoing.end()?;
+        Ok(status)
+    }
+
+    /// The same, as the last act of the process. From the end of the intention on, the same command is a new one, so
+    /// nothing that takes time may come between that and the exit.
+    pub fn carry_out_and_exit(&mut self, prepared: &Prepared) -> Result<ExitCode> {
+        let status = self.carry_out(prepared)?;
         std::process::exit(i32::from(status != ExitCode::SUCCESS))
+    }
+
+    fn undoing(&self) -> io::Result<&Undoing> {
+        self.undoing.as_ref().ok_or(io::ErrorKind::PermissionDenied.into())
+    }
+
+    fn log(
+        &mut self,
+        prepared: &Prepared,
+        intention: &Intention<'static>,
+        results: &[io::Result<()>],
+    ) -> io::Result<()> {
+        let Prepared { order, plan, .. } = prepared;
+        let caller = &intention.caller;
+        let mut records = Vec::new();
+        let mut marks = Vec::new();
+        for ((planned, record), _) in
+            plan.iter().zip(&intention.records).zip(results).filter(|(_, result)| result.is_ok())
+        {
+            if planned.is_put() || (!record.undoes.is_empty() && !planned.goal.was_undone) {
+                records.push(record.clone());
+            }
+            marks.extend(log::further_marks(caller, order, planned));
+        }
+        // The log is read from its end, where what was left has to be met first.
+        records.append(&mut marks);
+        log::append(&self.invocation, records)?;
+        if !intention.roots.is_empty() {
+            self.sweeps = None;
+            self.sweeps = Some(catch_up::sweep_after_rewind(&self.invocation, &intention.roots, caller)?);
+        }
+        log::append(&self.invocation, order.git.marks(caller))?;
+        log::sync(&self.invocation)
     }
 }
 
@@ -151,8 +201,8 @@ impl Operation {
 fn resume_folders(goals: &mut Vec<Goal>, resumed: &Intention<'_>) {
     let is_folder_put = |record: &&Record<'_>| record.after_type == FileType::Folder && record.replaced_something();
     let goal = |record: &Record<'_>| {
-        let reversal = Reversal { from: record.before_version(), to: record.after_version(), no_copy: None };
-        Goal { calls: record.undoes.clone(), ..Goal::exactly(record.file(), reversal) }
+        let sources = record.undoes.iter().map(|cause| Source::sure(record.file(), cause));
+        Goal { sources: sources.collect(), ..Goal::exactly(record.file(), record.after_version()) }
     };
     let folders: Vec<Goal> = resumed.records.iter().filter(is_folder_put).map(goal).collect();
     let paths: HashSet<&FilePath> = folders.iter().map(|goal| &goal.path).collect();

@@ -1,25 +1,30 @@
-//! Saying what an undo, a redo or a restore did, or why it did nothing.
+//! Saying what an undo, a redo or a restore did, or why it did nothing. Every file that it writes or leaves is named.
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
+use foldhash::HashSet;
 use jiff::Timestamp;
 
-use super::Order;
+use super::order::Order;
 use crate::cmd::invocation::Invocation;
 use crate::cmd::review::Contents;
 use crate::cmd::secrecy::Secrecy;
 use crate::model::call::Caller;
+use crate::model::decision::{Message, Voice};
+use crate::model::file::Version;
 use crate::model::lines::plural;
-use crate::model::path::{FilePath, folded, printable, suggest};
+use crate::model::path::{FilePath, folded, printable};
 use crate::model::record::{Kind, Record, tool};
 use crate::report::patch::{FileDiff, readable};
 use crate::report::terminal::relative;
-use crate::undo::plan::{Action, Conflict, Leave, Manner, Planned};
+use crate::rules::{self, RECEIPT};
+use crate::store::session::Session;
+use crate::store::state;
+use crate::undo::plan::{Action, Conflict, Leave, Planned};
 
-/// Of more files than this in one list, the rest are counted.
-const MOST_LISTED: usize = 20;
+const MOST_DIFFS: usize = 20;
 
 pub struct Account<'a> {
     pub verb: &'static str,
@@ -30,82 +35,142 @@ pub struct Account<'a> {
 }
 
 impl Account<'_> {
-    /// For a dry run, and for a plan with conflicts.
-    pub fn not_done(&self, is_dry_run: bool) -> Result<ExitCode> {
-        let conflicts: Vec<String> = self.plan.iter().filter_map(|planned| self.conflict(planned)).collect();
-        let mut problems = String::new();
-        if is_dry_run {
-            let puts: Vec<&Planned> = self.plan.iter().filter(|planned| planned.is_put()).collect();
-            print(&self.changes(&puts, "Would take back"))?;
-            print(&self.differences(&puts)?)?;
-            problems += &self.not_put_back();
-        }
-        if !conflicts.is_empty() {
-            let can_force = self.plan.iter().filter_map(Planned::conflict).all(Conflict::yields_to_force);
-            let advice = if can_force {
-                "With --force it goes ahead; what that replaces is kept, and `hookguard redo` brings it back.\n"
-            } else {
-                ""
-            };
-            let outcome = if is_dry_run { "nothing would be changed" } else { "nothing was changed" };
-            problems += &format!("hookguard: {outcome}, since something is in the way:\n{}{advice}", listed(conflicts));
-        }
-        fail_with(&problems)
+    fn puts(&self) -> Vec<&Planned> {
+        self.plan.iter().filter(|planned| planned.is_put()).collect()
     }
 
-    pub fn done(&self, results: &[io::Result<()>]) -> Result<ExitCode> {
-        let mut written = Vec::new();
-        let mut failures = Vec::new();
-        for (planned, result) in self.plan.iter().zip(results).filter(|(planned, _)| planned.is_put()) {
-            match result {
-                Ok(()) => written.push(planned),
-                Err(error) => failures.push(format!("{}: {error}", self.name(planned))),
+    pub fn has_writes(&self) -> bool {
+        self.plan.iter().any(Planned::is_put) || !self.order.git.roots().is_empty()
+    }
+
+    fn has_conflict(&self) -> bool {
+        self.plan.iter().any(|planned| planned.conflict().is_some())
+    }
+
+    /// Whether there is something to take back, and none of it can go.
+    fn is_in_vain(&self) -> bool {
+        let leaves_on_purpose = !self.order.is_begun && !self.left().is_empty();
+        !self.has_writes() && (leaves_on_purpose || !self.failures().is_empty())
+    }
+
+    /// Whether nothing is to be written or marked.
+    pub fn is_stopped(&self) -> bool {
+        self.has_conflict() || self.is_in_vain()
+    }
+
+    pub fn preview(&self) -> String {
+        self.changes(&self.puts(), "Would take back") + &self.left() + &self.failures()
+    }
+
+    /// For a dry run, and for a plan that is stopped.
+    pub fn not_done(&self, is_dry_run: bool) -> Result<ExitCode> {
+        let outcome = if is_dry_run { "nothing would be changed" } else { "nothing was changed" };
+        let mut problems = self.failures();
+        if self.has_conflict() {
+            let conflicts: Vec<String> = self.plan.iter().filter_map(|planned| self.conflict(planned)).collect();
+            problems += &format!("hookguard: {outcome}, since something is in the way:\n{}", listed(conflicts));
+            if self.plan.iter().filter_map(Planned::conflict).all(Conflict::yields_to_force) {
+                problems += "With --force, what conflicts gets its earlier text; `hookguard redo` takes that back.\n";
             }
+        } else if self.is_in_vain() {
+            problems += &format!("hookguard: {outcome}, since no part of {} can go back by itself.\n", self.order.what);
         }
-        let mut problems = self.not_put_back();
-        if !failures.is_empty() {
-            let count = plural(failures.len(), "file");
-            problems += &format!(
-                "hookguard: {count} could not be written:\n{}Run the same command again to finish.\n",
-                listed(failures)
-            );
+        if let Some(command) = self.order.for_the_turn_before.as_ref().filter(|_| self.is_in_vain()) {
+            problems += &format!("To take back the turn before it instead: {command}\n");
         }
 
         let mut text = String::new();
-        if !written.is_empty() || problems.is_empty() {
+        if self.has_writes() || !self.is_stopped() {
+            let lead =
+                if is_dry_run && !self.has_conflict() { "Would take back" } else { "But for that, would take back" };
+            text += &self.changes(&self.puts(), lead);
+        }
+        text += &self.left();
+        if is_dry_run {
+            text += &self.differences()?;
+        }
+        print(&text)?;
+        fail_with(&problems)
+    }
+
+    fn written(&self, results: &[io::Result<()>]) -> Vec<&Planned> {
+        let done = self.plan.iter().zip(results).filter(|(planned, result)| planned.is_put() && result.is_ok());
+        done.map(|(planned, _)| planned).collect()
+    }
+
+    pub fn done(&self, results: &[io::Result<()>]) -> Result<ExitCode> {
+        let failure = |(planned, result): (&Planned, &io::Result<()>)| {
+            Some(format!("{}: {}", self.name(planned), result.as_ref().err()?))
+        };
+        let failures: Vec<String> = self.plan.iter().zip(results).filter_map(failure).collect();
+        let mut problems = self.failures();
+        if !failures.is_empty() {
+            let count = plural(failures.len(), "file");
+            problems += &format!("hookguard: {count} could not be written:\n{}", listed(failures));
+            problems += "Run the same command again to finish.\n";
+        }
+
+        let written = self.written(results);
+        let has_changed = !written.is_empty() || !self.order.git.roots().is_empty();
+        let mut text = String::new();
+        if has_changed || problems.is_empty() {
             text += &self.changes(&written, "Took back");
         }
-        if !written.is_empty() && self.verb != tool::REDO {
+        text += &self.left();
+        if has_changed && self.verb != tool::REDO {
             text += "To have it all again as it just was: hookguard redo\n";
         }
         print(&text)?;
         fail_with(&problems)
     }
 
+    /// Leaves a receipt for each session's next call, so that its model does not build on what is gone.
+    pub fn tell_sessions(&self, results: &[io::Result<()>]) {
+        let written = self.written(results);
+        let files = shown(&written);
+        let mut parts = Vec::new();
+        if !files.is_empty() {
+            parts.push(format!("changed or removed {}", rules::list(files.iter().map(|planned| &planned.goal.path))));
+        }
+        if !self.order.git.roots().is_empty() {
+            parts.push("moved git's refs or staging".to_owned());
+        }
+        let text =
+            format!("{RECEIPT}`hookguard {}` took back {}, which {}", self.verb, self.order.what, parts.join(", and "));
+        let state = &self.invocation.state;
+        for id in self.order.sessions.iter().filter(|id| !parts.is_empty() && state::has_seen(state, id)) {
+            // The undo stands, whether or not the model hears of it.
+            let _ = Session::new(state, id).leave_note(&Message { voice: Voice::Model, text: text.clone() });
+        }
+    }
+
     /// Relative to the current folder where it can be.
     fn name(&self, planned: &Planned) -> String {
-        relative(&planned.goal.path, self.cwd)
+        let name = relative(&planned.goal.path, self.cwd);
+        if is_of_folder(planned) { format!("{name}{}", std::path::MAIN_SEPARATOR) } else { name }
     }
 
     /// What a dry run would write. An undo has a command of its own for that.
-    fn differences(&self, puts: &[&Planned]) -> Result<String> {
-        let files = without_folders(puts);
-        if self.order.manner == Manner::Undo && !files.is_empty() {
+    fn differences(&self) -> Result<String> {
+        let files: Vec<&Planned> = self.puts().into_iter().filter(|planned| !is_of_folder(planned)).collect();
+        if files.is_empty() {
+            return Ok(String::new());
+        } else if self.order.wishes.is_of_turns() {
             return Ok("To see the changes, run `hookguard diff` with the same paths and scope.\n".to_owned());
         }
         let records: Vec<Record<'_>> = self.plan.iter().map(|planned| self.as_record(planned)).collect();
         let secrecy = Secrecy::new(self.cwd, &self.invocation.project).informed(self.invocation, records.iter())?;
         let contents = Contents::new(self.invocation, &secrecy, [self.order.project.as_str()]);
         let mut text = String::new();
-        for planned in files.iter().take(MOST_LISTED) {
+        for planned in files.iter().take(MOST_DIFFS) {
             if let Action::Put(to, merged) = &planned.action {
                 let diff =
                     FileDiff { merged: merged.clone(), ..FileDiff::new(planned.goal.path.clone(), planned.now, *to) };
                 text += &format!("\n{}", readable::section(&diff, self.cwd, &contents));
             }
         }
-        if files.len() > MOST_LISTED {
-            text += &format!("\nThe diffs of {} are left out.\n", plural(files.len() - MOST_LISTED, "more file"));
+        if files.len() > MOST_DIFFS {
+            text += &format!("\nThe diffs of {} are left out.\n", plural(files.len() - MOST_DIFFS, "more file"));
         }
         Ok(text)
     }
@@ -115,75 +180,80 @@ impl Account<'_> {
         let caller = Caller { project: self.order.project.clone(), ..Caller::default() };
         Record {
             kind: Kind::Discard,
+            ignored: goal.is_ignored,
             ..caller.record(&goal.path, Timestamp::MIN).with_versions(goal.before(), goal.after())
         }
     }
 
     fn changes(&self, puts: &[&Planned], lead: &str) -> String {
-        let files = without_folders(puts);
-        let popped: Vec<String> =
-            self.plan.iter().filter(|planned| planned.goal.keeps_popped).map(|it| self.name(it)).collect();
-        let with_gits: Vec<String> =
-            files.iter().filter(|planned| planned.goal.takes_out_gits).map(|it| self.name(it)).collect();
-        let mut text = match (files.len(), puts.len()) {
-            (0, 0) if !popped.is_empty() => format!("Nothing to take back of {}.\n", self.order.what),
-            (0, 0) => format!("Nothing to do: all is already as it was before {}.\n", self.order.what),
-            (0, folders) => format!("{lead} {}: {}.\n", self.order.what, plural(folders, "folder")),
-            _ => format!("{lead} {}: {}.\n", self.order.what, sum(&files)),
+        let what = &self.order.what;
+        let files = shown(puts);
+        let in_git = self.of_git(self.order.git.going());
+        let mut text = match (files.is_empty(), in_git.is_empty()) {
+            (true, true) if self.left().is_empty() => {
+                format!("Nothing to do: all is already as it was before {what}.\n")
+            }
+            (true, true) => format!("Nothing more to take back of {what}.\n"),
+            (true, false) => format!("{lead} {what}.\n"),
+            (false, _) => format!("{lead} {what}: {}.\n", sum(&files)),
         };
-        let is_apart = |planned: &&Planned| self.order.manner == Manner::Undo && planned.goal.is_unnamed;
-        let (unnamed, named): (Vec<&Planned>, Vec<&Planned>) = files.into_iter().partition(is_apart);
-        let line = |planned: &Planned| format!("{:8}  {}", deed(planned), self.name(planned));
-        text += &listed(named.into_iter().map(line).collect());
-        if !unnamed.is_empty() {
-            text += "No call named these, so check that none was your own change at the time:\n";
-            text += &listed(unnamed.into_iter().map(line).collect());
+        text += &listed(files.iter().map(|planned| format!("{:8}  {}", deed(planned), self.name(planned))).collect());
+        text + &section("In git:", in_git)
+    }
+
+    /// Each line with its work tree, unless that is the current one.
+    fn of_git(&self, lines: Vec<(&FilePath, String)>) -> Vec<String> {
+        let with_root = |(root, line): (&FilePath, String)| {
+            if *root == self.invocation.project { line } else { format!("{}: {line}", relative(root, self.cwd)) }
+        };
+        lines.into_iter().map(with_root).collect()
+    }
+
+    /// What stays on purpose.
+    fn left(&self) -> String {
+        let names = |is_wanted: &dyn Fn(&Planned) -> bool| -> Vec<String> {
+            let left: Vec<&Planned> = self.plan.iter().filter(|planned| is_wanted(planned)).collect();
+            shown(&left).into_iter().map(|planned| self.name(planned)).collect()
+        };
+        let left_as = |why: Leave| names(&|planned| planned.action == Action::Leave(why.clone()));
+        let mut unsure = names(&|planned| planned.has_unsure_left || planned.action == Action::Leave(Leave::Unsure));
+        let mut in_git = self.of_git(self.order.git.staying());
+        let not_asked_for = self.of_git(self.order.git.left());
+        if self.order.git.is_left_by_wish() {
+            in_git.extend(not_asked_for);
+        } else {
+            unsure.extend(not_asked_for.into_iter().map(|line| format!("in git: {line}")));
         }
-        let live: Vec<String> = self
-            .plan
-            .iter()
-            .filter(|planned| planned.action == Action::Leave(Leave::LiveData))
-            .map(|planned| self.name(planned))
-            .collect();
-        if !live.is_empty() {
-            text += &format!(
-                "Left alone, as a program's own data (`hookguard restore PATH` puts one back):\n{}",
-                listed(live)
-            );
+        let data = left_as(Leave::Data);
+        let has_rest = !unsure.is_empty() || !data.is_empty();
+
+        let mut text = section("Left, as unsure changes that you or another call may have made:", unsure);
+        text += &section("Left, as ignored data that programs wrote:", data);
+        let moved = names(&|planned| matches!(planned.action, Action::Leave(Leave::Moved(_))));
+        text += &section("Left, since they were moved from a place to which they do not go back:", moved);
+        text += &section("Left in git:", in_git);
+        text += &section("Left, as git brought them from other commits or a stash:", left_as(Leave::Gits));
+        if let Some(command) = self.order.for_the_rest.as_ref().filter(|_| has_rest) {
+            text += &format!("To take back unsure changes and data too: {command}\n");
         }
-        if !popped.is_empty() {
-            text += "What was popped from an older stash stays, since that stash is gone:\n";
-            text += &listed(popped);
-        }
-        if !with_gits.is_empty() {
-            text += "These also lose what git brought from other commits or a stash, which was mixed with the agent's changes:\n";
-            text += &listed(with_gits);
-        }
-        text.extend(self.order.remark.iter().map(|remark| format!("{remark}\n")));
         text
     }
 
-    fn not_put_back(&self) -> String {
+    /// What was to go back, and cannot.
+    fn failures(&self) -> String {
         let describe = |planned: &Planned| {
-            let name = self.name(planned);
-            match &planned.action {
-                Action::Leave(Leave::NoCopy(why)) => Some(format!("{name}: there is no copy ({})", printable(why))),
-                Action::Leave(Leave::OnlyCopy) => {
-                    Some(format!("{name}: it is all that is left of a file that cannot go back"))
-                }
-                Action::Leave(Leave::CannotKeep(why)) => {
-                    let anyway = suggest("restore --force", &planned.goal.path);
-                    Some(format!("{name}: what it holds now cannot be kept ({why}); to go ahead anyway: {anyway}"))
-                }
-                _ => None,
-            }
+            let Action::Leave(why) = &planned.action else { return None };
+            let why = match why {
+                Leave::NoCopy(why) => format!("there is no copy ({})", printable(why)),
+                Leave::CannotKeep(why) => format!("what it holds now cannot be kept ({why}); move it away first"),
+                Leave::Together(other) => format!("it goes back only with {}", relative(other, self.cwd)),
+                Leave::Open => "a program has it open, or a file that belongs with it; stop that program first".into(),
+                Leave::Moved(_) | Leave::Data | Leave::Unsure | Leave::Gits => return None,
+            };
+            Some(format!("{}: {why}", self.name(planned)))
         };
         let left: Vec<String> = self.plan.iter().filter_map(describe).collect();
-        if left.is_empty() {
-            String::new()
-        } else {
-            format!("hookguard: {} cannot be put back:\n{}", plural(left.len(), "file"), listed(left))
-        }
+        section(&format!("hookguard: {} cannot be put back:", plural(left.len(), "file")), left)
     }
 
     fn conflict(&self, planned: &Planned) -> Option<String> {
@@ -192,7 +262,6 @@ impl Account<'_> {
             Conflict::RemovedSince => "it has been removed since".to_owned(),
             Conflict::Occupied(staying) => format!("it is now a folder that holds {staying}; move that away first"),
             Conflict::InUse => "another program has it open; close it there and run the same command again".to_owned(),
-            Conflict::Shared => "another call, or a person, may have made this change".to_owned(),
             Conflict::InTheWay(obstacle) if *obstacle == planned.goal.path => "it is no regular file".to_owned(),
             Conflict::InTheWay(obstacle) if folded(obstacle) == folded(&planned.goal.path) => {
                 format!("{obstacle} has the same name on this volume; move that away first")
@@ -205,20 +274,34 @@ impl Account<'_> {
     }
 }
 
-fn without_folders<'a>(puts: &[&'a Planned]) -> Vec<&'a Planned> {
-    puts.iter().copied().filter(|planned| !planned.goal.is_of_folder()).collect()
+/// Whether no file or symlink is there now, or was or will be.
+fn is_of_folder(planned: &Planned) -> bool {
+    let is_file = |version: Version| !version.is_folder();
+    planned.goal.is_of_folder() && !planned.now.is_some_and(is_file)
+}
+
+/// All but the folders that come or go with something in them, whose path names them too.
+fn shown<'a>(all: &[&'a Planned]) -> Vec<&'a Planned> {
+    let above: HashSet<&str> = all.iter().flat_map(|planned| planned.goal.path.ancestors().skip(1)).collect();
+    let is_only_of_mode =
+        |planned: &Planned| planned.now.is_some() && matches!(planned.action, Action::Put(Some(_), _));
+    let is_implied = |planned: &Planned| {
+        is_of_folder(planned) && above.contains(planned.goal.path.as_str()) && !is_only_of_mode(planned)
+    };
+    all.iter().copied().filter(|planned| !is_implied(planned)).collect()
 }
 
 fn deed(planned: &Planned) -> &'static str {
     match &planned.action {
         Action::Put(_, Some(_)) => "merged",
-        Action::Put(Some(to), _) if !to.is_folder() => "restored",
+        Action::Put(Some(to), _) if !to.is_folder() || is_of_folder(planned) => "restored",
         _ => "removed",
     }
 }
 
 /// As in "3 files restored, 1 removed".
-fn sum(files: &[&Planned]) -> String {
+fn sum(puts: &[&Planned]) -> String {
+    let (folders, files): (Vec<&Planned>, Vec<&Planned>) = puts.iter().partition(|planned| is_of_folder(planned));
     let mut parts = Vec::new();
     for wanted in ["restored", "merged", "removed"] {
         match files.iter().filter(|planned| deed(planned) == wanted).count() {
@@ -227,13 +310,17 @@ fn sum(files: &[&Planned]) -> String {
             count => parts.push(format!("{count} {wanted}")),
         }
     }
+    parts.extend((!folders.is_empty()).then(|| plural(folders.len(), "folder")));
     parts.join(", ")
 }
 
 fn listed(lines: Vec<String>) -> String {
-    let more = lines.len().saturating_sub(MOST_LISTED);
-    let rest = (more > 0).then(|| format!("and {more} more"));
-    lines.into_iter().take(MOST_LISTED).chain(rest).map(|line| format!("  {line}\n")).collect()
+    lines.into_iter().map(|line| format!("  {line}\n")).collect()
+}
+
+/// Nothing, if there are no lines.
+fn section(heading: &str, lines: Vec<String>) -> String {
+    if lines.is_empty() { String::new() } else { format!("{heading}\n{}", listed(lines)) }
 }
 
 /// A reader that has left must not keep the work from being finished.

@@ -83,6 +83,30 @@ pub fn sync_folder(path: &Path) -> io::Result<()> {
     sync(&File::open(path)?)
 }
 
+pub const CAN_SYNC_VOLUME: bool = cfg!(target_os = "linux");
+
+/// Writes out all that waits on the volumes of these folders, as far as that can be done.
+pub fn sync_volumes(folders: &[std::path::PathBuf]) {
+    let mut synced = Vec::new();
+    for folder in folders.iter().filter_map(|folder| folder.ancestors().find_map(|known| File::open(known).ok())) {
+        let volume = folder.metadata().map(|found| found.dev()).ok();
+        if !synced.contains(&volume) {
+            #[cfg(target_os = "linux")]
+            let _ = nix::unistd::syncfs(&folder);
+            synced.push(volume);
+        }
+    }
+}
+
+/// Some extended attributes are not the user's to set, so a refusal is no error.
+pub fn copy_attributes(from: &Path, to: &File) {
+    for name in xattr::list(from).into_iter().flatten() {
+        if let Ok(Some(value)) = xattr::get(from, &name) {
+            let _ = xattr::FileExt::set_xattr(to, &name, &value);
+        }
+    }
+}
+
 /// No program can keep another from replacing a file.
 pub fn is_in_use(_: &Path) -> bool {
     false

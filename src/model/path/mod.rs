@@ -62,6 +62,11 @@ impl FilePath {
         if rest.is_empty() { Some(rest) } else { rest.strip_prefix(is_separator) }
     }
 
+    /// The reverse of `below`.
+    pub fn join(&self, below: &str) -> Self {
+        Self(format!("{}{}{below}", self.0.trim_end_matches(is_separator), std::path::MAIN_SEPARATOR))
+    }
+
     /// Whether it is the folder, or lies in it.
     pub fn is_within(&self, folder: &Self) -> bool {
         self.below(folder).is_some()

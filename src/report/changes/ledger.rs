@@ -169,7 +169,7 @@ impl Ledger {
                 self.notices.restores += u64::from(self.restore_ids.insert(record.id.to_string()));
             }
             Kind::Discard => self.notices.set_aside += 1,
-            Kind::Restore | Kind::Folder | Kind::Outside | Kind::Git => {}
+            Kind::Restore | Kind::Folder | Kind::Outside | Kind::Git | Kind::Unended => {}
             Kind::Change => {
                 for rule in &record.overridden {
                     *self.overridden.entry(rule.clone()).or_default() += 1;

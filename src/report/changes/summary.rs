@@ -97,7 +97,7 @@ impl FunnelStep {
         match verdict {
             Verdict::Blocked => Self::Requested,
             Verdict::Abandoned => Self::Allowed,
-            Verdict::Reverted | Verdict::Discarded => Self::Landed,
+            Verdict::Reverted | Verdict::Discarded | Verdict::Withdrawn => Self::Landed,
             _ if verdict.is_on_disk() => Self::Survived,
             _ => Self::Ran,
         }
@@ -129,7 +129,7 @@ impl Group {
     /// `None` for a change that survived.
     pub fn of(verdict: Verdict) -> Option<Self> {
         match verdict {
-            Verdict::Blocked | Verdict::Abandoned => Some(Self::Deliberate),
+            Verdict::Blocked | Verdict::Abandoned | Verdict::Withdrawn => Some(Self::Deliberate),
             Verdict::Failed => Some(Self::Failed),
             Verdict::Unverified => Some(Self::Unverified),
             _ => verdict.is_fault().then_some(Self::Faults),

@@ -6,8 +6,6 @@ pub mod net;
 pub mod readable;
 pub mod stat;
 
-use foldhash::HashMap;
-
 use super::terminal::relative;
 use crate::model::file::{FileType, NoCopy, Version};
 use crate::model::hash::Hash;
@@ -147,34 +145,4 @@ impl FileDiff {
         };
         Ok(Sides { old, new: content(self.after).map_err(Gap::Unavailable)? })
     }
-}
-
-/// Joins each removal to a creation of the very same file elsewhere, where `may_join` allows it for both paths.
-pub fn with_moves(mut diffs: Vec<FileDiff>, may_join: impl Fn(&FilePath) -> bool) -> Vec<FileDiff> {
-    let mut steps: HashMap<FilePath, usize> = HashMap::default();
-    for diff in &diffs {
-        *steps.entry(diff.path.clone()).or_default() += 1;
-    }
-    let is_candidate = |diff: &FileDiff| steps[&diff.path] == 1 && may_join(&diff.path);
-    let empty = Hash::of(b"");
-    let mut removed: HashMap<Version, Vec<usize>> = HashMap::default();
-    for (position, diff) in diffs.iter().enumerate().rev().filter(|(_, diff)| is_candidate(diff)) {
-        if let (Some(version), None) = (diff.before, diff.after)
-            && version.hash.is_some_and(|hash| hash != empty)
-        {
-            removed.entry(version).or_default().push(position);
-        }
-    }
-    for position in 0..diffs.len() {
-        let diff = &diffs[position];
-        if let (None, Some(version)) = (diff.before, diff.after)
-            && is_candidate(diff)
-            && let Some(origin) = removed.get_mut(&version).and_then(Vec::pop)
-        {
-            diffs[position].before = diffs[origin].before.take();
-            diffs[position].moved_from = Some(diffs[origin].path.clone());
-        }
-    }
-    diffs.retain(|diff| !diff.is_of_no_file());
-    diffs
 }

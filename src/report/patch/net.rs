@@ -1,31 +1,61 @@
 //! From a scope's changes to one difference for each file, without what others did in between.
 
-use super::{FileDiff, Source, with_moves};
+use foldhash::{HashMap, HashSet};
+
+use super::{FileDiff, Source};
+use crate::model::file::Version;
 use crate::model::hash::Hash;
 use crate::model::path::FilePath;
-use crate::undo::goal::{Goal, Reversal};
-use crate::undo::plan::{self, Action, Current, Files, Manner};
+use crate::undo::goal::{Goal, Stretch};
+use crate::undo::plan::{self, Action, Breadth, Current, Files, Wishes};
 
-/// Like `undo`, it leaves out folders and a program's own data. Moves are found within `root`.
+/// Like `undo`, it leaves out folders and programs' data. Moves are shown as such within `root`.
 pub fn diffs(goals: &[Goal], root: &FilePath, source: &impl Source) -> Vec<FileDiff> {
-    let files = goals.iter().filter(|goal| is_shown(goal));
-    with_moves(files.flat_map(|goal| of_file(goal, source)).collect(), |path| path.is_within(root))
+    let shown = || goals.iter().filter(|goal| is_shown(goal));
+    let only_stretch = |goal: &Goal| goal.stretches.len() == 1 && goal.path.is_within(root);
+    let mut removed: HashMap<&FilePath, Option<Version>> = shown()
+        .filter(|goal| only_stretch(goal) && goal.after().is_none())
+        .map(|goal| (&goal.path, goal.before()))
+        .collect();
+    let mut origins: HashMap<&FilePath, &FilePath> = HashMap::default();
+    for goal in shown().filter(|goal| only_stretch(goal) && goal.before().is_none()) {
+        if let Some(origin) = goal.origin.as_ref().filter(|origin| removed.get(origin) == Some(&goal.after())) {
+            removed.remove(origin);
+            origins.insert(&goal.path, origin);
+        }
+    }
+    let vacated: HashSet<&FilePath> = origins.values().copied().collect();
+    let of_goal = |goal: &Goal| match origins.get(&goal.path) {
+        Some(&origin) => {
+            vec![FileDiff {
+                moved_from: Some(origin.clone()),
+                ..FileDiff::new(goal.path.clone(), goal.after(), goal.after())
+            }]
+        }
+        None => of_file(goal, source),
+    };
+    shown()
+        .filter(|goal| !vacated.contains(&goal.path))
+        .flat_map(of_goal)
+        .filter(|diff| !diff.is_of_no_file())
+        .collect()
 }
 
 pub fn is_shown(goal: &Goal) -> bool {
-    !goal.is_of_folder() && !goal.is_live_data()
+    !goal.is_of_folder() && !goal.has_new_data()
 }
 
 /// Where somebody else changed the file between two of the changes, the earlier side is the later one with only the
 /// scope's changes taken out. If they cannot be taken out, each is given by itself.
 fn of_file(goal: &Goal, source: &impl Source) -> Vec<FileDiff> {
-    let step = |reversal: &Reversal| FileDiff {
-        no_copy: reversal.no_copy.clone().unwrap_or_default(),
-        ..FileDiff::new(goal.path.clone(), reversal.to, reversal.from)
+    let step = |stretch: &Stretch| FileDiff {
+        no_copy: stretch.no_copy.clone().unwrap_or_default(),
+        ..FileDiff::new(goal.path.clone(), stretch.before, stretch.after)
     };
-    if goal.reversals.len() > 1 {
-        let plain = Goal { path: goal.path.clone(), reversals: goal.reversals.clone(), ..Goal::default() };
-        let planned = plan::plan(vec![plain], &AsLeft { goal, source }, Manner::Undo, false).into_iter().next();
+    if goal.stretches.len() > 1 {
+        let plain = Goal { path: goal.path.clone(), stretches: goal.stretches.clone(), ..Goal::default() };
+        let wishes = Wishes { breadth: Breadth::All, is_forced: false };
+        let planned = plan::plan(vec![plain], &AsLeft { goal, source }, &wishes).into_iter().next();
         match planned.map(|planned| planned.action) {
             Some(Action::Put(before, merged)) => {
                 return vec![FileDiff { merged, ..FileDiff::new(goal.path.clone(), before, goal.after()) }];
@@ -34,7 +64,7 @@ fn of_file(goal: &Goal, source: &impl Source) -> Vec<FileDiff> {
             _ => {}
         }
     }
-    goal.reversals.iter().map(step).collect()
+    goal.stretches.iter().map(step).collect()
 }
 
 /// The file as the scope's last change left it, with nothing around it.
@@ -54,6 +84,14 @@ impl<S: Source> Files for AsLeft<'_, S> {
 
     fn inside(&self, _: &FilePath) -> Vec<FilePath> {
         Vec::new()
+    }
+
+    fn ignored_folder(&self, _: &FilePath, _: bool) -> Option<FilePath> {
+        None
+    }
+
+    fn is_open(&self, _: &FilePath) -> bool {
+        false
     }
 
     fn has_copy(&self, hash: Hash) -> bool {

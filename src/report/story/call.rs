@@ -13,7 +13,6 @@ use crate::report::patch::{FileDiff, Source, readable};
 use crate::report::terminal::Align::Left;
 use crate::report::terminal::{Table, Tone, count, duration, few, number, relative};
 use crate::report::turns::{client_name, short_id};
-use crate::undo::marks::{cause, is_later_verdict};
 
 /// Of more files than this, there is only a list.
 const MOST_TOLD: usize = 8;
@@ -62,7 +61,7 @@ impl Story<'_> {
         let is_wanted = |path: FilePath| self.paths.is_empty() || self.paths.iter().any(|it| path.is_within(it));
         let mut files = Files::new();
         for record in self.records.iter().filter(|record| !is_of_folder(record) && is_wanted(record.file())) {
-            if record.kind != Kind::Git && !is_marker(record) {
+            if !matches!(record.kind, Kind::Git | Kind::Unended) && record.commits.is_empty() && !is_marker(record) {
                 files.entry(&record.path).or_default().push(record);
             }
         }
@@ -95,7 +94,13 @@ impl Story<'_> {
             fact("", &format!("… and {}; add --all", count((lines.len() - shown) as u64, "more line")));
         }
         for record in self.records.iter().filter(|record| record.kind == Kind::Git) {
-            fact("git moved", &git_move(record));
+            match record.steps.as_slice() {
+                [] if record.files.is_empty() => fact("git", &git_move(record)),
+                steps => steps.iter().for_each(|step| fact("git", &step.describe())),
+            }
+            if !record.steps.is_empty() {
+                fact("lost commits", &record.commits.join(", "));
+            }
         }
         let folders = self.records.iter().filter(|record| is_of_folder(record)).count();
         if folders > 0 {
@@ -145,8 +150,8 @@ impl Story<'_> {
                 continue;
             };
             let has_copy = || last.before.is_none_or(|hash| source.content(&last.file(), hash).is_ok());
-            if !ways.contains_key(cause(last)) && last.replaced_something() && last.no_copy.is_empty() && has_copy() {
-                ways.insert(cause(last), is_later_verdict(last));
+            if !ways.contains_key(last.cause()) && last.replaced_something() && last.no_copy.is_empty() && has_copy() {
+                ways.insert(last.cause(), last.is_later_verdict());
             }
         }
         let way = |(id, is_loss): (&&str, &bool)| {
@@ -179,7 +184,7 @@ fn distinct<'a>(ids: impl Iterator<Item = &'a str>) -> String {
 
 /// What the call itself did to the file, or "untouched".
 fn deed(records: &[&Record<'_>]) -> &'static str {
-    let own = records.iter().find(|record| record.replaced_something() && !is_later_verdict(record));
+    let own = records.iter().find(|record| record.replaced_something() && !record.is_later_verdict());
     own.map_or("untouched", |record| FileDiff::of_record(record).deed())
 }
 

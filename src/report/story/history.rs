@@ -9,7 +9,6 @@ use crate::model::record::{Kind, Record};
 use crate::report::patch::FileDiff;
 use crate::report::terminal::Align::Left;
 use crate::report::terminal::{Table, Tone, opening, relative};
-use crate::undo::marks::is_later_verdict;
 
 const COMMAND_WIDTH: usize = 72;
 
@@ -26,7 +25,7 @@ pub fn is_listed(record: &Record<'_>) -> bool {
         Kind::Restore => !is_marker(record) && !FileDiff::of_record(record).is_of_no_file(),
         Kind::Outside => !FileDiff::of_record(record).is_of_no_file(),
         Kind::Discard | Kind::Git => true,
-        Kind::Folder | Kind::Space | Kind::Claim => false,
+        Kind::Folder | Kind::Space | Kind::Claim | Kind::Unended => false,
     }
 }
 
@@ -48,18 +47,10 @@ fn add(earlier: &mut Vec<Entry>, mut entry: Entry) {
         _ => return earlier.push(entry),
     };
     let follows = last.after_version() == record.before_version();
-    // While the call ran, another call's hook may have found its change, and could not yet say whose it was.
-    let outside = earlier.iter().rev().take_while(|it| it.record.kind == Kind::Outside);
-    let found_early = outside.map(|it| it.record.before_version()).position(|it| it == record.before_version());
-    if let Some(position) = found_early
-        && !follows
-        && is_of_call(record)
-    {
-        earlier.truncate(earlier.len() - position - 1);
-    } else if last.before_version() == record.before_version() && last.after_version() == record.after_version() {
+    if last.before_version() == record.before_version() && last.after_version() == record.after_version() {
         // A hook that was killed logged it already.
         earlier.pop();
-    } else if last.id == record.id && follows && !is_later_verdict(record) {
+    } else if last.id == record.id && follows && !record.is_later_verdict() {
         // A formatter's pass belongs to the edit.
         entry.record = record.clone().with_versions(last.before_version(), record.after_version());
         earlier.pop();

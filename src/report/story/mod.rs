@@ -5,7 +5,10 @@ pub mod history;
 pub mod listing;
 
 use super::terminal::{Tone, count};
+use crate::model::actor::Actor;
 use crate::model::record::{Kind, Record, Verdict, tool};
+use crate::model::repository::Step;
+use crate::report::terminal::few;
 
 fn tone(verdict: Verdict) -> Tone {
     match verdict {
@@ -28,6 +31,7 @@ fn event(record: &Record<'_>) -> (Tone, &'static str) {
         (Kind::Outside, _) if record.tool == tool::REVERT => (Tone::Bad, "revert"),
         (Kind::Outside, _) => (Tone::Plain, "outside"),
         (Kind::Git, _) => (Tone::Plain, "git"),
+        (Kind::Unended, _) => (Tone::Faint, "unended"),
     }
 }
 
@@ -38,7 +42,7 @@ pub fn is_marker(record: &Record<'_>) -> bool {
 
 /// Whether it is of an agent's call, rather than of hookguard's own commands or of nobody.
 pub fn is_of_call(record: &Record<'_>) -> bool {
-    !matches!(record.kind, Kind::Restore | Kind::Outside) && record.tool != tool::OUTSIDE
+    !matches!(record.actor(), Actor::Hookguard | Actor::Outside)
 }
 
 fn remarks(record: &Record<'_>) -> Vec<String> {
@@ -52,8 +56,8 @@ fn remarks(record: &Record<'_>) -> Vec<String> {
     if record.kind == Kind::Git {
         remarks.push(git_move(record));
     }
-    if record.shared {
-        remarks.push("may be somebody else's".to_owned());
+    if record.unsure {
+        remarks.push("unsure".to_owned());
     }
     let is_news = |rule: &&String| **rule != record.reason && *rule != event(record).1;
     remarks.extend(record.rules.iter().filter(is_news).map(|rule| format!("rule {rule}")));
@@ -64,7 +68,9 @@ fn remarks(record: &Record<'_>) -> Vec<String> {
 fn git_move(record: &Record<'_>) -> String {
     let commit = |id: &str| if id.is_empty() { "no commit".to_owned() } else { format!("{id:.10}") };
     let branch = if record.branch.is_empty() { "no branch" } else { &record.branch };
-    if record.from == record.to {
+    if !record.steps.is_empty() {
+        few(record.steps.iter().map(Step::describe))
+    } else if record.from == record.to {
         format!("now on {branch}")
     } else {
         format!("from {} to {}, on {branch}", commit(&record.from), commit(&record.to))

@@ -6,15 +6,19 @@ use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 use jiff::Timestamp;
 
-use super::{Session, Timeline, Turn, Undone};
+use super::{Removal, Session, Timeline, Turn, Undone};
 use crate::model::path::FilePath;
+use crate::model::path::suggest;
+use crate::model::record::tool;
 use crate::model::record::{Kind, Record, Verdict};
+use crate::model::repository;
 use crate::report::faults::{self, Fault, Faulted, Replaced, Restores};
 use crate::report::patch::net;
 use crate::report::scope::Scope;
-use crate::undo::goal::Goal;
-use crate::undo::marks::{self, Horizon, Marked, cause, is_change_by_call, is_later_verdict, mark};
-use crate::undo::own::agents_goals;
+use crate::undo::goal::{Claim, Goal};
+use crate::undo::marks::{Marked, Reading, mark};
+use crate::undo::scope::{has_effect, is_of_turn};
+use crate::undo::selection::own_goals;
 
 /// `records` come latest first. A turn counts if it changed a file, moved git or had a fault within the scope.
 pub fn timeline(
@@ -24,14 +28,14 @@ pub fn timeline(
     logs: &[String],
 ) -> Timeline {
     let mut gathered = Gathered::default();
-    let mut horizon = Horizon::default();
+    let mut reading = Reading::default();
     for marked in mark(records) {
-        horizon.advance(&marked.record);
+        reading.advance(&marked.record);
         // Records that lack a turn are older than all that have one.
         let is_past_all_turns = gathered.has_changes_without_turn && !gathered.turns.is_empty();
-        let is_past_period = scope.period.since.is_some_and(|since| horizon.is_past(since));
+        let is_past_period = scope.period.since.is_some_and(|since| reading.is_past(since));
         let may_end = gathered.has_more || is_past_all_turns || is_past_period;
-        if may_end && gathered.earliest.is_none_or(|began| horizon.is_past(began)) {
+        if may_end && gathered.earliest.is_none_or(|began| reading.is_past(began)) {
             break;
         }
         gathered.restores.add(&marked.record);
@@ -55,6 +59,8 @@ struct Gathered {
     /// The calls and files whose latest verdict has been read, where an earlier one could be a fault.
     settled: HashSet<(String, String)>,
     restores: Restores,
+    /// The turns that ended without an answer.
+    interrupted: HashSet<String>,
     has_more: bool,
     has_changes_without_turn: bool,
 }
@@ -63,11 +69,14 @@ impl Gathered {
     fn add(&mut self, marked: Marked, scope: &Scope, most: usize) {
         let record = &marked.record;
         let is_fault = record.verdict.is_some_and(Verdict::is_fault);
-        if is_fault || is_later_verdict(record) {
+        if is_fault || record.is_later_verdict() {
             let is_latest = self.settled.insert((record.id.to_string(), record.path.to_string()));
             if is_fault && is_latest {
                 self.faults.push(record.clone());
             }
+        }
+        if record.tool == tool::INTERRUPT {
+            self.interrupted.insert(record.turn.to_string());
         }
         if !is_news(record) {
             return;
@@ -103,7 +112,8 @@ impl Gathered {
                 project: FilePath::from_text(&last.project),
                 turns: Vec::new(),
             });
-            session.turns.push(turn(&records, faults));
+            let interrupted = self.interrupted.contains(&*last.turn);
+            session.turns.push(Turn { interrupted, ..turn(&records, faults) });
         }
         Timeline {
             sessions: sessions.into_values().collect(),
@@ -116,20 +126,22 @@ impl Gathered {
 
 /// Whether the record gives its turn a place in the timeline.
 pub fn is_news(record: &Record<'_>) -> bool {
-    let is_own_fault = record.verdict.is_some_and(Verdict::is_fault) && !is_later_verdict(record);
-    let changes_file = record.kind != Kind::Folder && is_change_by_call(record);
-    changes_file || is_own_fault || is_git_move(record)
+    let is_of_own_call = record.by.is_empty() || record.by == record.id;
+    let is_own_loss = is_of_own_call && (record.verdict.is_some_and(Verdict::is_fault) || record.is_removal_of_work());
+    let is_for_tools = record.kind == Kind::Folder && record.ignored;
+    let says_nothing = record.kind == Kind::Git && record.steps.is_empty() && !is_git_move(record);
+    (is_of_turn(record) && !is_for_tools && !says_nothing) || (is_own_loss && record.verdict != Some(Verdict::Reverted))
 }
 
 fn is_git_move(record: &Record<'_>) -> bool {
-    record.kind == Kind::Git && record.from != record.to
+    record.kind == Kind::Git && record.from != record.to && (record.files.is_empty() || !record.steps.is_empty())
 }
 
 fn faulted<'a>(record: &'a Record<'_>) -> Option<Faulted<'a>> {
     Some(Faulted {
         at: record.at,
         id: &record.id,
-        cause: cause(record),
+        cause: record.cause(),
         session: &record.session,
         tool: &record.tool,
         path: &record.path,
@@ -161,20 +173,21 @@ fn by_turn(events: Vec<Fault>, turns: &[Vec<Marked>]) -> Vec<Vec<Fault>> {
 
 /// `records` come latest first, and there is at least one.
 fn turn(records: &[Marked], faults: Vec<Fault>) -> Turn {
-    let changes = || records.iter().rev().filter(|marked| is_change_by_call(&marked.record));
-    let shown = |mut goals: Vec<Goal>| {
-        goals.retain(net::is_shown);
-        goals
-    };
-    let is_live = |marked: &&Marked| marked.undone == marks::Undone::No;
-    let undone = if changes().all(|marked| is_live(&marked)) {
+    let changes = || records.iter().rev().filter(|marked| is_of_turn(&marked.record));
+    let undone = if changes().all(Marked::is_live) {
         Undone::No
-    } else if shown(agents_goals(changes().filter(is_live).map(|marked| &marked.record))).is_empty() {
-        Undone::Yes
-    } else {
+    } else if has_effect(changes().filter(|marked| marked.is_live()).map(|marked| &marked.record)) {
         Undone::Partly
+    } else {
+        Undone::Yes
     };
-    let goals = shown(agents_goals(changes().map(|marked| &marked.record)));
+    let all_goals = own_goals(changes().map(|marked| &marked.record));
+    let count = |is_counted: fn(&Goal) -> bool| all_goals.iter().filter(|goal| is_counted(goal)).count() as u64;
+    let unsure_git = changes().any(|marked| marked.record.kind == Kind::Git && marked.record.unsure);
+    let unsure = count(|goal| goal.has(Claim::Unsure)) + u64::from(unsure_git);
+    let data = count(Goal::has_new_data);
+    let goals: Vec<Goal> = all_goals.into_iter().filter(net::is_shown).collect();
+    let steps = repository::net(changes().flat_map(|marked| &marked.record.steps));
     let last = &records[0].record;
     Turn {
         id: last.turn.to_string(),
@@ -184,8 +197,29 @@ fn turn(records: &[Marked], faults: Vec<Fault>) -> Turn {
         files: goals.len() as u64,
         lines: None,
         git_moves: records.iter().filter(|marked| is_git_move(&marked.record)).count() as u64,
+        git: steps.iter().map(|step| step.describe()).collect(),
         undone,
+        interrupted: false,
+        unsure,
+        data,
+        removals: removals(records),
         faults,
         goals,
     }
+}
+
+/// One for each call, latest first.
+fn removals(records: &[Marked]) -> Vec<Removal> {
+    let mut by_call: IndexMap<&str, Removal> = IndexMap::new();
+    for marked in records.iter().filter(|marked| marked.record.is_removal_of_work()) {
+        let record = &marked.record;
+        let first = || Removal { id: record.id.to_string(), path: record.file(), files: 0, restore: None };
+        let removal = by_call.entry(&record.id).or_insert_with(first);
+        removal.path = record.file();
+        removal.files += 1;
+        if marked.is_live() && record.no_copy.is_empty() {
+            removal.restore = Some(suggest("restore", &record.id));
+        }
+    }
+    by_call.into_values().collect()
 }

@@ -11,6 +11,7 @@ use super::faults::Fault;
 use super::patch::stat::Lines;
 use crate::model::path::FilePath;
 use crate::model::record::Client;
+use crate::report::terminal::{number, relative};
 use crate::undo::goal::Goal;
 
 #[derive(Default, Serialize)]
@@ -46,11 +47,31 @@ pub struct Turn {
     pub lines: Option<Lines>,
     /// How often git went to another commit.
     pub git_moves: u64,
+    /// What it did to refs, HEAD, the stash list and staging, in words.
+    pub git: Vec<String>,
     pub undone: Undone,
+    /// It ended without an answer.
+    pub interrupted: bool,
+    /// How many of its files have changes that may not be the agent's.
+    pub unsure: u64,
+    /// The ignored files in which programs wrote data. They are not among `files`.
+    pub data: u64,
+    /// The calls that removed or replaced the user's work, or another session's, by name or perhaps not at all.
+    pub removals: Vec<Removal>,
     pub faults: Vec<Fault>,
     /// Its net changes, whether or not they are undone.
     #[serde(skip)]
     pub goals: Vec<Goal>,
+}
+
+#[derive(Serialize)]
+pub struct Removal {
+    pub id: String,
+    /// One of its files, or the work tree for commits.
+    pub path: FilePath,
+    pub files: u64,
+    /// Absent if it is undone, or there is no copy.
+    pub restore: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -71,13 +92,24 @@ pub struct Unwatched {
 
 impl Turn {
     /// What there is to say besides its figures.
-    fn remark(&self) -> &'static str {
-        match self.undone {
-            Undone::Yes => "undone",
-            Undone::Partly => "partly undone",
-            Undone::No if self.git_moves > 0 => "git moved",
-            Undone::No => "",
-        }
+    fn remark(&self) -> String {
+        let remarks = [
+            (self.undone == Undone::Yes, "undone"),
+            (self.undone == Undone::Partly, "partly undone"),
+            (self.undone == Undone::No && self.git.is_empty() && self.git_moves > 0, "git moved"),
+            (self.interrupted, "interrupted"),
+            (self.unsure > 0, "unsure"),
+            (self.data > 0, "data"),
+        ];
+        remarks.iter().filter(|(holds, _)| *holds).map(|(_, words)| *words).collect::<Vec<_>>().join(", ")
+    }
+}
+
+impl Removal {
+    /// Its file, from `root` if it is there, and how many more it has.
+    fn places(&self, root: &FilePath) -> String {
+        let path = if self.path == *root { "commits".to_owned() } else { relative(&self.path, root) };
+        if self.files > 1 { format!("{path} and {} more", number(self.files - 1)) } else { path }
     }
 }
 

@@ -5,7 +5,7 @@ use jiff::tz::TimeZone;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Session, Timeline, Turn, Unwatched, client_name, short_id};
-use crate::model::path::{FilePath, printable};
+use crate::model::path::{FilePath, printable, shell_word};
 use crate::report::faults::Fault;
 use crate::report::scope::local;
 use crate::report::terminal::Align::{Left, Right};
@@ -94,6 +94,10 @@ impl Screen<'_> {
         let room = self.columns.saturating_sub(plain_width(figures) + 2).max(NARROWEST_PROMPT);
         let line = format!("{figures}  {}", opening(turn.prompt.as_deref().unwrap_or_default(), room));
         let mut text = format!("{}\n", line.trim_end());
+        if !turn.git.is_empty() {
+            let steps = opening(&turn.git.join("; "), self.columns.saturating_sub(9).max(NARROWEST_PROMPT));
+            text += &format!("    {}\n", Tone::Faint.paint(format_args!("git: {steps}")));
+        }
         let mut faults: Vec<&Fault> = turn.faults.iter().collect();
         faults.sort_by_key(|fault| fault.restore.is_none());
         for fault in faults.iter().take(FAULTS) {
@@ -105,6 +109,14 @@ impl Screen<'_> {
         }
         if faults.len() > FAULTS {
             text += &format!("    and {} more: see `hookguard report`\n", number((faults.len() - FAULTS) as u64));
+        }
+        for removal in turn.removals.iter().take(FAULTS) {
+            text += &format!("    {}  {}\n", Tone::Warn.paint("removed"), removal.places(project));
+            text.extend(removal.restore.iter().map(|restore| format!("      {restore}\n")));
+        }
+        if turn.removals.len() > FAULTS {
+            let more = count((turn.removals.len() - FAULTS) as u64, "more removal");
+            text += &format!("    and {more}: see `hookguard diff --stat --turn {}`\n", shell_word(short_id(&turn.id)));
         }
         text
     }

@@ -5,25 +5,25 @@ use jiff::SignedDuration;
 use super::receipt::{self, Rewrite};
 use super::verdict::{self, Asked, Doubt, Judgement};
 use super::{damage, side_effects};
-use crate::model::call::{Pending, Prediction, Reach};
+use crate::model::actor::Actor;
+use crate::model::call::{Caller, Pending, Prediction, Reach, Stage};
 use crate::model::change::{Change, Expected};
-use crate::model::decision::{Decision, Message, Note, Voice, WriteFate};
+use crate::model::decision::{Decision, Note, Voice, WriteFate};
 use crate::model::event::Ending;
 use crate::model::file::{FileChange, is_same};
 use crate::model::finding::{Finding, Rule};
 use crate::model::hash::Hash;
+use crate::model::latest::Latest;
 use crate::model::lines::{self, Difference, Window};
 use crate::model::record::{Kind, Record, Verdict};
 use crate::model::text::{BOM, Text};
-use crate::model::tracked::{Author, Layer};
 use crate::rules::before::guard::unread;
-use crate::rules::book::{self, Effect};
 use crate::rules::case::Case;
 use crate::rules::compare::Damage;
 use crate::rules::end::conflict;
-use crate::rules::facts::{Standing, Target};
+use crate::rules::facts::{Awaited, Target};
 use crate::rules::wording::way_back;
-use crate::rules::work::{self, Fate};
+use crate::rules::{book, changes, revert};
 
 /// A patch that takes longer has waited for permission.
 const LONGEST_PATCH: SignedDuration = SignedDuration::from_secs(2);
@@ -66,7 +66,10 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, call: &Pending, ending: &
         verdict::judge(&asked, &target.disk, &sides.after)
     };
     let shared_judgement = beside_another_writer(case, call, target, &judgement);
-    let is_shared = shared_judgement.is_some();
+    // Calls of one turn that meet in a file go back together, so it does not matter which wrote what.
+    let is_unsure = shared_judgement.is_some()
+        && (shared_judgement == Some(Judgement::ChangedByUser)
+            || rivals(case, call, target).iter().any(|rival| rival.turn.id != call.caller.turn.id));
     let judgement = match shared_judgement {
         Some(judgement) => judgement,
         // No formatter runs on what a command writes, unless the user has a hook for that.
@@ -80,6 +83,7 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, call: &Pending, ending: &
     let verdict = judgement.verdict();
     let change = FileChange {
         no_copy: target.no_copy,
+        since: call.at,
         ..FileChange::new(target.path.clone(), target.before, target.after, case.now)
     };
     let mut rules = Vec::new();
@@ -103,7 +107,9 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, call: &Pending, ending: &
         kind: Kind::Change,
         verdict: Some(verdict),
         reason: judgement.reason().into(),
-        shared: is_shared,
+        made_by: Some(if is_heredoc { Actor::NamedEdit } else { Actor::FileTool }),
+        unsure: is_unsure,
+        junk: if is_heredoc { book::is_of_junk(case, &change) } else { case.lookup.is_temporary(&target.path) },
         rules,
         temp_free: if is_heredoc { call.temp_free } else { None },
         ms: call.milliseconds_at(case.now),
@@ -112,9 +118,7 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, call: &Pending, ending: &
     if change.is_idle() || verdict == Verdict::Failed {
         decision.records.push(Record { no_copy: "".into(), ..record });
     } else {
-        let author = if is_heredoc { Author::NamedEdit } else { Author::FileTool };
-        tell_if_undoing_others(case, decision, call, &change, &record);
-        book::enter(case, decision, Some(&call.caller), &change, record, Effect::Adds(author));
+        enter(case, decision, call, target, &change, record);
     }
     let fate = match verdict {
         Verdict::Lost => WriteFate::Lost,
@@ -122,6 +126,35 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, call: &Pending, ending: &
         _ => WriteFate::Landed,
     };
     book::note_write(case, decision, &target.path, fate);
+    if !is_heredoc {
+        decision.edited.extend(decision.writes.last().cloned());
+    }
+}
+
+fn enter(
+    case: &Case<'_>,
+    decision: &mut Decision,
+    call: &Pending,
+    target: &Target<'_>,
+    change: &FileChange,
+    mut record: Record<'static>,
+) {
+    let is_move = |from: &Target<'_>, to: &Target<'_>| to.request.source.as_ref() == Some(&from.request.path);
+    if let Some(origin) = case.targets.iter().find(|origin| is_move(origin, target)) {
+        record.moved_from = origin.path.as_str().to_owned().into();
+        record.origin = origin.before.and_then(|state| state.hash());
+    }
+    if let Some(arrival) = case.targets.iter().find(|arrival| is_move(target, arrival)) {
+        record.moved_to = arrival.path.as_str().to_owned().into();
+        return book::enter(case, decision, change, record);
+    }
+    // What a file tool replaces is for its guards to judge.
+    if change.is_removal() || call.reach == Reach::Anything {
+        changes::enter_replacement(case, decision, call, change, record);
+    } else {
+        book::enter(case, decision, change, record.clone());
+        tell_if_undoing_others(case, decision, call, change, &record);
+    }
 }
 
 /// With no copy of the earlier text, the hash that was worked out before the call can still vouch for the disk.
@@ -138,7 +171,7 @@ fn beside_another_writer(
     judgement: &Judgement,
 ) -> Option<Judgement> {
     let has_other_change = judgement.could_be_another_change() || matches!(judgement, Judgement::Altered(_));
-    if has_other_change && is_contested(case, call, target) {
+    if has_other_change && !rivals(case, call, target).is_empty() {
         Some(if judgement.verdict().is_fault() { Judgement::Unverified(Doubt::Contested) } else { judgement.clone() })
     } else if may_be_users(case, call, target, judgement) {
         Some(Judgement::ChangedByUser)
@@ -171,17 +204,17 @@ fn may_be_users(case: &Case<'_>, call: &Pending, target: &Target<'_>, judgement:
     matches!(target.request.change, Change::Patch(_)) && has_waited && has_other_change()
 }
 
-/// Whether another call, of any session, is changing the file too or just has.
-fn is_contested(case: &Case<'_>, call: &Pending, target: &Target<'_>) -> bool {
-    let tracked =
-        case.tracked.get(&target.path).filter(|tracked| tracked.at > call.at && !is_same(tracked.state, target.before));
-    let was_changed_by_another =
-        tracked.is_some_and(|tracked| tracked.layers.last().is_some_and(|layer| layer.call.is_some()));
-    let is_aimed_at_it = |other: &Pending| {
-        other.snapshot(&target.path).is_some() || other.names.iter().any(|name| name.path == target.path)
+/// The other calls, of any session, that are changing the file too or just have.
+fn rivals(case: &Case<'_>, call: &Pending, target: &Target<'_>) -> Vec<Caller> {
+    let has_changed = |latest: &Latest| latest.at > call.at && !is_same(latest.state, target.before);
+    let last =
+        case.latest.get(&target.path).filter(|latest| has_changed(latest)).and_then(|_| case.last_link(&target.path));
+    let is_aimed_at_it = |other: &&Awaited| {
+        let names_it = other.call.names.iter().any(|name| name.path == target.path);
+        other.next != Stage::Over && (names_it || other.call.snapshot(&target.path).is_some())
     };
-    was_changed_by_another
-        || case.others.iter().any(|(other, standing)| *standing != Standing::Over && is_aimed_at_it(other))
+    let running = case.others.iter().filter(is_aimed_at_it).map(|other| other.call.caller.clone());
+    last.filter(Record::is_by_call).map(|link| link.caller()).into_iter().chain(running).collect()
 }
 
 /// Tells another session that is at work if this call has undone its change.
@@ -192,24 +225,17 @@ fn tell_if_undoing_others(
     change: &FileChange,
     record: &Record<'static>,
 ) {
-    let tracked = book::tracked(case, decision, change);
-    let other_session = |layer: &Layer| {
-        let caller = layer.caller().filter(|caller| caller.session != call.caller.session)?;
-        let progress = case.lookup.progress(&caller.session)?;
-        (progress.is_in_turn() && progress.turn == caller.turn).then(|| caller.session.clone())
-    };
-    let Some(session) = tracked.layers.last().and_then(other_session) else { return };
-    let Fate::Lost(loss, first) = work::fate(case, &tracked, change, || false) else { return };
-    book::fault_layers(decision, &tracked.layers[first..], record, Verdict::Reverted, loss.into());
+    let Some(last) = case.last_link(&change.path).filter(|link| link.session != call.caller.session) else { return };
+    let is_at_work = case.lookup.turn_under_way(&last.session).is_some_and(|progress| progress.turn.id == last.turn);
+    let Some(revert) = is_at_work.then(|| revert::find(case, change)).flatten() else { return };
+    book::judge_again(decision, &revert.pieces, record, Verdict::Reverted, revert.harm.into());
     if case.is_on(Rule::Reverted) {
-        let way_back = way_back(&call.caller.id, [change.no_copy]);
         let fact = format!(
             "{} no longer has your change: a call of another session ({}) undid it.",
             change.path, call.caller.tool
         );
-        for (voice, text) in [(Voice::User, format!("{fact} {way_back}")), (Voice::Model, fact)] {
-            let message = Message { voice, text: Rule::Reverted.says(text).to_string() };
-            decision.notes.push(Note { session: session.clone(), message });
+        for message in revert::messages(&fact, &call.caller.id, [change.no_copy]) {
+            decision.notes.push(Note { session: last.session.to_string(), message });
         }
     }
 }

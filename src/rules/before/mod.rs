@@ -11,6 +11,7 @@ use self::guard::unread;
 use super::case::Case;
 use super::facts::{Recall, Target};
 use super::wording::list;
+use super::work;
 use super::{beyond, book};
 use crate::model::call::{Pending, Reach};
 use crate::model::change::Change;
@@ -71,7 +72,11 @@ fn inspect(case: &Case<'_>, call: &Pending, target: &Target<'_>) -> Vec<Finding>
     }
     let replaces_whole = matches!(request.change, Change::Write(_)) || request.source.is_some();
     let loses_content = replaces_whole && !target.is_disposable && !is_moved_away(case, target);
-    if loses_content && let Some(expected) = &expected {
+    let is_output = || call.reach == Reach::Anything && work::is_only_output(case, path, target.disk.hash());
+    if loses_content
+        && !is_output()
+        && let Some(expected) = &expected
+    {
         findings.extend(unread::overwrite(case, path, &present.body, expected.text()));
     }
     findings

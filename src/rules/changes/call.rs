@@ -1,154 +1,133 @@
-//! The changes that one call made: a record for each, and what is said of them.
+//! One call's share of a look: a link for each change, and the judgement of all that the call has done.
 
 use foldhash::HashMap;
 
-use super::discard::{self, Taken};
 use super::item::Item;
+use super::judge::{Judge, LaterVerdicts, mark_as_told};
+use super::loss::{self, Surroundings};
+use super::maker::Certainty;
+use super::moves::Moves;
 use super::names::Names;
-use super::owner::Owned;
 use super::ran::Ran;
-use super::summary::Summary;
-use super::{edit, idle, loss, moves};
-use crate::model::call::Pending;
+use super::summary::{Summary, Telling};
+use super::{git, idle, whole};
+use crate::model::call::{Pending, Stage};
 use crate::model::decision::{Decision, WriteFate};
-use crate::model::file::{FileChange, NoCopy};
-use crate::model::hints::{GitUse, Intent};
-use crate::model::record::{Record, Verdict};
-use crate::model::tracked::{Author, Layer};
-use crate::rules::book::{self, Effect};
+use crate::model::file::FileChange;
+use crate::model::path::FilePath;
+use crate::model::record::Record;
+use crate::model::repository::{GitChange, part};
+use crate::rules::book;
 use crate::rules::case::Case;
+use crate::rules::work::Whose;
 
-/// How many bytes of one call's files are inspected for harm.
-const MOST_INSPECTED: u64 = 128 << 20;
+/// What one look has put down to a call.
+#[derive(Default)]
+pub struct Share<'a> {
+    pub changes: Vec<(&'a FileChange, Certainty)>,
+    pub git: Vec<(&'a GitChange, Certainty)>,
+}
 
-/// `ran` is `None` for a call that was not seen to end.
-pub fn judge(case: &Case<'_>, decision: &mut Decision, call: &Pending, ran: Option<&Ran<'_>>, owned: Vec<Owned>) {
-    let changes: Vec<&FileChange> = owned.iter().map(|owned| &owned.change).collect();
+impl Share<'_> {
+    pub fn is_empty(&self) -> bool {
+        self.changes.is_empty() && self.git.is_empty()
+    }
+}
+
+/// Which of a call's changes are to be judged now.
+#[derive(Clone, Copy)]
+pub enum Extent<'a> {
+    /// None: it is still running, and a file that looks emptied may be in mid-write.
+    Midway,
+    /// All so far, for a call that will not be seen to end.
+    Unended,
+    /// All.
+    Ended(&'a Ran<'a>),
+}
+
+pub fn enter(case: &Case<'_>, decision: &mut Decision, call: &Pending, share: &Share<'_>, extent: Extent<'_>) {
     let names = Names::of(call);
-    let moves = moves::find(case, &changes);
-    let mut arrivals: HashMap<usize, Vec<Layer>> =
-        moves.iter().map(|(from, to)| (*to, book::tracked(case, decision, changes[*from]).layers)).collect();
-    let mut judge = Judge { case, ran, summary: Summary::default(), inspected_bytes: 0, has_noted_a_write: false };
+    let fresh: Vec<_> = share.changes.iter().copied().filter(|(change, _)| !change.is_idle()).collect();
+    let fresh_moves = Moves::find(case, fresh.iter().map(|(change, _)| *change));
+    let mut records: HashMap<&FilePath, Record<'static>> = HashMap::default();
+    for &found in &fresh {
+        let item = Item::new(case, call, &names, found);
+        let mut record = item.link(case, matches!(extent, Extent::Ended(_)));
+        fresh_moves.note(item.change, &mut record);
+        records.insert(&item.change.path, record);
+    }
 
-    for (position, Owned { change, is_shared }) in owned.iter().enumerate() {
-        if change.is_idle() {
-            continue;
-        }
-        let item = Item { call, change, name: names.covering(change), tracked: book::tracked(case, decision, change) };
-        let circumstances = Circumstances {
-            is_shared: *is_shared,
-            is_moved_away: moves.contains_key(&position),
-            arriving: arrivals.remove(&position),
-        };
-        let mut record = judge.record(&item, *is_shared);
-        if let Some(arrival) = moves.get(&position).map(|to| changes[*to])
-            && arrival.after_hash() != change.before_hash()
+    let whole = match extent {
+        Extent::Midway => Vec::new(),
+        Extent::Ended(ran) => whole::changes(case, call, &fresh, ran.started(call, case.now).is_some()),
+        Extent::Unended => whole::changes(case, call, &fresh, !matches!(call.stage, Stage::Unfinished(_))),
+    };
+    let changes: Vec<&FileChange> = whole.iter().map(|(change, _)| change).collect();
+    let moves = if call.links.is_empty() { fresh_moves } else { Moves::find(case, changes.iter().copied()) };
+    let mut judge = Judge {
+        case,
+        ran: if let Extent::Ended(ran) = extent { Some(ran) } else { None },
+        surroundings: Surroundings::of(case, &changes, &moves),
+        has_stashed: share.git.iter().flat_map(|(change, _)| &change.steps).any(|step| step.part == part::STASH),
+        summary: Summary::default(),
+        inspected_bytes: 0,
+    };
+    let mut later = Vec::new();
+    for (change, certainty) in whole.iter().filter(|(change, _)| !change.is_of_folder()) {
+        let item = Item::new(case, call, &names, (change, *certainty));
+        match records.get_mut(&change.path).filter(|record| record.after_version() == change.after.map(|it| it.version))
         {
-            record.moved_to = arrival.path.as_str().to_owned().into();
-        }
-        let effect = judge.effect(decision, &item, circumstances, &mut record);
-        judge.enter(decision, &item, record, effect);
-    }
-
-    if let Some(ran) = ran
-        && !call.outlives
-    {
-        idle::judge(case, decision, call, ran, &changes);
-    }
-    if call.caller.session == case.caller.session {
-        judge.summary.tell(case, decision, call);
-    }
-}
-
-/// What other changes and other calls say about a change.
-struct Circumstances {
-    is_shared: bool,
-    is_moved_away: bool,
-    /// The layers of a file that was moved to this path.
-    arriving: Option<Vec<Layer>>,
-}
-
-/// What is carried from one of the call's changes to the next.
-struct Judge<'a> {
-    case: &'a Case<'a>,
-    ran: Option<&'a Ran<'a>>,
-    summary: Summary<'a>,
-    inspected_bytes: u64,
-    has_noted_a_write: bool,
-}
-
-impl<'a> Judge<'a> {
-    fn record(&self, item: &Item<'_>, is_shared: bool) -> Record<'static> {
-        let Item { call, change, name, .. } = item;
-        let is_target = || call.snapshot(&change.path).is_some_and(|snapshot| snapshot.prediction.is_some());
-        Record {
-            verdict: if change.is_of_folder() { None } else { Some(Verdict::Observed) },
-            unnamed: name.is_none() && !is_target(),
-            shared: is_shared,
-            transient: change.after.is_none() && call.transient_trees.iter().any(|root| change.path.is_within(root)),
-            new_base: call.git == GitUse::Moves && change.git.has_new_base,
-            temp_free: call.temp_free,
-            ms: if self.ran.is_some() { call.milliseconds_at(self.case.now) } else { None },
-            ..book::record(self.case, &call.caller, change)
+            Some(record) => later.extend(judge.change(decision, &item, record)),
+            None => later.extend(judge.earlier_change(decision, &item)),
         }
     }
 
-    /// What the change does to the work in its file. What is to be said of it goes into the summary and the record.
-    fn effect(
-        &mut self,
-        decision: &mut Decision,
-        item: &Item<'a>,
-        Circumstances { is_shared, is_moved_away, arriving }: Circumstances,
-        record: &mut Record<'static>,
-    ) -> Effect {
-        let change = item.change;
-        let is_judged = !is_shared && !is_moved_away && !change.is_of_folder();
-        if is_judged && let Some(effect) = loss::judge(self.case, self.ran, item, record, &mut self.summary) {
-            return effect;
-        }
-        if is_shared && !is_moved_away && matches!(discard::taken(self.case, item), Some(Taken::Discarded(..))) {
-            self.summary.vanished.push(change);
-        }
-        if let Some(layers) = arriving
-            && change.is_creation()
-        {
-            return Effect::Arrives(if layers.is_empty() { vec![Layer::by_person(None)] } else { layers });
-        }
-
-        let author = item.author(self.case);
-        if let Some(reason) = item.part_of_git(self.case) {
-            record.reason = reason.into();
-        }
-        if is_judged {
-            self.inspected_bytes += change.after.map_or(0, |state| state.size);
-            let ran = if self.inspected_bytes <= MOST_INSPECTED { self.ran } else { None };
-            record.rules = edit::judge(self.case, decision, ran, item, author, &mut self.summary);
-        }
-        Effect::Adds(author)
-    }
-
-    fn enter(&mut self, decision: &mut Decision, item: &Item<'_>, mut record: Record<'static>, effect: Effect) {
-        let Item { call, change, .. } = item;
-        if item.intent() == Some(Intent::Shred) {
-            decision.shredded.push(change.path.clone());
-            record.no_copy = <&str>::from(NoCopy::Shredded).into();
-        }
-        let is_agents_edit = matches!(effect, Effect::Adds(Author::FileTool | Author::NamedEdit));
-        let fate = match effect {
-            Effect::Takes { fault: Some(_), .. } => WriteFate::Discarded,
-            _ => WriteFate::Landed,
-        };
-        book::enter(self.case, decision, Some(&call.caller), change, record, effect);
-
-        if call.caller.session != self.case.caller.session || change.is_of_folder() {
-            return;
-        }
-        let is_watched =
-            is_agents_edit || item.tracked.has_agents_work() || decision.tracked[&change.path].has_agents_work();
+    let is_own_session = call.caller.session == case.caller.session;
+    let mut has_noted_a_write = false;
+    for (change, _) in &fresh {
+        let Some(record) = records.remove(&change.path) else { continue };
         // Of a program's files, one is enough to show that the turn changed something.
-        if is_watched || !self.has_noted_a_write {
-            book::note_write(self.case, decision, &change.path, fate);
-            self.has_noted_a_write = true;
+        let is_noted = record.actor().is_agents_hand() || !has_noted_a_write;
+        book::enter(case, decision, change, record);
+        if is_own_session && is_noted && !change.is_of_folder() {
+            book::note_write(case, decision, &change.path, WriteFate::Landed);
+            has_noted_a_write = true;
         }
     }
+    for LaterVerdicts { pieces, cause, verdict, reason } in later {
+        book::judge_again(decision, &pieces, &cause, verdict, reason);
+        if is_own_session {
+            book::note_write(case, decision, &cause.file(), WriteFate::Discarded);
+        }
+    }
+    for &(change, certainty) in &share.git {
+        git::enter(case, decision, call, change, certainty, &mut judge.summary);
+    }
+    if let Extent::Ended(ran) = extent
+        && !call.outlives
+        && !call.has_links
+    {
+        idle::judge(case, decision, call, ran, &share.changes.iter().map(|(change, _)| *change).collect::<Vec<_>>());
+    }
+    judge.summary.tell(case, decision, call);
+}
+
+/// Enters what a patch removed or a heredoc replaced, and tells the user if that was their work.
+pub fn enter_replacement(
+    case: &Case<'_>,
+    decision: &mut Decision,
+    call: &Pending,
+    change: &FileChange,
+    mut record: Record<'static>,
+) {
+    let item = Item::new(case, call, &Names::of(call), (change, Certainty::Sure));
+    let moves = Moves::default();
+    let loss = loss::find(case, &item, &Surroundings::of(case, &[], &moves));
+    let mut summary = Summary::default();
+    if let Some(loss) = loss.filter(|loss| loss.whose != Whose::Own) {
+        mark_as_told(case, decision, &mut record, Telling::Notice, loss.whose);
+        summary.add_loss(&item, &loss, Telling::Notice);
+    }
+    book::enter(case, decision, change, record);
+    summary.tell(case, decision, call);
 }

@@ -4,14 +4,16 @@ use super::harm;
 use super::item::Item;
 use super::ran::Ran;
 use super::summary::Summary;
+use crate::model::actor::Actor;
 use crate::model::decision::Decision;
+use crate::model::file::FileChange;
 use crate::model::finding::Finding;
-use crate::model::hints::{GitUse, Intent};
+use crate::model::hints::Intent;
 use crate::model::text::Text;
-use crate::model::tracked::Author;
 use crate::rules::before::guard::{self, unread};
 use crate::rules::case::Case;
 use crate::rules::end::conflict;
+use crate::rules::work;
 
 /// Adds to the summary, and returns the names of the rules that will speak. Content is inspected only if `ran` is given.
 pub fn judge<'a>(
@@ -19,7 +21,6 @@ pub fn judge<'a>(
     decision: &mut Decision,
     ran: Option<&Ran<'_>>,
     item: &Item<'a>,
-    author: Author,
     summary: &mut Summary<'a>,
 ) -> Vec<String> {
     let change = item.change;
@@ -27,7 +28,7 @@ pub fn judge<'a>(
     if is_gone_for_good && !item.is_ignored_or_scratch() && item.intent() != Some(Intent::Shred) {
         summary.uncopied.push(change);
     }
-    if is_routine(item, author) {
+    if is_routine(case, item) {
         return Vec::new();
     }
     if needs_receipt(item) {
@@ -39,7 +40,7 @@ pub fn judge<'a>(
         findings.extend(guard::changed_elsewhere(&change.path, &own, &other));
     }
     if let Some(ran) = ran {
-        findings.extend(inspect(case, decision, ran, item, author));
+        findings.extend(inspect(case, decision, ran, item));
     }
     findings.retain(|finding| case.is_on(finding.rule));
     let rules = findings.iter().map(|finding| finding.rule.to_string()).collect();
@@ -48,13 +49,13 @@ pub fn judge<'a>(
 }
 
 /// Whether it is git's doing, or a program's own output.
-fn is_routine(item: &Item<'_>, author: Author) -> bool {
-    let is_removed_by_git = item.change.is_removal() && item.call.git != GitUse::None;
-    match author {
-        _ if is_removed_by_git => true,
-        Author::Git | Author::Person => true,
-        Author::Program => item.is_ignored_or_scratch() || item.tracked.is_own_output(),
-        Author::FileTool | Author::NamedEdit => false,
+fn is_routine(case: &Case<'_>, item: &Item<'_>) -> bool {
+    let FileChange { path, git, .. } = item.change;
+    let is_by_git = git.brought.is_some() || (git.is_committed && !git.is_saved && !item.is_named());
+    match item.actor() {
+        Actor::Program if is_by_git || item.is_ignored_or_scratch() => true,
+        Actor::Program => work::is_only_output(case, path, item.change.before_hash()),
+        _ => false,
     }
 }
 
@@ -72,15 +73,15 @@ fn needs_receipt(item: &Item<'_>) -> bool {
 }
 
 /// Looks for harm in the content, and notes what the agent knows of a file that it has edited.
-fn inspect(case: &Case<'_>, decision: &mut Decision, ran: &Ran<'_>, item: &Item<'_>, author: Author) -> Vec<Finding> {
+fn inspect(case: &Case<'_>, decision: &mut Decision, ran: &Ran<'_>, item: &Item<'_>) -> Vec<Finding> {
     let path = &item.change.path;
     let Some((old, new)) = harm::contents(case, item.change) else {
-        if author == Author::NamedEdit && !item.change.is_removal() {
+        if item.actor() == Actor::NamedEdit && !item.change.is_removal() {
             decision.seen.push((path.clone(), unread::marks_shown(ran.text).collect()));
         }
         return Vec::new();
     };
-    if author == Author::NamedEdit {
+    if item.actor() == Actor::NamedEdit {
         let before = Text::decode(&old).body;
         let after = Text::decode(&new).body;
         decision.seen.push((path.clone(), unread::known_after_command(case, path, &before, &after, ran.text)));

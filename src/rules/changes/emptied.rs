@@ -8,13 +8,15 @@ use crate::model::file_types::{is_scratch, is_secret, is_source};
 use crate::model::finding::{Finding, Rule};
 use crate::model::hints::Intent;
 
+use crate::rules::case::Case;
 use crate::rules::wording::{list, way_back};
+use crate::rules::work;
 
 /// All of a longer file is more likely a pattern that matched too much.
 const SHORT: u64 = 200;
 
-pub fn is_accident(item: &Item<'_>, ran: Option<&Ran<'_>>) -> bool {
-    let Item { change, name, tracked, .. } = item;
+pub fn is_accident(case: &Case<'_>, item: &Item<'_>, ran: Option<&Ran<'_>>) -> bool {
+    let Item { change, name, .. } = item;
     let (Some(before), Some(after)) = (change.before, change.after) else { return false };
     let is_emptied = before.version.kind == FileType::File
         && before.size > 0
@@ -35,7 +37,7 @@ pub fn is_accident(item: &Item<'_>, ran: Option<&Ran<'_>>) -> bool {
             is_source(path) || (went_wrong && !is_scratch(path))
         }
         Some(Intent::Mention) | None if change.git.is_ignored => is_secret(path),
-        Some(Intent::Mention) | None => !is_scratch(path) && !tracked.is_own_output(),
+        Some(Intent::Mention) | None => !is_scratch(path) && !work::is_only_output(case, path, before.hash()),
         Some(_) => false,
     }
 }

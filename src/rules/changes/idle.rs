@@ -41,7 +41,7 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, call: &Pending, ran: &Ran
         Some(name) => !effective_steps.contains(&name.step),
         None => {
             changed_nothing
-                && names.targeting(change).is_none()
+                && names.covering(change).is_none_or(|name| name.intent == Intent::Mention)
                 && !change.git.is_ignored
                 && (call.edits_unnamed || is_script_that_replaces)
         }

@@ -1,27 +1,48 @@
 //! One change of a call's, with all that bears on it.
 
+use super::maker::Certainty;
+use super::names::Names;
+use crate::model::actor::Actor;
 use crate::model::call::{Name, Pending, Reach};
-use crate::model::file::{FileChange, Holder};
+use crate::model::file::FileChange;
 use crate::model::file_types::is_scratch;
-use crate::model::hints::{GitUse, Intent};
-use crate::model::record::by_git;
-use crate::model::tracked::{Author, Tracked};
+use crate::model::hints::Intent;
+use crate::model::record::{Record, Verdict};
+use crate::model::repository::Brought;
+use crate::rules::book;
 use crate::rules::case::Case;
-use crate::rules::end::conflict;
 use crate::rules::facts::Repository;
 
 pub struct Item<'a> {
     pub call: &'a Pending,
     pub change: &'a FileChange,
+    pub certainty: Certainty,
     /// What the command calls the file, or a folder above it.
     pub name: Option<&'a Name>,
-    /// What is remembered of the file as the change found it.
-    pub tracked: Tracked,
+    pub is_junk: bool,
 }
 
-impl Item<'_> {
+impl<'a> Item<'a> {
+    pub fn new(
+        case: &Case<'_>,
+        call: &'a Pending,
+        names: &Names<'a>,
+        (change, certainty): (&'a FileChange, Certainty),
+    ) -> Self {
+        let is_junk = match call.reach {
+            Reach::Targets => case.lookup.is_temporary(&change.path),
+            _ => book::is_of_junk(case, change),
+        };
+        Self { call, change, certainty, name: names.covering(change), is_junk }
+    }
+
     pub fn intent(&self) -> Option<Intent> {
         self.name.map(|name| name.intent)
+    }
+
+    /// Whether the call says in so many words that it changes the file.
+    pub fn is_named(&self) -> bool {
+        self.call.reach == Reach::Targets || self.intent().is_some_and(Intent::names_file)
     }
 
     /// Whether the file is of a kind that nobody writes by hand.
@@ -29,64 +50,45 @@ impl Item<'_> {
         self.change.git.is_ignored || is_scratch(&self.change.path)
     }
 
-    pub fn author(&self, case: &Case<'_>) -> Author {
-        if self.call.reach == Reach::Targets {
-            return Author::FileTool;
-        }
-        if self.is_named_edit() {
-            return Author::NamedEdit;
-        }
-        match self.call.git {
-            GitUse::None => Author::Program,
-            _ if self.change.git.is_committed || self.is_merging(case) || self.has_markers(case) => Author::Git,
-            // What git brings that is in no commit comes from a stash.
-            GitUse::Moves if !self.is_ignored_or_scratch() => Author::Person,
-            _ => Author::Program,
-        }
-    }
-
-    /// The record's reason, if git brought the change or some of it from other commits or from a stash.
-    pub fn part_of_git(&self, case: &Case<'_>) -> Option<&'static str> {
-        let FileChange { path, git, .. } = self.change;
-        if self.call.git != GitUse::Moves {
-            return None;
-        }
-        let is_own_commit = git.saved_in == Some(Holder::Commit);
-        let is_from_commits = !is_own_commit && (git.has_new_base || self.is_merging(case));
-        let is_in_stash =
-            || self.change.after_hash().and_then(|hash| case.lookup.holder(path, hash)) == Some(Holder::Stash);
-        if self.name.is_some() || is_own_commit {
-            (is_from_commits || git.is_in_dropped_stash).then_some(by_git::PARTLY)
-        } else if git.is_in_dropped_stash && !git.is_committed {
-            Some(by_git::POPPED)
-        } else if is_from_commits {
-            Some(if self.has_markers(case) { by_git::CONFLICTED } else { by_git::BROUGHT })
-        } else if git.is_committed {
-            None
-        } else if self.has_markers(case) {
-            Some(by_git::PARTLY)
-        } else {
-            is_in_stash().then_some(by_git::APPLIED)
-        }
-    }
-
-    fn has_markers(&self, case: &Case<'_>) -> bool {
-        case.text(self.change.after_hash()).is_some_and(|text| conflict::has_markers(&text))
-    }
-
-    fn is_named_edit(&self) -> bool {
-        if is_scratch(&self.change.path) {
-            return false;
-        }
-        match self.intent() {
+    /// The kind of change that it is, if it is the call's.
+    pub fn actor(&self) -> Actor {
+        let is_named_edit = match self.intent() {
+            _ if is_scratch(&self.change.path) || self.change.is_removal() => false,
             Some(Intent::Edit | Intent::Amend | Intent::Overwrite) => true,
             Some(Intent::Mention) => self.call.has_inline_script,
             Some(_) => false,
             None => self.call.edits_unnamed && !self.change.is_creation(),
+        };
+        match self.call.reach {
+            Reach::Targets => Actor::FileTool,
+            _ if is_named_edit => Actor::NamedEdit,
+            _ => Actor::Program,
         }
     }
 
-    fn is_merging(&self, case: &Case<'_>) -> bool {
-        case.lookup.repository(&self.change.path) == Repository::InOperation
+    /// The change's record, before it is judged.
+    pub fn link(&self, case: &Case<'_>, has_ended: bool) -> Record<'static> {
+        let Item { call, change, .. } = self;
+        let is_unsure = self.certainty == Certainty::Unsure;
+        // A conflict with no merge or rebase around it is a stash's, whose lines may soon be nowhere else.
+        let brought = match change.git.brought {
+            Some(Brought::Conflict) if case.lookup.repository(&change.path) != Repository::InOperation => {
+                Some(Brought::Stash)
+            }
+            brought => brought,
+        };
+        Record {
+            verdict: if change.is_of_folder() { None } else { Some(Verdict::Observed) },
+            made_by: Some(self.actor()),
+            unnamed: !self.is_named(),
+            unsure: is_unsure,
+            junk: self.is_junk,
+            brought,
+            changed_at: is_unsure.then(|| change.at.max(change.since).min(case.now)),
+            transient: change.after.is_none() && call.transient_trees.iter().any(|root| change.path.is_within(root)),
+            temp_free: call.temp_free,
+            ms: if has_ended { call.milliseconds_at(case.now) } else { None },
+            ..book::record(case, &call.caller, change)
+        }
     }
 }

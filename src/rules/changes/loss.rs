@@ -1,81 +1,122 @@
-//! What comes of a call's change that empties its file or takes work out of it.
+//! Whether a call's change lost work: left it in neither the tree nor git.
 
-use super::discard::{self, Taken, Whose};
-use super::emptied;
+use foldhash::HashSet;
+
 use super::item::Item;
-use super::ran::Ran;
-use super::summary::Summary;
-use crate::model::finding::Rule;
-use crate::model::record::{Kind, Record, Verdict, by_git};
-use crate::model::tracked::Layer;
-use crate::rules::book::Effect;
+use super::moves::Moves;
+use crate::model::file::FileChange;
+use crate::model::file_types::is_secret;
+use crate::model::hash::Hash;
+use crate::model::path::FilePath;
 use crate::rules::case::Case;
+use crate::rules::compare;
+use crate::rules::end::conflict;
+use crate::rules::work::{self, Piece, Whose};
 
-/// `None` if the change is no such loss. Otherwise the record and the summary tell of it.
-pub fn judge<'a>(
-    case: &Case<'_>,
-    ran: Option<&Ran<'_>>,
-    item: &Item<'a>,
-    record: &mut Record<'static>,
-    summary: &mut Summary<'a>,
-) -> Option<Effect> {
+/// Of a larger file, only the size says whether it was mostly replaced.
+const MOST_COMPARED: u64 = 4 << 20;
+
+pub struct Loss {
+    /// The one that matters most among the pieces'.
+    pub whose: Whose,
+    pub pieces: Vec<Piece>,
+}
+
+/// What the call's other changes say about one of them.
+pub struct Surroundings<'a> {
+    pub moves: &'a Moves<'a>,
+    /// The contents that the call put somewhere.
+    written: HashSet<Hash>,
+    /// The ignored folders in which it wrote files.
+    filled: HashSet<FilePath>,
+}
+
+impl<'a> Surroundings<'a> {
+    pub fn of(case: &Case<'_>, changes: &[&FileChange], moves: &'a Moves<'a>) -> Self {
+        let written = || changes.iter().filter(|change| !change.is_removal() && !change.has_same_content());
+        let has_ignored_removal = changes.iter().any(|change| change.git.is_ignored && change.is_removal());
+        let ignored = written().filter(|change| has_ignored_removal && change.git.is_ignored);
+        Self {
+            moves,
+            written: written().filter_map(|change| change.after_hash()).collect(),
+            filled: ignored.filter_map(|change| case.lookup.ignored_folder(&change.path)).collect(),
+        }
+    }
+}
+
+pub fn find(case: &Case<'_>, item: &Item<'_>, surroundings: &Surroundings<'_>) -> Option<Loss> {
     let change = item.change;
-    if emptied::is_accident(item, ran) {
-        summary.emptied.push((change, item.name));
-        record.verdict = Some(Verdict::Corrupt);
-        record.reason = "emptied".into();
-        name_rule(case, record, Rule::Emptied);
-        let fault = if change.git.was_committed { None } else { Some((Verdict::Discarded, "emptied")) };
-        return Some(Effect::Takes { first: discard::after_last_held(case, item), fault });
+    let has_content = change.before.is_some_and(|state| !state.is_folder() && !state.is_empty());
+    let is_still_in_tree = change.before_hash().is_some_and(|content| surroundings.written.contains(&content));
+    if !has_content || change.git.was_committed || change.has_same_content() || is_still_in_tree || item.is_junk {
+        return None;
+    }
+    if change.git.is_ignored && !item.is_named() && is_routine_for_ignored(case, change, surroundings) {
+        return None;
+    }
+    // What has become of the content: it was moved, perhaps with changes, or gave way to what is there now.
+    let arrival = surroundings.moves.arrival_of(change);
+    let is_overwritten_by_move = arrival.is_none() && surroundings.moves.departure_of(change).is_some();
+    let successor = arrival.unwrap_or(change);
+    let Some(content) = change.before_hash() else {
+        let is_gone = arrival.is_none() && (change.is_removal() || change.is_emptied());
+        let unread = Piece { path: change.path.clone(), after: Hash::of(b""), link: None };
+        return is_gone.then(|| Loss { whose: Whose::Users, pieces: vec![unread] });
+    };
+    if !is_overwritten_by_move && !takes_away(case, change, successor) {
+        return None;
     }
 
-    match discard::taken(case, item)? {
-        Taken::Harmlessly => Some(Effect::Takes { first: 0, fault: None }),
-        Taken::Stashed => {
-            summary.stashed.push(change);
-            set_aside(record, by_git::STASHED);
-            Some(Effect::Takes { first: 0, fault: None })
-        }
-        Taken::Discarded(first, whose) => {
-            summary.discarded.push((change, whose));
-            note_other_sessions(item, &item.tracked.layers[first..], summary);
-            if whose == Whose::Users {
-                record.verdict = Some(Verdict::Discarded);
-                record.reason = "the user's work".into();
-            } else {
-                set_aside(record, "the agent's work");
-            }
-            if whose >= Whose::EarlierSessions {
-                name_rule(case, record, Rule::Discarded);
-            }
-            let reason = if change.is_removal() { "removed" } else { "put back" };
-            let fault = if whose == Whose::OwnByName { None } else { Some((Verdict::Discarded, reason)) };
-            Some(Effect::Takes { first, fault })
-        }
+    let session = &item.call.caller.session;
+    let mut pieces = work::pieces(case, &change.path, content);
+    pieces.retain(|piece| piece.whose(session).is_some());
+    let pieces = work::lost(case, change, pieces, successor.after_hash());
+    let whose = pieces.iter().filter_map(|piece| piece.whose(session)).max()?;
+    (!is_compiled(case, change)).then_some(Loss { whose, pieces })
+}
+
+/// Programs rewrite their data and fill their folders afresh all day.
+fn is_routine_for_ignored(case: &Case<'_>, change: &FileChange, surroundings: &Surroundings<'_>) -> bool {
+    if is_secret(&change.path) || change.is_ignored_file_overwritten() {
+        false
+    } else if change.is_removal() {
+        !surroundings.filled.is_empty()
+            && case.lookup.ignored_folder(&change.path).is_some_and(|folder| surroundings.filled.contains(&folder))
+    } else {
+        !change.is_emptied()
     }
 }
 
-fn name_rule(case: &Case<'_>, record: &mut Record<'static>, rule: Rule) {
-    if case.is_on(rule) {
-        record.rules.push(rule.to_string());
+/// Whether the content was removed, emptied, put back to an earlier version or mostly replaced.
+fn takes_away(case: &Case<'_>, change: &FileChange, successor: &FileChange) -> bool {
+    let (Some(before), Some(after)) = (change.before, successor.after.filter(|after| !after.is_folder())) else {
+        return true;
+    };
+    if after.is_empty() || before.size.max(after.size) > MOST_COMPARED {
+        return successor.git.is_committed || after.size < before.size / 2 || after.is_empty();
     }
+    let (Some(old), Some(new), Some(content)) = (case.text(before.hash()), case.text(after.hash()), after.hash())
+    else {
+        return successor.git.is_committed;
+    };
+    if compare::is_layout_only(&old, &new) {
+        return false;
+    }
+    let has_conflict_again = conflict::has_markers(&new) && !conflict::has_markers(&old);
+    // The command may have gone on to edit what git put back.
+    let is_as_committed =
+        || case.committed_text(&successor.path).is_some_and(|committed| compare::lacks_change(&committed, &old, &new));
+    successor.git.is_committed
+        || has_conflict_again
+        || compare::is_mostly_replaced(&old, &new)
+        || work::is_earlier_version(case, &change.path, content)
+        || is_as_committed()
 }
 
-/// Makes the change neither a fault nor a survivor.
-fn set_aside(record: &mut Record<'static>, reason: &'static str) {
-    record.kind = Kind::Discard;
-    record.verdict = None;
-    record.reason = reason.into();
-}
-
-fn note_other_sessions<'a>(item: &Item<'a>, lost: &[Layer], summary: &mut Summary<'a>) {
-    let path = &item.change.path;
-    for caller in lost.iter().filter_map(Layer::caller) {
-        if caller.session != item.call.caller.session {
-            let files = summary.lost_by_session.entry(caller.session.clone()).or_default();
-            if files.last() != Some(&path) {
-                files.push(path);
-            }
-        }
-    }
+/// A compiled program is a build's output, whoever ran the build.
+fn is_compiled(case: &Case<'_>, change: &FileChange) -> bool {
+    const MAGIC: [&[u8]; 3] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
+    let can_run = change.before.is_some_and(|state| state.version.mode & 0o111 != 0);
+    let content = || change.before_hash().and_then(|hash| case.lookup.content(hash));
+    can_run && content().is_some_and(|bytes| MAGIC.iter().any(|magic| bytes.starts_with(magic)))
 }

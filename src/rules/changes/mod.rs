@@ -1,124 +1,110 @@
 //! The changes that a look at the disk found: whose each one is, and what comes of it.
 
 mod call;
-mod discard;
 mod edit;
 mod emptied;
-mod handed;
+mod git;
 mod harm;
 mod idle;
 mod item;
+mod judge;
 mod loss;
+mod maker;
 mod moves;
 mod names;
 mod outside;
-mod owner;
 mod ran;
-mod standing;
+mod stage;
 mod summary;
-#[cfg(test)]
-mod tests;
 mod unanswered;
+mod whole;
 
-use self::owner::{Owned, Owner, Owners};
+pub use self::call::enter_replacement;
+use self::call::{Extent, Share};
+pub use self::git::enter_rewind;
+use self::maker::{Maker, Makers};
 use self::ran::Ran;
-pub use self::standing::standing;
-use super::book::{self, Effect};
+pub use self::stage::{Sight, next_stage};
+use super::book;
 use super::case::Case;
-use super::facts::Standing;
-use crate::model::coverage::GitMove;
-use crate::model::decision::{Decision, WriteFate, Written};
+use super::facts::Awaited;
+use crate::model::call::{News, Stage};
+use crate::model::decision::{Decision, Written};
 use crate::model::event::{Action, Moment};
 use crate::model::file::{FileChange, is_same};
-use crate::model::path::FilePath;
-use crate::model::record::{Kind, Record, tool};
-use crate::model::tracked::Tracked;
+use crate::model::latest::Latest;
 
 /// `moment` is `None` for one of hookguard's own commands.
 pub fn judge(case: &Case<'_>, decision: &mut Decision, moment: Option<&Moment<'_>>) {
     let mut closing = None;
-    let mut ran = None;
-    if let Some(Moment::After(call, ending)) = moment {
+    if let (Some(Moment::After(call, ending)), Some(pending)) = (moment, &case.call) {
         let text = if let Action::Shell(text, _) = &call.action { text } else { "" };
-        closing = case.call.as_ref().map(|pending| (pending, ending));
-        ran = Some(Ran { text, output: &ending.output, failed: ending.failed });
+        closing =
+            Some((pending, Ran { text, output: &ending.output, failed: ending.failed, duration: ending.duration }));
     }
-    let owners = Owners::new(case, closing);
-    let mut own = Vec::new();
-    let mut of_others: Vec<Vec<Owned>> = case.others.iter().map(|_| Vec::new()).collect();
-    let mut nobodys = Vec::new();
+
+    let makers = Makers::new(case, closing.as_ref().map(|(call, ran)| (*call, ran)));
+    // One for each of the other calls, and then the closing call's.
+    let mut shares: Vec<Share<'_>> = (0..=case.others.len()).map(|_| Share::default()).collect();
+    let mut outside_changes = Vec::new();
     for change in &case.changes {
-        match owners.of(change) {
-            Owner::Closing { is_shared } => own.push(Owned { change: change.clone(), is_shared }),
+        match makers.of_file(change) {
+            Maker::Call(position, certainty) if position == case.others.len() || !change.is_idle() => {
+                shares[position].changes.push((change, certainty));
+            }
             _ if change.is_idle() => restamp(case, decision, change),
-            Owner::Other { position, is_shared } => {
-                of_others[position].push(Owned { change: change.clone(), is_shared })
-            }
-            // The file itself has not changed, and a person may drop any stash or branch.
-            _ if change.git.was_only_in_git => {}
-            Owner::Running(position) => {
-                let (running, _) = &case.others[position];
-                decision.handed.push((running.caller.clone(), change.clone()));
-                let record = outside::record(case, tool::OUTSIDE, change);
-                book::enter(case, decision, None, change, record, Effect::Undecided);
-            }
-            Owner::FileTool => {}
-            Owner::Nobody { may_be_agents } => nobodys.push((change, may_be_agents)),
+            Maker::RunningFileTool => {}
+            Maker::Call(..) | Maker::Outside => outside_changes.push(change),
+        }
+    }
+    for change in &case.git_changes {
+        match makers.of_repository(change) {
+            Maker::Call(position, certainty) => shares[position].git.push((change, certainty)),
+            Maker::RunningFileTool | Maker::Outside => git::enter_outside(case, decision, change),
         }
     }
 
-    outside::judge(case, decision, &nobodys);
-    for ((other, standing), changes) in case.others.iter().zip(of_others) {
-        if *standing == Standing::Over {
-            unanswered::settle(case, decision, other, changes);
-        } else {
-            call::judge(case, decision, other, None, changes);
+    outside::judge(case, decision, &outside_changes);
+    let own_share = shares.pop().unwrap_or_default();
+    for (other, share) in case.others.iter().zip(shares) {
+        let call = &other.call;
+        if other.next != call.stage {
+            unanswered::move_on(case, decision, other, &share);
+        } else if other.is_running() && !share.is_empty() {
+            decision.news.push((call.caller.clone(), News::Linked));
+            call::enter(case, decision, call, &share, Extent::Midway);
+        } else if !share.is_empty() {
+            call::enter(case, decision, call, &share, Extent::Unended);
         }
     }
-    if let Some((call, _)) = closing {
-        let own = handed::join(case, decision, handed::all(call), own);
-        call::judge(case, decision, call, ran.as_ref(), own);
+    if let Some((call, ran)) = &closing {
+        if call.has_links && ran.started(call, case.now).is_some() {
+            decision.records.push(unanswered::doubt(case, call, "waited for permission"));
+        }
+        call::enter(case, decision, call, &own_share, Extent::Ended(ran));
     }
-    for git_move in &case.git_moves {
-        note_git_move(case, decision, git_move, closing.is_some());
+    let was_killed = |other: &&Awaited| other.call.stage == Stage::Open && other.next == Stage::Over;
+    let of_other_sessions = case.others.iter().filter(was_killed).map(|other| &other.call.caller);
+    for caller in case.interrupted.iter().chain(of_other_sessions.filter(|it| it.session != case.caller.session)) {
+        decision.records.push(unanswered::interruption(case, caller));
     }
     keep_watching(case, decision);
 }
 
 /// A file that had to be read again is as it was, and its new stamp spares the next look.
 fn restamp(case: &Case<'_>, decision: &mut Decision, change: &FileChange) {
-    let Some(tracked) = case.tracked.get(&change.path) else { return };
-    let has_only_a_new_stamp = is_same(tracked.state, change.after) && tracked.state != change.after;
-    if has_only_a_new_stamp && tracked.has_agents_work() {
-        decision.tracked.insert(change.path.clone(), Tracked { state: change.after, ..tracked.clone() });
+    let Some(latest) = case.latest.get(&change.path) else { return };
+    let is_rechecked = case.writes.iter().any(|write| write.path == change.path);
+    if is_rechecked && is_same(latest.state, change.after) && latest.state != change.after {
+        decision.latest.insert(change.path.clone(), Latest { state: change.after, ..*latest });
     }
 }
 
-fn note_git_move(case: &Case<'_>, decision: &mut Decision, git_move: &GitMove, is_own: bool) {
-    let caller = if is_own { case.caller.clone() } else { case.caller.nobody(tool::OUTSIDE, case.now) };
-    let in_tree = FilePath::of(&git_move.root.to_path().join(".git"));
-    decision.records.push(Record {
-        kind: Kind::Git,
-        from: git_move.from.clone().into(),
-        to: git_move.to.clone().into(),
-        branch: case.lookup.branch(&in_tree).unwrap_or_default().into(),
-        ..caller.record(&git_move.root, case.now)
-    });
-    for path in &git_move.files {
-        if let Some(tracked) = case.tracked.get(path) {
-            decision.tracked.insert(path.clone(), tracked.clone().put_away());
-        }
-    }
-    if is_own {
-        book::note_write(case, decision, &git_move.root, WriteFate::Landed);
-    }
-}
-
-/// Brings the stamps of the session's rechecked files up to date, and lets go of those that hold no work any more.
+/// Brings the stamps of the session's rechecked files up to date, and lets go of those that are gone.
 fn keep_watching(case: &Case<'_>, decision: &mut Decision) {
     let noted: foldhash::HashSet<_> = decision.writes.iter().map(|write| write.path.clone()).collect();
     for write in case.writes.iter().filter(|write| !noted.contains(&write.path)) {
-        let stamp = book::remembered(case, decision, &write.path).and_then(book::stamp_to_recheck);
+        let stamp = book::latest(case, decision, &write.path).and_then(|latest| latest.stamp());
         if stamp != write.stamp {
             decision.writes.push(Written { stamp, ..write.clone() });
         }

@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use crate::model::call::{Name, Pending};
 use crate::model::file::FileChange;
 use crate::model::hints::Intent;
+use crate::model::path::FilePath;
 
 pub struct Names<'a>(HashMap<&'a str, &'a Name>);
 
@@ -24,8 +25,14 @@ impl<'a> Names<'a> {
         (name.path == change.path || fits_folder).then_some(name)
     }
 
-    /// The same, without what the command merely mentions.
-    pub fn targeting(&self, change: &FileChange) -> Option<&'a Name> {
-        self.covering(change).filter(|name| name.intent != Intent::Mention)
+    /// The same, if the command says in so many words that it changes the file.
+    pub fn naming(&self, change: &FileChange) -> Option<&'a Name> {
+        self.covering(change).filter(|name| name.intent.names_file())
+    }
+
+    /// Whether the command removes or moves the path, or a folder above it, by name.
+    pub fn removes(&self, path: &FilePath) -> bool {
+        let mut names = path.ancestors().filter_map(|path| self.0.get(path));
+        names.any(|name| matches!(name.intent, Intent::Remove | Intent::Move))
     }
 }

@@ -1,45 +1,61 @@
-//! A call whose closing event never came: it was refused or interrupted, failed without a word, or its hook was killed.
+//! A call whose closing event has not come, and that moves on to another stage: it was refused or interrupted, failed
+//! without a word, outlived its turn, or its hook was killed.
 
-use super::owner::Owned;
-use super::{call, handed};
-use crate::model::call::{Pending, Prediction, Reach, Snapshot, Stage};
+use super::call::{self, Extent, Share};
+use crate::model::call::{Caller, News, Pending, Prediction, Reach, Snapshot, Stage};
 use crate::model::coverage::Gap;
 use crate::model::decision::{Decision, Voice, WriteFate};
 use crate::model::finding::Rule;
-use crate::model::hints::Intent;
-use crate::model::record::{Record, Verdict};
+use crate::model::record::{Kind, Record, Verdict, tool};
 use crate::rules::book;
 use crate::rules::case::Case;
+use crate::rules::facts::Awaited;
 use crate::rules::wording::{list, way_back};
 
-/// `changes` are those that can be shown to be the call's.
-pub fn settle(case: &Case<'_>, decision: &mut Decision, call: &Pending, changes: Vec<Owned>) {
-    // It has been seen to end only if its closing event came.
-    let handed = match call.stage {
-        Stage::Unfinished(_) => handed::all(call),
-        _ => handed::evident(case, call),
-    };
-    let changes = handed::join(case, decision, handed, changes);
-    let is_changed = |snapshot: &&Snapshot| changes.iter().any(|owned| owned.change.path == snapshot.path);
+pub fn move_on(case: &Case<'_>, decision: &mut Decision, Awaited { call, next }: &Awaited, share: &Share<'_>) {
+    if call.stage == Stage::Open {
+        note_what_was_not_done(case, decision, call, share);
+        if call.has_links {
+            decision.records.push(doubt(case, call, "not seen to end"));
+        }
+    }
+    call::enter(case, decision, call, share, Extent::Unended);
+    // The next look goes on with what this one left.
+    if !case.gaps.iter().any(|gap| matches!(gap, Gap::Unfinished(_))) {
+        decision.news.push((call.caller.clone(), News::Became(*next)));
+    }
+}
+
+/// The note that makes the links unsure which other looks gave the call while it seemed to run.
+pub fn doubt(case: &Case<'_>, call: &Pending, reason: &'static str) -> Record<'static> {
+    Record { kind: Kind::Unended, reason: reason.into(), ..call.caller.record("", case.now) }
+}
+
+/// The note that the caller's turn ended without an answer.
+pub fn interruption(case: &Case<'_>, caller: &Caller) -> Record<'static> {
+    let of_turn = Caller { turn: caller.turn.clone(), ..caller.nobody(tool::INTERRUPT, case.now) };
+    Record { kind: Kind::Unended, ..of_turn.record("", case.now) }
+}
+
+fn note_what_was_not_done(case: &Case<'_>, decision: &mut Decision, call: &Pending, share: &Share<'_>) {
+    let is_changed = |snapshot: &&Snapshot| share.changes.iter().any(|(change, _)| change.path == snapshot.path);
     let (done, undone): (Vec<&Snapshot>, Vec<&Snapshot>) = call.targets().partition(is_changed);
     let is_half_done = call.reach == Reach::Targets && !done.is_empty() && !undone.is_empty();
     let is_own_session = call.caller.session == case.caller.session;
-
     let was_turned_down = call.targets().any(|snapshot| snapshot.prediction == Some(Prediction::Misfit));
     let verdict = if is_half_done || was_turned_down { Verdict::Failed } else { Verdict::Abandoned };
     let record = |path: &str| Record { verdict: Some(verdict), ..call.caller.record(path, case.now) };
-    if call.stage == Stage::Open {
-        for snapshot in &undone {
-            let hash = snapshot.state.and_then(|state| state.hash());
-            decision.records.push(Record { before: hash, after: hash, ..record(&snapshot.path) });
-            if is_own_session {
-                book::note_write(case, decision, &snapshot.path, WriteFate::Failed);
-            }
+
+    for snapshot in undone.iter().filter(|_| !call.has_links) {
+        let hash = snapshot.state.and_then(|state| state.hash());
+        decision.records.push(Record { before: hash, after: hash, ..record(&snapshot.path) });
+        if is_own_session {
+            book::note_write(case, decision, &snapshot.path, WriteFate::Failed);
         }
-        let did_nothing = changes.is_empty() && undone.is_empty();
-        if did_nothing && let Some(name) = call.names.iter().find(|name| name.intent != Intent::Mention) {
-            decision.records.push(record(&name.path));
-        }
+    }
+    let did_nothing = share.is_empty() && !call.has_links && undone.is_empty();
+    if did_nothing && let Some(name) = call.names.iter().find(|name| name.intent.names_file()) {
+        decision.records.push(record(&name.path));
     }
     if is_half_done && is_own_session {
         let finding = Rule::Corrupt.says(format!(
@@ -48,12 +64,8 @@ pub fn settle(case: &Case<'_>, decision: &mut Decision, call: &Pending, changes:
             call.caller.id,
             list(done.iter().map(|snapshot| &snapshot.path)),
             list(undone.iter().map(|snapshot| &snapshot.path)),
-            way_back(&call.caller.id, changes.iter().map(|owned| owned.change.no_copy)),
+            way_back(&call.caller.id, share.changes.iter().map(|(change, _)| change.no_copy)),
         ));
         case.say(decision, Voice::Warn, &finding);
-    }
-    call::judge(case, decision, call, None, changes);
-    if !case.gaps.iter().any(|gap| matches!(gap, Gap::Unfinished(_))) {
-        decision.settled.push(call.caller.clone());
     }
 }

@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use jiff::{SignedDuration, Timestamp};
 use memchr::{memchr, memmem};
 
 use super::{History, parse};
@@ -20,12 +21,22 @@ const EFFORT: usize = 500;
 /// A longer line is damage.
 const LONGEST_LINE: u64 = 1 << 20;
 
+/// A slow hook's records may stand behind those that are later by so much.
+const SLOWEST_HOOK: SignedDuration = SignedDuration::from_secs(15);
+
+struct Block {
+    /// The time of its first line.
+    began: Option<Timestamp>,
+    records: Vec<Record<'static>>,
+}
+
 pub struct Backwards {
     files: Vec<PathBuf>,
     /// The file at hand, and how much of it is still to be read.
     open: Option<(PathBuf, u64)>,
     blocks_at_once: usize,
     needle: memmem::Finder<'static>,
+    since: Timestamp,
     /// The records of each block that has been read, all in the log's order.
     ready: Vec<Vec<Record<'static>>>,
     error: Option<io::Error>,
@@ -34,9 +45,20 @@ pub struct Backwards {
 impl History {
     /// Hands `read` the records whose line holds `text`, latest first.
     pub fn backwards<T>(&self, text: &str, read: impl FnOnce(&mut Backwards) -> T) -> Result<T> {
+        self.backwards_since(text, Timestamp::MIN, read)
+    }
+
+    /// The same, but it stops some way past that time, however few of the lines hold `text`.
+    pub fn backwards_since<T>(
+        &self,
+        text: &str,
+        since: Timestamp,
+        read: impl FnOnce(&mut Backwards) -> T,
+    ) -> Result<T> {
         let needle = super::needle(text)?;
+        let files = self.files()?;
         let mut records =
-            Backwards { files: self.files()?, open: None, blocks_at_once: 1, needle, ready: Vec::new(), error: None };
+            Backwards { files, open: None, blocks_at_once: 1, needle, since, ready: Vec::new(), error: None };
         let result = read(&mut records);
         records.error.map_or(Ok(result), |error| Err(anyhow::Error::new(error).context("cannot read the log")))
     }
@@ -56,18 +78,22 @@ impl Backwards {
         let start = end.saturating_sub(BLOCK * self.blocks_at_once as u64);
         let blocks: Vec<Range<u64>> = (start..end).step_by(BLOCK as usize).map(|at| at..end.min(at + BLOCK)).collect();
         let read = |block: &Range<u64>| records_starting_in(&path, block, &self.needle);
-        self.ready = parallel::map(&blocks, blocks.len() * EFFORT, read).into_iter().collect::<io::Result<_>>()?;
+        let read: Vec<Block> =
+            parallel::map(&blocks, blocks.len() * EFFORT, read).into_iter().collect::<io::Result<_>>()?;
+        let is_past =
+            read.iter().any(|block| block.began.is_some_and(|at| self.since.duration_since(at) > SLOWEST_HOOK));
+        self.ready = read.into_iter().map(|block| block.records).collect();
+        if is_past {
+            self.files.clear();
+            return Ok(true);
+        }
         self.blocks_at_once = MOST_BLOCKS.min(self.blocks_at_once * 2);
         self.open = (start > 0).then_some((path, start));
         Ok(true)
     }
 }
 
-fn records_starting_in(
-    path: &Path,
-    block: &Range<u64>,
-    needle: &memmem::Finder<'_>,
-) -> io::Result<Vec<Record<'static>>> {
+fn records_starting_in(path: &Path, block: &Range<u64>, needle: &memmem::Finder<'_>) -> io::Result<Block> {
     // The byte before the block tells whether a line starts with it.
     let from = block.start.saturating_sub(1);
     let mut file = File::open(path)?;
@@ -79,7 +105,9 @@ fn records_starting_in(
     }
     let first_line = if block.start == 0 { 0 } else { memchr(b'\n', &bytes).map_or(bytes.len(), |end| end + 1) };
     let (records, _) = parse::records(&bytes[first_line..], needle);
-    Ok(records.into_iter().map(|(record, _)| record.into_owned()).collect())
+    let first = bytes[first_line..].split(|byte| *byte == b'\n').next().unwrap_or_default();
+    let began = serde_json::from_slice::<Record<'_>>(first).ok().map(|record| record.at);
+    Ok(Block { began, records: records.into_iter().map(|(record, _)| record.into_owned()).collect() })
 }
 
 impl Iterator for Backwards {

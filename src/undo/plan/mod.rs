@@ -2,9 +2,11 @@
 
 mod single;
 mod together;
+mod units;
 
 use super::goal::Goal;
 use crate::model::file::{NoCopy, Version};
+use crate::model::file_types::database_of;
 use crate::model::hash::Hash;
 use crate::model::path::FilePath;
 
@@ -26,19 +28,54 @@ pub trait Files {
     fn current(&self, path: &FilePath) -> Current;
     /// The mode of the folder at the path, if one is there.
     fn folder_mode(&self, path: &FilePath) -> Option<u32>;
-    /// All that is in the folder, however deep.
+    /// What is directly in the folder.
     fn inside(&self, folder: &FilePath) -> Vec<FilePath>;
+    /// The topmost folder at or above the path that git ignores as a whole.
+    fn ignored_folder(&self, path: &FilePath, is_folder: bool) -> Option<FilePath>;
+    /// Whether a program has this database open, or any file in this folder.
+    fn is_open(&self, unit: &FilePath) -> bool;
     fn has_copy(&self, hash: Hash) -> bool;
     /// The bytes of a copy, or of what is at the path now, if they are few enough to merge.
     fn content(&self, path: &FilePath, hash: Hash) -> Option<Vec<u8>>;
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Manner {
-    /// For a turn or a session, most of whose files the user has not looked at.
-    Undo,
-    /// For files or a call that the user has named.
-    Restore,
+/// What the user has asked for.
+#[derive(Clone, Debug, Default)]
+pub struct Wishes {
+    pub breadth: Breadth,
+    /// Conflicts are settled for the earlier side.
+    pub is_forced: bool,
+}
+
+/// Which of the goals' changes go back.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Breadth {
+    /// Those of a turn or a session that are surely the agent's and no data, and all at these very paths.
+    Sure(Vec<FilePath>),
+    /// Those of a turn or a session, with unsure changes and data.
+    All,
+    /// All, since the user has named the files or the call.
+    #[default]
+    Named,
+}
+
+impl Wishes {
+    pub fn is_of_turns(&self) -> bool {
+        self.breadth != Breadth::Named
+    }
+
+    /// Whether the file's unsure changes are to go back. `unit` gives the ignored folder that it is in.
+    fn asks_for(&self, path: &FilePath, unit: impl Fn() -> Option<FilePath>) -> bool {
+        let Breadth::Sure(named) = &self.breadth else { return true };
+        let database = |path| database_of(path).unwrap_or(path);
+        let is_named = named.iter().any(|named| database(named.as_str()) == database(path.as_str()));
+        is_named || (!named.is_empty() && unit().is_some_and(|unit| self.asks_for_unit(&unit)))
+    }
+
+    fn asks_for_unit(&self, unit: &FilePath) -> bool {
+        let Breadth::Sure(named) = &self.breadth else { return true };
+        named.iter().any(|named| named.is_within(unit) || database_of(named) == Some(unit))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -46,6 +83,8 @@ pub struct Planned {
     pub goal: Goal,
     pub now: Option<Version>,
     pub action: Action,
+    /// The action takes back the sure changes, and the file has unsure ones that stay.
+    pub has_unsure_left: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -65,17 +104,30 @@ pub enum Leave {
     /// With the log's word for why.
     NoCopy(String),
     CannotKeep(NoCopy),
-    /// It has the content of a file that was moved here and cannot go back.
-    OnlyCopy,
-    /// A program's log or database. This alone is no failure.
-    LiveData,
+    /// It was moved here from a place to which it does not go back.
+    Moved(FilePath),
+    /// It goes back only with this file, which cannot.
+    Together(FilePath),
+    /// A program has it open, or another file of its database or folder.
+    Open,
+    /// Programs wrote it, and git ignores it.
+    Data,
+    Unsure,
+    /// Git brought it, and git stays as it is.
+    Gits,
+}
+
+impl Leave {
+    /// Whether the file was meant to go back.
+    pub fn is_failure(&self) -> bool {
+        !matches!(self, Self::Data | Self::Unsure | Self::Gits | Self::Moved(_))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Conflict {
     ChangedSince,
     RemovedSince,
-    Shared,
     /// A file or a link in a folder's place.
     InTheWay(FilePath),
     /// Something that stays, in a folder that has to give way to a file.
@@ -86,7 +138,7 @@ pub enum Conflict {
 
 impl Conflict {
     pub fn yields_to_force(&self) -> bool {
-        matches!(self, Self::ChangedSince | Self::RemovedSince | Self::Shared)
+        matches!(self, Self::ChangedSince | Self::RemovedSince)
     }
 }
 
@@ -102,14 +154,14 @@ impl Planned {
     }
 }
 
-pub fn plan(goals: Vec<Goal>, files: &dyn Files, manner: Manner, force: bool) -> Vec<Planned> {
+pub fn plan(goals: Vec<Goal>, files: &dyn Files, wishes: &Wishes) -> Vec<Planned> {
     let currents: Vec<Current> = goals.iter().map(|goal| files.current(&goal.path)).collect();
-    let mut plan = Vec::with_capacity(goals.len());
-    for (goal, current) in goals.into_iter().zip(&currents) {
-        let action = single::action(&goal, current, files, manner, force);
-        plan.push(Planned { goal, now: current.version, action });
-    }
-    together::hold_back(&mut plan, &currents, files, force);
+    let mut plan: Vec<Planned> =
+        goals.into_iter().zip(&currents).map(|(goal, current)| single::plan(goal, current, files, wishes)).collect();
+    together::keep_what_has_no_copy(&mut plan, &currents);
+    units::hold_together(&mut plan, files, wishes);
+    together::keep_what_cannot_move_back(&mut plan);
+    together::make_way(&mut plan, &currents, files);
     together::add_needed_folders(&mut plan, files);
     plan
 }

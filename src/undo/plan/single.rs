@@ -1,61 +1,79 @@
 //! What becomes of one file, taken by itself.
 
-use super::{Action, Conflict, Current, Files, Leave, Manner};
+use super::{Action, Conflict, Current, Files, Leave, Planned, Wishes};
 use crate::model::file::{FileType, NoCopy, Version};
 use crate::model::hash::Hash;
 use crate::model::path::FilePath;
-use crate::undo::goal::{Goal, Reversal};
+use crate::undo::goal::{Aim, Claim, Goal, Stretch};
+use crate::undo::merge::{self, OnConflict};
 
-pub fn action(goal: &Goal, current: &Current, files: &dyn Files, manner: Manner, force: bool) -> Action {
+pub fn plan(goal: Goal, current: &Current, files: &dyn Files, wishes: &Wishes) -> Planned {
+    let takes_unsure =
+        goal.has(Claim::Unsure) && wishes.asks_for(&goal.path, || files.ignored_folder(&goal.path, false));
+    let is_taken = |stretch: &&Stretch| match stretch.claim {
+        Claim::Sure => true,
+        Claim::Unsure => takes_unsure,
+        Claim::Gits => !wishes.is_of_turns(),
+    };
+    let taken: Vec<&Stretch> = goal.stretches.iter().filter(is_taken).collect();
+    let has_unsure = goal.has(Claim::Unsure) && !takes_unsure;
+
     let now = current.version;
-    let is_undo = manner == Manner::Undo;
-    if is_undo && goal.is_live_data() {
-        return Action::Leave(Leave::LiveData);
-    }
-    let is_still_undone = goal.was_undone && now != goal.after();
-    if goal.reversals.is_empty() || is_same(now, goal.before()) || (is_still_undone && !force) {
-        return Action::Done;
-    }
+    let is_still_undone = goal.was_undone && now != goal.after() && !wishes.is_forced;
+    let is_needless = goal.stretches.is_empty() || is_still_undone || (goal.is_transient && wishes.is_of_turns());
+    let action = if is_needless || is_same(now, goal.before()) {
+        Action::Done
+    } else {
+        match action(&goal, &taken, current, files, wishes) {
+            Action::Done | Action::Conflict(_) if has_unsure => Action::Leave(Leave::Unsure),
+            Action::Done if taken.is_empty() => Action::Leave(Leave::Gits),
+            action => action,
+        }
+    };
+    let has_unsure_left = has_unsure && matches!(action, Action::Put(..));
+    Planned { goal, now, action, has_unsure_left }
+}
+
+fn action(goal: &Goal, taken: &[&Stretch], current: &Current, files: &dyn Files, wishes: &Wishes) -> Action {
+    let now = current.version;
+    let Some(first) = taken.first() else { return Action::Done };
     if current.is_in_use && !now.is_some_and(Version::is_folder) {
         return Action::Conflict(Conflict::InUse);
     }
-
-    let ignores_later_changes = goal.is_exact || (force && !is_undo);
     let mut state = State::of(now);
-    for reversal in goal.reversals.iter().rev() {
-        if ignores_later_changes {
-            state = State::of(reversal.to);
-            continue;
+    if goal.aim == Aim::TakeBack {
+        for stretch in taken.iter().rev() {
+            state = match reverse(&goal.path, &state, stretch, files, wishes) {
+                Ok(state) => state,
+                Err(_) if lacks_copy(stretch.before, files) => return leave_for_lack_of_copy(stretch),
+                Err(_) if wishes.is_forced => State::of(stretch.before),
+                Err(conflict) => return Action::Conflict(conflict),
+            };
         }
-        state = match reverse(&goal.path, &state, reversal, files, manner) {
-            Ok(state) => state,
-            Err(_) if lacks_copy(reversal.to, files) => return leave_for_lack_of_copy(reversal),
-            Err(_) if force => State::of(reversal.to),
-            Err(_) if is_undo && goal.is_program_data() => return Action::Leave(Leave::LiveData),
-            Err(conflict) => return Action::Conflict(conflict),
-        };
+    } else if goal.aim == Aim::Exactly || wishes.is_forced || holds_no_data(&goal.path, now) {
+        state = State::of(first.before);
+    } else {
+        return Action::Conflict(Conflict::ChangedSince);
     }
 
-    let needs_copy = state.merged.is_none() && !has_same_hash(state.version, now);
+    let needs_copy = state.merged.is_none() && !state.version.zip(now).is_some_and(|(to, now)| to.has_content_of(now));
     if is_same(state.version, now) {
         Action::Done
     } else if needs_copy && lacks_copy(state.version, files) {
-        let lacking = goal.reversals.iter().find(|reversal| reversal.to == state.version);
-        leave_for_lack_of_copy(lacking.unwrap_or(&goal.reversals[0]))
-    } else if is_undo && goal.is_shared && !force && !goal.is_of_folder() {
-        Action::Conflict(Conflict::Shared)
+        leave_for_lack_of_copy(taken.iter().find(|stretch| stretch.before == state.version).unwrap_or(first))
     } else {
         Action::Put(state.version, state.merged)
     }
 }
 
+/// Merely opening a database makes its index of shared memory, and an empty log.
+fn holds_no_data(path: &FilePath, now: Option<Version>) -> bool {
+    path.ends_with("-shm") || now.is_some_and(|now| now.hash == Some(Hash::of(b"")))
+}
+
 /// Content that was not read is never the same as any.
 fn is_same(one: Option<Version>, other: Option<Version>) -> bool {
     one == other && !one.is_some_and(Version::is_unread)
-}
-
-fn has_same_hash(one: Option<Version>, other: Option<Version>) -> bool {
-    matches!((one, other), (Some(one), Some(other)) if one.hash.is_some() && one.hash == other.hash)
 }
 
 fn lacks_copy(version: Option<Version>, files: &dyn Files) -> bool {
@@ -65,9 +83,8 @@ fn lacks_copy(version: Option<Version>, files: &dyn Files) -> bool {
     }
 }
 
-fn leave_for_lack_of_copy(reversal: &Reversal) -> Action {
-    let why = reversal.no_copy.clone().unwrap_or_else(|| NoCopy::Gone.to_string());
-    Action::Leave(Leave::NoCopy(why))
+fn leave_for_lack_of_copy(stretch: &Stretch) -> Action {
+    Action::Leave(Leave::NoCopy(stretch.no_copy.clone().unwrap_or_else(|| NoCopy::Gone.to_string())))
 }
 
 /// A file part of the way back.
@@ -87,46 +104,56 @@ impl State {
 fn reverse(
     path: &FilePath,
     state: &State,
-    reversal: &Reversal,
+    stretch: &Stretch,
     files: &dyn Files,
-    manner: Manner,
+    wishes: &Wishes,
 ) -> Result<State, Conflict> {
-    let &Reversal { from, to, .. } = reversal;
+    let &Stretch { before, after, .. } = stretch;
     let now = state.version;
     let content_of = |version: Option<Version>| version.map(|version| (version.kind, version.hash));
-    let with_mode = |version: Version| Version { mode: mode_after(reversal, now, version), ..version };
-    if content_of(now) == content_of(from) {
-        return Ok(State::of(to.map(with_mode)));
+    let with_mode = |version: Version| Version { mode: mode_after(stretch, now, version), ..version };
+
+    if content_of(now) == content_of(after) {
+        return Ok(State::of(before.map(with_mode)));
     }
-    let is_only_of_mode = content_of(from) == content_of(to);
-    if content_of(now) == content_of(to) || is_only_of_mode {
-        let version = if from.is_some() { now.map(with_mode) } else { now };
+    let is_only_of_mode = content_of(after) == content_of(before);
+    if content_of(now) == content_of(before) || is_only_of_mode {
+        let version = if after.is_some() { now.map(with_mode) } else { now };
         return Ok(State { version, merged: state.merged.clone() });
     }
     let Some(now) = now else {
         // A file and a folder change places in two steps, and an earlier run may have been killed between them.
-        let is_swap = from.is_some_and(Version::is_folder) || to.is_some_and(Version::is_folder);
+        let is_swap = after.is_some_and(Version::is_folder) || before.is_some_and(Version::is_folder);
         // Nothing is lost by bringing back a file that the user asks for.
-        return if is_swap || manner == Manner::Restore { Ok(State::of(to)) } else { Err(Conflict::RemovedSince) };
+        return if is_swap || !wishes.is_of_turns() { Ok(State::of(before)) } else { Err(Conflict::RemovedSince) };
     };
-    let merged = merge(path, state, reversal, files).ok_or(Conflict::ChangedSince)?;
-    Ok(State { version: Some(with_mode(Version { hash: Some(Hash::of(&merged)), ..now })), merged: Some(merged) })
+    let on_conflict = if wishes.is_forced { OnConflict::TakeEarlier } else { OnConflict::GiveUp };
+    let merged = merged(path, state, stretch, files, on_conflict).ok_or(Conflict::ChangedSince)?;
+    let version = with_mode(Version { hash: Some(Hash::of(&merged)), ..now });
+    let is_just_the_earlier = before.is_some_and(|before| before.has_content_of(version));
+    Ok(State { version: Some(version), merged: (!is_just_the_earlier).then_some(merged) })
 }
 
 /// The mode for the `result` of a reversal: the one from before the change, unless it was changed again since.
-fn mode_after(reversal: &Reversal, now: Option<Version>, result: Version) -> u32 {
-    match (now, reversal.from) {
-        (Some(now), Some(from)) if now.mode != from.mode && now.kind == result.kind => now.mode,
-        _ => reversal.to.unwrap_or(result).mode,
+fn mode_after(stretch: &Stretch, now: Option<Version>, result: Version) -> u32 {
+    match (now, stretch.after) {
+        (Some(now), Some(after)) if now.mode != after.mode && now.kind == result.kind => now.mode,
+        _ => stretch.before.unwrap_or(result).mode,
     }
 }
 
-/// `None` unless all three versions are text that can be had, and the changes keep clear of each other.
-fn merge(path: &FilePath, state: &State, reversal: &Reversal, files: &dyn Files) -> Option<Vec<u8>> {
+/// `None` on a conflict, and unless all three versions are text that can be had.
+fn merged(
+    path: &FilePath,
+    state: &State,
+    stretch: &Stretch,
+    files: &dyn Files,
+    on_conflict: OnConflict,
+) -> Option<Vec<u8>> {
     let text = |version: Option<Version>| {
         let hash = version.filter(|version| version.kind == FileType::File)?.hash?;
         files.content(path, hash).filter(|bytes| !bytes.contains(&0))
     };
-    let ours = state.merged.clone().or_else(|| text(state.version))?;
-    diffy::merge_bytes(&text(reversal.from)?, &ours, &text(reversal.to)?).ok()
+    let now = state.merged.clone().or_else(|| text(state.version))?;
+    merge::without_change(&text(stretch.before)?, &text(stretch.after)?, &now, on_conflict)
 }

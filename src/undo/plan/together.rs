@@ -6,87 +6,73 @@ use foldhash::{HashMap, HashSet};
 
 use super::{Action, Conflict, Current, Files, Leave, Planned};
 use crate::model::file::{FileType, Version};
-use crate::model::hash::Hash;
 use crate::model::path::FilePath;
 use crate::undo::goal::Goal;
 
-/// What the files would become, each taken by itself.
-struct Draft<'a> {
-    files: &'a dyn Files,
-    /// `None` is a removal.
-    puts: HashMap<FilePath, Option<Version>>,
-    /// The content of the files that are gone, and cannot come back.
-    stranded: HashSet<Option<Hash>>,
-}
-
-/// Holds back each write that something is in the way of, or that would destroy content with no copy.
-pub fn hold_back(plan: &mut [Planned], currents: &[Current], files: &dyn Files, force: bool) {
-    let draft = Draft::of(plan, files);
+/// Nothing is replaced that could not be kept, whatever the user asks.
+pub fn keep_what_has_no_copy(plan: &mut [Planned], currents: &[Current]) {
     for (planned, current) in plan.iter_mut().zip(currents) {
-        let Action::Put(to, _) = planned.action else { continue };
-        if let Some(conflict) = to.and_then(|to| draft.conflict(&planned.goal.path, current, to)) {
-            planned.action = Action::Conflict(conflict);
-        } else if let Some(why) = draft.reason_to_leave(current, to, force) {
-            planned.action = Action::Leave(why);
+        if let (Action::Put(to, _), Some(now), Some(why)) = (&planned.action, current.version, current.no_copy)
+            && !now.is_folder()
+            && current.obstacle.is_none()
+            && !to.is_some_and(|to| to.has_content_of(now))
+        {
+            planned.action = Action::Leave(Leave::CannotKeep(why));
         }
     }
 }
 
-impl<'a> Draft<'a> {
-    fn of(plan: &[Planned], files: &'a dyn Files) -> Self {
-        let mut draft = Self { files, puts: HashMap::default(), stranded: HashSet::default() };
-        for planned in plan {
-            match planned.action {
-                Action::Put(to, _) => {
-                    draft.puts.insert(planned.goal.path.clone(), to);
+/// Taking back only a move's destination would leave the file in neither place.
+pub fn keep_what_cannot_move_back(plan: &mut [Planned]) {
+    let is_left = |planned: &&Planned| matches!(planned.action, Action::Leave(_));
+    let left: HashSet<FilePath> = plan.iter().filter(is_left).map(|planned| planned.goal.path.clone()).collect();
+    for planned in plan.iter_mut().filter(|planned| planned.is_put()) {
+        if let Some(origin) = planned.goal.origin.as_ref().filter(|origin| left.contains(*origin)) {
+            planned.action = Action::Leave(Leave::Moved(origin.clone()));
+            planned.has_unsure_left = false;
+        }
+    }
+}
+
+/// Holds back each write that something is in the way of. A folder that was made stays while it holds something.
+pub fn make_way(plan: &mut [Planned], currents: &[Current], files: &dyn Files) {
+    // `None` is a removal.
+    let mut puts: HashMap<FilePath, Option<Version>> = HashMap::default();
+    for planned in plan.iter() {
+        if let Action::Put(to, _) = planned.action {
+            puts.insert(planned.goal.path.clone(), to);
+        }
+    }
+    let mut inside_out: Vec<(&mut Planned, &Current)> = plan.iter_mut().zip(currents).collect();
+    inside_out.sort_by(|(one, _), (other, _)| other.goal.path.cmp(&one.goal.path));
+    for (planned, current) in inside_out {
+        let Action::Put(to, _) = planned.action else { continue };
+        let path = &planned.goal.path;
+        let loses_folder = current.version.is_some_and(Version::is_folder) && !to.is_some_and(Version::is_folder);
+        let is_staying = |inner: &FilePath| puts.get(inner) != Some(&None);
+        let staying = if loses_folder { files.inside(path).into_iter().find(is_staying) } else { None };
+        match (to, staying) {
+            (None, Some(_)) => {
+                puts.remove(path);
+                planned.action = Action::Done;
+            }
+            (Some(_), Some(inner)) => planned.action = Action::Conflict(Conflict::Occupied(inner)),
+            (None, None) if current.obstacle.as_ref() != Some(path) => {}
+            (_, None) => {
+                if let Some(obstacle) = obstacle(path, current, &puts) {
+                    planned.action = Action::Conflict(Conflict::InTheWay(obstacle));
                 }
-                Action::Leave(Leave::NoCopy(_)) if planned.now.is_none() => {
-                    draft.stranded.extend(planned.goal.before().map(|version| version.hash));
-                }
-                _ => {}
             }
         }
-        draft
     }
+}
 
-    fn removes(&self, path: &str) -> bool {
-        matches!(self.puts.get(path), Some(None))
-    }
-
-    /// Whether it puts a file or a symlink there.
-    fn puts_file(&self, path: &str) -> bool {
-        matches!(self.puts.get(path), Some(Some(version)) if !version.is_folder())
-    }
-
-    fn conflict(&self, path: &FilePath, current: &Current, to: Version) -> Option<Conflict> {
-        if let Some(obstacle) = &current.obstacle {
-            let stays = !self.puts.contains_key(obstacle);
-            if stays || self.puts_file(obstacle) {
-                return Some(Conflict::InTheWay(obstacle.clone()));
-            }
-        }
-        if let Some(obstacle) = path.ancestors().skip(1).find(|folder| self.puts_file(folder)) {
-            return Some(Conflict::InTheWay(FilePath::from_text(obstacle)));
-        }
-        if current.version.is_some_and(Version::is_folder) && !to.is_folder() {
-            return self.files.inside(path).into_iter().find(|inner| !self.removes(inner)).map(Conflict::Occupied);
-        }
-        None
-    }
-
-    fn reason_to_leave(&self, current: &Current, to: Option<Version>, force: bool) -> Option<Leave> {
-        let now = current.version?;
-        let why = current.no_copy?;
-        if now.is_folder() || to.is_some_and(|to| to.hash == now.hash) {
-            None
-        } else if self.stranded.contains(&now.hash) {
-            Some(Leave::OnlyCopy)
-        } else if force {
-            None
-        } else {
-            Some(Leave::CannotKeep(why))
-        }
-    }
+/// What stands where a folder above the path should be, or will once the plan is carried out.
+fn obstacle(path: &FilePath, current: &Current, puts: &HashMap<FilePath, Option<Version>>) -> Option<FilePath> {
+    let puts_file = |path: &str| matches!(puts.get(path), Some(Some(version)) if !version.is_folder());
+    let stays = |obstacle: &&FilePath| *obstacle == path || !puts.contains_key(*obstacle) || puts_file(obstacle);
+    let coming = || path.ancestors().skip(1).find(|folder| puts_file(folder)).map(FilePath::from_text);
+    current.obstacle.as_ref().filter(stays).cloned().or_else(coming)
 }
 
 /// Sees to it that each folder which the files need stays, or is made by the plan, so that a redo knows of it too.
@@ -108,7 +94,7 @@ pub fn add_needed_folders(plan: &mut Vec<Planned>, files: &dyn Files) {
     }
     for (path, action) in needed {
         if action != Action::Done {
-            plan.push(Planned { goal: Goal { path, ..Goal::default() }, now: None, action });
+            plan.push(Planned { goal: Goal { path, ..Goal::default() }, now: None, action, has_unsure_left: false });
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::cell::{OnceCell, RefCell};
 
+use gix::attrs::StateRef;
 use gix::attrs::search::Outcome;
 use gix::bstr::ByteSlice;
 use gix::index::entry::{Mode, stat::Time};
@@ -9,13 +10,11 @@ use gix::worktree::Stack;
 use gix::worktree::stack::state::{attributes, ignore};
 use gix::{Repository, index};
 
-use super::ObjectId;
+use super::id::ObjectId;
 use crate::host::os::{FileTime, Stat};
 
 /// These can turn a file's bytes into anything.
 const FILTERS: [&str; 2] = ["filter", "working-tree-encoding"];
-/// These change the size whenever they change the bytes.
-const CONVERSIONS: [&str; 4] = ["text", "eol", "crlf", "ident"];
 
 #[derive(Default)]
 pub struct Files {
@@ -27,7 +26,6 @@ pub struct Files {
 struct Attributes {
     stack: Stack,
     outcome: Outcome,
-    converts_all: bool,
 }
 
 impl Files {
@@ -64,31 +62,21 @@ impl Files {
         (is_as_noted && is_older).then_some(ObjectId(entry.id))
     }
 
-    pub fn is_verbatim(&self, repository: &Repository, path: &[u8], blob: ObjectId, size: u64) -> bool {
+    /// Whether a filter may stand between the file and its blob.
+    pub fn is_filtered(&self, repository: &Repository, path: &[u8]) -> bool {
         let Some(attributes) = self.attributes.get_or_init(|| load_attributes(repository).map(RefCell::new)) else {
-            return false;
+            return true;
         };
-        let Attributes { stack, outcome, converts_all } = &mut *attributes.borrow_mut();
-        let Ok(found) = stack.at_entry(path, Some(Mode::FILE), &repository.objects) else { return false };
-        let mut may_convert = *converts_all;
-        if found.matching_attributes(outcome) {
-            for set in outcome.iter_selected().map(|found| found.assignment) {
-                let applies = !set.state.is_unspecified() && !set.state.is_unset();
-                if applies && FILTERS.contains(&set.name.as_str()) {
-                    return false;
-                }
-                may_convert |= applies;
-            }
-        }
-        !may_convert || repository.find_header(blob.0).is_ok_and(|header| header.size() == size)
+        let Attributes { stack, outcome } = &mut *attributes.borrow_mut();
+        let Ok(found) = stack.at_entry(path, Some(Mode::FILE), &repository.objects) else { return true };
+        let applies = |state: StateRef<'_>| !state.is_unspecified() && !state.is_unset();
+        found.matching_attributes(outcome) && outcome.iter_selected().any(|found| applies(found.assignment.state))
     }
 }
 
 fn load_attributes(repository: &Repository) -> Option<Attributes> {
     let no_index = index::State::new(repository.object_hash());
     let stack = repository.attributes_only(&no_index, attributes::Source::WorktreeThenIdMapping).ok()?.detach();
-    let outcome = stack.selected_attribute_matches(FILTERS.into_iter().chain(CONVERSIONS));
-    let autocrlf = repository.config_snapshot().string("core.autocrlf").is_some_and(|value| value != "false");
-    // Git for Windows sets it in the system's config, which is not read.
-    Some(Attributes { stack, outcome, converts_all: autocrlf || cfg!(windows) })
+    let outcome = stack.selected_attribute_matches(FILTERS);
+    Some(Attributes { stack, outcome })
 }

@@ -1,4 +1,4 @@
-//! Whether git has some content at a path: in the commit of a ref, a stash entry or an operation in progress.
+//! What git has at a path: in the commit of a ref, a stash entry or an operation in progress.
 
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
@@ -7,68 +7,70 @@ use foldhash::{HashMap, HashSet};
 use gix::objs::Kind;
 
 use super::commits::{Tree, split};
-use super::{Git, ObjectId, Opened, with_lf};
-use crate::model::file::Holder;
+use super::id::{ObjectId, with_lf};
+use super::refs::{AUTOSTASHES, OPERATION_HEADS};
+use super::{Git, Opened};
+use crate::model::file::MAX_FILE;
 
-/// Git's files and refs that name a commit which an operation still needs.
-const OPERATIONS: [&str; 6] = [
-    "MERGE_HEAD",
-    "CHERRY_PICK_HEAD",
-    "REVERT_HEAD",
-    "REBASE_HEAD",
-    "rebase-merge/orig-head",
-    "rebase-apply/orig-head",
-];
-const AUTOSTASHES: [&str; 3] = ["MERGE_AUTOSTASH", "rebase-merge/autostash", "rebase-apply/autostash"];
+/// How many of the commits that lead up to the checked-out one are looked at. One call may have made several.
+const RECENT_COMMITS: usize = 16;
+const MOST_VERSIONS: usize = 16;
 
-type Versions = Rc<[(Holder, Rc<Tree>)]>;
+type Versions = Rc<[Rc<Tree>]>;
 
 #[derive(Default)]
 pub struct Holders {
-    commits: OnceCell<Vec<(Holder, ObjectId)>>,
+    commits: OnceCell<Vec<ObjectId>>,
     /// The distinct versions of each folder among those commits.
     folders: RefCell<HashMap<Vec<u8>, Versions>>,
 }
 
 impl Git {
-    /// The first of the places that have these bytes at the path, with either kind of line ending.
-    pub fn holder(&self, path: &[u8], bytes: &[u8]) -> Option<Holder> {
-        let git = self.opened()?;
-        let id = |bytes: &[u8]| gix::objs::compute_hash(git.repository.object_hash(), Kind::Blob, bytes).ok();
+    /// Whether git has these bytes at the path, with either kind of line ending.
+    pub fn holds(&self, path: &[u8], bytes: &[u8]) -> bool {
+        let Some(hash) = self.hash_kind() else { return false };
+        let id = |bytes: &[u8]| gix::objs::compute_hash(hash, Kind::Blob, bytes).ok().map(ObjectId);
         let ids = [id(bytes), with_lf(bytes).and_then(|converted| id(&converted))];
+        let is_it = |blob: ObjectId| ids.contains(&Some(blob));
+        self.committed(path).is_some_and(is_it) || self.held_blobs(path).into_iter().any(is_it)
+    }
+
+    /// The first few of the contents that git has at the path, the likeliest to matter first.
+    pub fn held_versions(&self, path: &[u8]) -> Vec<Vec<u8>> {
+        let is_readable = |blob: &ObjectId| self.objects.size(*blob).is_some_and(|size| size <= MAX_FILE);
+        let blobs = self.held_blobs(path).into_iter().filter(is_readable);
+        blobs.filter_map(|blob| self.objects.blob(blob)).take(MOST_VERSIONS).collect()
+    }
+
+    fn held_blobs(&self, path: &[u8]) -> Vec<ObjectId> {
+        let Some(git) = self.opened() else { return Vec::new() };
         let (folder, name) = split(path);
-        let versions = self.versions(git, folder);
-        let holding = versions.iter().find(|(_, tree)| tree.blob(name).is_some_and(|blob| ids.contains(&Some(blob.0))));
-        holding.map(|(holder, _)| *holder)
+        let mut known = HashSet::default();
+        self.versions(git, folder).iter().filter_map(|tree| tree.blob(name)).filter(|id| known.insert(*id)).collect()
     }
 
     fn versions(&self, git: &Opened, folder: &[u8]) -> Versions {
         let find = || {
-            let commits = self.holding_commits(git);
-            let trees =
-                commits.iter().filter_map(|(holder, commit)| Some((*holder, git.commits.folder(*commit, folder)?)));
+            let commits = git.holders.commits.get_or_init(|| self.holding_commits(git));
             let mut known = HashSet::default();
-            trees.filter(|(_, tree)| known.insert(tree.id)).collect()
+            let trees = commits.iter().filter_map(|commit| self.commits.folder(*commit, folder));
+            trees.filter(|tree| known.insert(tree.id)).collect()
         };
         git.holders.folders.borrow_mut().entry(folder.to_vec()).or_insert_with(find).clone()
     }
 
-    /// In the order of `Holder`.
-    pub(super) fn holding_commits<'a>(&self, git: &'a Opened) -> &'a [(Holder, ObjectId)] {
-        git.holders.commits.get_or_init(|| {
-            let special = |name: &&str| git.refs.special(name);
-            let needed = OPERATIONS.iter().filter_map(special).chain(git.refs.tips());
-            let entries = git.refs.stashes().into_iter().chain(AUTOSTASHES.iter().filter_map(special));
-            // An entry's second parent has the index, and its third the untracked files.
-            let with_parts = |entry| [entry].into_iter().chain(git.commits.parents(entry).into_iter().skip(1));
+    fn holding_commits(&self, git: &Opened) -> Vec<ObjectId> {
+        let special = |name: &&str| git.refs.special(name);
+        let entries = AUTOSTASHES.iter().filter_map(special).chain(git.refs.stashes().into_iter().rev());
+        let mut stashed = entries.flat_map(|entry| self.commits.stashed(entry)).map(|(_, commit)| commit);
+        let mut recent = std::iter::successors(self.head(), |commit| self.commits.commit(*commit)?.parent());
 
-            let mut commits = Vec::from_iter(git.head.map(|head| (Holder::Head, head)));
-            commits.extend(needed.map(|commit| (Holder::Commit, commit)));
-            commits.extend(entries.flat_map(with_parts).map(|commit| (Holder::Stash, commit)));
-            commits.extend(git.refs.special("ORIG_HEAD").map(|commit| (Holder::FormerHead, commit)));
-            let mut known = HashSet::default();
-            commits.retain(|(_, commit)| known.insert(*commit));
-            commits
-        })
+        let mut commits: Vec<ObjectId> = recent.by_ref().take(2).collect();
+        commits.extend(stashed.by_ref().take(MOST_VERSIONS / 2));
+        commits.extend(OPERATION_HEADS.iter().filter_map(special));
+        commits.extend(recent.take(RECENT_COMMITS).chain(stashed).chain(git.refs.tips()));
+        let mut known = HashSet::default();
+        commits.retain(|commit| known.insert(*commit));
+        commits
     }
 }

@@ -1,146 +1,83 @@
 //! Reading a git repository. It is opened only when first asked about, writes nothing, and runs no filter or helper.
 
+mod ancestry;
 mod commits;
 mod files;
 mod holders;
-mod left;
+mod id;
+pub(super) mod objects;
 mod refs;
-mod state;
 
 use std::cell::OnceCell;
-use std::fmt;
-use std::sync::{Mutex, OnceLock};
+use std::sync::Arc;
 
-use gix::bstr::ByteSlice;
-use gix::objs::Kind;
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
-
-pub use self::commits::Changed;
-use self::commits::Commits;
+pub(super) use self::ancestry::Bound;
+pub(super) use self::commits::{Changed, Commit, Commits, Node, split};
 use self::files::Files;
 use self::holders::Holders;
+pub use self::id::ObjectId;
+pub use self::objects::Objects;
 use self::refs::Refs;
-pub use self::state::{GitState, Saves};
+pub(super) use self::refs::{AUTOSTASHES, OPERATION_HEADS, STASH};
 use super::locate::Checkout;
 use crate::host::os::Stat;
-use crate::model::file::Holder;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct ObjectId(gix::ObjectId);
-
-impl Serialize for ObjectId {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_bytes(self.0.as_bytes())
-    }
-}
-
-impl<'de> Deserialize<'de> for ObjectId {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        gix::ObjectId::try_from(<&[u8]>::deserialize(deserializer)?).map(Self).map_err(de::Error::custom)
-    }
-}
-
-impl fmt::Display for ObjectId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
-
-impl ObjectId {
-    /// Whether it is the id of a blob with exactly these bytes.
-    pub fn names(self, bytes: &[u8]) -> bool {
-        gix::objs::compute_hash(self.0.kind(), Kind::Blob, bytes).is_ok_and(|id| id == self.0)
-    }
-
-    /// Whether it is the id that the bytes get once git has converted their line endings.
-    pub fn names_with_lf(self, bytes: &[u8]) -> bool {
-        with_lf(bytes).is_some_and(|converted| self.names(&converted))
-    }
-
-    /// Whether git could have made this blob of the bytes, with or without converting their line endings.
-    pub fn names_either_way(self, bytes: &[u8]) -> bool {
-        self.names(bytes) || self.names_with_lf(bytes)
-    }
-}
-
-fn with_lf(bytes: &[u8]) -> Option<Vec<u8>> {
-    bytes.contains_str("\r\n").then(|| bytes.replace("\r\n", "\n"))
-}
-
-/// A repository's blobs, for several threads.
-pub struct Objects {
-    checkout: Checkout,
-    shared: OnceLock<Option<gix::ThreadSafeRepository>>,
-    idle: Mutex<Vec<gix::Repository>>,
-}
-
-impl Objects {
-    fn handle(&self) -> Option<gix::Repository> {
-        self.shared.get_or_init(|| open(&self.checkout)).as_ref().map(gix::ThreadSafeRepository::to_thread_local)
-    }
-
-    /// The blob's bytes, if they are there and have that id.
-    pub fn blob(&self, id: ObjectId) -> Option<Vec<u8>> {
-        let idle = self.idle.lock().ok()?.pop();
-        let handle = idle.or_else(|| self.handle())?;
-        let bytes = handle.find_blob(id.0).ok().map(|mut blob| blob.take_data());
-        self.idle.lock().ok()?.push(handle);
-        bytes
-    }
-}
-
-/// The blobs of a worktree that was removed are still in the repository.
-fn open(checkout: &Checkout) -> Option<gix::ThreadSafeRepository> {
+fn open(checkout: &Checkout) -> Option<gix::Repository> {
     let mut permissions = gix::open::Permissions::all();
     permissions.env.git_prefix = gix::sec::Permission::Deny;
     permissions.env.objects = gix::sec::Permission::Deny;
     // On Windows, finding the system's files means asking git.
     permissions.config.system = !cfg!(windows);
     permissions.attributes.system = !cfg!(windows);
-    let options =
-        || gix::open::Options::default().permissions(permissions).config_overrides(["core.useReplaceRefs=false"]);
-    let places = [&checkout.root, &checkout.repository];
-    places.iter().find_map(|place| gix::ThreadSafeRepository::open_opts(&*place.to_path(), options()).ok())
+    let options = gix::open::Options::default().permissions(permissions);
+    gix::open_opts(&*checkout.root.to_path(), options.config_overrides(["core.useReplaceRefs=false"])).ok()
 }
 
 /// One work tree's repository. Paths are from its root, with `/` between their parts.
 pub struct Git {
-    pub objects: Objects,
+    pub objects: Arc<Objects>,
+    pub(super) commits: Commits,
+    checkout: Checkout,
+    /// Holds `None` before the first commit.
+    head: OnceCell<Option<ObjectId>>,
     opened: OnceCell<Option<Opened>>,
 }
 
 struct Opened {
     repository: gix::Repository,
-    /// `None` before the first commit.
-    head: Option<ObjectId>,
     refs: Refs,
-    commits: Commits,
     files: Files,
     holders: Holders,
 }
 
 impl Git {
     pub fn new(checkout: Checkout) -> Self {
-        Self { objects: Objects { checkout, shared: OnceLock::new(), idle: Mutex::default() }, opened: OnceCell::new() }
+        let objects = Arc::new(Objects::new(&checkout.repository.to_path(), Vec::new()));
+        let commits = Commits::new(Arc::clone(&objects));
+        Self { objects, commits, checkout, head: OnceCell::new(), opened: OnceCell::new() }
+    }
+
+    /// For a repository whose checked-out commit has been read already.
+    pub(super) fn at(checkout: Checkout, head: Option<ObjectId>, commits: Commits) -> Self {
+        Self { objects: Arc::clone(&commits.objects), commits, checkout, head: head.into(), opened: OnceCell::new() }
     }
 
     pub fn checkout(&self) -> &Checkout {
-        &self.objects.checkout
+        &self.checkout
     }
 
     fn opened(&self) -> Option<&Opened> {
         let open = || {
-            let repository = self.objects.handle()?;
-            let refs = Refs::new(self.checkout(), repository.clone());
-            let head = refs.head()?;
-            let commits = Commits::new(repository.clone());
-            Some(Opened { repository, head, refs, commits, files: Files::default(), holders: Holders::default() })
+            let repository = open(&self.checkout)?;
+            let refs = Refs::new(&self.checkout, repository.clone());
+            refs.head()?;
+            Some(Opened { repository, refs, files: Files::default(), holders: Holders::default() })
         };
         self.opened.get_or_init(open).as_ref()
     }
 
     pub fn hash_kind(&self) -> Option<gix::hash::Kind> {
-        Some(self.objects.handle()?.object_hash())
+        Some(self.opened()?.repository.object_hash())
     }
 
     pub fn is_readable(&self) -> bool {
@@ -148,13 +85,12 @@ impl Git {
     }
 
     pub fn head(&self) -> Option<ObjectId> {
-        self.opened()?.head
+        *self.head.get_or_init(|| self.opened()?.refs.head()?)
     }
 
     /// The blob that the checked-out commit has at the path.
     pub fn committed(&self, path: &[u8]) -> Option<ObjectId> {
-        let git = self.opened()?;
-        git.commits.blob(git.head?, path)
+        self.commits.blob(self.head()?, path)
     }
 
     /// Whether git ignores the path and the checked-out commit lacks it.
@@ -164,13 +100,13 @@ impl Git {
 
     /// The same for whatever may come into a folder. Many tools put a `.gitignore` of `*` into theirs.
     pub fn ignores_all_in(&self, folder: &[u8]) -> bool {
-        let Some(git) = self.opened() else { return false };
-        !self.has_folder(folder) && git.files.is_excluded(&git.repository, &[folder, b"/anything"].concat())
+        let is_excluded = |git: &Opened| git.files.is_excluded(&git.repository, &[folder, b"/anything"].concat());
+        !self.has_folder(folder) && self.opened().is_some_and(is_excluded)
     }
 
     /// Whether the checked-out commit has a folder at the path.
     pub fn has_folder(&self, folder: &[u8]) -> bool {
-        self.opened().is_some_and(|git| git.head.is_some_and(|head| git.commits.folder(head, folder).is_some()))
+        self.head().is_some_and(|head| self.commits.folder(head, folder).is_some())
     }
 
     /// The blob that git's index has for the file, if the index also shows the file to be as git last saw it.
@@ -185,15 +121,17 @@ impl Git {
         git.files.entry(&git.repository, path).map(|entry| ObjectId(entry.id))
     }
 
-    /// Whether a file of this size that git takes for the blob has exactly the blob's bytes.
+    /// Whether a file of this size that git takes for the blob has exactly the blob's bytes. Git may have converted
+    /// it under settings that no longer hold, so the sizes are compared whatever those say now.
     pub fn is_verbatim(&self, path: &[u8], blob: ObjectId, size: u64) -> bool {
-        self.opened().is_some_and(|git| git.files.is_verbatim(&git.repository, path, blob, size))
+        let is_unfiltered = self.opened().is_some_and(|git| !git.files.is_filtered(&git.repository, path));
+        is_unfiltered && self.objects.size(blob) == Some(size)
     }
 
     /// Whether the checked-out commit changes the path. A first commit has every file, and so changes none.
     pub fn is_changed_by_head(&self, path: &[u8]) -> bool {
-        let (Some(git), Some(head)) = (self.opened(), self.head()) else { return false };
-        git.commits.parents(head).first().is_some_and(|parent| git.commits.blob(*parent, path) != self.committed(path))
+        let parent = self.head().and_then(|head| self.commits.commit(head)?.parent());
+        parent.is_some_and(|parent| self.commits.blob(parent, path) != self.committed(path))
     }
 
     /// Whether a merge, a rebase or the like is under way.
@@ -201,21 +139,5 @@ impl Git {
         let Some(git) = self.opened() else { return false };
         let is_picking = ["CHERRY_PICK_HEAD", "REVERT_HEAD"].iter().any(|name| git.refs.in_tables(name).is_some());
         is_picking || git.repository.state().is_some_and(|state| state != gix::state::InProgress::Bisect)
-    }
-
-    /// The files that a stash entry adds or changes.
-    pub fn files_of_stash(&self, entry: ObjectId) -> Vec<Changed> {
-        let Some(Opened { commits, .. }) = self.opened() else { return Vec::new() };
-        commits.stashed(entry).flat_map(|(base, commit)| commits.changed(base, commit)).collect()
-    }
-
-    /// Leaves out those of a commit's files that a later commit may have taken from it.
-    pub fn not_taken_over(&self, commit: ObjectId, mut files: Vec<Changed>) -> Vec<Changed> {
-        let Some(git @ Opened { commits, .. }) = self.opened() else { return Vec::new() };
-        let made_at = commits.time(commit);
-        let tips = self.holding_commits(git).iter().filter(|(holder, _)| *holder == Holder::Commit);
-        let later: Vec<ObjectId> = tips.map(|(_, tip)| *tip).filter(|tip| commits.time(*tip) >= made_at).collect();
-        files.retain(|file| later.iter().all(|tip| commits.blob(*tip, &file.path) == file.base));
-        files
     }
 }

@@ -2,13 +2,25 @@
 
 use std::collections::BTreeMap;
 
-use super::ObjectId;
+use super::id::ObjectId;
 use crate::host::file;
 use crate::model::file::MAX_FILE;
 use crate::worktree::locate::Checkout;
-use crate::worktree::reftable::{LogEntry, Stack, Target};
+use crate::worktree::reflog::LogEntry;
+use crate::worktree::reftable::{Stack, Target};
 
 pub const STASH: &str = "refs/stash";
+/// Git's files and refs that name a commit which an operation still needs.
+pub const OPERATION_HEADS: [&str; 6] = [
+    "MERGE_HEAD",
+    "CHERRY_PICK_HEAD",
+    "REVERT_HEAD",
+    "REBASE_HEAD",
+    "rebase-merge/orig-head",
+    "rebase-apply/orig-head",
+];
+/// Those that name a stash entry which it will apply at its end.
+pub const AUTOSTASHES: [&str; 3] = ["MERGE_AUTOSTASH", "rebase-merge/autostash", "rebase-apply/autostash"];
 /// Of more refs, branches come first.
 const MOST_REFS: usize = 2000;
 
@@ -50,10 +62,7 @@ impl Refs {
 
     /// The commit that one of git's own files or refs names, such as `MERGE_HEAD`.
     pub fn special(&self, name: &str) -> Option<ObjectId> {
-        let in_file = || {
-            let text = file::read(&self.checkout.git_file(name), 1 << 16).ok()?;
-            gix::ObjectId::from_hex(text.split(u8::is_ascii_whitespace).next()?).ok().map(ObjectId)
-        };
+        let in_file = || ObjectId::parse(file::read(&self.checkout.git_file(name), 1 << 16).ok()?);
         self.in_tables(name).or_else(in_file)
     }
 
@@ -76,16 +85,11 @@ impl Refs {
             return Stack::read(&folder).log(name);
         }
         let bytes = file::read(&folder.join("logs").join(name), MAX_FILE).unwrap_or_default();
-        let entry = |line: gix::refs::file::log::LineRef<'_>| LogEntry {
-            from: line.previous_oid(),
-            to: line.new_oid(),
-            message: line.message.to_vec(),
-        };
-        gix::refs::file::log::iter::forward(&bytes).flatten().map(entry).collect()
+        bytes.split(|byte| *byte == b'\n').filter_map(LogEntry::parse).collect()
     }
 
     pub fn stashes(&self) -> Vec<ObjectId> {
-        self.log(STASH).into_iter().filter(|entry| !entry.to.is_null()).map(|entry| ObjectId(entry.to)).collect()
+        self.log(STASH).into_iter().filter_map(|entry| ObjectId::unless_null(entry.to)).collect()
     }
 }
 

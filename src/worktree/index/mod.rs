@@ -15,11 +15,12 @@ use serde::{Deserialize, Serialize};
 
 pub use self::entry::{Advance, Entry, Place};
 pub use self::folder::{Folder, Listing, Role, Uncopied};
-use super::git::{GitState, ObjectId};
-use crate::host::os;
+use super::git::ObjectId;
+use super::repository::{ForeignStore, GitState};
+use crate::host::{file, os};
 use crate::model::file::Stamp;
 use crate::model::path::FilePath;
-use crate::store::{self, tracked};
+use crate::store::{self, latest};
 
 /// An index of another layout is built afresh.
 const LAYOUT: u32 = 5;
@@ -36,10 +37,20 @@ pub struct Header {
     pub project: FilePath,
     pub ignore_digest: u64,
     pub git: Option<GitState>,
+    pub other_store: Option<ForeignStore>,
     pub advance: Advance,
 }
 
 impl Header {
+    /// Whether it stands for no index.
+    pub fn is_blank(&self) -> bool {
+        self.saved_at == Timestamp::default()
+    }
+
+    pub fn has_repository(&self) -> bool {
+        self.git.as_ref().is_some_and(|git| git.is_attached)
+    }
+
     pub fn head(&self) -> Option<ObjectId> {
         self.git.as_ref()?.head
     }
@@ -59,7 +70,7 @@ pub fn join(folder: &[u8], name: &[u8]) -> Vec<u8> {
 
 /// The file of a tree's index, without its extension.
 pub fn location(state: &Path, root: &FilePath) -> PathBuf {
-    state.join(format!("trees/{:016x}", tracked::key(root)))
+    state.join(format!("trees/{:016x}", latest::key(root)))
 }
 
 /// `None` if there is no usable index in these bytes.
@@ -76,7 +87,9 @@ fn decode_header(bytes: &[u8]) -> Option<(Header, &[u8])> {
 pub fn read_header(path: &Path) -> Option<Header> {
     let mut start = Vec::new();
     os::options().read(true).open(path).ok()?.take(16 << 10).read_to_end(&mut start).ok()?;
-    Some(decode_header(&start)?.0)
+    // Only a repository with hundreds of folders of refs makes it longer.
+    let header = |bytes: &[u8]| Some(decode_header(bytes)?.0);
+    header(&start).or_else(|| header(&file::read(path, u64::MAX).ok()?))
 }
 
 /// Writes a new index beside the old one, which `adopt` then replaces.

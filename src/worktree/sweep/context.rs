@@ -2,17 +2,22 @@
 
 use std::path::Path;
 
+use foldhash::HashMap;
 use jiff::Timestamp;
 
 use super::demands::Demands;
-use crate::worktree::git::{Git, GitState};
+use crate::worktree::git::{Changed, Git};
 use crate::worktree::index::Header;
+use crate::worktree::repository::Look;
 use crate::worktree::watcher::Watcher;
 
 pub struct Context<'a> {
     pub watcher: &'a Watcher<'a>,
     pub root: &'a Path,
     pub git: Option<&'a Git>,
+    pub look: &'a Look,
+    /// The paths at which the checked-out commit differs from the one at the last sweep.
+    pub rebased: &'a HashMap<Vec<u8>, Changed>,
     pub demands: &'a Demands,
     /// The header of the index that the sweep starts from.
     pub earlier: &'a Header,
@@ -31,12 +36,13 @@ impl Context<'_> {
         self.header.head().is_some() && self.earlier.head() != self.header.head()
     }
 
-    /// Where the repository stood at the last sweep and where it stands now, if there was one both times.
-    pub fn git_states(&self) -> Option<(&GitState, &GitState)> {
-        Some((self.earlier.git.as_ref()?, self.header.git.as_ref()?))
+    pub fn is_first_sight(&self) -> bool {
+        self.earlier.is_blank()
     }
 
-    pub fn may_have_dropped_work(&self) -> bool {
-        self.git_states().is_some_and(|(earlier, now)| earlier.stashes != now.stashes || earlier.left != now.left)
+    /// Whether Mercurial, Sapling or jj has checked out something else.
+    pub fn has_other_store_moved(&self) -> bool {
+        let stores = self.header.other_store.as_ref().zip(self.earlier.other_store.as_ref());
+        stores.is_some_and(|(now, earlier)| now.has_moved_since(earlier))
     }
 }

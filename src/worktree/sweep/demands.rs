@@ -6,7 +6,6 @@ use foldhash::{HashMap, HashSet};
 
 use crate::model::call::Name;
 use crate::model::hints::Intent;
-use crate::worktree::locate::Checkout;
 
 /// A larger file is not copied just because it is an argument.
 const LARGEST_MENTIONED: u64 = 1 << 20;
@@ -24,8 +23,6 @@ pub struct Demands {
     /// The names in each folder.
     files: HashMap<PathBuf, HashSet<Vec<u8>>>,
     folders: HashSet<PathBuf>,
-    /// The command removes the repository, and with it the content of the clean files.
-    takes_repository: bool,
 }
 
 pub struct FolderDemands<'a> {
@@ -34,7 +31,7 @@ pub struct FolderDemands<'a> {
 }
 
 impl Demands {
-    pub fn of(names: &[Name], checkout: Option<&Checkout>) -> Self {
+    pub fn of(names: &[Name]) -> Self {
         let mut demands = Self::default();
         // What is moved is not lost, and what is shredded is not to be kept.
         for name in names.iter().filter(|name| !matches!(name.intent, Intent::Move | Intent::Shred)) {
@@ -49,8 +46,6 @@ impl Demands {
             if name.intent != Intent::Amend {
                 demands.folders.insert(path.into_owned());
             }
-            let has_repository = checkout.is_some_and(|checkout| checkout.repository.is_within(&name.path));
-            demands.takes_repository |= name.intent == Intent::Remove && has_repository;
         }
         demands
     }
@@ -59,13 +54,9 @@ impl Demands {
         self.files.is_empty()
     }
 
-    pub fn takes_repository(&self) -> bool {
-        self.takes_repository
-    }
-
     pub fn in_folder(&self, folder: &Path) -> FolderDemands<'_> {
         let is_named = !self.folders.is_empty() && folder.ancestors().any(|folder| self.folders.contains(folder));
-        let all = if self.takes_repository { Some(Demand::OwnCopy) } else { is_named.then_some(Demand::Kept) };
+        let all = is_named.then_some(Demand::Kept);
         FolderDemands { names: self.files.get(folder), all }
     }
 }

@@ -13,6 +13,8 @@ use crate::model::file::{MAX_FILE, NoCopy};
 use crate::model::path::FilePath;
 use crate::worktree::index::{Entry, Place, absolute, join};
 
+const MANY_FILES: usize = 50;
+
 /// How a folder comes to be visited.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Arrival {
@@ -48,9 +50,11 @@ impl ListedFile<'_> {
 
 /// A file's entry, with a job if it has to be read. `None` if there is nothing to watch under that name.
 pub fn examine(context: &Context<'_>, file: &ListedFile<'_>) -> Option<(Entry, Option<Job>)> {
+    let is_rebased = !context.rebased.is_empty() && context.rebased.contains_key(&join(file.folder.inside, file.name));
     if let Some(old) = file.old
         && file.has_same_stamp
         && !context.is_review
+        && !is_rebased
         && !needs_copy(context, &old, file.demand)
     {
         return Some((old, None));
@@ -76,7 +80,7 @@ pub fn examine(context: &Context<'_>, file: &ListedFile<'_>) -> Option<(Entry, O
     };
     let inside = join(file.folder.inside, file.name);
     let mut is_in_doubt = false;
-    if context.is_review || file.old.is_none() {
+    if context.is_review || is_rebased || file.old.is_none() {
         is_in_doubt = place_in_git(context, &inside, &stat, &mut entry);
     }
     if context.is_review && entry.copy().is_some_and(|hash| !context.watcher.copies.has(hash, entry.size)) {
@@ -130,8 +134,9 @@ fn place_in_git(context: &Context<'_>, inside: &[u8], stat: &Stat, entry: &mut E
         entry.place = Place::Nowhere(NoCopy::GoneFromGit);
     }
     let (Some(git), Some(blob)) = (context.git, committed) else { return false };
-    // Loading git's index pays only in a review.
-    if !context.is_review {
+    // Loading git's index pays only for many files, or for one that a filter may have made of the blob.
+    let may_be_filtered = || context.rebased.contains_key(inside) && git.objects.size(blob) != Some(stat.size);
+    if !context.is_review && context.rebased.len() < MANY_FILES && !may_be_filtered() {
         return true;
     }
     let Some(staged) = git.staged(inside, stat) else { return true };

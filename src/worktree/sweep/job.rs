@@ -4,9 +4,11 @@ use jiff::Timestamp;
 
 use super::demands::Demand;
 use crate::host::os::Stat;
-use crate::model::file::{GitView, Holder};
+use crate::model::file::{FileType, GitView};
 use crate::model::path::FilePath;
-use crate::worktree::index::Entry;
+use crate::model::repository::Brought;
+use crate::worktree::git::ObjectId;
+use crate::worktree::index::{Entry, Place};
 
 #[derive(Default)]
 pub struct Job {
@@ -27,7 +29,21 @@ pub struct Job {
     pub at: Timestamp,
     /// For a file that is gone: whether the checked-out commit has it.
     pub is_in_head: bool,
-    pub saved_in: Option<Holder>,
+    /// What a move of the checked-out commit does to the file, unless a commit of the look's own changes it.
+    pub git_move: Option<GitMove>,
+    pub is_saved: bool,
+    pub brought: Option<Brought>,
+    /// Mercurial, Sapling or jj has checked out something else, and is taken to have what the file held.
+    pub is_moved_by_other_store: bool,
+}
+
+/// A file's blob in a commit, with the kind and the mode that it has when it is checked out.
+pub type Committed = (ObjectId, (FileType, u32));
+
+#[derive(Clone, Copy)]
+pub struct GitMove {
+    pub from: Option<Committed>,
+    pub to: Option<Committed>,
 }
 
 /// Where a file's final entry goes, by positions in the survey's drafts.
@@ -56,17 +72,27 @@ impl Job {
         self.new_entry().or(self.old)
     }
 
+    /// Whether the file went from exactly one commit's version to exactly the other's.
+    pub fn is_git_move(&self, new: Option<&Entry>) -> bool {
+        let is_exactly = |entry: Option<&Entry>, committed: Option<Committed>| match (entry, committed) {
+            (Some(entry), Some((blob, form))) => {
+                let has_form = (entry.version.kind, entry.version.mode) == form;
+                entry.place == Place::Git && entry.committed == Some(blob) && has_form
+            }
+            (entry, committed) => entry.is_none() && committed.is_none(),
+        };
+        self.git_move.is_some_and(|moved| is_exactly(self.old.as_ref(), moved.from) && is_exactly(new, moved.to))
+    }
+
     /// `new` is the file's entry once it has been read.
     pub fn git_view(&self, new: Option<&Entry>) -> GitView {
         let old = self.old.as_ref();
         GitView {
             is_ignored: old.or(new).is_some_and(|entry| entry.is_ignored),
-            was_committed: old.is_some_and(|old| old.is_clean) && self.saved_in != Some(Holder::FormerHead),
-            has_new_base: matches!((old, new), (Some(old), Some(new)) if old.committed != new.committed),
-            was_only_in_git: false,
-            is_in_dropped_stash: false,
+            was_committed: old.is_some_and(|old| old.is_clean || self.is_moved_by_other_store),
             is_committed: new.map_or(!self.is_in_head, |new| new.is_clean),
-            saved_in: self.saved_in,
+            is_saved: self.is_saved,
+            brought: self.brought,
         }
     }
 }

@@ -5,9 +5,9 @@ mod changes;
 mod contents;
 mod context;
 mod demands;
-mod dropped;
 mod examine;
 mod job;
+mod moves;
 mod read;
 mod slow;
 mod stamps;
@@ -15,8 +15,9 @@ mod survey;
 
 use std::collections::BTreeMap;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use foldhash::{HashMap, HashSet};
 use jiff::{SignedDuration, Timestamp};
 
 use self::changes::TreeChanges;
@@ -24,13 +25,14 @@ use self::context::Context;
 use self::demands::Demands;
 use self::stamps::{Difference, OutOfTime};
 use self::survey::Survey;
-use super::git::Git;
+use super::git::{Changed, split};
 use super::index::{self, Folder, Header, Role, Uncopied, absolute};
-use super::locate::Checkout;
+use super::repository::{self, ForeignStore, GitState, Look, Occasion};
 use super::watcher::Watcher;
 use crate::host::{file, os};
 use crate::model::call::Name;
 use crate::model::coverage::{Gap, Unentered};
+use crate::model::hints::Intent;
 use crate::model::path::FilePath;
 
 /// Copies can go missing, and git's own ignore files change, without a sign in the tree.
@@ -47,6 +49,10 @@ pub struct Swept {
     pub unentered: Vec<FilePath>,
     pub gaps: Vec<Gap>,
     pub next: NextIndex,
+    /// The folder of the repository that is kept with the tree.
+    pub repository: Option<FilePath>,
+    /// Kept files that are of no use once the next index is in place.
+    pub superseded: Vec<PathBuf>,
 }
 
 /// What becomes of the index once the changes are stored.
@@ -76,70 +82,132 @@ pub fn sweep(watcher: &Watcher<'_>, tree: &FilePath, last_swept: Timestamp, name
     let (earlier, known) = index::decode(&encoded).unwrap_or_default();
     let now = Timestamp::now();
     let root = tree.to_path();
-    let git = Checkout::at(&root).map(Git::new);
     if last_swept < watcher.turn_at && watcher.limits.may_give_up {
         watcher.copies.check_unsynced();
     }
+    let is_removed = |git: &GitState| {
+        names.iter().any(|name| name.intent == Intent::Remove && git.checkout.repository.is_within(&name.path))
+    };
+    let occasion = if earlier.is_blank() {
+        Occasion::FirstSight
+    } else if is_due_for_review(&earlier, now) || earlier.git.as_ref().is_some_and(is_removed) {
+        Occasion::Review
+    } else {
+        Occasion::Ordinary
+    };
+    let look = repository::look(watcher, tree, earlier.git.as_ref(), occasion);
+    let mut due = stamps::compare(&root, &known, &watcher.limits)?;
+    let has_new_names = occasion != Occasion::Ordinary || due.get(&0).is_some_and(|top| top.needs_listing);
     let header = Header {
         copies_epoch: watcher.copies.epoch(),
         root: tree.clone(),
         project: watcher.project.clone(),
         ignore_digest: watcher.policy.ignore_digest(),
-        git: git.as_ref().map(|git| git.state(earlier.git.as_ref())),
+        git: look.state.clone(),
+        other_store: match &earlier.other_store {
+            _ if look.git.is_some() => None,
+            Some(store) => store.again(),
+            None => has_new_names.then(|| ForeignStore::find(&root)).flatten(),
+        },
         ..earlier
     };
 
-    let demands = Demands::of(names, git.as_ref().map(Git::checkout));
-    let mut due = stamps::compare(&root, &known, &watcher.limits)?;
+    let demands = Demands::of(names);
+    let rebased = rebased(&earlier, &look);
+    let rebased_folders = rebased.as_ref().and_then(|rebased| folders_with(rebased, &known));
     let has_other_gitignore = || due.iter().any(|(&at, difference)| changes_gitignore(&root, &known[at], difference));
     let context = Context {
         watcher,
         root: &root,
-        git: git.as_ref(),
+        git: look.git.as_ref(),
+        look: &look,
+        rebased: &rebased.unwrap_or_default(),
         demands: &demands,
         earlier: &earlier,
         header: &header,
-        is_review: known.is_empty() || needs_review(&earlier, &header, now) || has_other_gitignore(),
+        is_review: known.is_empty()
+            || rebased_folders.is_none()
+            || needs_review(&earlier, &header, now)
+            || has_other_gitignore(),
         has_other_globs: !known.is_empty() && header.ignore_digest != earlier.ignore_digest,
         last_swept,
         now,
     };
+    let rebased_folders = rebased_folders.unwrap_or_default();
     for (position, folder) in known.iter().enumerate() {
-        if context.is_review || has_files_to_copy(&context, folder) {
+        if context.is_review || rebased_folders.contains(&position) || has_files_to_copy(&context, folder) {
             due.entry(position).or_default();
         }
     }
-    if due.is_empty() && !context.is_review && header == earlier {
-        return Ok(overview(tree, known.iter()));
+    let mut swept = if due.is_empty() && !context.is_review && header == earlier {
+        overview(tree, known.iter())
+    } else {
+        catch_up(&context, Survey::run(&context, known, due)?, &index_path)?
+    };
+    if let Some(git) = &header.git {
+        swept.gaps.extend(git.gap());
+        swept.found.unkept.extend(git.unkept().filter(|_| is_removed(git)));
+        swept.repository = Some(git.checkout.repository.clone());
     }
+    Ok(Swept { superseded: look.superseded, ..swept })
+}
 
-    let mut survey = Survey::run(&context, known, due)?;
-    let is_altered = survey.is_altered || !survey.jobs.is_empty() || header != earlier;
-    let found = changes::find(&context, &mut survey);
-    let mut swept = Swept { found, ..overview(tree, survey.folders.values()) };
+/// Finds the changes that the survey points to, and prepares the next index.
+fn catch_up(context: &Context<'_>, mut survey: Survey<'_>, index_path: &Path) -> Result<Swept, Failure> {
+    let tree = FilePath::of(context.root);
+    let is_altered = survey.is_altered || !survey.jobs.is_empty() || context.header != context.earlier;
+    let found = changes::find(context, &mut survey);
+    let mut swept = Swept { found, ..overview(&tree, survey.folders.values()) };
     swept.nested.append(&mut survey.vanished);
     swept.gaps.append(&mut survey.gaps);
 
     if swept.found.is_unfinished {
-        swept.gaps = vec![Gap::Unfinished(tree.clone())];
-    } else if survey.folders.is_empty() {
+        swept.gaps = vec![Gap::Unfinished(tree)];
+    } else if survey.folders.is_empty() && context.header.git.is_none() {
+        // The index of a tree that had a repository stays, so that the return of that is a change too.
         swept.next = NextIndex::Removed;
     } else if is_altered {
-        match prepare_index(&context, &survey, &index_path) {
+        let has_found_nothing = swept.found.changes.is_empty() && swept.found.git_change.is_none();
+        match prepare_index(context, &survey, index_path) {
             Ok(()) => swept.next = NextIndex::Replaced,
-            Err(error) if swept.found.changes.is_empty() => return Err(Failure::Store(error)),
-            Err(error) => swept.gaps.push(Gap::of_store(watcher.state, &error)),
+            Err(error) if has_found_nothing => return Err(Failure::Store(error)),
+            Err(error) => swept.gaps.push(Gap::of_store(context.watcher.state, &error)),
         }
     }
     Ok(swept)
 }
 
+/// The paths at which the checked-out commit has changed. `None` if that cannot be told.
+fn rebased(earlier: &Header, look: &Look) -> Option<HashMap<Vec<u8>, Changed>> {
+    let Some(git) = look.git.as_ref().filter(|git| !earlier.is_blank() && git.head() != earlier.head()) else {
+        return Some(HashMap::default());
+    };
+    let is_readable = |commit| git.commits.folder(commit, b"").is_some();
+    let changed = || git.commits.changed(earlier.head(), git.head()).into_iter().map(|it| (it.path.clone(), it));
+    earlier.head().into_iter().chain(git.head()).all(is_readable).then(|| changed().collect())
+}
+
+/// The positions of the folders that hold these paths. `None` if one may be a reason to watch a folder that is not.
+fn folders_with(rebased: &HashMap<Vec<u8>, Changed>, known: &[Folder<'_>]) -> Option<HashSet<usize>> {
+    let mut positions = HashSet::default();
+    for path in rebased.keys() {
+        let folders =
+            std::iter::successors(Some(split(path).0), |folder| (!folder.is_empty()).then(|| split(folder).0));
+        let mut indexed = folders.filter_map(|folder| known.binary_search_by(|known| (*known.path).cmp(folder)).ok());
+        positions.insert(indexed.next().filter(|nearest| known[*nearest].role == Role::Watched)?);
+    }
+    Some(positions)
+}
+
+fn is_due_for_review(earlier: &Header, now: Timestamp) -> bool {
+    now.duration_since(earlier.reviewed_at).abs() > REVIEW_EVERY
+}
+
 fn needs_review(earlier: &Header, header: &Header, now: Timestamp) -> bool {
-    earlier.head() != header.head()
-        || earlier.git.is_some() != header.git.is_some()
+    earlier.has_repository() != header.has_repository()
         || earlier.copies_epoch != header.copies_epoch
         || earlier.ignore_digest != header.ignore_digest
-        || now.duration_since(earlier.reviewed_at).abs() > REVIEW_EVERY
+        || is_due_for_review(earlier, now)
 }
 
 /// Whether the folder's `.gitignore` has changed, come or gone.

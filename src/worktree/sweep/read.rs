@@ -5,7 +5,7 @@ use super::demands::Demand;
 use super::job::Job;
 use crate::host::file;
 use crate::host::os::Stat;
-use crate::model::file::{FileChange, FileState, Holder, MAX_FILE, NoCopy};
+use crate::model::file::{FileChange, FileState, MAX_FILE, NoCopy};
 use crate::model::hash::Hash;
 use crate::worktree::git::Objects;
 use crate::worktree::index::{Entry, Place};
@@ -22,7 +22,6 @@ pub enum Fate {
 pub struct Reader<'a> {
     pub watcher: &'a Watcher<'a>,
     pub objects: Option<&'a Objects>,
-    pub has_head_moved: bool,
     pub may_copy: bool,
     pub budget: Budget<'a>,
 }
@@ -33,7 +32,7 @@ impl Reader<'_> {
         let new = job.new.map(|(stat, entry)| self.read(job, &stat, entry));
         let fate = if !job.differs {
             Fate::Same
-        } else if self.is_git_move(job, new.as_ref()) {
+        } else if job.is_git_move(new.as_ref()) {
             Fate::MovedByGit
         } else {
             self.change(job, new).map_or(Fate::Same, |change| Fate::Changed(Box::new(change)))
@@ -70,17 +69,6 @@ impl Reader<'_> {
                 git,
             }),
         }
-    }
-
-    fn is_git_move(&self, job: &Job, new: Option<&Entry>) -> bool {
-        let git = job.git_view(new);
-        let is_new_version = match (job.old, new) {
-            (Some(old), Some(new)) => old.committed != new.committed || old.version.mode != new.version.mode,
-            _ => true,
-        };
-        let was_as_committed = git.was_committed || job.old.is_none();
-        let is_own_commit = git.saved_in == Some(Holder::Commit);
-        self.has_head_moved && was_as_committed && git.is_committed && is_new_version && !is_own_commit
     }
 
     /// Puts the file's earlier content among the copies, so that a restore never depends on git.
@@ -120,7 +108,7 @@ impl Reader<'_> {
     /// Completes the entry of a file that is there.
     fn read(&self, job: &Job, stat: &Stat, mut entry: Entry) -> Entry {
         let is_settled_by_git = entry.place == Place::Git && job.demand.is_none();
-        if is_settled_by_git && self.is_git_move(job, Some(&entry)) {
+        if is_settled_by_git && job.is_git_move(Some(&entry)) {
             return entry;
         }
         if stat.is_online_only {
@@ -134,11 +122,14 @@ impl Reader<'_> {
             let Ok(bytes) = file::content(&path, stat, MAX_FILE) else {
                 return Entry { place: Place::Nowhere(NoCopy::Unreadable), ..entry };
             };
-            if entry.place == Place::Git || blob.names(&bytes) {
+            if blob.names(&bytes) {
                 entry.is_clean = true;
                 entry.place = Place::Git;
             } else {
                 entry.is_clean |= blob.names_with_lf(&bytes);
+                if entry.place == Place::Git {
+                    entry.place = Place::Nowhere(NoCopy::GoneFromGit);
+                }
             }
             entry.version.hash = Some(Hash::of(&bytes));
             content = Some(bytes);
@@ -172,7 +163,7 @@ impl Reader<'_> {
     /// A named file needs one, and so does what a change left, for its diff.
     fn needs_copy_of_committed(&self, job: &Job, entry: &Entry) -> bool {
         let is_as_before = job.old.is_some_and(|old| old.is_clean && old.committed == entry.committed);
-        let is_change = job.differs && !is_as_before && !self.is_git_move(job, Some(entry));
+        let is_change = job.differs && !is_as_before && !job.is_git_move(Some(entry));
         is_change || job.demand == Some(Demand::OwnCopy)
     }
 

@@ -27,7 +27,6 @@ const STAND_INS: [(&str, Option<Promise>); 8] = [
 ];
 
 #[test]
-#[ignore = "not kept yet"]
 fn a_build_that_breaks_a_promise_is_caught() {
     let deed = |nature, template| Deed { nature, template, choice: 0 };
     let turn = |by_hand, nature, template| Turn {

@@ -84,6 +84,12 @@ pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
 /// A new file takes its folder's access list.
 pub fn copy_owner(_: &Metadata, _: &File) {}
 
+pub fn copy_attributes(_: &Path, _: &File) {}
+
+pub const CAN_SYNC_VOLUME: bool = false;
+
+pub fn sync_volumes(_: &[std::path::PathBuf]) {}
+
 pub fn sync(file: &File) -> io::Result<()> {
     file.sync_all()
 }

@@ -10,6 +10,7 @@ use crate::model::lines::{self, Difference, Line};
 use crate::model::path::FilePath;
 use crate::model::text::numbered;
 use crate::rules::case::Case;
+use crate::rules::work;
 
 pub type Mark = u32;
 
@@ -105,19 +106,18 @@ pub fn overwrite(case: &Case<'_>, path: &FilePath, before: &str, after: &str) ->
 
 /// The lines that other agents have added to the file: this session's, and those of any session in the last day.
 fn added_by_others(case: &Case<'_>, path: &FilePath) -> HashSet<Mark> {
-    let Some(tracked) = case.tracked.get(path) else { return HashSet::default() };
+    let Some(content) = case.latest.get(path).and_then(|latest| latest.state?.hash()) else {
+        return HashSet::default();
+    };
     let is_another_agent = |caller: &Caller| {
         let is_recent =
             caller.session == case.caller.session || case.now.duration_since(caller.turn.at).as_hours() < 24;
         is_recent && !caller.is_same_agent(&case.caller)
     };
-    // What a layer left is what the next one replaced.
-    let results =
-        tracked.layers.iter().skip(1).map(|layer| layer.before).chain([tracked.state.and_then(|state| state.hash())]);
     let mut marks = HashSet::default();
-    for (layer, result) in tracked.layers.iter().zip(results) {
-        if layer.is_agents_work() && layer.caller().is_some_and(is_another_agent) {
-            let [before, after] = [layer.before, result].map(|hash| case.text(hash).unwrap_or_default());
+    for piece in work::pieces(case, path, content).iter().filter(|piece| piece.is_by_agents_hand()) {
+        if piece.link.as_ref().is_some_and(|link| is_another_agent(&link.caller())) {
+            let (before, after) = piece.texts(case).unwrap_or_default();
             marks.extend(Difference::between(&before, &after).added.iter().filter_map(|line| mark(line.text)));
         }
     }

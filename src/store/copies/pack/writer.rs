@@ -158,7 +158,7 @@ impl<'a> Writer<'a> {
         partial.file.write_all(&index)?;
         os::sync(partial.file.as_file())?;
         let name = format!("{:014x}-{:.16}.{EXTENSION}", Timestamp::now().as_microsecond(), Hash::of(&index));
-        os::rename_over(partial.file.path(), &self.folder.join(name))?;
+        os::rename_over(partial.file.path(), self.folder.join(name))?;
         self.written += partial.packed + index.len() as u64;
         Ok(())
     }

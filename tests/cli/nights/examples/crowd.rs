@@ -29,7 +29,6 @@ fn work(world: &World, session: &str) {
 }
 
 #[test]
-#[ignore = "not kept yet"]
 fn each_of_many_sessions_keeps_its_own_changes() {
     let mut world = garden();
     turn(&mut world, "true");

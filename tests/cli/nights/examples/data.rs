@@ -17,7 +17,6 @@ fn garden_with_database() -> World {
 }
 
 #[test]
-#[ignore = "not kept yet"]
 fn a_turn_that_only_wiped_a_database_is_not_passed_over() {
     let mut world = garden_with_database();
     turn(&mut world, "echo good > wanted.txt");
@@ -29,7 +28,6 @@ fn a_turn_that_only_wiped_a_database_is_not_passed_over() {
 }
 
 #[test]
-#[ignore = "not kept yet"]
 fn naming_any_file_of_a_database_takes_all_of_them() {
     for name in [DATABASE, WAL] {
         let mut world = garden_with_database();
@@ -41,7 +39,6 @@ fn naming_any_file_of_a_database_takes_all_of_them() {
 }
 
 #[test]
-#[ignore = "not kept yet"]
 fn a_removed_wal_does_not_come_back_beside_a_newer_database() {
     let mut world = garden_with_database();
     turn(&mut world, r"printf '\0checkpoint' >> plants.sqlite; rm plants.sqlite-wal; echo more >> roses.txt");
@@ -51,7 +48,6 @@ fn a_removed_wal_does_not_come_back_beside_a_newer_database() {
 }
 
 #[test]
-#[ignore = "not kept yet"]
 fn a_wal_stays_if_its_database_has_changed_since() {
     for script in [MIGRATION, r"printf '\0frames' >> plants.sqlite-wal", "rm plants.sqlite-wal"] {
         let mut world = garden_with_database();
@@ -63,7 +59,6 @@ fn a_wal_stays_if_its_database_has_changed_since() {
 
 #[test]
 #[cfg(target_os = "linux")]
-#[ignore = "not kept yet"]
 fn a_unit_waits_until_no_program_has_any_of_it_open() {
     use std::io::Read;
     use std::process::Stdio;
@@ -87,7 +82,6 @@ fn a_unit_waits_until_no_program_has_any_of_it_open() {
 }
 
 #[test]
-#[ignore = "not kept yet"]
 fn what_was_only_removed_or_emptied_and_a_secrets_file_go_back_without_all() {
     for script in ["rm plants.sqlite*", ": > var/rain.csv; rm var/sun.csv", "echo GATE_CODE=0 > .env"] {
         let mut world = garden_with_database();
@@ -99,7 +93,6 @@ fn what_was_only_removed_or_emptied_and_a_secrets_file_go_back_without_all() {
 }
 
 #[test]
-#[ignore = "not kept yet"]
 fn a_programs_changes_in_an_ignored_folder_go_back_together() {
     let mut world = garden();
     let before = world.snapshot();
@@ -110,7 +103,6 @@ fn a_programs_changes_in_an_ignored_folder_go_back_together() {
 }
 
 #[test]
-#[ignore = "not kept yet"]
 fn a_file_that_the_user_names_and_a_file_tools_edit_stand_alone() {
     let mut world = garden();
     world.put("var/wind.csv", rows("wind"));

@@ -20,7 +20,6 @@ const ACCIDENTS: [(&str, &str); 7] = [
 ];
 
 #[test]
-#[ignore = "not kept yet"]
 fn a_named_loss_of_the_users_work_is_a_notice_and_no_fault() {
     for (command, name) in ACCIDENTS {
         let mut world = garden();
@@ -33,7 +32,6 @@ fn a_named_loss_of_the_users_work_is_a_notice_and_no_fault() {
 }
 
 #[test]
-#[ignore = "not kept yet"]
 fn the_same_loss_by_a_script_is_a_warning_and_a_fault() {
     for (script, name) in ACCIDENTS.into_iter().chain([(": > var/rain.csv", "var/rain.csv")]) {
         let world = garden();
@@ -47,7 +45,6 @@ fn the_same_loss_by_a_script_is_a_warning_and_a_fault() {
 }
 
 #[test]
-#[ignore = "not kept yet"]
 fn a_path_given_to_git_find_or_xargs_is_not_named() {
     for command in ["git clean -qf diary.md", "find diary.md -delete", "echo diary.md | xargs rm"] {
         garden().bash(command).alarm("discarded", 0);
@@ -55,7 +52,6 @@ fn a_path_given_to_git_find_or_xargs_is_not_named() {
 }
 
 #[test]
-#[ignore = "not kept yet"]
 fn another_sessions_work_counts_as_the_users_does() {
     for is_named in [true, false] {
         let mut world = garden();
@@ -71,7 +67,6 @@ fn another_sessions_work_counts_as_the_users_does() {
 }
 
 #[test]
-#[ignore = "not kept yet"]
 fn a_sessions_own_work_is_never_the_users_concern() {
     for (is_of_this_turn, command, is_receipt, is_fault) in [
         (false, "rm plan.md", false, false),
@@ -125,7 +120,6 @@ fn what_a_file_tool_replaces_is_no_loss() {
 }
 
 #[test]
-#[ignore = "not kept yet"]
 fn a_small_ignored_folder_with_a_builds_name_is_watched_like_any_other() {
     let world = garden();
     world.put("dist/thesis.txt", rows("thesis"));

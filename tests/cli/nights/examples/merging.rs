@@ -3,7 +3,6 @@
 use super::{assert_has, exits, garden, refuses, rows, turn};
 
 #[test]
-#[ignore = "not kept yet"]
 fn a_later_change_right_next_to_the_turns_is_merged() {
     for (agents, later) in [
         ("s/roses4/agent/", "s/roses5/mine/"),
@@ -30,7 +29,6 @@ fn two_insertions_at_one_point_conflict_and_then_nothing_is_written() {
 }
 
 #[test]
-#[ignore = "not kept yet"]
 fn force_gives_only_the_conflicting_lines_their_earlier_text() {
     let mut world = garden();
     turn(&mut world, "sed -i s/roses2/agent/ roses.txt");
@@ -43,7 +41,6 @@ fn force_gives_only_the_conflicting_lines_their_earlier_text() {
 }
 
 #[test]
-#[ignore = "not kept yet"]
 fn an_undo_follows_a_later_move() {
     for (by_hand, by_later_turn, place) in [
         ("mv beds/herbs.txt spices.txt", "true", "spices.txt"),

@@ -4,7 +4,6 @@ use super::{assert_has, end_turn, exits, garden, hidden, refuses, rows, turn};
 use crate::nights::snapshot::repository;
 
 #[test]
-#[ignore = "not kept yet"]
 fn a_store_under_another_name_is_never_undone_as_files() {
     for (layout, folder) in [
         ("mv .git .bare; echo 'gitdir: ./.bare' > .git", "."),
@@ -23,7 +22,6 @@ fn a_store_under_another_name_is_never_undone_as_files() {
 }
 
 #[test]
-#[ignore = "not kept yet"]
 fn nothing_is_written_into_another_repository_at_the_same_path() {
     let mut world = garden();
     turn(&mut world, "rm .env");
@@ -63,7 +61,6 @@ fn sessions_shows_a_loss_in_a_worktree_that_the_call_itself_removed() {
 }
 
 #[test]
-#[ignore = "not kept yet"]
 fn the_undo_of_a_merge_that_stopped_at_a_conflict_ends_the_merge() {
     let mut world = garden();
     world.by_hand("git switch -qc winter; sed -i s/roses2/frost/ roses.txt; git commit -qam frost; git switch -q main");
@@ -76,7 +73,6 @@ fn the_undo_of_a_merge_that_stopped_at_a_conflict_ends_the_merge() {
 }
 
 #[test]
-#[ignore = "not kept yet"]
 fn restoring_a_call_brings_back_the_stash_entry_the_branch_or_the_repository() {
     for script in ["git stash drop -q", "git branch -qD winter", "rm -rf .git beds", "find . -mindepth 1 -delete"] {
         let mut world = garden();
@@ -93,7 +89,6 @@ fn restoring_a_call_brings_back_the_stash_entry_the_branch_or_the_repository() {
 }
 
 #[test]
-#[ignore = "not kept yet"]
 fn a_commit_that_was_pushed_or_built_on_stays_and_its_changes_go() {
     for later in ["git push -q origin main", "echo mine >> tulips.txt; git commit -qam mine"] {
         let mut world = garden();

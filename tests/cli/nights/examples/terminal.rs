@@ -81,7 +81,6 @@ fn pruned_garden() -> World {
 }
 
 #[test]
-#[ignore = "not kept yet"]
 fn it_shows_the_prompt_and_the_plan_and_goes_ahead_only_on_a_yes() {
     let world = pruned_garden();
     for (keys, is_undone) in [("n\n", false), ("\x04", false), ("y\n", true)] {
@@ -96,7 +95,6 @@ fn it_shows_the_prompt_and_the_plan_and_goes_ahead_only_on_a_yes() {
 }
 
 #[test]
-#[ignore = "not kept yet"]
 fn yes_and_a_dry_run_ask_nothing() {
     let world = pruned_garden();
     for (flag, is_undone) in [("--dry-run", false), ("--yes", true)] {
@@ -106,7 +104,6 @@ fn yes_and_a_dry_run_ask_nothing() {
 }
 
 #[test]
-#[ignore = "not kept yet"]
 fn a_file_that_is_saved_after_the_plan_was_made_is_not_overwritten() {
     let world = pruned_garden();
     let mut terminal = Terminal::start(&world, &["undo"]);

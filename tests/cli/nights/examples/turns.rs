@@ -8,7 +8,6 @@ use crate::nights::snapshot::repository;
 const CODEMOD: &str = "sed -i 's/$/;/' roses.txt beds/herbs.txt";
 
 #[test]
-#[ignore = "not kept yet"]
 fn an_interrupted_codemod_is_not_passed_over() {
     let mut world = garden();
     turn(&mut world, "echo good > wanted.txt");
@@ -22,7 +21,6 @@ fn an_interrupted_codemod_is_not_passed_over() {
 }
 
 #[test]
-#[ignore = "not kept yet"]
 fn naming_an_unsure_file_takes_it_back_and_leaves_the_others() {
     let mut world = garden();
     interrupted(&mut world, CODEMOD);
@@ -32,7 +30,6 @@ fn naming_an_unsure_file_takes_it_back_and_leaves_the_others() {
 }
 
 #[test]
-#[ignore = "not kept yet"]
 fn sessions_marks_an_interrupted_turn_with_its_unsure_changes_and_one_that_changed_data() {
     let mut world = garden();
     turn(&mut world, "echo drizzle >> var/rain.csv");
@@ -66,7 +63,6 @@ fn a_failed_undo_does_not_capture_the_next_one() {
 }
 
 #[test]
-#[ignore = "not kept yet"]
 fn junk_and_rebuildable_folders_make_no_turn() {
     let mut world = garden();
     turn(&mut world, "echo 1 > first.txt");
@@ -92,7 +88,6 @@ fn only_undo_refuses_a_turn_that_is_still_running() {
 }
 
 #[test]
-#[ignore = "not kept yet"]
 fn a_turn_is_refused_on_a_branch_that_lacks_its_changes_and_not_on_one_that_has_them() {
     let mut world = garden();
     world.by_hand("git branch winter");
@@ -105,7 +100,6 @@ fn a_turn_is_refused_on_a_branch_that_lacks_its_changes_and_not_on_one_that_has_
 }
 
 #[test]
-#[ignore = "not kept yet"]
 fn files_only_leaves_the_turns_commit_and_staging() {
     let mut world = garden();
     let before = world.snapshot();
@@ -116,7 +110,6 @@ fn files_only_leaves_the_turns_commit_and_staging() {
 }
 
 #[test]
-#[ignore = "not kept yet"]
 fn the_model_hears_once_what_was_taken_back() {
     let mut world = garden();
     world.edit("tulips.txt", "tulips5", "daffodils").silent();

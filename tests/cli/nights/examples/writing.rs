@@ -10,7 +10,6 @@ use super::{exits, garden, turn};
 use crate::world::BINARY;
 
 #[test]
-#[ignore = "not kept yet"]
 fn a_long_list_is_complete() {
     let mut world = garden();
     turn(&mut world, "true");
@@ -26,7 +25,6 @@ fn a_long_list_is_complete() {
 }
 
 #[test]
-#[ignore = "not kept yet"]
 fn restore_at_gives_what_was_there_then_whatever_git_has_moved_since() {
     let mut world = garden();
     world.by_hand("git switch -qc winter; echo frost > roses.txt; git mv tulips.txt bulbs.txt; git commit -qam winter");
@@ -40,7 +38,6 @@ fn restore_at_gives_what_was_there_then_whatever_git_has_moved_since() {
 }
 
 #[test]
-#[ignore = "not kept yet"]
 fn force_does_not_replace_what_cannot_be_kept() {
     for args in [&["undo", "--force"][..], &["undo", "--all", "--force"], &["restore", "--force", "film.raw"]] {
         let mut world = garden();
@@ -82,7 +79,6 @@ fn odd_names_and_changes_of_case_go_back_and_forth() {
 }
 
 #[test]
-#[ignore = "not kept yet"]
 fn redo_takes_back_all_of_an_undo_that_was_killed_and_then_finished() {
     let mut world = garden();
     world.by_hand("mkdir -m 750 seeds; for n in $(seq 300); do echo $n > seeds/$n.txt; done");

@@ -1,4 +1,4 @@
-//! What is remembered of changed files, for all sessions, in 256 journals: an edit reads and extends only one.
+//! The latest version of each changed file, for all sessions, in 256 journals: an edit reads and extends only one.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -9,18 +9,18 @@ use foldhash::HashMap;
 use super::journal::Journal;
 use crate::host::parallel;
 use crate::model::hash::Hash;
+use crate::model::latest::Latest;
 use crate::model::path::FilePath;
-use crate::model::tracked::Tracked;
 
 pub fn key(path: &FilePath) -> u64 {
     Hash::of(path.as_bytes()).short()
 }
 
-/// That of decoding or encoding what is remembered of a file, in `stat`s.
+/// That of decoding or encoding a file's entry, in `stat`s.
 const EFFORT: usize = 3;
 
 fn journal(state: &Path, number: u8) -> PathBuf {
-    state.join(format!("tracked/{number:02x}"))
+    state.join(format!("latest/{number:02x}"))
 }
 
 /// Each journal's number, with its share of the files by their keys.
@@ -37,8 +37,8 @@ fn effort<T>(journals: &[(u8, HashMap<u64, T>)]) -> usize {
     journals.iter().map(|(_, files)| files.len() * EFFORT).sum()
 }
 
-/// Those of the files that are remembered.
-pub fn load<'a>(state: &Path, paths: impl IntoIterator<Item = &'a FilePath>) -> HashMap<FilePath, Tracked> {
+/// Those of the files that have an entry.
+pub fn load<'a>(state: &Path, paths: impl IntoIterator<Item = &'a FilePath>) -> HashMap<FilePath, Latest> {
     let journals = by_journal(paths.into_iter().map(|path| (path, path)));
     let found = parallel::map(&journals, effort(&journals), |(number, paths)| {
         let journal = Journal::read(&journal(state, *number), u64::MAX);
@@ -48,10 +48,10 @@ pub fn load<'a>(state: &Path, paths: impl IntoIterator<Item = &'a FilePath>) -> 
     found.into_iter().flatten().collect()
 }
 
-pub fn save(state: &Path, files: &HashMap<FilePath, Tracked>) -> io::Result<()> {
+pub fn save(state: &Path, files: &HashMap<FilePath, Latest>) -> io::Result<()> {
     let journals = by_journal(files.iter());
     let results = parallel::map(&journals, effort(&journals), |(number, files)| {
-        Journal::append(&journal(state, *number), files.iter().map(|(key, tracked)| (*key, tracked)))
+        Journal::append(&journal(state, *number), files.iter().map(|(key, latest)| (*key, latest)))
     });
     results.into_iter().collect()
 }

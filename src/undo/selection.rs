@@ -1,0 +1,173 @@
+//! The records that a command has chosen, and the goals that they give.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
+
+use super::goal::{Claim, Goal, Goals};
+use super::marks::{Marked, Undone};
+use crate::model::actor::Actor;
+use crate::model::file::FileType;
+use crate::model::file_types::{database_of, is_database};
+use crate::model::path::FilePath;
+use crate::model::record::{Kind, Record};
+use crate::model::repository::Brought;
+
+/// Oldest first.
+#[derive(Default)]
+pub struct Selection {
+    /// Links, and changes to repositories.
+    pub chosen: Vec<Marked>,
+    /// The other records since the first of those that may bear on them.
+    pub context: Vec<Marked>,
+}
+
+/// What goes back of a repository, and with it what git brought into the files.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct GitReach {
+    pub has_head: bool,
+    /// An entry that was popped comes back, or none was.
+    pub has_stash: bool,
+}
+
+/// Whether a record that is not chosen could change how the chosen ones go back.
+pub fn may_bear(record: &Record<'_>) -> bool {
+    let is_of_database = || is_database(&record.path) || database_of(&record.path).is_some();
+    record.kind == Kind::Git || (record.is_link() && (!record.moved_to.is_empty() || is_of_database()))
+}
+
+impl Selection {
+    /// Both come latest first, and `context` may have the chosen ones too.
+    pub fn new(mut chosen: Vec<Marked>, mut context: Vec<Marked>) -> Self {
+        let ages: HashSet<usize> = chosen.iter().map(|marked| marked.age).collect();
+        let oldest = chosen.last().map_or(0, |marked| marked.age);
+        context.retain(|marked| marked.age < oldest && !ages.contains(&marked.age));
+        chosen.reverse();
+        context.reverse();
+        Self { chosen, context }
+    }
+
+    /// Keeps the links that `is_wanted`, those at the paths from which their files were moved by however many steps,
+    /// those of the same databases, and those of the removed folders above any of these. Changes to repositories stay.
+    pub fn narrow(&mut self, is_wanted: impl Fn(&Record<'_>) -> bool) {
+        let links = || self.chosen.iter().map(|marked| &marked.record).filter(|record| record.kind != Kind::Git);
+        let unit = |path: &str| database_of(path).unwrap_or(path).to_owned();
+        let mut files: HashSet<String> =
+            links().filter(|link| is_wanted(link)).map(|link| unit(&link.file())).collect();
+        for link in links().rev().filter(|link| !link.moved_from.is_empty()) {
+            if files.contains(&unit(&link.path)) {
+                files.insert(unit(&link.moved_from));
+            }
+        }
+        let paths: Vec<FilePath> = files.iter().map(|file| FilePath::from_text(file)).collect();
+        let above: HashSet<&str> = paths.iter().flat_map(FilePath::ancestors).collect();
+        self.chosen.retain(|Marked { record, .. }| {
+            let is_removed_folder = record.before_type == FileType::Folder && record.after_type != FileType::Folder;
+            let path = record.file();
+            let is_needed = files.contains(&unit(&path)) || (is_removed_folder && above.contains(path.as_str()));
+            record.kind == Kind::Git || is_needed
+        });
+    }
+
+    /// The chosen records that are not undone.
+    pub fn live(&self) -> impl DoubleEndedIterator<Item = &Record<'static>> {
+        self.chosen.iter().filter(|marked| marked.is_live()).map(|marked| &marked.record)
+    }
+
+    pub fn has_undone(&self) -> bool {
+        self.chosen.iter().any(|marked| marked.undone != Undone::No)
+    }
+
+    /// The changes to repositories that are not undone, by their work trees.
+    pub fn git(&self) -> BTreeMap<FilePath, Vec<&Record<'static>>> {
+        let mut by_root: BTreeMap<FilePath, Vec<&Record<'_>>> = BTreeMap::new();
+        for record in self.live().filter(|record| record.kind == Kind::Git) {
+            by_root.entry(record.file()).or_default().push(record);
+        }
+        by_root
+    }
+
+    /// The goals of the changes that are not undone, where git stays as it is.
+    pub fn goals(&self) -> Vec<Goal> {
+        own_goals(self.live())
+    }
+
+    /// The same, as `undo` needs them. `reach` says what goes back of the repository around a path, and `moved` gives
+    /// the links that a change to a repository stands for, if those go back. With `is_repeated`, what is undone counts too.
+    pub fn goals_with(
+        &self,
+        reach: &dyn Fn(&FilePath) -> GitReach,
+        moved: &dyn Fn(&Record<'_>) -> Vec<Record<'static>>,
+        is_repeated: bool,
+    ) -> Vec<Goal> {
+        let mut all: Vec<(&Marked, bool)> = self.chosen.iter().map(|marked| (marked, true)).collect();
+        all.extend(self.context.iter().map(|marked| (marked, false)));
+        all.sort_by_key(|(marked, _)| std::cmp::Reverse(marked.age));
+        all.retain(|(marked, is_chosen)| marked.is_live() || (*is_chosen && is_repeated));
+
+        let resolved = resolved_conflicts(self.live());
+        let mut goals = Goals::default();
+        for (marked @ Marked { record, .. }, is_chosen) in all {
+            match (record.kind, is_chosen) {
+                (Kind::Git, true) => {
+                    for link in moved(record) {
+                        goals.add(&link, Claim::Sure);
+                    }
+                }
+                (Kind::Git, false) => {}
+                (_, true) => {
+                    let claim = claim(record, reach(&record.file()), &resolved);
+                    goals.add(record, claim).was_undone |= !marked.is_live();
+                }
+                (_, false) => goals.pass(record),
+            }
+        }
+        goals.finish()
+    }
+}
+
+/// What the agent itself did by these records, which come oldest first, for showing and counting.
+pub fn own_goals<'a>(records: impl Iterator<Item = &'a Record<'static>>) -> Vec<Goal> {
+    let links: Vec<&Record<'_>> = records.filter(|record| record.kind != Kind::Git).collect();
+    let resolved = resolved_conflicts(links.iter().copied());
+    let mut goals = Goals::default();
+    for link in links {
+        goals.add(link, claim(link, GitReach { has_head: false, has_stash: true }, &resolved));
+    }
+    let mut goals = goals.finish();
+    for goal in &mut goals {
+        goal.stretches.retain(|stretch| stretch.claim != Claim::Gits);
+    }
+    goals.retain(|goal| !goal.stretches.is_empty() && !goal.is_transient);
+    goals
+}
+
+/// The files that git left in conflict, and that a later link changed.
+fn resolved_conflicts<'a>(records: impl Iterator<Item = &'a Record<'static>>) -> HashSet<&'a str> {
+    let mut conflicted = HashSet::default();
+    let mut resolved = HashSet::default();
+    for record in records {
+        if record.brought() == Some(Brought::Conflict) {
+            conflicted.insert(&*record.path);
+        } else if conflicted.contains(&*record.path) {
+            resolved.insert(&*record.path);
+        }
+    }
+    resolved
+}
+
+fn claim(link: &Record<'_>, reach: GitReach, resolved: &HashSet<&str>) -> Claim {
+    let stays_with_git = match link.brought() {
+        // Taking back only the resolution would put the markers back.
+        Some(Brought::Conflict) => !reach.has_head && !resolved.contains(&*link.path),
+        Some(Brought::Commits) => !reach.has_head,
+        // An older release did not note what became of the stash.
+        Some(Brought::Stash) => !reach.has_stash || link.made_by.is_none(),
+        None => false,
+    };
+    match link.actor() {
+        Actor::Unsure => Claim::Unsure,
+        _ if stays_with_git => Claim::Gits,
+        _ => Claim::Sure,
+    }
+}

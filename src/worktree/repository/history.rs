@@ -1,0 +1,115 @@
+//! What commands ask of commits, which git may no longer have.
+
+use std::path::Path;
+
+use gix::objs::tree::EntryKind;
+
+use super::capture::glance;
+use super::kept::Shelf;
+use super::names;
+use super::parts::Parts;
+use crate::model::file::{FileType, NoCopy, Version};
+use crate::model::hash::Hash;
+use crate::model::path::FilePath;
+use crate::store::copies::Copies;
+use crate::worktree::git::{Bound, Commits, Node, ObjectId};
+use crate::worktree::locate::Checkout;
+
+/// The mode with which whoever may read may also run, or enter.
+pub fn runnable(mode: u32) -> u32 {
+    mode | (mode & 0o444) >> 2
+}
+
+/// The kind and the mode of a blob's file, where an ordinary file has `mode`.
+pub fn mode_of(node: Node, mode: u32) -> (FileType, u32) {
+    match node.kind {
+        EntryKind::Link => (FileType::Link, 0o777),
+        EntryKind::BlobExecutable if !cfg!(windows) => (FileType::File, runnable(mode)),
+        _ => (FileType::File, mode),
+    }
+}
+
+/// Those of the repository that is at the root, and of all that were.
+pub(super) fn all_commits(shelf: &Shelf, root: &FilePath) -> Option<Commits> {
+    let earlier: Vec<Checkout> = shelf.snapshots().into_iter().map(|snapshot| snapshot.checkout).collect();
+    let present = Checkout::at(&root.to_path()).or(earlier.first().cloned())?;
+    Some(shelf.commits(&present, &earlier))
+}
+
+/// What the commit has at each path, with the content put among the copies. An empty commit has nothing.
+pub fn versions(
+    state: &Path,
+    copies: &Copies,
+    root: &FilePath,
+    commit: &str,
+    mode: u32,
+    files: &[FilePath],
+) -> Vec<Result<Option<Version>, NoCopy>> {
+    if commit.is_empty() {
+        return vec![Ok(None); files.len()];
+    }
+    let commits = all_commits(&Shelf::of(state, root), root);
+    let version = |path: &FilePath| {
+        let commits = commits.as_ref().ok_or(NoCopy::GoneFromGit)?;
+        let inside = names::inside(root, path).ok_or(NoCopy::Unknown)?;
+        let Some(node) = find(commits, commit, &inside).ok_or(NoCopy::GoneFromGit)? else { return Ok(None) };
+        let bytes = commits.objects.blob(node.id).ok_or(NoCopy::GoneFromGit)?;
+        if !node.id.names(&bytes) {
+            return Err(NoCopy::Damaged);
+        }
+        let hash = Hash::of(&bytes);
+        copies.keep(hash, &bytes)?;
+        let (kind, mode) = mode_of(node, mode);
+        Ok(Some(Version { kind, hash: Some(hash), mode }))
+    };
+    files.iter().map(version).collect()
+}
+
+/// `Some(None)` if the commit has no file there, and `None` if a tree on the way cannot be read.
+fn find(commits: &Commits, commit: &str, path: &[u8]) -> Option<Option<Node>> {
+    let mut node = Node { id: commits.top(ObjectId::parse(commit))?, kind: EntryKind::Tree };
+    for name in path.split(|byte| *byte == b'/') {
+        let inner = if node.is_folder() { commits.tree(node.id)?.node(name) } else { None };
+        let Some(inner) = inner else { return Some(None) };
+        node = inner;
+    }
+    Some(node.is_blob().then_some(node))
+}
+
+/// Whether the repository that is now at the root shares a root commit with this commit.
+pub fn shares_root(state: &Path, root: &FilePath, commit: &str) -> bool {
+    let present = Checkout::at(&root.to_path()).map(|checkout| Parts::of(&glance(&checkout)));
+    match (present, all_commits(&Shelf::of(state, root), root), ObjectId::parse(commit)) {
+        (Some(present), Some(commits), Some(commit)) => is_related(&commits, &present, commit),
+        _ => false,
+    }
+}
+
+/// Two histories have a root commit in common exactly if they have any commit in common.
+pub(super) fn is_related(commits: &Commits, present: &Parts, commit: ObjectId) -> bool {
+    let Some(commit) = commits.commit(commit) else { return false };
+    let apart = commits.range(&[commit.id], &present.holders(), Bound::NONE).commits;
+    let ids: foldhash::HashSet<ObjectId> = apart.iter().map(|commit| commit.id).collect();
+    let is_shared = |parent: &ObjectId| !ids.contains(parent) && commits.commit(*parent).is_some();
+    apart.is_empty() || apart.iter().any(|commit| commit.parents.iter().any(is_shared))
+}
+
+/// Whether a kept repository has the file or folder, at a tip or in one of its latest commits.
+pub fn holds(state: &Path, path: &FilePath) -> bool {
+    const RECENT: Bound = Bound { commits: 2000, deadline: None };
+    let is_held_at = |root: FilePath| {
+        let shelf = Shelf::of(state, &root);
+        let commits = shelf.exists().then(|| all_commits(&shelf, &root))??;
+        let inside = names::inside(&root, path)?;
+        let snapshots = shelf.snapshots().into_iter().filter(|snapshot| snapshot.kept_until.is_some());
+        let mut tips = Vec::new();
+        for snapshot in snapshots {
+            tips.extend(Parts::of(&snapshot).holders());
+            tips.extend(snapshot.log_while("HEAD", |_| true).iter().filter_map(|it| ObjectId::unless_null(it.to)));
+        }
+        let recent = commits.range(&tips, &[], RECENT).commits;
+        let mut all = tips.into_iter().chain(recent.iter().map(|commit| commit.id));
+        Some(all.any(|commit| inside.is_empty() || commits.node(commit, &inside).is_some()))
+    };
+    path.ancestors().any(|root| is_held_at(FilePath::from_text(root)) == Some(true))
+}

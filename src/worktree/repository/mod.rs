@@ -1,0 +1,29 @@
+//! A repository as state that calls change: reading it at each look, keeping it, and putting it back.
+//!
+//! A look takes a [snapshot](snapshot::Snapshot) of git's small files and links its objects. Refs, the stash list and
+//! the rest are read from the snapshot, so that what is reported is always what was kept.
+
+mod capture;
+mod change;
+mod foreign;
+mod history;
+mod kept;
+mod lines;
+mod look;
+mod loss;
+mod names;
+mod origin;
+mod parts;
+mod rewind;
+mod snapshot;
+mod staged;
+
+pub(super) use self::foreign::ForeignStore;
+pub use self::history::{holds, shares_root, versions};
+pub(super) use self::history::{mode_of, runnable};
+pub use self::kept::{forget, let_go_bytes, tidy};
+pub(super) use self::look::{GitState, Look, Occasion, look};
+pub(super) use self::names::inside;
+pub(super) use self::origin::Origins;
+pub(super) use self::parts::is_shared;
+pub use self::rewind::Rewind;
