@@ -71,6 +71,7 @@ fn a_fresh_install_is_healthy_and_the_check_is_no_run_of_the_hook() {
             "self-test",
             "config",
             "state",
+            "store",
             "last ran"
         ]
     );

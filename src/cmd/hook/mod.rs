@@ -76,6 +76,7 @@ fn judge(decoded: &Decoded<'_>, event: &Event<'_>) -> Option<(Invocation, Decisi
     let invocation = Invocation::of_event(event);
     let ticket = Ticket::take(&invocation, event).ok()?;
     safety::identify(&invocation, event);
+    tidy::resume(&invocation);
 
     let wait_until = Instant::now() + wait::FOR_A_WRITER;
     let (observed, mut decision) = loop {
@@ -109,6 +110,10 @@ fn store(
     decision: &Decision,
 ) -> io::Result<()> {
     let Observed { facts, sweeps, .. } = observed;
+    if !decision.lost.is_empty() || !decision.shredded.is_empty() {
+        // Both wait for the disk.
+        safety::allow_time();
+    }
     let of_changes = commit::changes(&invocation.state, &invocation.copies, decision);
     let of_call = ticket.commit(event, &facts, decision.blocks());
     let of_trees = if of_changes.is_ok() { sweeps.finish() } else { Ok(()) };

@@ -11,10 +11,10 @@ use crate::model::decision::{Message, Voice};
 use crate::model::event::{Event, Moment};
 use crate::model::finding::Level;
 use crate::rules::coverage;
-use crate::store::calls;
 use crate::store::copies::Needed;
 use crate::store::session::Session;
 use crate::store::state::{self, SESSIONS_KEPT};
+use crate::store::{calls, ended};
 use crate::worktree::tidy;
 
 const CALLS_KEPT: Duration = Duration::from_secs(7 * 86_400);
@@ -22,6 +22,13 @@ const CALLS_KEPT: Duration = Duration::from_secs(7 * 86_400);
 const TIME_TO_PACK: Duration = Duration::from_millis(500);
 const TIME_TO_REWRITE: Duration = Duration::from_millis(250);
 const TIME_TO_MAKE_ROOM: Duration = Duration::from_secs(3);
+
+/// To be called before anything reads the session's state.
+pub fn resume(invocation: &Invocation) {
+    if invocation.is_after_pause() {
+        let _ = ended::unfold(&invocation.state, &invocation.caller.session);
+    }
+}
 
 pub fn run(invocation: &Invocation, event: &Event<'_>) {
     let Invocation { state, copies, .. } = invocation;
@@ -39,6 +46,9 @@ pub fn run(invocation: &Invocation, event: &Event<'_>) {
     if is_turn_over {
         invocation.session.forget_calls();
         calls::tidy(state, CALLS_KEPT);
+    }
+    if matches!(event.moment, Moment::SessionEnd) {
+        let _ = ended::fold(state, &event.session);
     }
     if is_hourly {
         let _ = state::tag_as_cache(state);

@@ -51,6 +51,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     checks.extend(config_checks(&config));
     checks.push(state_check(config.policy.copies_min_free));
+    checks.extend(env::state_dir().map(|state| super::store::check(&state, &config.policy)));
     checks.push(activity::last_ran(last_ran));
 
     let health = Health { ok: checks.iter().all(|check| check.ok), last_ran, checks };

@@ -9,6 +9,7 @@ pub mod doctor;
 pub mod install;
 mod location;
 mod self_test;
+mod store;
 mod survey;
 mod target;
 pub mod uninstall;
