@@ -43,33 +43,36 @@ pub fn run(args: Args) -> Result<ExitCode> {
             files => writeln!(out, "Dropped what was damaged in {} of the store.", count(files as u64, "file"))?,
         }
     }
-    for given in &args.paths {
-        let own = path::unfollowed(&resolve(&cwd.to_path(), path::typed(given)));
-        forget(&invocation, &own, &cwd, &mut out)?;
+    let own = |given: &PathBuf| path::unfollowed(&resolve(&cwd.to_path(), path::typed(given)));
+    let files: Vec<FilePath> = args.paths.iter().map(own).collect();
+    if !files.is_empty() {
+        forget(&invocation, &files, &cwd, &mut out)?;
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn forget(invocation: &Invocation, own: &FilePath, cwd: &FilePath, out: &mut impl Write) -> Result<()> {
-    let name = relative(own, cwd);
-    let paths = [own.clone(), path::followed(&own.to_path())];
+/// Takes all the files at once, since each may have bytes in common with another.
+fn forget(invocation: &Invocation, files: &[FilePath], cwd: &FilePath, out: &mut impl Write) -> Result<()> {
+    let names = few(files.iter().map(|file| relative(file, cwd)));
+    let paths: Vec<FilePath> = files.iter().flat_map(|file| [file.clone(), path::followed(&file.to_path())]).collect();
     // A removal that no call has seen yet is logged first, so that it cannot be offered for restore afterwards.
     let _sweeps = catch_up::sweep(invocation, &paths);
     let versions = Versions::of(&paths, &History::local(&invocation.state), &tidy::copied_files(&invocation.state))?;
     let Forgotten { versions, spared, damaged } = invocation
         .copies
         .forget(&versions, PATIENCE)
-        .with_context(|| format!("cannot take {name} out of the store"))?;
+        .with_context(|| format!("cannot take {names} out of the store"))?;
 
     match versions {
-        0 if spared.is_empty() => writeln!(out, "No version of {name} is kept.")?,
-        versions => writeln!(out, "Forgot {} of {name}.", count(versions as u64, "version"))?,
+        0 if spared.is_empty() => writeln!(out, "No version of {names} is kept.")?,
+        versions => writeln!(out, "Forgot {} of {names}.", count(versions as u64, "version"))?,
     }
     if !spared.is_empty() {
         let others = few(spared.iter().map(|other| relative(other, cwd)));
-        writeln!(out, "The same bytes are still kept for {others}. Forget those too to be rid of them.")?;
+        writeln!(out, "The same bytes are still kept for {others}. To be rid of them, name them all in one `forget`.")?;
     }
-    if versions > 0 && os::stat(&own.to_path()).is_ok() {
+    for file in files.iter().filter(|file| versions > 0 && os::stat(&file.to_path()).is_ok()) {
+        let name = relative(file, cwd);
         writeln!(out, "{name} is still on the disk, and will be kept again unless `ignore` in the config names it.")?;
     }
     if let Some(pack) = damaged.first() {

@@ -113,7 +113,7 @@ impl Copies {
         let lock = self.packs.lock_for_removing(patience)?;
         let plain: Vec<Hash> =
             self.plain.all().map(|copy| copy.hash).filter(|hash| self.plain.is_damaged(*hash)).collect();
-        let (readable, damaged) = self.packs.readable_and_damaged()?;
+        let [readable, damaged] = self.packs.readable_and_damaged()?;
         let mut count = plain.len() + damaged.len();
         self.start_epoch()?;
         plain.into_iter().try_for_each(|hash| self.plain.remove(hash))?;

@@ -79,7 +79,7 @@ impl Copies {
         for copy in self.plain.all() {
             inventory.version(copy.hash, footprint(copy.size), copy.kept_at).is_plain = true;
         }
-        let (packs, damaged) = self.packs.readable_and_damaged()?;
+        let [packs, damaged] = self.packs.readable_and_damaged()?;
         for pack in &packs {
             for entry in pack.entries()? {
                 let (label, cost) = (entry.label, pack.cost(entry)?);

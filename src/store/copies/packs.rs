@@ -173,7 +173,7 @@ impl Packs {
 
     /// The packs whose index can be read, and those whose index is damaged. Any other trouble is an error, since
     /// nothing may be taken for unused on account of it.
-    pub fn readable_and_damaged(&self) -> io::Result<(Vec<Arc<Pack>>, Vec<Arc<Pack>>)> {
+    pub fn readable_and_damaged(&self) -> io::Result<[Vec<Arc<Pack>>; 2]> {
         let (mut readable, mut damaged) = (Vec::new(), Vec::new());
         for pack in self.list()?.iter() {
             match pack.table() {
@@ -182,6 +182,6 @@ impl Packs {
                 Err(error) => return Err(io::Error::new(error.kind(), format!("{}: {error}", pack.path.display()))),
             }
         }
-        Ok((readable, damaged))
+        Ok([readable, damaged])
     }
 }

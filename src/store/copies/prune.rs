@@ -100,7 +100,9 @@ impl Copies {
         }
         let removed = self.remove(&inventory, &hashes, is_full, deadline, &lock);
         self.set_tally(self.size()?)?;
-        self.unmark_lost(|hash| !inventory.versions.contains_key(hash))?;
+        self.unmark_lost(|hash| {
+            !inventory.versions.contains_key(hash) || (hashes.contains(hash) && !self.contains(*hash))
+        })?;
         removed?;
 
         let early = going.iter().filter(|(class, version)| *class == Class::LostWork && !self.contains(version.hash));

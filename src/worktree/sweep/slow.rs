@@ -87,7 +87,7 @@ mod tests {
 
     #[test]
     fn the_culprit_is_the_innermost_folder_with_most_of_the_time() {
-        let rows: [(&[(&str, u64)], Option<&str>); 5] = [
+        let rows: [(&[(&str, u64)], _); 5] = [
             (&[("", 1), ("src", 2), ("data", 90)], Some("data")),
             (&[("app/src", 5), ("app/data/a", 40), ("app/data/b", 40)], Some("app/data")),
             (&[("data", 30), ("database", 30), ("src", 30)], None),

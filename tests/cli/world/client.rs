@@ -72,6 +72,11 @@ impl World {
         Call { world: self, id, tool: tool.into(), input, agent: None }
     }
 
+    /// Keeps this world's ids apart from those of another that has the same state directory.
+    pub fn skip_calls(&self, count: usize) {
+        self.calls.fetch_add(count, Ordering::Relaxed);
+    }
+
     pub fn edit_call(&self, name: &str, old: &str, new: &str) -> Call<'_> {
         self.call("Edit", json!({ "file_path": self.path(name), "old_string": old, "new_string": new }))
     }

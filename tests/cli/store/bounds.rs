@@ -1,0 +1,46 @@
+//! The folders that a sweep does not enter.
+
+use super::{program, store_holds};
+use crate::tree::at_work;
+use crate::world::World;
+
+fn logs_a_file_in(world: &World, folder: &str) -> bool {
+    let inside = world.path(&format!("{folder}/")).display().to_string();
+    let is_file = |record: &&serde_json::Value| record["kind"] != "git";
+    world.records().iter().filter(is_file).any(|record| record["path"].as_str().unwrap_or("").starts_with(&inside))
+}
+
+#[test]
+fn the_user_hears_when_a_store_that_was_not_kept_goes() {
+    let world = at_work();
+    world.by_hand("git clone -q --bare . mirror");
+    program(&world, || drop(world.by_hand("rm -rf mirror"))).1.uncovered("mirror is gone");
+}
+
+#[test]
+fn a_larger_one_is_not_copied_and_its_end_is_told_unless_it_has_a_marker() {
+    for (removal, is_marked) in [("rm -r out", false), ("rm out/*", false), ("rm -r out", true)] {
+        let world = at_work();
+        world.put(".git/info/exclude", "out/\n");
+        (0..500).for_each(|number| drop(world.put(&format!("out/{number}.o"), "object code\n")));
+        if is_marked {
+            world.put("out/CACHEDIR.TAG", "Signature: 8a477f597d28d172789f06886806bc55\n");
+        }
+        let (_, reply) = program(&world, || drop(world.by_hand(removal)));
+        if is_marked {
+            reply.silent()
+        } else {
+            reply.uncovered("out is gone")
+        }
+        assert!(!store_holds(&world, "object code"));
+    }
+}
+
+#[test]
+fn one_that_grows_large_ceases_to_be_watched() {
+    let world = at_work();
+    world.put(".git/info/exclude", "dist/\n");
+    world.put("dist/index.html", "page\n");
+    program(&world, || (0..500).for_each(|number| drop(world.put(&format!("dist/js/{number}.js"), "bundle\n"))));
+    assert!(!store_holds(&world, "bundle") && !logs_a_file_in(&world, "dist/js"));
+}
