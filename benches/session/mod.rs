@@ -37,6 +37,8 @@ pub struct Session {
     pub baseline: &'static [&'static str],
     /// The name that the client has for a turn's id, by which the hook tells the clients apart.
     pub turn_field: &'static str,
+    pub id: String,
+    pub turn: String,
 }
 
 impl Session {
@@ -49,6 +51,8 @@ impl Session {
             rows: Vec::new(),
             baseline: TRUE,
             turn_field: "prompt_id",
+            id: "5b1f0c1e-8a53-4c4e-9d0a-3f2f6f1f7c11".to_owned(),
+            turn: "0d9c7f52-6f0b-4d7e-8b57-1a4f0e6f9a22".to_owned(),
         };
         std::fs::create_dir(session.project())?;
         Ok(session)
@@ -69,8 +73,8 @@ impl Session {
     /// The payload of the next call, or of the same call again unless the event is `PreToolUse`.
     pub fn payload(&mut self, event: &str, mut fields: Value) -> String {
         self.calls += usize::from(event == "PreToolUse");
-        fields["session_id"] = json!("5b1f0c1e-8a53-4c4e-9d0a-3f2f6f1f7c11");
-        fields[self.turn_field] = json!("0d9c7f52-6f0b-4d7e-8b57-1a4f0e6f9a22");
+        fields["session_id"] = json!(self.id);
+        fields[self.turn_field] = json!(self.turn);
         fields["cwd"] = json!(self.project());
         fields["transcript_path"] = json!(self.home().join("transcript.jsonl"));
         fields["hook_event_name"] = json!(event);
