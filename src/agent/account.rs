@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use foldhash::HashMap;
 use jiff::Timestamp;
 
+use super::journal::Journal;
 use super::sessions::{self, Prompt, Session};
 use super::{claude, codex};
 use crate::model::record::Client;
@@ -20,15 +21,19 @@ impl Transcripts {
         let found = match client {
             Client::Claude => sessions::transcripts(claude::account::folder(), claude::account::DEPTH),
             Client::Codex => sessions::transcripts(codex::account::folder(), codex::account::DEPTH),
-            _ => Vec::new(),
+            _ => sessions::transcripts(Journal::of(client).and_then(|journal| (journal.folder)()), Journal::DEPTH),
         };
         Self { client, paths: found.into_iter().map(|(path, _)| path).collect() }
     }
 
-    /// Both clients end a transcript's name in the id of its session or subagent.
+    /// The id of a session or subagent ends its transcript's name, or is the name of its folder.
     pub fn find(&self, id: &str) -> Option<&Path> {
-        let has_id = |name: &str| name.strip_suffix(id).is_some_and(|start| start.is_empty() || start.ends_with('-'));
-        let is_it = |path: &&Path| path.file_stem().and_then(|name| name.to_str()).is_some_and(has_id);
+        let has_id =
+            |name: &str| name.strip_suffix(id).is_some_and(|start| start.is_empty() || start.ends_with(['-', '_']));
+        let is_it = |path: &&Path| match self.client {
+            Client::Copilot => path.ends_with(Path::new(id).join("events.jsonl")),
+            _ => path.file_stem().and_then(|name| name.to_str()).is_some_and(has_id),
+        };
         self.paths.iter().map(PathBuf::as_path).find(is_it)
     }
 
@@ -37,7 +42,7 @@ impl Transcripts {
         match self.client {
             Client::Claude => claude::account::prompts(transcript),
             Client::Codex => codex::account::prompts(transcript),
-            _ => Vec::new(),
+            other => Journal::of(other).map(|journal| journal.prompts(transcript)).unwrap_or_default(),
         }
     }
 

@@ -46,6 +46,50 @@ impl<'a> Reply<'a> {
         Output { stdout: line(fields), ..Output::default() }
     }
 
+    /// A line of progress is all that this client shows to the user. It reads the model's share from the last line.
+    pub fn for_copilot(&self) -> Output {
+        let progress = self.shown().map(|text| fields_of([("type", Some("progress".into())), ("message", Some(text))]));
+        let told = |voices| joined(&self.decision.said(voices));
+        let verdict = |verdict: &str, reason: String| {
+            fields_of([("permissionDecision", Some(verdict.into())), ("permissionDecisionReason", Some(reason))])
+        };
+        let mut fields = match (self.moment, self.objections(), self.question()) {
+            (Moment::Before(_), Some(objections), _) => verdict("deny", objections),
+            (Moment::Before(_), None, Some(question)) => verdict("ask", question),
+            (Moment::Stop(_), Some(objections), _) => {
+                fields_of([("decision", Some("block".into())), ("reason", Some(objections))])
+            }
+            _ => Map::new(),
+        };
+        let context = match self.moment {
+            Moment::Before(_) => told(&[Voice::Warn, Voice::Model]),
+            Moment::After(..) => told(&[Voice::Block, Voice::Warn, Voice::Model]),
+            _ => None,
+        };
+        fields.extend(fields_of([("additionalContext", context)]));
+        Output { stdout: line(progress.unwrap_or_default()) + &line(fields), ..Output::default() }
+    }
+
+    /// One text for each thing that a shim can do. A call that is blocked has no result, so its block says it all.
+    pub fn for_shim(&self) -> Output {
+        let told = joined(&self.decision.said(&[Voice::Block, Voice::Warn, Voice::Model]));
+        let (block, model) = match self.moment {
+            Moment::Before(_) if self.decision.blocks() => (told, None),
+            Moment::Before(_) | Moment::After(..) => (None, told),
+            _ => (self.objections(), None),
+        };
+        let fields = [("block", block), ("ask", self.question()), ("model", model), ("user", self.shown())];
+        Output { stdout: line(fields_of(fields)), ..Output::default() }
+    }
+
+    fn question(&self) -> Option<String> {
+        joined(&self.decision.said(&[Voice::Ask]))
+    }
+
+    fn shown(&self) -> Option<String> {
+        joined(&self.decision.said(&[Voice::Block, Voice::Warn, Voice::User]))
+    }
+
     fn objections(&self) -> Option<String> {
         joined(&self.decision.said(&[Voice::Block]))
     }
@@ -62,7 +106,7 @@ impl<'a> Reply<'a> {
             specific.insert("permissionDecision".into(), "deny".into());
             specific.insert("permissionDecisionReason".into(), objections.into());
         }
-        if let (Some(question), None) = (joined(&self.decision.said(&[Voice::Ask])), self.objections()) {
+        if let (Some(question), None) = (self.question(), self.objections()) {
             specific.insert("permissionDecision".into(), "ask".into());
             specific.insert("permissionDecisionReason".into(), question.into());
         }
@@ -71,11 +115,16 @@ impl<'a> Reply<'a> {
             specific.insert("hookEventName".into(), self.event_name.into());
             fields.insert("hookSpecificOutput".into(), specific.into());
         }
-        if let Some(shown) = joined(&self.decision.said(&[Voice::Block, Voice::Warn, Voice::User])) {
+        if let Some(shown) = self.shown() {
             fields.insert("systemMessage".into(), shown.into());
         }
         fields
     }
+}
+
+/// Those that have a text.
+fn fields_of<const N: usize>(texts: [(&str, Option<String>); N]) -> Map<String, Value> {
+    texts.into_iter().filter_map(|(name, text)| Some((name.to_owned(), text?.into()))).collect()
 }
 
 fn line(fields: Map<String, Value>) -> String {

@@ -123,7 +123,7 @@ impl<'a> Object<'a> {
         }
     }
 
-    fn values(&self) -> impl Iterator<Item = &'a RawValue> {
+    pub fn values(&self) -> impl Iterator<Item = &'a RawValue> {
         self.0.iter().map(|(_, value)| *value)
     }
 

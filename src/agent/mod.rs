@@ -4,39 +4,67 @@ pub mod account;
 pub mod claude;
 pub mod codex;
 mod hook_reply;
+pub mod journal;
 pub mod json;
+mod others;
 pub mod own_file;
 mod payload;
 pub mod sessions;
 pub mod settings;
+mod table;
 mod transcript;
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
 pub use self::hook_reply::Output;
 use self::hook_reply::Reply;
+use self::own_file::OwnFile;
 use self::payload::Payload;
 pub use self::payload::Unusable;
-use self::settings::Scope;
+use self::settings::{NAME, Scope};
+use crate::host::env;
 use crate::model::decision::{Decision, Voice};
 use crate::model::event::Event;
+use crate::model::hash::Hash;
 use crate::model::record::Client;
 
 /// An event, with what the reply to it needs.
 pub struct Decoded<'a> {
     pub event: Event<'a>,
-    /// The client's name for it.
-    name: String,
+    /// For a call that the client gives no id: what its two events have in common.
+    pub likeness: Option<Hash>,
+    /// The client's name for the event.
+    name: Cow<'a, str>,
+    replies: Replies,
+    can_ask: bool,
+}
+
+/// The form in which a client takes the hook's reply.
+#[derive(Clone, Copy)]
+enum Replies {
+    AsClaude,
+    AsCodex,
+    AsCopilot,
+    ToShim,
 }
 
 pub fn decode(bytes: &[u8]) -> Result<Decoded<'_>, Unusable> {
     let payload = Payload::parse(bytes)?;
-    let name = payload.event_name.to_string();
-    let event =
-        if codex::event::is_own(&payload) { codex::event::decode(payload) } else { claude::event::decode(payload) };
-    Ok(Decoded { event: event.ok_or(Unusable::Foreign)?, name })
+    if let Some(adapter) = others::ADAPTERS.iter().find(|adapter| (adapter.is_own)(&payload)) {
+        return adapter.decode(payload);
+    }
+    let name = payload.event_name.clone();
+    let is_of_codex = codex::event::is_own(&payload);
+    let (event, replies) = match is_of_codex {
+        true if codex::event::is_needless(&payload) => return Err(Unusable::Needless),
+        true => (codex::event::decode(payload), Replies::AsCodex),
+        false if claude::event::is_needless(&payload) => return Err(Unusable::Needless),
+        false => (claude::event::decode(payload), Replies::AsClaude),
+    };
+    Ok(Decoded { event: event.ok_or(Unusable::Foreign)?, likeness: None, name, replies, can_ask: !is_of_codex })
 }
 
 impl Decoded<'_> {
@@ -47,7 +75,7 @@ impl Decoded<'_> {
 
     /// Under a client that cannot put a question to the user, the call is refused instead.
     pub fn refuse_if_nobody_can_answer(&self, decision: &mut Decision) {
-        if self.event.client != Client::Codex {
+        if self.can_ask {
             return;
         }
         for question in decision.messages.iter_mut().filter(|message| message.voice == Voice::Ask) {
@@ -59,9 +87,11 @@ impl Decoded<'_> {
 
     pub fn reply(&self, decision: &Decision) -> Output {
         let reply = Reply::new(&self.name, &self.event.moment, decision);
-        match self.event.client {
-            Client::Codex => reply.blocking_in_json(),
-            _ => reply.blocking_by_status(),
+        match self.replies {
+            Replies::AsClaude => reply.blocking_by_status(),
+            Replies::AsCodex => reply.blocking_in_json(),
+            Replies::AsCopilot => reply.for_copilot(),
+            Replies::ToShim => reply.for_shim(),
         }
     }
 }
@@ -71,6 +101,7 @@ pub fn visit_context(event: &Event<'_>, visit: &mut dyn FnMut(&str)) {
     match event.client {
         Client::Claude => claude::context::visit(event, visit),
         Client::Codex => codex::context::visit(event, visit),
+        Client::Pi => others::pi::visit_context(event, visit),
         _ => {}
     }
 }
@@ -88,28 +119,37 @@ pub fn has_fixer(client: Client, project: &Path) -> bool {
             layers.has_other_hook_after_edits(project)
         }
         Client::Codex => codex::settings::has_other_hook_after_patches(project),
-        _ => false,
+        _ => {
+            let follows_calls = |entry: &settings::Entry| entry.event == "PostToolUse" && !entry.handler.is_own(NAME);
+            let has_other_hook =
+                |path: &PathBuf| settings::file::load(path, &[]).is_ok_and(|it| it.entries().iter().any(follows_calls));
+            OwnFile::of(client).is_some_and(|file| file.may_have_fixer(project))
+                || shared_settings(client, project).iter().any(has_other_hook)
+        }
     }
 }
 
 /// The files that may register the hook with the client, whether or not they exist. Nothing is read.
 pub fn registering_files(client: Client, project: &Path) -> Vec<PathBuf> {
-    let of_claude = |scopes: &[Scope]| -> Vec<PathBuf> {
-        scopes.iter().filter_map(|scope| claude::settings::path(*scope, project).ok()).collect()
+    let own = OwnFile::of(client).map(|file| file.paths(project)).unwrap_or_default();
+    [own, shared_settings(client, project)].concat()
+}
+
+/// The client's files in which hookguard's entries stand among those of other hooks.
+fn shared_settings(client: Client, project: &Path) -> Vec<PathBuf> {
+    let paths = |path: fn(Scope, &Path) -> anyhow::Result<PathBuf>, scopes: &[Scope]| {
+        scopes.iter().filter_map(|scope| path(*scope, project).ok()).collect()
     };
-    let scopes = [Scope::User, Scope::Project].into_iter();
-    let own = |file: &own_file::OwnFile| scopes.clone().filter_map(|scope| file.path(scope, project).ok()).collect();
     match client {
-        Client::Codex => scopes.filter_map(|scope| codex::settings::path(scope, project).ok()).collect(),
-        Client::Copilot => [own(&own_file::COPILOT), of_claude(&[Scope::Project, Scope::Local])].concat(),
-        Client::OpenCode => own(&own_file::OPENCODE),
-        Client::Pi => own(&own_file::PI),
-        Client::Qwen => {
-            let folders = crate::host::env::home().into_iter().chain([project.to_owned()]);
-            folders.map(|folder| folder.join(".qwen").join("settings.json")).collect()
-        }
         Client::Claude | Client::VsCode | Client::Cursor | Client::Grok | Client::Devin => {
-            of_claude(&[Scope::User, Scope::Project, Scope::Local])
+            paths(claude::settings::path, &[Scope::User, Scope::Project, Scope::Local])
+        }
+        Client::Codex => paths(codex::settings::path, &[Scope::User, Scope::Project]),
+        Client::Copilot => paths(claude::settings::path, &[Scope::Project, Scope::Local]),
+        Client::OpenCode | Client::Pi => Vec::new(),
+        Client::Qwen => {
+            let folders = env::home().into_iter().chain([project.to_owned()]);
+            folders.map(|folder| folder.join(".qwen").join("settings.json")).collect()
         }
     }
 }

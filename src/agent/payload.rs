@@ -26,6 +26,8 @@ pub enum Unusable {
     Incomplete,
     /// Not JSON, or not from a client that is known.
     Foreign,
+    /// It is understood, and of no concern.
+    Needless,
 }
 
 impl<'a> Payload<'a> {
@@ -37,6 +39,19 @@ impl<'a> Payload<'a> {
         let event_name = fields.text("hook_event_name").ok_or(Unusable::Foreign)?;
         let cwd = path_field(&fields, "cwd").unwrap_or_default();
         Ok(Self { event_name, cwd, fields, input, response })
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.fields.raw(key).is_some()
+    }
+
+    /// Whether it is a session's start with no compaction before it.
+    pub fn is_plain_start(&self) -> bool {
+        self.event_name == "SessionStart" && self.fields.text("source").is_none_or(|source| source != "compact")
+    }
+
+    pub fn transcript(&self) -> Option<PathBuf> {
+        path_field(&self.fields, "transcript_path")
     }
 
     /// An id. No real one comes near the limit, and each one is written to the log.
@@ -62,7 +77,7 @@ impl<'a> Payload<'a> {
             cwd: self.cwd.clone(),
             project: None,
             temp: None,
-            transcript: path_field(&self.fields, "transcript_path"),
+            transcript: self.transcript(),
             moment,
         })
     }

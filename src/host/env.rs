@@ -10,7 +10,7 @@ fn path(name: &str) -> Option<PathBuf> {
 }
 
 /// A relative path is ignored, as the XDG specification asks.
-fn folder(name: &str) -> Option<PathBuf> {
+pub fn folder(name: &str) -> Option<PathBuf> {
     path(name).filter(|folder| folder.is_absolute())
 }
 
@@ -123,6 +123,10 @@ fn clients_default_temp() -> PathBuf {
 
 pub fn is_switched_off() -> bool {
     env::var_os("HOOKGUARD").is_some_and(|value| value.eq_ignore_ascii_case("off"))
+}
+
+pub fn is_set(name: &str) -> bool {
+    path(name).is_some()
 }
 
 /// Any variable, as a shell command would inherit it.

@@ -66,6 +66,13 @@ pub enum Action<'a> {
     Garbled(Option<PathBuf>),
 }
 
+impl Action<'_> {
+    /// Whether it is of a kind that is followed from its first event to its last.
+    pub fn may_write(&self) -> bool {
+        !matches!(self, Self::Read(_) | Self::Delegate | Self::Inert)
+    }
+}
+
 /// What the client says of a call that has ended.
 #[derive(Default)]
 pub struct Ending<'a> {

@@ -50,6 +50,16 @@ impl Session {
         self.folder.join("calls")
     }
 
+    /// Notes the id of the latest call of that likeness. All such ids have one length.
+    pub fn note_call(&self, likeness: Hash, id: &str) -> io::Result<()> {
+        create(&self.calls_folder().join(likeness.to_string()), os::options().write(true))?.write_all(id.as_bytes())
+    }
+
+    pub fn latest_call(&self, likeness: Hash) -> Option<String> {
+        let bytes = file::read(&self.calls_folder().join(likeness.to_string()), 256).ok()?;
+        String::from_utf8(bytes).ok().filter(|id| !id.is_empty())
+    }
+
     /// Forgets the calls that have ended.
     pub fn forget_calls(&self) {
         let is_old = |entry: &fs::DirEntry| {

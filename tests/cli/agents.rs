@@ -1,1 +1,167 @@
-//! Agents other than Claude Code and Codex.
+//! The agents besides Claude Code and Codex, by payloads of the shapes that they send.
+
+mod guests;
+mod setup;
+mod stand_in;
+
+use serde_json::json;
+
+use self::stand_in::{Agent, Kind};
+use crate::world::{World, code};
+
+fn clients(world: &World) -> Vec<String> {
+    let mut clients: Vec<_> = world.records().iter().map(|record| record["client"].to_string()).collect();
+    clients.dedup();
+    clients.iter().map(|client| client.trim_matches('"').to_owned()).collect()
+}
+
+#[test]
+fn a_good_edit_is_verified_and_a_lost_one_reaches_the_model_and_the_user() {
+    for agent in Agent::each() {
+        agent.world.put("a.txt", "one\ntwo\n");
+        let good = agent.edit("a.txt", "one", "uno");
+        good.before().silent();
+        agent.world.put("a.txt", "uno\ntwo\n");
+        good.after().silent();
+        let lost = agent.edit("a.txt", "two", "dos");
+        lost.before().silent();
+        lost.after().warned("lost");
+        assert_eq!(agent.world.verdicts(), ["verified", "lost"]);
+        assert_eq!(clients(&agent.world), [agent.name()]);
+    }
+}
+
+#[test]
+fn an_edit_that_matched_loosely_passes_in_silence() {
+    for agent in Agent::each() {
+        agent.world.put("a.py", code(5));
+        let call = agent.edit("a.py", "def step_2(value):  \n    return value + 2", "def step_2(value):\n    return 0");
+        call.before().silent();
+        agent.world.put("a.py", code(5).replace("value + 2", "0"));
+        call.after().silent();
+        assert_eq!(agent.world.verdicts(), ["altered"]);
+    }
+}
+
+#[test]
+fn a_deleted_line_leaves_what_each_client_makes_of_it() {
+    for agent in Agent::each() {
+        agent.world.put("a.txt", "one\ntwo\nthree\n");
+        let call = agent.edit("a.txt", "two", "");
+        call.before().silent();
+        agent.world.put("a.txt", if agent.kind == Kind::Copilot { "one\nthree\n" } else { "one\n\nthree\n" });
+        call.after().silent();
+        assert_eq!(agent.world.verdicts(), ["verified"]);
+    }
+}
+
+#[test]
+fn pi_looks_for_every_replacement_in_the_text_as_it_was() {
+    let agent = Agent::new(Kind::Pi);
+    agent.world.put("../home/a.txt", "left and right\n");
+    let edits = json!([{ "oldText": "right", "newText": "left" }, { "oldText": "left", "newText": "the right" }]);
+    let call = agent.call("edit", json!({ "path": "~/a.txt", "edits": edits }));
+    call.before().silent();
+    agent.world.put("../home/a.txt", "the right and left\n");
+    call.after().silent();
+    assert_eq!(agent.world.verdicts(), ["verified"]);
+}
+
+#[test]
+fn a_patch_is_judged_by_each_clients_habits() {
+    let rows = [
+        (Kind::Copilot, "a\nb\nc", "@@ a\n+new\n", "a\nnew\nb\nc"),
+        (Kind::OpenCode, "a\nb\nc", "@@\n a\n-b\n+new\n", "a\nnew\nc\n"),
+        (Kind::OpenCode, "a\nb\n\n", "@@\n-a\n+new\n", "new\nb\n"),
+    ];
+    for (kind, before, hunks, after) in rows {
+        let agent = Agent::new(kind);
+        agent.world.put("a.txt", before);
+        let call = agent.patch(&format!("*** Update File: a.txt\n{hunks}"));
+        call.before().silent();
+        agent.world.put("a.txt", after);
+        call.after().silent();
+        assert_eq!(agent.world.verdicts(), ["verified"], "{hunks}");
+
+        agent.world.put("old.txt", b"\x82\xa0\nb\n");
+        agent.patch("*** Update File: old.txt\n@@\n-b\n+c\n").before().refused("encoding");
+    }
+}
+
+#[test]
+fn a_command_is_read_from_the_folder_that_it_names() {
+    let agent = Agent::new(Kind::OpenCode);
+    let kept = agent.world.put("../elsewhere/notes.md", "mine\n");
+    let call = agent.call("bash", json!({ "command": "rm notes.md", "workdir": "../elsewhere" }));
+    call.before().silent();
+    std::fs::remove_file(&kept).unwrap();
+    call.after();
+    assert_eq!(agent.world.run(&["restore", kept.to_str().unwrap()]).status, 0);
+    assert_eq!(agent.world.text("../elsewhere/notes.md"), "mine\n");
+}
+
+#[test]
+fn a_file_that_was_read_only_in_part_is_not_overwritten() {
+    let agent = Agent::new(Kind::Pi);
+    agent.world.put("a.py", code(40));
+    let read = |input, output: &str| agent.call("read", input).ended(output).silent();
+    let write = || agent.call("write", json!({ "path": "a.py", "content": "print(1)\n" })).before();
+    read(json!({ "path": "a.py" }), &code(10));
+    write().refused("unread-overwrite");
+    read(json!({ "path": "a.py", "offset": 31 }), &code(30));
+    agent.call("write", json!({ "path": "a.py", "content": "print(2)\n" })).before().silent();
+}
+
+#[test]
+fn a_question_is_put_where_someone_can_answer_and_is_a_refusal_elsewhere() {
+    for agent in Agent::each() {
+        // The command is only a payload.
+        let wipe = format!("rm -r '{}'", agent.world.home.display());
+        for _ in 0..2 {
+            let heard = agent.shell(&wipe).before();
+            if agent.kind == Kind::OpenCode {
+                heard.refused("irreversible");
+                assert!(heard.refusal.contains("The user can run the command themselves"), "{heard:?}");
+            } else {
+                assert!(heard.question.contains("hookguard irreversible: ") && heard.refusal.is_empty(), "{heard:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn copilots_calls_get_an_id_each_and_its_prompts_part_the_turns() {
+    let agent = Agent::new(Kind::Copilot);
+    for text in ["first\n", "second\n"] {
+        agent.event("UserPromptSubmit", json!({})).silent();
+        let call = agent.shell("make");
+        // A user's entry and a project's both run.
+        call.before().silent();
+        call.before().silent();
+        agent.world.put("out.txt", text);
+        call.after().silent();
+        call.after().silent();
+    }
+    let records = agent.world.records();
+    let [first, second] = &records[..] else { panic!("{records:?}") };
+    assert!(first["id"] != second["id"] && first["turn"] != second["turn"], "{records:?}");
+    assert_eq!(agent.world.run(&["undo"]).status, 0);
+    assert_eq!(agent.world.text("out.txt"), "first\n");
+}
+
+#[test]
+fn a_skills_line_ends_with_the_call_of_the_skill() {
+    let world = World::new();
+    world.put("notes.md", "mine\n");
+    let skill = world.call("Skill", json!({ "skill": "fresh" }));
+    skill.before().silent();
+    for (n, command) in ["git status", "make clean"].iter().enumerate() {
+        let id = format!("{}:preamble-{n}", skill.id);
+        let line = json!({ "tool_name": "Bash", "tool_input": { "command": command }, "tool_use_id": id });
+        world.hook(&world.payload("PreSkillShellCommand", line)).silent();
+    }
+    world.by_hand("rm notes.md");
+    skill.after(json!({ "success": true })).alarm("discarded", 0);
+    assert_eq!(world.run(&["undo"]).status, 0);
+    assert_eq!(world.text("notes.md"), "mine\n");
+}

@@ -21,6 +21,12 @@ const INERT: &str = "Glob Grep LS NotebookRead WebFetch WebSearch ToolSearch Ski
                      SendMessage ReportFindings StructuredOutput ScheduleWakeup CronList PushNotification \
                      ReadNotifications Workflow";
 
+pub fn is_needless(payload: &Payload<'_>) -> bool {
+    // A subagent of no type is the client's own, such as the one that sums up for a compaction.
+    let has_no_type = || payload.fields.text("agent_type").is_some_and(|kind| kind.is_empty());
+    (payload.event_name == "SubagentStop" && has_no_type()) || payload.is_plain_start()
+}
+
 pub fn decode(payload: Payload<'_>) -> Option<Event<'_>> {
     let call = || payload.call(|tool| action(&payload, tool));
     let moment = match &*payload.event_name {
@@ -32,11 +38,8 @@ pub fn decode(payload: Payload<'_>) -> Option<Event<'_>> {
             let ending = ending(&payload, &call.action);
             Moment::After(call, ending)
         }
-        "Stop" => Moment::Stop(closing(&payload)),
-        // A subagent of no type is the client's own, such as the one that sums up for a compaction.
-        "SubagentStop" if payload.fields.text("agent_type").is_some_and(|kind| kind.is_empty()) => return None,
-        "SubagentStop" => Moment::Stop(closing(&payload)),
-        "SessionStart" if payload.fields.text("source")? == "compact" => Moment::Compacted,
+        "Stop" | "SubagentStop" => Moment::Stop(closing(&payload)),
+        "SessionStart" => Moment::Compacted,
         "Interrupt" | "StopFailure" => Moment::Interrupted,
         "SessionEnd" => Moment::SessionEnd,
         _ => return None,

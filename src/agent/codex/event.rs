@@ -5,10 +5,9 @@ use std::path::Path;
 use jiff::Timestamp;
 
 use super::context;
-use super::patch::{self, Operation};
+use super::patch;
 use crate::agent::payload::Payload;
 use crate::host::env;
-use crate::model::change::{Change, Request};
 use crate::model::event::{Action, Call, Closing, Ending, Event, Moment};
 use crate::model::hints::Dialect;
 use crate::model::record::Client;
@@ -26,7 +25,7 @@ const DIALECT: Dialect = if cfg!(windows) { Dialect::PowerShell } else { Dialect
 
 /// No payload names its client.
 pub fn is_own(payload: &Payload<'_>) -> bool {
-    let has = |key| payload.fields.raw(key).is_some();
+    let has = |key| payload.has(key);
     match payload.fields.text("transcript_path") {
         _ if has("turn_id") && !has("prompt_id") => true,
         Some(path) => context::is_transcript(Path::new(&*path)),
@@ -35,10 +34,14 @@ pub fn is_own(payload: &Payload<'_>) -> bool {
     }
 }
 
+pub fn is_needless(payload: &Payload<'_>) -> bool {
+    // Such a call is only being looked over, and will not run.
+    let is_review = payload.event_name == "PreToolUse" && payload.fields.flag("review_only");
+    is_review || payload.is_plain_start()
+}
+
 pub fn decode(payload: Payload<'_>) -> Option<Event<'_>> {
     let moment = match &*payload.event_name {
-        // The call is only being looked over, and will not run.
-        "PreToolUse" if payload.fields.flag("review_only") => return None,
         "PreToolUse" => Moment::Before(call(&payload)?),
         "PostToolUse" => {
             let call = call(&payload)?;
@@ -49,7 +52,7 @@ pub fn decode(payload: Payload<'_>) -> Option<Event<'_>> {
             let message = payload.fields.text("last_assistant_message").unwrap_or_default().into_owned();
             Moment::Stop(Closing { message, ..Closing::default() })
         }
-        "SessionStart" if payload.fields.text("source")? == "compact" => Moment::Compacted,
+        "SessionStart" => Moment::Compacted,
         "SessionEnd" => Moment::SessionEnd,
         _ => return None,
     };
@@ -75,47 +78,14 @@ fn action<'a>(payload: &Payload<'a>, tool: &str) -> Action<'a> {
     match tool {
         // Its paths are those of another machine.
         _ if payload.fields.flag("tool_target_is_remote") => unknown(),
-        "apply_patch" => command().and_then(|text| requests(payload, &text)).map_or_else(unknown, Action::Edit),
+        "apply_patch" => {
+            command().and_then(|text| patch::requests(payload, &text, patch::apply)).map_or_else(unknown, Action::Edit)
+        }
         "Bash" => command().map_or_else(unknown, |text| Action::Shell(text, DIALECT)),
         "wait_agent" | "collaborationwait_agent" | "multi_agent_v1wait_agent" => Action::Delegate,
         _ if among(INERT, tool) || INERT_GROUPS.iter().any(|group| tool.starts_with(group)) => Action::Inert,
         _ => Action::Unknown(payload.mentions()),
     }
-}
-
-/// One for each file. `None` if the patch does not tell what each is to become, so that it is watched like a command.
-fn requests(payload: &Payload<'_>, text: &str) -> Option<Vec<Request<'static>>> {
-    let mut requests = Vec::new();
-    let mut written = foldhash::HashSet::default();
-    for section in patch::parse(text)? {
-        let path = payload.path(section.path)?;
-        let request = |path, source, change| Request { path, source, change, apply: patch::apply };
-        let own = match section.operation {
-            Operation::Add(content) => request(path, None, Change::Write(content.into())),
-            Operation::Delete => request(path, None, Change::Remove),
-            // It would be applied to what an earlier section has written.
-            Operation::Update { .. } if written.contains(&path) => return None,
-            Operation::Update { hunks, destination } => {
-                let change = Change::Patch(hunks.to_owned().into());
-                let destination = match destination {
-                    Some(text) => payload.path(text)?,
-                    None => path.clone(),
-                };
-                if destination == path {
-                    request(path, None, change)
-                } else {
-                    written.insert(path.clone());
-                    requests.push(request(path.clone(), None, Change::Remove));
-                    request(destination, Some(path), change)
-                }
-            }
-        };
-        if !written.insert(own.path.clone()) {
-            requests.retain(|earlier| earlier.path != own.path);
-        }
-        requests.push(own);
-    }
-    Some(requests)
 }
 
 /// A tool that fails has no closing event, but a command that fails has one like any other.

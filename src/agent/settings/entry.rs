@@ -5,7 +5,7 @@ use std::fmt;
 use super::{Handler, Matcher};
 
 /// In seconds. The hook ends itself well before, even with copying to do.
-const TIMEOUT: u32 = 30;
+pub const TIMEOUT: u32 = 30;
 /// With less, a client may kill a call that has copying to do.
 const LEAST_TIMEOUT: u32 = 10;
 
@@ -101,6 +101,12 @@ pub struct Position {
 }
 
 impl Entry {
+    /// Stands for a whole file that is hookguard's own.
+    pub fn for_every_event(handler: Handler) -> Self {
+        let position = Position { group: 0, handler: 0 };
+        Self { event: String::new(), matcher: Matcher(None), handler, position, is_alone: true }
+    }
+
     /// Whether `install` would write it no differently, but for fields that do no harm.
     pub(super) fn is_current(&self, event: &Event, handler: &Handler) -> bool {
         self.matcher.0.as_deref() == event.matcher()

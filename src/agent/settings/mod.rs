@@ -15,7 +15,7 @@ use anyhow::{Context, anyhow, ensure};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-pub use self::entry::{Entry, Event, Position, Subject};
+pub use self::entry::{Entry, Event, Position, Subject, TIMEOUT};
 pub use self::handler::{Handler, Hindrance, NAME, lines_for_copilot};
 pub use self::matcher::Matcher;
 pub use self::origin::Origin;

@@ -13,6 +13,8 @@ use crate::model::hash::Hash;
 #[serde(default)]
 pub struct Origin {
     pub no_folder: bool,
+    /// For a file that is hookguard's own: how many of the folders above it were missing.
+    pub new_folders: usize,
     no_file: bool,
     /// The text that `splices` apply to.
     stripped: Option<Hash>,
@@ -38,7 +40,12 @@ impl Origin {
         let splice =
             |Hunk { old, new }| Splice { at: old.start, removes: old.len(), inserts: wanted[new].iter().collect() };
         let splices = diff::hunks_of(&characters(stripped), &wanted, usize::MAX).into_iter().map(splice).collect();
-        Self { no_folder, no_file: original.text.is_none(), stripped: stripped.bytes().map(Hash::of), splices }
+        let stripped = stripped.bytes().map(Hash::of);
+        Self { no_folder, new_folders: 0, no_file: original.text.is_none(), stripped, splices }
+    }
+
+    pub fn of_own_file(new_folders: usize) -> Self {
+        Self { new_folders, ..Self::default() }
     }
 
     /// The original, unless the file has changed in other ways since.

@@ -1,5 +1,6 @@
 //! `hookguard hook`: decode the payload, observe the disk, decide, commit, reply.
 
+mod identity;
 mod inner_calls;
 mod safety;
 mod ticket;
@@ -21,7 +22,7 @@ use crate::model::event::{Event, Moment};
 use crate::model::finding::Level;
 use crate::rules::case::Case;
 use crate::rules::{self, coverage};
-use crate::store::{commit, config};
+use crate::store::{commit, config, installs};
 
 /// Room for a Write of the largest file that is checked.
 const MAX_PAYLOAD: usize = 160 << 20;
@@ -44,9 +45,17 @@ pub fn run() -> u8 {
         let may_be_whole = parsed_in_vain < MAX_PARSED_IN_VAIN && input[..filled].trim_ascii_end().ends_with(b"}");
         if count == 0 || may_be_whole {
             match agent::decode(&input[..filled]) {
-                Ok(decoded) if !env::is_switched_off() => return serve(&decoded),
                 Err(Unusable::Incomplete) if count > 0 => parsed_in_vain += filled,
-                _ => return 0,
+                _ if env::is_switched_off() || filled == 0 => return 0,
+                Ok(mut decoded) => {
+                    identity::settle(&mut decoded);
+                    return serve(&decoded);
+                }
+                Err(Unusable::Needless) => return 0,
+                Err(Unusable::Foreign | Unusable::Incomplete) => {
+                    installs::count_foreign_payload();
+                    return 0;
+                }
             }
         }
         if filled == input.len() && filled < MAX_PAYLOAD {

@@ -5,7 +5,7 @@ use std::io;
 use crate::cmd::invocation::Invocation;
 use crate::model::call::{News, Pending};
 use crate::model::coverage::Gap;
-use crate::model::event::{Action, Event, Moment};
+use crate::model::event::{Event, Moment};
 use crate::rules::facts::Facts;
 use crate::store::calls::{CallFile, Closing, Opening, Twin};
 
@@ -19,8 +19,7 @@ pub enum Ticket {
 
 impl Ticket {
     pub fn take(invocation: &Invocation, event: &Event<'_>) -> Result<Self, Twin> {
-        let is_noted = |action: &Action<'_>| !matches!(action, Action::Read(_) | Action::Delegate | Action::Inert);
-        if !event.call().is_some_and(|call| is_noted(&call.action)) {
+        if !event.call().is_some_and(|call| call.action.may_write()) {
             return Ok(Self::Needless);
         }
         let file = CallFile::of(&invocation.state, &invocation.caller);

@@ -13,6 +13,7 @@ use crate::agent::settings::Registration;
 use crate::model::path::{printable, show};
 use crate::report::scope::local;
 use crate::report::terminal::count;
+use crate::store::installs::{self, ForeignPayloads};
 use crate::store::state;
 
 pub fn last_ran(at: Option<Timestamp>) -> Check {
@@ -29,6 +30,18 @@ pub fn last_ran(at: Option<Timestamp>) -> Check {
     Check::ok(name, format!("{age} ago, at {}", local(at, &TimeZone::system())))
 }
 
+/// A note if the hook was sent something that it could do nothing with.
+pub fn foreign_payloads() -> Option<Check> {
+    let ForeignPayloads { count: payloads, latest } = installs::foreign_payloads()?;
+    let detail = format!(
+        "the hook did not understand {}, most recently at {}. Any such call was not guarded.\n\
+         An agent that hookguard does not know may be starting it. `hookguard install` starts this count anew.",
+        count(payloads, "payload"),
+        local(latest, &TimeZone::system()),
+    );
+    Some(Check::note("payloads", detail))
+}
+
 /// Whether the hook saw the latest session that it should have seen.
 pub fn latest_session(survey: &Survey, state: &Path, binary: &str) -> Check {
     let name = "session";
@@ -36,9 +49,10 @@ pub fn latest_session(survey: &Survey, state: &Path, binary: &str) -> Check {
         return Check::note(name, "not checked, since the settings give the hook another XDG_STATE_HOME");
     }
     let remembered = Timestamp::try_from(state::remembers_since(state)).unwrap_or(Timestamp::MAX);
-    let latest = survey
-        .agent
-        .sessions()
+    let Some(sessions) = survey.agent.sessions() else {
+        return Check::ok(name, format!("not checked, since {} keeps its sessions in a database", survey.agent));
+    };
+    let latest = sessions
         .take_while(|session| session.last_written >= remembered)
         .filter(|session| session.started >= remembered || state::has_seen(state, &session.id))
         .filter(|session| is_covered(session, survey, binary))

@@ -16,7 +16,7 @@ pub struct Check {
     pub fix: Option<String>,
     /// It passes, but the user should know.
     #[serde(skip)]
-    is_note: bool,
+    pub is_note: bool,
 }
 
 impl Check {

@@ -27,14 +27,11 @@ pub fn survey(project: &Path, binary: &str) -> Survey {
     let switches = layers.setting_switches(scope).into_iter().chain(layers.variable_switches());
     let own_state = env::variable("XDG_STATE_HOME");
     Survey {
-        agent: Agent::Claude,
-        project: project.to_owned(),
         unusable,
         registrations,
         switches: switches.map(switched_off).collect(),
-        consent: None,
-        also_depends_on: Vec::new(),
         moves_state: layers.variable("XDG_STATE_HOME").is_some_and(|(folder, _)| Some(folder) != own_state),
+        ..Survey::blank(Agent::Claude, project)
     }
 }
 

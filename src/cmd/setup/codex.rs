@@ -22,16 +22,7 @@ pub const HIDDEN_CAUSES: [&str; 4] = [
 
 pub fn survey(project: &Path, binary: &str) -> Survey {
     let (layers, unusable) = settings::layers(project);
-    let mut survey = Survey {
-        agent: Agent::Codex,
-        project: project.to_owned(),
-        unusable,
-        registrations: Vec::new(),
-        switches: Vec::new(),
-        consent: None,
-        also_depends_on: Vec::new(),
-        moves_state: false,
-    };
+    let mut survey = Survey { unusable, ..Survey::blank(Agent::Codex, project) };
     for layer in &layers {
         let Some(registration) = layer.registration(binary) else { continue };
         survey.registrations.push(registration);

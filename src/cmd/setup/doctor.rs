@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use clap::ValueEnum;
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -24,7 +25,7 @@ use crate::store::state::{self, Refusal};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  hookguard doctor")]
 pub struct Args {
-    /// Check only this client; by default Claude Code, and Codex where hookguard is registered with it
+    /// Check only this client; by default Claude Code, and each other one that hookguard is registered with
     #[arg(long, value_name = "NAME")]
     agent: Option<Agent>,
     /// Print the checks as JSON
@@ -52,6 +53,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     checks.extend(config_checks(&config));
     checks.push(state_check(config.policy.copies_min_free));
     checks.extend(env::state_dir().map(|state| super::store::check(&state, &config.policy)));
+    checks.extend(activity::foreign_payloads());
     checks.push(activity::last_ran(last_ran));
 
     let health = Health { ok: checks.iter().all(|check| check.ok), last_ran, checks };
@@ -69,16 +71,12 @@ fn surveys(chosen: Option<Agent>, project: &Path, binary: &str) -> Vec<Survey> {
     if let Some(agent) = chosen {
         return vec![super::survey_of(agent, project, binary)];
     }
-    let claude = super::survey_of(Agent::Claude, project, binary);
-    let codex = super::survey_of(Agent::Codex, project, binary);
-    let uses_claude = !claude.registrations.is_empty() || env::claude_dir().is_some_and(|folder| folder.exists());
-    if codex.registrations.is_empty() {
-        vec![claude]
-    } else if uses_claude {
-        vec![claude, codex]
-    } else {
-        vec![codex]
-    }
+    let all = Agent::value_variants().iter().map(|agent| super::survey_of(*agent, project, binary));
+    let mut surveys: Vec<_> = all.collect();
+    let has_none = surveys.iter().all(|survey| survey.registrations.is_empty());
+    let expects_claude = has_none || env::claude_dir().is_some_and(|folder| folder.exists());
+    surveys.retain(|survey| !survey.registrations.is_empty() || (survey.agent == Agent::Claude && expects_claude));
+    surveys
 }
 
 fn client_checks(survey: &Survey, config: &Config, binary: &str) -> Vec<Check> {
@@ -171,7 +169,7 @@ fn runnable(survey: &Survey, registration: &Registration, handler: &Handler, bin
 
 /// Under headings, unless Claude Code is the only client.
 fn render(checks: &[Check]) -> String {
-    let has_headings = checks.iter().any(|check| check.agent == Some(Agent::Codex));
+    let has_headings = checks.iter().any(|check| check.agent.is_some_and(|agent| agent != Agent::Claude));
     let mut text = String::new();
     for section in checks.chunk_by(|a, b| a.agent == b.agent) {
         if has_headings {

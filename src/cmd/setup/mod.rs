@@ -8,6 +8,8 @@ mod codex;
 pub mod doctor;
 pub mod install;
 mod location;
+mod own_file;
+mod sample;
 mod self_test;
 mod store;
 mod survey;
@@ -31,9 +33,10 @@ fn binary() -> anyhow::Result<String> {
 }
 
 fn survey_of(agent: Agent, project: &Path, binary: &str) -> Survey {
-    match agent {
-        Agent::Claude => claude::survey(project, binary),
-        Agent::Codex => codex::survey(project, binary),
+    match agent.own_file() {
+        Some(file) => own_file::survey(agent, file, project),
+        None if agent == Agent::Codex => codex::survey(project, binary),
+        None => claude::survey(project, binary),
     }
 }
 
@@ -42,5 +45,6 @@ fn hidden_causes(agent: Agent) -> &'static [&'static str] {
     match agent {
         Agent::Claude => &claude::HIDDEN_CAUSES,
         Agent::Codex => &codex::HIDDEN_CAUSES,
+        Agent::Copilot | Agent::OpenCode | Agent::Pi => &own_file::HIDDEN_CAUSES,
     }
 }

@@ -7,10 +7,11 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail, ensure};
-use serde_json::{Value, json};
+use serde_json::Value;
 use tempfile::TempDir;
 
 use super::agent::Agent;
+use super::sample::{self, Heard};
 use crate::agent::settings::{Handler, NAME};
 use crate::host::program;
 use crate::host::{env, volume};
@@ -85,14 +86,11 @@ impl Trial {
         let good = self.edit(root, Edit::Lands)?;
         ensure!(good.is_silent(), "an edit that landed was answered with {good}");
         let lost = self.edit(root, Edit::IsLost)?;
-        let reply: Value = serde_json::from_str(&lost.out).unwrap_or_default();
-        let (status, told) = match self.agent {
-            Agent::Claude => (2, lost.err.as_str()),
-            Agent::Codex => (0, reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default()),
-        };
-        let reaches_model = lost.status == Some(status) && told.contains("hookguard lost: ");
-        match reply["systemMessage"].as_str() {
-            Some(shown) if reaches_model => Ok(shown.lines().map(printable).collect::<Vec<_>>().join("\n")),
+        let Heard { told, shown } = sample::heard(self.agent, lost.status, &lost.out, &lost.err);
+        match shown {
+            Some(shown) if told.is_some_and(|told| told.contains("hookguard lost: ")) => {
+                Ok(shown.lines().map(printable).collect::<Vec<_>>().join("\n"))
+            }
             _ => bail!("an edit that never reached the disk was answered with {lost}"),
         }
     }
@@ -108,35 +106,13 @@ impl Trial {
         let project = root.join("project");
         let path = project.join(name);
         fs::write(&path, old)?;
-        let (mut payload, response) = self.call(&path.to_string_lossy(), old, new);
-        payload["hook_event_name"] = json!("PreToolUse");
-        payload["session_id"] = json!("self-test");
-        payload["cwd"] = json!(project.to_string_lossy());
-        payload["tool_use_id"] = json!(id);
-        let before = self.send(root, &payload)?;
+        let [request, closing] = sample::edit(self.agent, id, &path, old, new);
+        let before = self.send(root, &request)?;
         ensure!(before.is_silent(), "the request for an ordinary edit was answered with {before}");
         if edit == Edit::Lands {
             fs::write(&path, new)?;
         }
-        payload["hook_event_name"] = json!("PostToolUse");
-        payload["tool_response"] = response;
-        self.send(root, &payload)
-    }
-
-    /// The client's own fields for a call that replaces a file's one line, and its response.
-    fn call(&self, path: &str, old: &str, new: &str) -> (Value, Value) {
-        match self.agent {
-            Agent::Claude => {
-                let input = json!({ "file_path": path, "old_string": old.trim(), "new_string": new.trim() });
-                (json!({ "tool_name": "Edit", "tool_input": input }), json!({ "originalFile": old }))
-            }
-            Agent::Codex => {
-                let patch = format!("*** Begin Patch\n*** Update File: {path}\n@@\n-{old}+{new}*** End Patch\n");
-                let call =
-                    json!({ "turn_id": "self-test", "tool_name": "apply_patch", "tool_input": { "command": patch } });
-                (call, json!("Success."))
-            }
-        }
+        self.send(root, &closing)
     }
 
     /// As the client would start it, but with the config, the state and the project all in the scratch folder.
@@ -156,6 +132,7 @@ impl Trial {
             .envs(self.plugin_root.as_ref().map(|folder| ("CLAUDE_PLUGIN_ROOT", folder)))
             .env("CLAUDE_CODE_TMPDIR", root)
             .env("CLAUDE_PROJECT_DIR", root.join("project"))
+            .env("COPILOT_PROJECT_DIR", root.join("project"))
             .env("XDG_CONFIG_HOME", root)
             .env("XDG_STATE_HOME", root.join("state"))
             .stdin(Stdio::piped())

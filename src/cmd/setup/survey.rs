@@ -17,6 +17,8 @@ pub struct Survey {
     /// Why some of its files could not be read.
     pub unusable: Vec<anyhow::Error>,
     pub registrations: Vec<Registration>,
+    /// The files of hookguard's own that are not as this version writes them.
+    pub outdated: Vec<PathBuf>,
     /// A failure for each setting or variable that turns the hook off.
     pub switches: Vec<Check>,
     /// Whether the user lets the hook run, for a client that asks.
@@ -28,6 +30,21 @@ pub struct Survey {
 }
 
 impl Survey {
+    /// One that has found nothing yet.
+    pub fn blank(agent: Agent, project: &Path) -> Self {
+        Self {
+            agent,
+            project: project.to_owned(),
+            unusable: Vec::new(),
+            registrations: Vec::new(),
+            outdated: Vec::new(),
+            switches: Vec::new(),
+            consent: None,
+            also_depends_on: Vec::new(),
+            moves_state: false,
+        }
+    }
+
     pub fn checks(&self) -> Vec<Check> {
         let unusable = |error| Check::fail("settings", printable(&format!("{error:#}")), "correct that first");
         let mut checks: Vec<_> = self.unusable.iter().map(unusable).collect();
@@ -88,7 +105,8 @@ impl Survey {
             Scope::User => "",
         };
         let command = format!("run `hookguard {verb}{}{scope}`", self.agent.flag());
-        match registration.path.ancestors().nth(2) {
+        let depth = if self.agent.own_file().is_some() { 3 } else { 2 };
+        match registration.path.ancestors().nth(depth) {
             Some(folder) if registration.scope.is_in_project() && folder != self.project => {
                 format!("{command} in {}", show(folder))
             }
@@ -102,6 +120,10 @@ impl Survey {
             let detail = format!("not registered with {}", self.agent);
             return Check::fail(name, detail, format!("run `hookguard install{}`", self.agent.flag()));
         };
+        if let Some(file) = self.registrations.iter().find(|file| self.outdated.contains(&file.path)) {
+            let detail = format!("{} is not as this version of hookguard writes it", show(&file.path));
+            return Check::fail(name, detail, self.renewal(file));
+        }
         let entries = self.entries();
         let missed = self.agent.events().iter().filter(|event| !event.is_covered_by(&entries));
         let missed: Vec<_> = missed.map(ToString::to_string).collect();
@@ -128,8 +150,8 @@ impl Survey {
         }
         // A plugin's handlers run on top of all others, even identical ones.
         let has_plugin = self.registrations.iter().any(|registration| registration.plugin.is_some());
-        let has_plugin_and_more = has_plugin && self.registrations.len() > 1;
-        if has_plugin_and_more || has_doubles(&self.entries()) {
+        let all_run = has_plugin || self.agent.own_file().is_some();
+        if (all_run && self.registrations.len() > 1) || has_doubles(&self.entries()) {
             let detail = format!("registered {}, so each call starts it more than once", self.places());
             let removals: Vec<_> = self.registrations.iter().map(|registration| self.removal(registration)).collect();
             return Check::fail(name, detail, format!("keep one: {}", removals.join(", or ")));

@@ -15,7 +15,7 @@ pub struct Target {
     /// The client to guard
     #[arg(long, value_name = "NAME", default_value = "claude")]
     pub agent: Agent,
-    /// Use the project's shared file, .claude/settings.json or .codex/hooks.json, instead of your own
+    /// Use the project's shared file, such as .claude/settings.json, instead of your own
     #[arg(long, conflicts_with = "local")]
     project: bool,
     /// Use your Claude Code settings for this project alone, .claude/settings.local.json
@@ -37,10 +37,12 @@ impl Target {
         }
     }
 
-    pub fn load(&self, project: &Path) -> anyhow::Result<(PathBuf, Settings)> {
-        let path = self.agent.path(self.scope(), project)?;
-        let loaded = file::load(&path, self.agent.events());
-        Ok((path, loaded.map_err(|error| anyhow!("{error:#}; the file is left as it is"))?))
+    pub fn path(&self, project: &Path) -> anyhow::Result<PathBuf> {
+        self.agent.path(self.scope(), project)
+    }
+
+    pub fn load(&self, path: &Path) -> anyhow::Result<Settings> {
+        file::load(path, self.agent.events()).map_err(|error| anyhow!("{error:#}; the file is left as it is"))
     }
 
     /// Returns a line for each side effect that the user should know of.

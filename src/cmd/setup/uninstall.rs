@@ -9,9 +9,9 @@ use anyhow::Context;
 use clap::ValueEnum;
 
 use super::agent::Agent;
+use super::own_file;
 use super::survey::place;
 use super::target::{Target, diff};
-use crate::agent::settings::Settings;
 use crate::cmd;
 use crate::host::file;
 use crate::model::path::show;
@@ -30,9 +30,12 @@ pub struct Args {
 pub fn run(Args { target, purge }: Args) -> anyhow::Result<ExitCode> {
     let project = cmd::project()?;
     let binary = super::binary()?;
-    let (path, before) = target.load(&project)?;
+    let path = target.path(&project)?;
     // Nothing is printed yet, since a closed pipe must not stop the work halfway.
-    let removed = remove_entries(&target, &path, &before, &binary)?;
+    let removed = match target.agent.own_file() {
+        Some(file) => own_file::remove(&target, file, &path)?,
+        None => remove_entries(&target, &path, &binary)?,
+    };
     let purged = if purge { delete_state(target.dry_run) } else { Ok(String::new()) };
 
     let mut out = io::stdout();
@@ -48,7 +51,8 @@ pub fn run(Args { target, purge }: Args) -> anyhow::Result<ExitCode> {
 }
 
 /// Returns what to tell the user.
-fn remove_entries(target: &Target, path: &Path, before: &Settings, binary: &str) -> anyhow::Result<String> {
+fn remove_entries(target: &Target, path: &Path, binary: &str) -> anyhow::Result<String> {
+    let before = &target.load(path)?;
     if before.own_entries(binary).is_empty() {
         return Ok(format!("Not registered in {}\n", show(path)));
     }

@@ -2,13 +2,15 @@
 //!
 //! Some patches that Codex rejects are read all the same. Those change nothing, and get no closing event.
 
-mod hunks;
+pub(in crate::agent) mod hunks;
 mod place;
-mod result;
+mod requests;
+pub(in crate::agent) mod result;
 mod sections;
 #[cfg(test)]
 mod tests;
 
+pub(in crate::agent) use self::requests::requests;
 pub use self::sections::{Operation, Section, parse};
 use crate::model::change::{Change, Expected};
 use crate::model::text::Text;

@@ -1,0 +1,47 @@
+//! What the scripts in `shims` have in common. Each runs inside its client, and passes events on to the hook.
+
+use crate::agent::payload::Payload;
+use crate::agent::table::Occasion;
+use crate::model::event::Ending;
+
+pub const EVENTS: &[(&str, Occasion)] = &[
+    ("before", Occasion::Before),
+    ("after", Occasion::After),
+    ("stop", Occasion::Stop),
+    ("interruption", Occasion::Interruption),
+    ("compaction", Occasion::Compaction),
+    ("end", Occasion::SessionEnd),
+];
+
+const HEADING: &str = "// hookguard for ";
+const PROGRAM: &str = "const PROGRAM = ";
+
+pub fn is_from(payload: &Payload<'_>, client: &str) -> bool {
+    payload.fields.text("shim").is_some_and(|name| name == client)
+}
+
+pub fn ending(Payload { response, .. }: &Payload<'_>) -> Ending<'static> {
+    Ending {
+        failed: response.flag("failed"),
+        output: response.text("output").unwrap_or_default().into_owned(),
+        ..Ending::default()
+    }
+}
+
+/// The script, made to start that program.
+pub fn starting(script: &str, program: &str) -> String {
+    let line = |line: &str| {
+        if line.starts_with(PROGRAM) {
+            format!("{PROGRAM}{};\n", serde_json::Value::from(program))
+        } else {
+            format!("{line}\n")
+        }
+    };
+    script.lines().map(line).collect()
+}
+
+/// The program that a text starts, if it is one of the scripts, of any version.
+pub fn program_in(text: &str) -> Option<String> {
+    let literal = text.strip_prefix(HEADING)?.lines().find_map(|line| line.strip_prefix(PROGRAM))?;
+    serde_json::from_str(literal.trim_end_matches(';')).ok()
+}

@@ -1,0 +1,24 @@
+//! One id for both events of a call, under a client that gives it none.
+
+use crate::agent::Decoded;
+use crate::host::env;
+use crate::model::event::Moment;
+use crate::store::session::Session;
+
+/// Each event comes with a made-up id. A closing event takes over that of the latest call that was like it.
+pub fn settle(decoded: &mut Decoded<'_>) {
+    let is_noted = decoded.event.call().is_some_and(|call| call.action.may_write());
+    let Some(likeness) = decoded.likeness.filter(|_| is_noted) else { return };
+    let Some(state) = env::state_dir() else { return };
+    let session = Session::new(&state, &decoded.event.session);
+    match &mut decoded.event.moment {
+        // Without the note, the closing event is judged as one whose call was not seen to begin.
+        Moment::Before(call) => drop(session.note_call(likeness, &call.id)),
+        Moment::After(call, _) => {
+            if let Some(id) = session.latest_call(likeness) {
+                call.id = id.into();
+            }
+        }
+        _ => {}
+    }
+}
