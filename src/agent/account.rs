@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::journal::Journal;
 use super::sessions::{self, Prompt, Session};
-use super::{claude, codex};
+use super::{claude, codex, others};
 use crate::model::record::Client;
 
 /// One client's transcripts, those of subagents included.
@@ -21,7 +21,7 @@ impl Transcripts {
         let found = match client {
             Client::Claude => sessions::transcripts(claude::account::folder(), claude::account::DEPTH),
             Client::Codex => sessions::transcripts(codex::account::folder(), codex::account::DEPTH),
-            _ => sessions::transcripts(Journal::of(client).and_then(|journal| (journal.folder)()), Journal::DEPTH),
+            _ => sessions::transcripts(others::journal(client).and_then(|journal| (journal.folder)()), Journal::DEPTH),
         };
         Self { client, paths: found.into_iter().map(|(path, _)| path).collect() }
     }
@@ -42,7 +42,7 @@ impl Transcripts {
         match self.client {
             Client::Claude => claude::account::prompts(transcript),
             Client::Codex => codex::account::prompts(transcript),
-            other => Journal::of(other).map(|journal| journal.prompts(transcript)).unwrap_or_default(),
+            other => others::journal(other).map(|journal| journal.prompts(transcript)).unwrap_or_default(),
         }
     }
 

@@ -5,9 +5,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 use super::json::Object;
-use super::others::{copilot, pi};
 use super::sessions::{self, Prompt, Session};
-use crate::model::record::Client;
 
 /// A text that only one kind of record has outside its strings, and how such a record is read.
 type Reader<T> = (&'static str, fn(&Object<'_>) -> T);
@@ -23,14 +21,6 @@ pub struct Journal {
 
 impl Journal {
     pub const DEPTH: usize = 2;
-
-    pub fn of(client: Client) -> Option<&'static Self> {
-        match client {
-            Client::Copilot => Some(&copilot::JOURNAL),
-            Client::Pi => Some(&pi::JOURNAL),
-            _ => None,
-        }
-    }
 
     /// Latest written first. A transcript is opened only when its turn comes.
     pub fn sessions(&'static self) -> impl Iterator<Item = Session> {

@@ -6,7 +6,7 @@ pub mod codex;
 mod hook_reply;
 pub mod journal;
 pub mod json;
-mod others;
+pub mod others;
 pub mod own_file;
 mod payload;
 pub mod sessions;
@@ -21,7 +21,6 @@ use jiff::Timestamp;
 
 pub use self::hook_reply::Output;
 use self::hook_reply::Reply;
-use self::own_file::OwnFile;
 use self::payload::Payload;
 pub use self::payload::Unusable;
 use self::settings::{NAME, Scope};
@@ -123,7 +122,7 @@ pub fn has_fixer(client: Client, project: &Path) -> bool {
             let follows_calls = |entry: &settings::Entry| entry.event == "PostToolUse" && !entry.handler.is_own(NAME);
             let has_other_hook =
                 |path: &PathBuf| settings::file::load(path, &[]).is_ok_and(|it| it.entries().iter().any(follows_calls));
-            OwnFile::of(client).is_some_and(|file| file.may_have_fixer(project))
+            others::own_file(client).is_some_and(|file| file.may_have_fixer(project))
                 || shared_settings(client, project).iter().any(has_other_hook)
         }
     }
@@ -131,7 +130,7 @@ pub fn has_fixer(client: Client, project: &Path) -> bool {
 
 /// The files that may register the hook with the client, whether or not they exist. Nothing is read.
 pub fn registering_files(client: Client, project: &Path) -> Vec<PathBuf> {
-    let own = OwnFile::of(client).map(|file| file.paths(project)).unwrap_or_default();
+    let own = others::own_file(client).map(|file| file.paths(project)).unwrap_or_default();
     [own, shared_settings(client, project)].concat()
 }
 

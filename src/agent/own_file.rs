@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail};
 use jsonc_parser::{JsonValue, ParseOptions};
 
-use super::others::{copilot, opencode, pi};
 use super::settings::Scope;
 use crate::host::file;
 use crate::model::path::{resolve, show};
@@ -44,10 +43,6 @@ pub struct Found {
 }
 
 impl OwnFile {
-    pub fn of(client: Client) -> Option<&'static Self> {
-        [&copilot::FILE, &opencode::FILE, &pi::FILE].into_iter().find(|file| file.client == client)
-    }
-
     pub fn path(&self, scope: Scope, project: &Path) -> anyhow::Result<PathBuf> {
         let client = self.client.name();
         let folder = match scope {

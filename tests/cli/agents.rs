@@ -142,6 +142,7 @@ fn copilots_calls_get_an_id_each_and_its_prompts_part_the_turns() {
         call.after().silent();
         call.after().silent();
     }
+    agent.event("Stop", json!({})).silent();
     let records = agent.world.records();
     let [first, second] = &records[..] else { panic!("{records:?}") };
     assert!(first["id"] != second["id"] && first["turn"] != second["turn"], "{records:?}");
@@ -162,6 +163,7 @@ fn a_skills_line_ends_with_the_call_of_the_skill() {
     }
     world.by_hand("rm notes.md");
     skill.after(json!({ "success": true })).alarm("discarded", 0);
+    world.hook(&world.payload("Interrupt", json!({}))).silent();
     assert_eq!(world.run(&["undo"]).status, 0);
     assert_eq!(world.text("notes.md"), "mine\n");
 }

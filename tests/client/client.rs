@@ -85,6 +85,30 @@ pub fn from_npm(package: &str, version: &str) -> PathBuf {
     cache.join("node_modules")
 }
 
+/// Runs a client to a successful end, and returns all that it printed.
+pub fn run_to_end(world: &World, client: &mut Command, model: &Model) -> String {
+    let output = world.root.join("output");
+    let file = File::create(&output).unwrap();
+    let mut child = client
+        // As the proxy too, the script's server refuses whatever else the client might send.
+        .env("HTTPS_PROXY", model.url())
+        .env("NO_PROXY", "127.0.0.1")
+        .envs(cfg!(unix).then_some(("SHELL", "/bin/bash")))
+        .stdin(Stdio::null())
+        .stdout(file.try_clone().unwrap())
+        .stderr(file)
+        .spawn()
+        .unwrap();
+    let start = Instant::now();
+    while child.try_wait().unwrap().is_none() && start.elapsed() < PATIENCE {
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    child.kill().unwrap();
+    let (status, output) = (child.wait().unwrap(), fs::read_to_string(output).unwrap());
+    assert!(status.success(), "{client:?}: {status}\n{output}");
+    output
+}
+
 impl<'a> Client<'a> {
     pub fn new(world: &'a World, version: &str) -> Self {
         Self { program: fetch(version), world }
@@ -93,30 +117,12 @@ impl<'a> Client<'a> {
     /// Runs the client to a successful end. Returns its output, and what the model was told.
     fn run(&self, args: &[&str], script: Vec<Value>) -> (String, Vec<String>) {
         let model = Model::start(script);
-        let output = self.world.root.join("output");
-        let file = File::create(&output).unwrap();
-        let mut child = self
-            .world
-            .command(&self.program)
+        let mut client = self.world.command(&self.program);
+        client
             .args(args)
             .envs([("ANTHROPIC_API_KEY", "dummy"), ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")])
-            // As the proxy too, the script's server refuses whatever else the client might send.
-            .envs(["ANTHROPIC_BASE_URL", "HTTPS_PROXY"].map(|name| (name, model.url())))
-            .env("NO_PROXY", "127.0.0.1")
-            .envs(cfg!(unix).then_some(("SHELL", "/bin/bash")))
-            .stdin(Stdio::null())
-            .stdout(file.try_clone().unwrap())
-            .stderr(file)
-            .spawn()
-            .unwrap();
-        let start = Instant::now();
-        while child.try_wait().unwrap().is_none() && start.elapsed() < PATIENCE {
-            std::thread::sleep(Duration::from_millis(20));
-        }
-        child.kill().unwrap();
-        let (status, output) = (child.wait().unwrap(), fs::read_to_string(output).unwrap());
-        assert!(status.success(), "{args:?}: {status}\n{output}");
-        (output, model.stop())
+            .env("ANTHROPIC_BASE_URL", model.url());
+        (run_to_end(self.world, &mut client, &model), model.stop())
     }
 
     /// Validates a marketplace and installs its plugin.

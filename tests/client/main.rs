@@ -7,6 +7,8 @@ mod client;
 mod codex;
 mod lossy;
 mod model;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod others;
 mod setup;
 #[cfg(unix)]
 mod unix;

@@ -37,7 +37,7 @@ impl Model {
         })
     }
 
-    /// `answer` gives the events for each request to the path, and notes what the model has heard.
+    /// `answer` gives the events, or one JSON object, for each request to the path, and notes what the model has heard.
     pub fn serve(
         path: &'static str,
         mut answer: impl FnMut(&Value, &mut Vec<String>) -> String + Send + 'static,
@@ -52,9 +52,10 @@ impl Model {
                     continue;
                 }
                 let body: Value = serde_json::from_reader(request.as_reader()).unwrap();
-                let stream = Response::from_string(answer(&body, &mut heard));
-                let _ =
-                    request.respond(stream.with_header("content-type: text/event-stream".parse::<Header>().unwrap()));
+                let text = answer(&body, &mut heard);
+                let kind = if text.starts_with('{') { "application/json" } else { "text/event-stream" };
+                let header = Header::from_bytes("content-type", kind).unwrap();
+                let _ = request.respond(Response::from_string(text).with_header(header));
             }
             heard
         });
@@ -73,7 +74,7 @@ impl Model {
 }
 
 /// All text since the model last spoke.
-fn news(request: &Value) -> String {
+pub fn news(request: &Value) -> String {
     fn text(value: &Value) -> String {
         match value {
             Value::String(text) => format!("{text}\n"),

@@ -23,6 +23,7 @@ pub enum Route {
     ReleaseArchive,
     ReleaseWheelByUv,
     ReleaseWheelByPipx,
+    ReleaseByNpm,
 }
 
 pub struct Setup {
@@ -37,7 +38,12 @@ pub fn every_route() -> impl Iterator<Item = Setup> {
     if release().is_some() {
         routes.push(Route::ReleasePlugin);
         if cfg!(target_os = "linux") {
-            routes.extend([Route::ReleaseArchive, Route::ReleaseWheelByUv, Route::ReleaseWheelByPipx]);
+            routes.extend([
+                Route::ReleaseArchive,
+                Route::ReleaseWheelByUv,
+                Route::ReleaseWheelByPipx,
+                Route::ReleaseByNpm,
+            ]);
         }
     }
     routes.into_iter().map(Setup::by)
@@ -65,6 +71,11 @@ impl Setup {
                 // With pip as its backend, pipx would first fetch a newer pip.
                 world.put_on_path(find("uv").parent().unwrap());
                 install_wheel(&world, "pipx", &["install", "--backend", "uv", &wheel()])
+            }
+            Route::ReleaseByNpm => {
+                let program = install_by_npm(&mut world, &[]);
+                assert!(is_native(&program), "a script stands before the binary");
+                program
             }
         };
         let setup = Self { world, program };
@@ -133,8 +144,40 @@ fn install_wheel(world: &World, installer: &str, args: &[&str]) -> PathBuf {
     succeed(world.command(find(installer)).args(args).current_dir(release().unwrap()));
 
     let program = program_in(&world.home.join(".local/bin"));
-    assert!(fs::read(&program).unwrap().starts_with(b"\x7fELF"), "a script stands before the binary");
+    assert!(is_native(&program), "a script stands before the binary");
     program
+}
+
+/// Returns the command that npm has put on PATH.
+fn install_by_npm(world: &mut World, flags: &[&str]) -> PathBuf {
+    let processor = if ARCH == "aarch64" { "arm64" } else { "x64" };
+    let packages = [format!("./{PACKAGE}-{VERSION}.tgz"), format!("./{PACKAGE}-linux-{processor}-{VERSION}.tgz")];
+    let prefix = world.home.join("npm");
+    world.put_on_path(find("node").parent().unwrap());
+    let mut npm = world.command(find("npm"));
+    npm.args(["install", "--global", "--offline", "--prefix"]).arg(&prefix).args(flags).args(packages);
+    succeed(npm.current_dir(release().unwrap().join("npm")));
+    program_in(&prefix.join("bin"))
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs npm"]
+fn where_npm_runs_no_scripts_its_launcher_registers_the_native_binary() {
+    if release().is_none() {
+        return println!("HOOKGUARD_RELEASE names no release");
+    }
+    let mut world = World::new();
+    let launcher = install_by_npm(&mut world, &["--ignore-scripts"]);
+    succeed(world.command(&launcher).arg("install"));
+    let settings: serde_json::Value = serde_json::from_str(&world.text("../home/.claude/settings.json")).unwrap();
+    let registered = settings["hooks"]["Stop"][0]["hooks"][0]["command"].as_str().unwrap();
+    assert!(!is_native(&launcher) && is_native(Path::new(registered)), "{registered}");
+    assert_eq!(Ran::of(world.command(&launcher).arg("undo"), b"").status, 1);
+}
+
+fn is_native(program: &Path) -> bool {
+    fs::read(program).unwrap().starts_with(b"\x7fELF")
 }
 
 /// A program on the PATH of the tests, which the world does not have.

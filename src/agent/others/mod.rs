@@ -1,12 +1,15 @@
 //! The clients whose adapters are tables.
 
-pub mod copilot;
+mod copilot;
 mod guests;
-pub mod opencode;
-pub mod pi;
+mod opencode;
+pub(super) mod pi;
 mod shim;
 
+use super::journal::Journal;
+use super::own_file::OwnFile;
 use super::table::Adapter;
+use crate::model::record::Client;
 
 /// The first that owns a payload gets it. Those with the plainest marks come first.
 pub(super) static ADAPTERS: [Adapter; 8] = [
@@ -19,3 +22,15 @@ pub(super) static ADAPTERS: [Adapter; 8] = [
     copilot::ADAPTER,
     guests::VS_CODE,
 ];
+
+pub fn own_file(client: Client) -> Option<&'static OwnFile> {
+    [&copilot::FILE, &opencode::FILE, &pi::FILE].into_iter().find(|file| file.client == client)
+}
+
+pub fn journal(client: Client) -> Option<&'static Journal> {
+    match client {
+        Client::Copilot => Some(&copilot::JOURNAL),
+        Client::Pi => Some(&pi::JOURNAL),
+        _ => None,
+    }
+}

@@ -5,11 +5,10 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::agent::journal::Journal;
 use crate::agent::own_file::OwnFile;
 use crate::agent::sessions::Session;
 use crate::agent::settings::{Event, Handler, NAME, Scope};
-use crate::agent::{claude, codex};
+use crate::agent::{claude, codex, others};
 use crate::host::env;
 use crate::host::program::{self, Shell};
 use crate::model::record::Client;
@@ -50,7 +49,7 @@ impl Agent {
 
     /// `None` for a client with one file for all hooks, in which hookguard has entries.
     pub fn own_file(self) -> Option<&'static OwnFile> {
-        OwnFile::of(self.client())
+        others::own_file(self.client())
     }
 
     /// Whether the user has its folder, or its program on PATH.
@@ -110,7 +109,7 @@ impl Agent {
         Some(match self {
             Self::Claude => Box::new(claude::sessions::list()),
             Self::Codex => Box::new(codex::sessions::list()),
-            _ => Box::new(Journal::of(self.client())?.sessions()),
+            _ => Box::new(others::journal(self.client())?.sessions()),
         })
     }
 
@@ -118,7 +117,7 @@ impl Agent {
         match self {
             Self::Claude => claude::sessions::has_tool_calls(session),
             Self::Codex => codex::sessions::has_tool_calls(session),
-            _ => Journal::of(self.client()).is_some_and(|journal| journal.has_tool_calls(session)),
+            _ => others::journal(self.client()).is_some_and(|journal| journal.has_tool_calls(session)),
         }
     }
 }

@@ -13,7 +13,7 @@ struct Guest {
     variable: Option<&'static str>,
     /// What it has in every payload.
     marks: Value,
-    events: [&'static str; 2],
+    events: [&'static str; 3],
     shell: &'static str,
     read: &'static str,
 }
@@ -25,7 +25,7 @@ fn guests() -> [Guest; 5] {
         name,
         variable,
         marks,
-        events: ["PreToolUse", "PostToolUse"],
+        events: ["PreToolUse", "PostToolUse", "Stop"],
         shell,
         read,
     };
@@ -42,7 +42,7 @@ fn guests() -> [Guest; 5] {
             ["run_in_terminal", "read_file"],
         ),
         Guest {
-            events: ["preToolUse", "postToolUse"],
+            events: ["preToolUse", "postToolUse", "stop"],
             ..guest("cursor", "Cursor", Some("CLAUDE_PROJECT_DIR"), of_cursor, ["Shell", "Read"])
         },
         guest("grok", "Grok Build", Some("CLAUDE_PROJECT_DIR"), of_grok, ["run_terminal_command", "read_file"]),
@@ -71,6 +71,12 @@ impl Guest {
         payload["tool_response"] = response;
         world.hook(&payload)
     }
+
+    fn stop(&self, world: &World) {
+        let mut payload = self.marks.clone();
+        payload["hook_event_name"] = json!(self.events[2]);
+        world.hook(&payload).silent();
+    }
 }
 
 #[test]
@@ -83,6 +89,7 @@ fn each_is_named_and_gets_the_watched_tree_and_undo() {
         // The user saves a file while the agent reads.
         guest.call(&world, guest.read, json!({}), json!({}), "echo saved > saved.md").silent();
         guest.call(&world, "create_file", json!({}), json!({}), "echo new > new.md").calm();
+        guest.stop(&world);
 
         assert_eq!(clients(&world), [guest.client]);
         assert!(succeed(&world, &["sessions"]).contains(guest.name));
