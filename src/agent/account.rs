@@ -51,7 +51,7 @@ impl Transcripts {
         match self.client {
             Client::Claude => claude::account::commands(transcript),
             Client::Codex => codex::account::commands(transcript),
-            _ => HashMap::default(),
+            other => others::journal(other).map(|journal| journal.commands(transcript)).unwrap_or_default(),
         }
     }
 }
@@ -75,6 +75,10 @@ pub fn busy_sessions(client: Client, since: Timestamp, is_wanted: impl Fn(&Sessi
             let recent = codex::sessions::list().take_while(is_recent);
             recent.filter(is_wanted).filter(codex::sessions::has_tool_calls).collect()
         }
-        _ => Vec::new(),
+        other => {
+            let Some(journal) = others::journal(other) else { return Vec::new() };
+            let recent = journal.sessions().take_while(is_recent);
+            recent.filter(is_wanted).filter(|session| journal.has_tool_calls(session)).collect()
+        }
     }
 }

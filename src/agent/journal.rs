@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use foldhash::HashMap;
 use jiff::Timestamp;
 
 use super::json::Object;
 use super::sessions::{self, Prompt, Session};
+use super::table::typable;
 
 /// A text that only one kind of record has outside its strings, and how such a record is read.
 type Reader<T> = (&'static str, fn(&Object<'_>) -> T);
@@ -17,6 +19,8 @@ pub struct Journal {
     pub prompt: Reader<Option<String>>,
     /// Whether a call's result is a success.
     pub success: Reader<bool>,
+    /// The id and the command of each shell call that a record asks for.
+    pub commands: Option<Reader<Vec<(String, String)>>>,
 }
 
 impl Journal {
@@ -38,6 +42,14 @@ impl Journal {
     pub fn has_tool_calls(&self, session: &Session) -> bool {
         let (sign, is_success) = self.success;
         session.has_record(sign, is_success)
+    }
+
+    /// By the id that the log has for each call.
+    pub fn commands(&self, transcript: &Path) -> HashMap<String, String> {
+        let Some((sign, commands_of)) = self.commands else { return HashMap::default() };
+        let lines = sessions::lines(transcript).filter(|line| line.contains(sign));
+        let commands = lines.flat_map(|line| commands_of(&sessions::record(&line)));
+        commands.map(|(id, command)| (typable(id.into()).into_owned(), command)).collect()
     }
 
     /// Oldest first.

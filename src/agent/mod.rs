@@ -26,7 +26,7 @@ pub use self::payload::Unusable;
 use self::settings::{NAME, Scope};
 use crate::host::env;
 use crate::model::decision::{Decision, Voice};
-use crate::model::event::Event;
+use crate::model::event::{Closing, Event};
 use crate::model::hash::Hash;
 use crate::model::record::Client;
 
@@ -102,6 +102,16 @@ pub fn visit_context(event: &Event<'_>, visit: &mut dyn FnMut(&str)) {
         Client::Codex => codex::context::visit(event, visit),
         Client::Pi => others::pi::visit_context(event, visit),
         _ => {}
+    }
+}
+
+/// What the model said last in its turn. For Copilot CLI this waits about 0.1 s.
+pub fn closing_message<'a>(event: &Event<'_>, closing: &'a Closing) -> Cow<'a, str> {
+    match (event.client, &event.transcript, closing.at) {
+        (Client::Copilot, Some(transcript), Some(at)) if !event.is_of_subagent() => {
+            others::copilot::last_message(transcript, at).unwrap_or_default().into()
+        }
+        _ => closing.message.as_str().into(),
     }
 }
 

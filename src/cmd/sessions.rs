@@ -137,7 +137,7 @@ fn unwatched(timeline: &Timeline, scope: &Scope, invocation: &Invocation) -> Vec
     let remembered = Timestamp::now() - state::SESSIONS_KEPT;
     let since = [scope.period.since, earliest_listed].into_iter().flatten().fold(remembered, Timestamp::max);
     let mut unwatched = Vec::new();
-    for client in [Client::Claude, Client::Codex] {
+    for client in [Client::Claude, Client::Codex, Client::Copilot, Client::Pi] {
         let sessions = account::busy_sessions(client, since, |session| {
             let cwd = path::followed(&session.cwd);
             let main_tree = || Checkout::holding(&cwd).and_then(|checkout| checkout.main_tree()).unwrap_or_default();

@@ -111,6 +111,8 @@ pub struct Deferred<'a> {
 #[derive(Default)]
 pub struct Closing {
     pub message: String,
+    /// When the client sent it, if it says so.
+    pub at: Option<jiff::Timestamp>,
     /// The ids of the commands that are still running in the background.
     pub tasks: Vec<String>,
     /// Whether a subagent still is.

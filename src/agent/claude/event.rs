@@ -193,6 +193,7 @@ fn closing(payload: &Payload<'_>) -> Closing {
     let is_agent =
         |task: &Object<'_>| task.text("type").is_some_and(|kind| kind.contains("agent") || kind == "workflow");
     Closing {
+        at: None,
         message: payload.fields.text("last_assistant_message").unwrap_or_default().into_owned(),
         tasks: tasks.iter().filter_map(|task| task.text("id")).map(Cow::into_owned).collect(),
         has_subagents: tasks.iter().any(is_agent),

@@ -1,6 +1,6 @@
 //! The clients whose adapters are tables.
 
-mod copilot;
+pub(super) mod copilot;
 mod guests;
 mod opencode;
 pub(super) mod pi;

@@ -54,6 +54,7 @@ pub const JOURNAL: Journal = Journal {
     opening: |record| Some((record.get("id")?, record.get("cwd")?)),
     prompt: ("\"user\"", prompt),
     success: ("\"toolResult\"", |record| !record.object("message").flag("isError")),
+    commands: Some(("\"toolCall\"", commands)),
 };
 
 /// Its records hold their messages as Claude Code's do.
@@ -61,6 +62,11 @@ pub fn visit_context(event: &Event<'_>, found: &mut dyn FnMut(&str)) {
     if let Some(path) = &event.transcript {
         transcript::since_compaction(path, "\"type\":\"compaction\"", &mut |piece| context::texts(piece, false, found));
     }
+}
+
+fn commands(record: &Object<'_>) -> Vec<(String, String)> {
+    let blocks: Vec<Object<'_>> = record.object("message").get("content").unwrap_or_default();
+    blocks.iter().filter_map(|block| Some((block.get("id")?, block.object("arguments").get("command")?))).collect()
 }
 
 fn prompt(record: &Object<'_>) -> Option<String> {

@@ -87,7 +87,7 @@ impl Adapter {
             }
             Occasion::Stop => {
                 let message = payload.fields.text("last_assistant_message").unwrap_or_default().into_owned();
-                Moment::Stop(Closing { message, ..Closing::default() })
+                Moment::Stop(Closing { message, at: payload.fields.get("timestamp"), ..Closing::default() })
             }
             // A subagent's prompt is a part of its parent's turn.
             Occasion::Interruption if !agent.is_empty() => return Err(Unusable::Needless),
@@ -128,7 +128,7 @@ impl Adapter {
 }
 
 /// People paste ids into commands, so one with a character that a shell may act on gives way to its hash.
-fn typable(id: Cow<'_, str>) -> Cow<'_, str> {
+pub(super) fn typable(id: Cow<'_, str>) -> Cow<'_, str> {
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.:".contains(&byte);
     if id.bytes().all(is_plain) { id } else { format!("id-{:.20}", Hash::of(id.as_bytes())).into() }
 }

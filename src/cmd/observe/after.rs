@@ -51,7 +51,7 @@ pub fn observe<'a>(
             if !event.is_of_subagent() {
                 facts.notes = invocation.session.notes();
             }
-            facts.claims = claims::gather(invocation, event, &ending.output);
+            facts.claims = claims::gather(invocation, event, || ending.output.as_str().into());
         }
         Action::Inert | Action::Garbled(_) => {}
     }

@@ -1,5 +1,6 @@
 //! The evidence on what a closing message or a subagent's report says of files.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
@@ -32,11 +33,15 @@ pub fn may_write_elsewhere(action: &Action<'_>) -> bool {
 }
 
 /// The message's statements that no landed write bears out, each with what else is known of its file.
-pub fn gather(invocation: &Invocation, event: &Event<'_>, message: &str) -> Vec<(Statement, Evidence)> {
+pub fn gather<'a>(
+    invocation: &Invocation,
+    event: &Event<'_>,
+    message: impl FnOnce() -> Cow<'a, str>,
+) -> Vec<(Statement, Evidence)> {
     if invocation.policy.level(Rule::FalseClaim) == Level::Off {
         return Vec::new();
     }
-    let mut statements = claims::statements(message);
+    let mut statements = claims::statements(&message());
     if statements.is_empty() {
         return Vec::new();
     }

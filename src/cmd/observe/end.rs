@@ -3,6 +3,7 @@
 use super::claims;
 use super::observer::Observer;
 use super::recheck::Extent;
+use crate::agent;
 use crate::cmd::invocation::Invocation;
 use crate::host::{file, path};
 use crate::model::decision::{Voice, Written};
@@ -27,7 +28,7 @@ pub fn observe(observer: &Observer<'_>, facts: &mut Facts<'_>) -> Sweeps {
     }
     let sweeps = observer.gather_changes(&search, facts);
     if let Moment::Stop(closing) = &event.moment {
-        facts.claims = claims::gather(invocation, event, &closing.message);
+        facts.claims = claims::gather(invocation, event, || agent::closing_message(event, closing));
         if !event.is_of_subagent() {
             facts.conflicted = conflicted(invocation);
             facts.notes = invocation.session.notes();

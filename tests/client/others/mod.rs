@@ -101,14 +101,17 @@ fn patches_are_verified_and_guarded() {
 
 #[test]
 #[ignore = "needs npm"]
-fn pi_is_sent_back_over_a_false_claim_within_the_same_turn() {
-    let agent = Agent::guarded(Kind::Pi);
-    let script = vec![agent.write("a.txt", "a\n"), json!("I created `src/b.py`."), agent.write("src/b.py", "b = 1\n")];
-    let before = agent.world.snapshot();
-    let talk = agent.play(script);
-    assert_eq!(talk.rules(), [vec![], vec!["false-claim"], vec![]], "{talk:?}");
-    agent.hookguard(&["undo"]);
-    assert_eq!(agent.world.snapshot(), before);
+fn a_false_claim_sends_the_model_back_within_the_same_turn() {
+    // Without a terminal, OpenCode ends a turn whatever a plugin says.
+    for agent in [Kind::Copilot, Kind::Pi].map(Agent::guarded) {
+        let script =
+            vec![agent.write("a.txt", "a\n"), json!("I created `src/b.py`."), agent.write("src/b.py", "b = 1\n")];
+        let before = agent.world.snapshot();
+        let talk = agent.play(script);
+        assert_eq!(talk.rules(), [vec![], vec!["false-claim"], vec![]], "{talk:?}");
+        agent.hookguard(&["undo"]);
+        assert_eq!(agent.world.snapshot(), before);
+    }
 }
 
 #[test]
