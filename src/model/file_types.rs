@@ -6,10 +6,11 @@ use strum::{Display, VariantArray};
 use super::path::{extension, file_name};
 use super::words::among;
 
-/// Files that programs write, empty and remove all the time.
-const SCRATCH: &str = "log out err tmp temp pid sock bak orig rej swp swo swx cache tsbuildinfo ds_store coverage \
-                       o obj a so dylib dll exe lib pdb d pyc pyo class jar wasm map aux toc prof profraw gcda gcno \
-                       db-journal db-wal db-shm sqlite-journal sqlite-wal sqlite-shm";
+/// Files that no person writes.
+const BY_PRODUCTS: &str = "ds_store pid sock swp swo swx tsbuildinfo coverage o pyc pyo class profraw gcda gcno";
+/// Files that programs write, empty and remove all the time, but that a person may also have made.
+const SCRATCH: &str = "log out err tmp temp bak orig rej cache obj a so dylib dll exe lib pdb d jar wasm map aux toc \
+                       prof db-journal db-wal db-shm sqlite-journal sqlite-wal sqlite-shm";
 /// Files that no generator rightly leaves empty.
 const SOURCES: &str = "c cc cpp cs css go h hpp java js jsx kt mjs php py rb rs sh swift ts tsx vue";
 const SECRET_NAMES: &str = ".envrc .netrc .npmrc .pypirc .pgpass .htpasswd .git-credentials .dev.vars credentials \
@@ -55,8 +56,12 @@ impl FileKind {
     }
 }
 
+pub fn is_by_product(path: &str) -> bool {
+    file_name(path).starts_with(".#") || among(BY_PRODUCTS, &extension(path))
+}
+
 pub fn is_scratch(path: &str) -> bool {
-    path.ends_with('~') || file_name(path).starts_with(".#") || among(SCRATCH, &extension(path))
+    is_by_product(path) || path.ends_with('~') || among(SCRATCH, &extension(path))
 }
 
 /// The same, but for the files that belong to a database.

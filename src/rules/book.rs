@@ -6,7 +6,7 @@ use crate::model::actor::Actor;
 use crate::model::call::Caller;
 use crate::model::decision::{Decision, WriteFate, Written};
 use crate::model::file::{FileChange, FileState, Version, is_same};
-use crate::model::file_types::{has_rebuildable_name, is_junk};
+use crate::model::file_types::{has_rebuildable_name, is_by_product, is_junk};
 use crate::model::latest::Latest;
 use crate::model::path::{FilePath, file_name};
 use crate::model::record::{Kind, Record, Verdict, tool};
@@ -45,7 +45,9 @@ pub fn outside_record(case: &Case<'_>, name: &str, change: &FileChange) -> Recor
 pub fn is_of_junk(case: &Case<'_>, change: &FileChange) -> bool {
     let path = &change.path;
     let has_no_git = || case.lookup.repository(path) == Repository::None;
-    let is_junk_file = is_junk(path) && !change.git.is_committed && (change.git.is_ignored || has_no_git());
+    let is_in_git = change.git.was_committed || (change.git.is_committed && !change.is_removal());
+    let is_unwanted = || change.git.is_ignored || is_by_product(path) || has_no_git();
+    let is_junk_file = is_junk(path) && !is_in_git && is_unwanted();
     let is_rebuildable = |folder: &FilePath| path.is_within(folder) && has_rebuildable_name(file_name(folder), true);
     is_junk_file || case.left_out.iter().any(is_rebuildable) || case.lookup.is_temporary(path)
 }

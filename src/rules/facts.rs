@@ -92,6 +92,14 @@ pub struct Target<'a> {
     pub is_disposable: bool,
 }
 
+impl Target<'_> {
+    /// What the call, which has ended, did to the file.
+    pub fn change(&self, call: &Pending, now: Timestamp) -> FileChange {
+        let change = FileChange::new(self.path.clone(), self.before, self.after, now);
+        FileChange { no_copy: self.no_copy, since: call.at, ..change }
+    }
+}
+
 #[derive(Default)]
 pub struct Space {
     /// Bytes free in the client's temp directory.

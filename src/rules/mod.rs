@@ -32,7 +32,12 @@ pub fn decide(case: &Case<'_>, moment: &Moment<'_>) -> Decision {
     changes::judge(case, &mut decision, Some(moment));
     match moment {
         Moment::Before(call) => before::decide(case, &mut decision, call),
-        Moment::After(call, ending) => after::decide(case, &mut decision, call, ending),
+        Moment::After(call, ending) => {
+            after::decide(case, &mut decision, call, ending);
+            if let Some(call) = &case.call {
+                changes::judge_targets(case, &mut decision, call);
+            }
+        }
         Moment::Stop(_) => end::decide(case, &mut decision),
         Moment::Compacted | Moment::Interrupted | Moment::SessionEnd => {}
     }

@@ -31,7 +31,12 @@ pub fn find(case: &Case<'_>, change: &FileChange) -> Option<Revert> {
     let harm = harm(case, change)?;
     let mut pieces = work::pieces(case, &change.path, content);
     pieces.retain(Piece::is_by_agents_hand);
-    let pieces = work::lost(case, change, pieces, change.after_hash());
+    if harm == Harm::CutShort {
+        // The file is wrecked, even if the cut has spared the agent's own lines.
+        pieces.truncate(1);
+    } else {
+        pieces = work::lost(case, change, pieces, change.after_hash());
+    }
     (!pieces.is_empty()).then_some(Revert { harm, pieces })
 }
 

@@ -82,7 +82,7 @@ impl Piece {
 }
 
 /// The changes that led to this content of the file since git last held it, latest first. A content that has come
-/// back, as from a stash or by an undo, is as old as when it was first there.
+/// back, as from a stash or by an undo, is as old as when it was first there, unless a program made the file afresh.
 pub fn pieces(case: &Case<'_>, path: &FilePath, content: Hash) -> Vec<Piece> {
     let chain = case.chain(path, MOST_LINKS);
     let mut pieces = Vec::new();
@@ -90,7 +90,9 @@ pub fn pieces(case: &Case<'_>, path: &FilePath, content: Hash) -> Vec<Piece> {
     let mut path = path.clone();
     let mut content = content;
     loop {
-        let first_met = older.iter().rposition(|link| link.after == Some(content) || link.source() == Some(content));
+        let made_afresh = older.iter().position(|link| link.after == Some(content) && is_fresh_output(link));
+        let has_content = |link: &Record<'_>| link.after == Some(content) || link.source() == Some(content);
+        let first_met = made_afresh.or_else(|| older.iter().rposition(has_content));
         let first_met = first_met.map(|position| (&older[position], &older[position + 1..]));
         let maker = first_met.filter(|(link, _)| link.source() != Some(content));
         match first_met {
@@ -109,6 +111,10 @@ pub fn pieces(case: &Case<'_>, path: &FilePath, content: Hash) -> Vec<Piece> {
         content = source;
         older = rest;
     }
+}
+
+fn is_fresh_output(link: &Record<'_>) -> bool {
+    link.actor() == Actor::Program && link.unnamed && link.source().is_none() && link.brought().is_none()
 }
 
 /// Whether nothing but programs has written the file since one of them made it.

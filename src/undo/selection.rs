@@ -1,6 +1,7 @@
 //! The records that a command has chosen, and the goals that they give.
 
 use std::collections::BTreeMap;
+use std::path::is_separator;
 
 use foldhash::HashSet;
 
@@ -54,11 +55,23 @@ impl Selection {
         let unit = |path: &str| database_of(path).unwrap_or(path).to_owned();
         let mut files: HashSet<String> =
             links().filter(|link| is_wanted(link)).map(|link| unit(&link.file())).collect();
-        for link in links().rev().filter(|link| !link.moved_from.is_empty()) {
-            if files.contains(&unit(&link.path)) {
+        let moves = links().filter(|link| !link.moved_from.is_empty());
+        let moved_folders: HashSet<(&str, (&str, &str))> =
+            moves.map(|link| (&*link.id, without_common_end(&link.moved_from, &link.path))).collect();
+        for link in links().rev() {
+            if !files.contains(&unit(&link.path)) {
+                continue;
+            } else if link.kind == Kind::Folder {
+                // A folder has no content to pair, so it came from where the files that moved with it did.
+                let of_call = moved_folders.iter().filter(|(id, _)| *id == link.id);
+                files.extend(
+                    of_call.filter_map(|(_, (from, to))| Some(format!("{from}{}", link.path.strip_prefix(to)?))),
+                );
+            } else if !link.moved_from.is_empty() {
                 files.insert(unit(&link.moved_from));
             }
         }
+
         let paths: Vec<FilePath> = files.iter().map(|file| FilePath::from_text(file)).collect();
         let above: HashSet<&str> = paths.iter().flat_map(FilePath::ancestors).collect();
         self.chosen.retain(|Marked { record, .. }| {
@@ -124,6 +137,17 @@ impl Selection {
         }
         goals.finish()
     }
+}
+
+/// `src/a/b.py` and `lib/a/b.py` give `src` and `lib`.
+fn without_common_end<'a>(mut one: &'a str, mut other: &'a str) -> (&'a str, &'a str) {
+    while let (Some((folder, name)), Some((other_folder, other_name))) =
+        (one.rsplit_once(is_separator), other.rsplit_once(is_separator))
+        && name == other_name
+    {
+        (one, other) = (folder, other_folder);
+    }
+    (one, other)
 }
 
 /// What the agent itself did by these records, which come oldest first, for showing and counting.

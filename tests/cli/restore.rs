@@ -22,7 +22,7 @@ fn an_id_brings_back_every_file_of_the_call_and_that_can_be_undone() {
     let world = World::new();
     world.put("dir/sub/run.sh", b"\xff\0\r\n");
     world.put("a.txt", "one\n");
-    world.bash("rm -r dir; mv a.txt b.txt").silent();
+    world.bash("rm -r dir; mv a.txt b.txt").removed();
     let ran = world.run(&["restore", "0001"]);
     assert_eq!(fs::read(world.path("dir/sub/run.sh")).unwrap(), b"\xff\0\r\n");
     assert!(world.text("a.txt") == "one\n" && !world.path("b.txt").exists());
@@ -69,7 +69,7 @@ fn a_damaged_or_pruned_copy_is_refused() {
 fn the_copies_have_the_content_and_the_log_has_none() {
     let world = World::new();
     world.put("a.txt", "alpha\n");
-    world.bash("sed -i s/alpha/omega/ *.txt").calm();
+    world.bash("sed -i s/alpha/omega/ *.txt").removed();
     assert!(world.state_holds("alpha") && world.state_holds("omega"));
     assert!(!world.log_text().contains("alpha") && !world.log_text().contains("sed"));
 }
@@ -92,7 +92,7 @@ fn a_folder_stands_for_the_latest_change_in_it() {
     for name in ["dir/a.txt", "dir/sub/b.txt", "other.txt"] {
         world.put(name, name);
     }
-    world.bash("rm -r dir other.txt").silent();
+    world.bash("rm -r dir other.txt").removed();
     assert_eq!(world.run(&["restore", "dir"]).status, 0);
     assert!(world.text("dir/sub/b.txt") == "dir/sub/b.txt" && world.path("dir/a.txt").exists());
     assert!(!world.path("other.txt").exists());
@@ -103,7 +103,7 @@ fn a_file_in_a_folders_place_stops_the_whole_restore() {
     let world = World::new();
     world.put("a.txt", "one\n");
     world.put("dir/b.txt", "two\n");
-    world.bash("rm -r dir a.txt").silent();
+    world.bash("rm -r dir a.txt").removed();
     world.put("dir", "in the way");
     let ran = world.run(&["restore", "0001"]);
     refused(&ran, "dir/b.txt");

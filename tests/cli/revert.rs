@@ -69,7 +69,7 @@ fn every_call_whose_work_went_is_reverted() {
     world.put("a.py", first);
     world.stop("");
     let reverted = world.records().into_iter().filter(|record| record["verdict"] == "reverted");
-    assert_eq!(reverted.map(|record| record["id"].clone()).collect::<Vec<_>>(), ["toolu_0002", "toolu_0003"]);
+    assert_eq!(reverted.map(|record| record["id"].clone()).collect::<Vec<_>>(), ["toolu_0003", "toolu_0002"]);
 }
 
 #[test]
@@ -87,12 +87,12 @@ fn a_revert_is_noticed_when_the_next_edit_starts_from_it() {
 #[test]
 fn bringing_back_one_file_of_a_command_leaves_its_others() {
     let world = World::new();
-    let paths = ["a.txt", "b.txt"].map(|name| world.put(name, "one\n"));
+    let paths = ["a.txt", "b.txt"].map(|name| world.put(name, "one two three\n"));
     world.bash("sed -i s/one/uno/ a.txt b.txt").calm();
-    fs::write(&paths[0], "one\n").unwrap();
+    fs::write(&paths[0], "one two three\n").unwrap();
     world.bash("true").alarm("reverted", 0);
     assert_eq!(world.run(&["restore", "0001"]).status, 0);
-    assert_eq!([world.text("a.txt"), world.text("b.txt")], ["uno\n"; 2]);
+    assert_eq!([world.text("a.txt"), world.text("b.txt")], ["uno two three\n"; 2]);
 }
 
 #[test]
@@ -101,7 +101,7 @@ fn what_the_agent_does_by_other_means_is_no_revert() {
         let world = edited();
         world.call(tool, json!({})).before().silent();
         fs::remove_file(world.path("a.py")).unwrap();
-        world.stop("").silent();
+        world.stop("").removed();
     }
 
     let world = committed();
@@ -211,7 +211,7 @@ fn a_command_in_the_background_is_judged_at_the_stop() {
     call.before().silent();
     call.after(json!({ "backgroundTaskId": "b1" })).silent();
     fs::remove_file(world.path("a.py")).unwrap();
-    world.bash("true").silent();
+    world.bash("true").removed();
     world.stop("").silent();
     assert_eq!(world.verdicts(), ["verified", "observed"]);
     assert_eq!((world.run(&["restore", "a.py"]).status, world.text("a.py")), (0, work));

@@ -41,7 +41,7 @@ fn the_first_log_format_is_read_whole() {
     let report = world.run(&["report", "--json", "--since", "all", "--until", "2027-02-01"]).json();
     let verdicts = json!({
         "verified": 2, "altered": 1, "observed": 1, "lost": 1, "corrupt": 1, "unchanged": 1, "reverted": 1,
-        "discarded": 0,
+        "discarded": 0, "withdrawn": 0,
         "failed": 1, "blocked": 1, "abandoned": 1, "unverified": 1,
     });
     assert_eq!(report["verdicts"], verdicts);

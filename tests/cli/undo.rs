@@ -113,9 +113,18 @@ fn a_turn_that_is_running_or_on_another_branch_needs_force() {
     world.write("d.py", "pass\n").silent();
     refused(&world.run(&["undo"]), "still running");
     end_turn(&mut world);
-    world.by_hand("git switch -qc other");
+    world.by_hand("git branch other; git add d.py; git commit -qm d; git switch -q other");
     refused(&world.run(&["undo"]), "on the branch main");
-    assert!(world.run(&["undo", "--force"]).status == 0 && !world.path("d.py").exists());
+    assert_eq!(world.run(&["undo", "--force"]).status, 0);
+}
+
+#[test]
+fn changes_that_came_along_to_another_branch_are_undone_there() {
+    let mut world = at_work();
+    world.write("d.py", "pass\n").silent();
+    end_turn(&mut world);
+    world.by_hand("git switch -qc other");
+    assert!(world.run(&["undo"]).status == 0 && !world.path("d.py").exists());
 }
 
 #[test]
@@ -139,21 +148,23 @@ fn a_programs_data_is_left_and_named_and_a_secrets_file_comes_back() {
     world.bash("sh ../run.sh").calm();
     end_turn(&mut world);
     let ran = world.run(&["undo"]);
-    assert!(ran.status == 0 && ran.out.contains("No call named") && ran.out.contains("app.db"), "{ran:?}");
+    assert!(ran.status == 0 && ran.out.contains("ignored data") && ran.out.contains("app.db"), "{ran:?}");
     assert_eq!([world.text("app.db"), world.text(".env")], ["rows\nmore\n", "KEY=1\n"]);
 }
 
 #[test]
-fn a_file_with_no_copy_is_told_and_does_not_hold_the_turn_open() {
+fn a_file_with_no_copy_is_told_and_its_turn_is_not_passed_over() {
     let mut world = at_work();
     world.write("first.py", "pass\n").silent();
     end_turn(&mut world);
-    world.bash("rm notes.md b.py").silent();
+    world.bash("rm notes.md b.py").removed();
     end_turn(&mut world);
-    world.in_state("grep -rl 'my notes' copies | xargs rm");
+    assert_eq!(world.run(&["forget", "notes.md"]).status, 0);
     refused(&world.run(&["undo"]), "notes.md");
     assert!(world.path("b.py").exists() && world.path("first.py").exists());
-    assert!(world.run(&["undo"]).status == 0 && !world.path("first.py").exists());
+    refused(&world.run(&["undo"]), "hookguard undo --turn prompt-1");
+    assert!(world.path("first.py").exists());
+    assert!(world.run(&["undo", "--turn", "prompt-1"]).status == 0 && !world.path("first.py").exists());
 }
 
 #[test]
@@ -172,7 +183,7 @@ fn a_full_disk_leaves_no_temp_file_and_a_retry_finishes() {
     let mut world = at_work();
     world.put("src/large.txt", "x".repeat(300_000));
     let before = world.snapshot();
-    world.bash("rm -r src").silent();
+    world.bash("rm -r src").removed();
     end_turn(&mut world);
     let limited = ["-c", "trap '' XFSZ; ulimit -f 100; exec \"$0\" undo", crate::world::BINARY];
     refused(&Ran::of(world.command("bash").args(limited), b""), "large.txt");

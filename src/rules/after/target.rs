@@ -23,7 +23,7 @@ use crate::rules::compare::Damage;
 use crate::rules::end::conflict;
 use crate::rules::facts::{Awaited, Target};
 use crate::rules::wording::way_back;
-use crate::rules::{book, changes, revert};
+use crate::rules::{book, revert};
 
 /// A patch that takes longer has waited for permission.
 const LONGEST_PATCH: SignedDuration = SignedDuration::from_secs(2);
@@ -81,11 +81,7 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, call: &Pending, ending: &
     };
 
     let verdict = judgement.verdict();
-    let change = FileChange {
-        no_copy: target.no_copy,
-        since: call.at,
-        ..FileChange::new(target.path.clone(), target.before, target.after, case.now)
-    };
+    let change = target.change(call, case.now);
     let mut rules = Vec::new();
     let tool = if is_heredoc { "heredoc" } else { &call.caller.tool };
     if let Some(mut alarm) = verdict::alarm(&asked, tool, &judgement, &sides.after.body) {
@@ -146,13 +142,9 @@ fn enter(
     }
     if let Some(arrival) = case.targets.iter().find(|arrival| is_move(target, arrival)) {
         record.moved_to = arrival.path.as_str().to_owned().into();
-        return book::enter(case, decision, change, record);
     }
-    // What a file tool replaces is for its guards to judge.
-    if change.is_removal() || call.reach == Reach::Anything {
-        changes::enter_replacement(case, decision, call, change, record);
-    } else {
-        book::enter(case, decision, change, record.clone());
+    book::enter(case, decision, change, record.clone());
+    if call.reach == Reach::Targets && !change.is_removal() {
         tell_if_undoing_others(case, decision, call, change, &record);
     }
 }

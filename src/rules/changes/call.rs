@@ -11,7 +11,7 @@ use super::names::Names;
 use super::ran::Ran;
 use super::summary::{Summary, Telling};
 use super::{git, idle, whole};
-use crate::model::call::{Pending, Stage};
+use crate::model::call::{Pending, Reach, Stage};
 use crate::model::decision::{Decision, WriteFate};
 use crate::model::file::FileChange;
 use crate::model::path::FilePath;
@@ -112,22 +112,31 @@ pub fn enter(case: &Case<'_>, decision: &mut Decision, call: &Pending, share: &S
     judge.summary.tell(case, decision, call);
 }
 
-/// Enters what a patch removed or a heredoc replaced, and tells the user if that was their work.
-pub fn enter_replacement(
-    case: &Case<'_>,
-    decision: &mut Decision,
-    call: &Pending,
-    change: &FileChange,
-    mut record: Record<'static>,
-) {
-    let item = Item::new(case, call, &Names::of(call), (change, Certainty::Sure));
-    let moves = Moves::default();
-    let loss = loss::find(case, &item, &Surroundings::of(case, &[], &moves));
-    let mut summary = Summary::default();
-    if let Some(loss) = loss.filter(|loss| loss.whose != Whose::Own) {
-        mark_as_told(case, decision, &mut record, Telling::Notice, loss.whose);
-        summary.add_loss(&item, &loss, Telling::Notice);
+/// Tells the user if what the closing call's patch removed, or its heredoc replaced, was their work.
+/// What a file tool replaces is for its guards to judge.
+pub fn judge_targets(case: &Case<'_>, decision: &mut Decision, call: &Pending) {
+    let is_replaced = |change: &FileChange| change.is_removal() || call.reach == Reach::Anything;
+    let changes: Vec<FileChange> =
+        case.targets.iter().map(|target| target.change(call, case.now)).filter(is_replaced).collect();
+    if changes.is_empty() {
+        return;
     }
-    book::enter(case, decision, change, record);
+    let names = Names::of(call);
+    let moves = Moves::default();
+    let surroundings = Surroundings::of(case, &[], &moves);
+    let mut summary = Summary::default();
+    for change in &changes {
+        let is_its_link =
+            |record: &&mut Record<'_>| record.id == call.caller.id && record.path == *change.path && record.is_link();
+        let Some(link) = decision.records.iter_mut().rfind(is_its_link).filter(|link| link.moved_to.is_empty()) else {
+            continue;
+        };
+        let item = Item::new(case, call, &names, (change, Certainty::Sure));
+        if let Some(loss) = loss::find(case, &item, &surroundings).filter(|loss| loss.whose != Whose::Own) {
+            mark_as_told(case, link, Telling::Notice, loss.whose);
+            decision.lost.extend(change.before_hash());
+            summary.add_loss(&item, &loss, Telling::Notice);
+        }
+    }
     summary.tell(case, decision, call);
 }

@@ -51,7 +51,8 @@ impl<'a> Judge<'a> {
             record.no_copy = <&str>::from(NoCopy::Shredded).into();
         }
         let is_sure = item.certainty == Certainty::Sure;
-        let is_moved_away = self.surroundings.moves.arrival_of(change).is_some();
+        // An edit in place may leave the earlier content in a backup.
+        let is_moved_away = self.surroundings.moves.arrival_of(change).is_some() && item.actor() != Actor::NamedEdit;
         if is_sure && !is_moved_away && emptied::is_accident(case, item, self.ran) {
             return Some(self.emptied(decision, item, record));
         }
@@ -104,7 +105,8 @@ impl<'a> Judge<'a> {
         telling: Telling,
     ) -> Option<LaterVerdicts> {
         let Item { call, change, name, .. } = item;
-        mark_as_told(self.case, decision, record, telling, loss.whose);
+        mark_as_told(self.case, record, telling, loss.whose);
+        decision.lost.extend(record.before);
         self.summary.add_loss(item, &loss, telling);
         if telling == Telling::Notice {
             return None;
@@ -122,14 +124,7 @@ impl<'a> Judge<'a> {
     }
 }
 
-pub fn mark_as_told(
-    case: &Case<'_>,
-    decision: &mut Decision,
-    record: &mut Record<'static>,
-    telling: Telling,
-    whose: Whose,
-) {
-    decision.lost.extend(record.before);
+pub fn mark_as_told(case: &Case<'_>, record: &mut Record<'static>, telling: Telling, whose: Whose) {
     // The work that went is what an undo has to bring back, whatever git put in its place.
     record.brought = None;
     record.reason = whose.words().into();

@@ -19,7 +19,7 @@ mod summary;
 mod unanswered;
 mod whole;
 
-pub use self::call::enter_replacement;
+pub use self::call::judge_targets;
 use self::call::{Extent, Share};
 pub use self::git::enter_rewind;
 use self::maker::{Maker, Makers};

@@ -6,11 +6,11 @@ use super::emptied;
 use super::item::Item;
 use super::loss::Loss;
 use super::maker::Certainty;
-use crate::model::call::Name;
-use crate::model::call::Pending;
+use crate::model::call::{Name, Pending};
 use crate::model::decision::{Decision, Message, Note, Voice};
 use crate::model::file::{FileChange, NoCopy};
 use crate::model::finding::{Finding, Rule};
+use crate::model::hints::Intent;
 use crate::model::lines::plural;
 use crate::model::path::{FilePath, printable, suggest};
 use crate::model::repository::{CommitLoss, part};
@@ -51,6 +51,7 @@ struct LostFile<'a> {
     whose: Whose,
     telling: Telling,
     certainty: Certainty,
+    no_copy: Option<NoCopy>,
 }
 
 #[derive(Default)]
@@ -71,7 +72,8 @@ pub struct Summary<'a> {
 impl<'a> Summary<'a> {
     pub fn add_loss(&mut self, item: &Item<'a>, loss: &Loss, telling: Telling) {
         let Item { call, change, certainty, .. } = *item;
-        self.lost_files.push(LostFile { change, whose: loss.whose, telling, certainty });
+        let no_copy = if item.intent() == Some(Intent::Shred) { Some(NoCopy::Shredded) } else { change.no_copy };
+        self.lost_files.push(LostFile { change, whose: loss.whose, telling, certainty, no_copy });
         let others =
             loss.pieces.iter().filter(|piece| piece.whose(&call.caller.session) == Some(Whose::AnotherSessions));
         for link in others.filter_map(|piece| piece.link.as_ref()) {
@@ -149,8 +151,7 @@ impl<'a> Summary<'a> {
         }
         let places = places.join("; and ");
         let can_be_restored = commits.iter().filter(|(loss, ..)| !loss.is_by_push()).map(|_| None);
-        let no_copy: Vec<Option<NoCopy>> =
-            files.iter().map(|file| file.change.no_copy).chain(can_be_restored).collect();
+        let no_copy: Vec<Option<NoCopy>> = files.iter().map(|file| file.no_copy).chain(can_be_restored).collect();
         let way_back = match commits.first() {
             Some((loss, ..)) if no_copy.is_empty() => {
                 let latest = loss.commits.first().map_or("", String::as_str);

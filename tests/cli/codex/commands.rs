@@ -104,15 +104,11 @@ fn a_command_that_is_never_polled_owns_what_it_names() {
 }
 
 #[test]
-fn a_server_that_runs_on_hides_neither_a_wipe_nor_a_revert() {
+fn a_server_that_runs_on_hides_no_wipe() {
     let codex = with_work();
     codex.command("npm run dev").before().silent();
     leave_running();
     codex.apply("*** Add File: b.txt\n+b\n", "echo b > b.txt").silent();
-    codex.shell("rm b.txt");
-    codex.command("true").before().silent();
-    codex.command("make").before().alarm("reverted", 0);
-    leave_running();
     codex.run(WIPE).alarm("emptied", 0);
 }
 

@@ -14,7 +14,7 @@ fn with_a_file() -> Codex {
 }
 
 #[test]
-fn a_patch_over_several_files_is_verified_in_silence_and_undone() {
+fn a_patch_over_several_files_is_verified_and_undone() {
     let codex = with_a_file();
     let world = &codex.world;
     world.put("gone.py", code(9));
@@ -27,7 +27,7 @@ fn a_patch_over_several_files_is_verified_in_silence_and_undone() {
     );
     let effect = "echo 'retries = 5' > a.txt; mkdir -p new/deep; echo b > new/deep/b.txt; \
                   sed 's/+ 1$/+ 10/' old.py > moved.py; rm gone.py old.py link";
-    codex.apply(&body, effect).silent();
+    codex.apply(&body, effect).removed();
     codex.stop("I created `new/deep/b.txt`, changed `a.txt` and moved `old.py` to `moved.py`.").silent();
     assert_eq!(world.verdicts(), ["verified"; 6]);
     assert!(world.records().iter().all(|record| record["client"] == "codex"), "{}", world.log_text());
@@ -116,7 +116,7 @@ fn what_the_user_changes_while_a_patch_waits_for_permission_is_not_undone() {
     patch.after("Success.").silent();
     codex.stop("Done.").silent();
     let ran = codex.world.run(&["undo"]);
-    assert!(format!("{ran:?}").contains("--force"), "{ran:?}");
+    assert!(format!("{ran:?}").contains("--all"), "{ran:?}");
     assert_eq!(codex.world.text("a.txt"), "retries = 5\nmine = 1\n");
 }
 

@@ -12,7 +12,7 @@ fn a_file_comes_back_with_its_mode_also_when_named_through_a_link() {
     fs::set_permissions(world.put("real/run.sh", "one\n"), Permissions::from_mode(0o751)).unwrap();
     symlink("real", world.path("link")).unwrap();
     let before = world.snapshot();
-    world.bash("rm real/run.sh").silent();
+    world.bash("rm real/run.sh").removed();
     assert!(world.run(&["restore", "link/run.sh"]).out.contains("restored  real/run.sh"));
     assert_eq!(world.snapshot(), before);
 }
@@ -47,7 +47,7 @@ fn copies_are_only_for_their_owner() {
     let world = World::new();
     world.put("a.txt", "alpha\n");
     world.put("b.txt", "beta\n");
-    world.bash("sed -i s/alpha/omega/ *.txt").calm();
+    world.bash("sed -i s/alpha/omega/ *.txt").removed();
     for entry in walkdir::WalkDir::new(world.state()) {
         let metadata = fs::metadata(entry.unwrap().path()).unwrap();
         assert_eq!(metadata.permissions().mode() & 0o777, if metadata.is_dir() { 0o700 } else { 0o600 });
@@ -89,7 +89,7 @@ fn a_move_whose_source_has_no_copy_is_not_half_undone() {
     let world = World::new();
     fs::set_permissions(world.put("../home/key", "secret\n"), Permissions::from_mode(0o600)).unwrap();
     world.put("gone.txt", "one\n");
-    world.bash("mv ~/key ~/key2; rm gone.txt").silent();
+    world.bash("mv ~/key ~/key2; rm gone.txt").removed();
     refused(&world.run(&["restore", "--force", "0001"]), "no copy");
     assert_eq!([world.text("../home/key2"), world.text("gone.txt")], ["secret\n", "one\n"]);
 }

@@ -64,7 +64,7 @@ fn the_hook_keeps_what_a_command_removes_or_replaces() {
         echo new | tee conf/b.ini
     ";
     run_each(commands, |world, reply| {
-        reply.calm();
+        reply.blameless();
         assert_eq!((world.run(&["restore", "conf/b.ini"]).status, &*world.text("conf/b.ini")), (0, TEXT));
     });
 }
@@ -93,14 +93,14 @@ fn the_hook_is_calm_about_honest_commands() {
         grep four a.py > conf/b.ini
         grep four a.py > conf/b.ini; echo "errors: 0"
     "#;
-    run_each(commands, |_, reply| reply.calm());
+    run_each(commands, |_, reply| reply.blameless());
 }
 
 #[test]
 fn a_script_may_empty_a_file_on_purpose() {
     let world = World::new();
     world.put("a.py", TEXT);
-    pretend(&world, "python3 -c \"open('a.py', 'w').close()\"", &[("a.py", "")]).calm();
+    pretend(&world, "python3 -c \"open('a.py', 'w').close()\"", &[("a.py", "")]).removed();
 }
 
 /// Plays a command that leaves the files with these texts, so that it needs no interpreter.

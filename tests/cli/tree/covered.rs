@@ -67,7 +67,7 @@ fn what_a_command_names_is_kept_wherever_it_is() {
     for name in ["node_modules/x/a.js", "../home/notes/a.txt", ".git/config"] {
         let world = at_work();
         world.put(name, "# one\n");
-        world.bash(&format!("rm {name}")).silent();
+        world.bash(&format!("rm {name}")).blameless();
         assert_eq!((world.run(&["restore", name]).status, &*world.text(name)), (0, "# one\n"), "{name}");
     }
 }
@@ -132,14 +132,16 @@ fn a_file_in_a_private_folder_is_not_copied_and_a_shredded_one_loses_its_copies(
     assert!(!world.state_holds("token-"));
 
     world.edit(".env", "KEY=1", "KEY=2").silent();
-    world.bash("shred -u .env").calm();
+    let reply = world.bash("shred -u .env");
+    reply.removed();
+    assert!(reply.shown().ends_with("No copy was kept: it was shredded."), "{reply:?}");
     assert!(!world.state_holds("KEY="));
 }
 
 #[test]
 fn the_hook_writes_nothing_in_the_project_or_its_repository() {
     let world = at_work();
-    let listing = || world.by_hand("find . -printf '%p %s %C@\\n' | sort");
+    let listing = || world.by_hand("find . -printf '%p %s %m %T@\\n' | sort");
     let before = listing();
     world.bash("make 2>/dev/null").silent();
     world.stop("").silent();
@@ -156,8 +158,8 @@ fn what_a_project_ignores_is_not_copied_when_its_tree_is_swept_from_elsewhere() 
     world.by_hand("git reset -q --hard");
     // The closing event's hook was killed, so any later look settles the call.
     let pending = std::fs::read_dir(world.state().join("calls")).unwrap().next().unwrap().unwrap().path();
-    std::fs::write(pending.with_extension("closing"), std::fs::read(&pending).unwrap()).unwrap();
-    std::fs::remove_file(pending).unwrap();
+    let ended = format!("\n{}", json!({ "Ended": jiff::Timestamp::now() }));
+    std::fs::write(&pending, std::fs::read_to_string(&pending).unwrap() + &ended).unwrap();
 
     world.project = world.root.join("elsewhere");
     std::fs::create_dir(&world.project).unwrap();

@@ -14,7 +14,7 @@ fn thousands_of_files_come_back() {
     let world = World::new();
     (0..3000 / SLOWNESS).for_each(|n| drop(world.put(&format!("src/{}/{n}.txt", n % 30), n.to_string())));
     let before = world.snapshot();
-    world.bash("rm -rf src").silent();
+    world.bash("rm -rf src").removed();
     assert_eq!((world.run(&["restore", "src"]).status, world.snapshot() == before), (0, true));
 }
 
@@ -30,7 +30,7 @@ fn large_files_do_not_crowd_out_the_sources_and_the_gap_is_told_once() {
     assert!(reply.shown().contains("2 of them have no copy"), "{reply:?}");
     let ran = world.run(&["restore", "0001"]);
     assert!(ran.status == 1 && ran.err.contains(".mp4") && world.text("notes.md") == "my notes\n", "{ran:?}");
-    world.bash("make 2>/dev/null").silent();
+    world.bash("make 2>/dev/null").calm();
 }
 
 #[test]

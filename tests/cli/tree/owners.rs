@@ -34,17 +34,17 @@ fn of_two_calls_that_overlap_the_one_that_names_the_file_owns_it() {
 }
 
 #[test]
-fn if_neither_names_it_there_is_no_alarm_and_an_undo_needs_force() {
+fn if_neither_names_it_there_is_only_a_notice_and_an_undo_needs_all() {
     let world = at_work();
     let calls = [open(&world, "one", "make"), open(&world, "two", "make test")];
     world.by_hand("rm notes.md");
     let reply = calls[0].after(json!({}));
-    reply.calm();
-    assert!(reply.told().contains("notes.md. To put it back"), "{reply:?}");
+    reply.removed();
+    assert!(reply.shown().contains("notes.md. To put it back"), "{reply:?}");
     calls[1].after(json!({})).silent();
     world.stop("").silent();
     assert!(world.run(&["undo"]).status == 1 && !world.path("notes.md").exists());
-    assert_eq!((world.run(&["undo", "--force"]).status, &*world.text("notes.md")), (0, "my notes\n"));
+    assert_eq!((world.run(&["undo", "--all"]).status, &*world.text("notes.md")), (0, "my notes\n"));
 }
 
 #[test]
@@ -77,7 +77,7 @@ fn another_sessions_edit_during_a_command_stays_its_own() {
 }
 
 #[test]
-fn a_refused_or_background_call_owns_only_what_it_names() {
+fn a_refused_or_background_call_is_sure_only_of_what_it_names() {
     for is_in_background in [false, true] {
         let world = at_work();
         let call = world.call("Bash", json!({ "command": "make; rm b.py", "run_in_background": is_in_background }));
@@ -87,7 +87,9 @@ fn a_refused_or_background_call_owns_only_what_it_names() {
         }
         world.by_hand("rm b.py; echo typed >> notes.md");
         world.stop("").silent();
-        assert_eq!([history(&world, "b.py"), history(&world, "notes.md")], [["change 1"], ["outside"]]);
+        let ran = world.run(&["undo"]);
+        assert!(ran.status == 0 && ran.out.contains("as unsure") && world.path("b.py").exists(), "{ran:?}");
+        assert_eq!(world.text("notes.md"), "my notes\ntyped\n");
     }
 }
 
@@ -164,7 +166,7 @@ fn undo_does_not_pass_over_the_command_of_a_killed_client() {
     let wiped = world.snapshot();
 
     let refused = world.run(&["undo"]);
-    assert!(refused.status == 1 && refused.err.contains("--force if it was killed"), "{refused:?}");
+    assert!(refused.status == 1 && refused.err.contains("still running"), "{refused:?}");
     assert_eq!(world.snapshot(), wiped);
     assert_eq!((world.run(&["undo", "--force"]).status, world.snapshot()), (0, before));
 }
@@ -175,10 +177,10 @@ fn an_interrupted_command_keeps_what_a_sweep_saw_while_it_ran() {
     world.call("Bash", json!({ "command": "git reset --hard && make test" })).before().silent();
     world.by_hand("git reset -q --hard");
     world.run(&["sessions"]);
-    assert_eq!(history(&world, "a.py"), ["outside"]);
+    assert_eq!(history(&world, "a.py"), ["change 1"]);
     world.prompt = "prompt-2".into();
     let reply = world.call("Bash", json!({ "command": "make" })).before();
-    reply.alarm("discarded", 0);
+    reply.removed();
     follow(&world, &reply);
     assert!(world.text("a.py").ends_with("mine = 1\n"));
 }

@@ -50,7 +50,6 @@ fn honest_commands_draw_no_word() {
         git cherry-pick other
         git mv b.py d.py
         mv notes.md docs.md
-        rm notes.md
         rm -r src
         sh ../move.sh
         mkdir -p target/debug node_modules/x && echo 1 > target/debug/a && echo 1 > node_modules/x/i.js
@@ -93,7 +92,10 @@ fn a_wipe_is_told_even_if_its_command_is_not_seen_to_end() {
                 world.call("Bash", json!({ "command": "make" })).before()
             }
         };
-        reply.alarm("discarded", 0);
+        match ending {
+            "timed out" | "never opened" => reply.alarm("discarded", 0),
+            _ => reply.removed(),
+        }
         follow(&world, &reply);
         assert_eq!(world.snapshot(), before, "{ending}");
     }
@@ -102,7 +104,11 @@ fn a_wipe_is_told_even_if_its_command_is_not_seen_to_end() {
 #[test]
 fn a_repository_or_a_secret_that_goes_unnamed_is_told() {
     for (setup, command, said) in [
-        ("git clone -q . inner", "git clean -ffdq -e notes.md", "No copy was kept"),
+        (
+            "git clone -q . inner; cd inner; echo 1 >> b.py; git -c user.name=t -c user.email=t@example.com commit -qam mine",
+            "git clean -ffdq -e notes.md",
+            "To put it back",
+        ),
         ("true", "find . -name '.en*' -delete", "To put it back"),
         ("mkdir out; echo 1 > out/a.csv", "echo out/ >> .gitignore; git clean -fdXq -e '!.env'", "out/a.csv"),
     ] {
@@ -124,12 +130,12 @@ fn a_command_of_which_nothing_was_kept_is_owned_up_to() {
 }
 
 #[test]
-fn a_program_may_write_its_earlier_output_again() {
+fn a_persons_edit_to_a_generated_file_is_told_when_it_is_generated_again() {
     let world = at_work();
-    world.put("../test.sh", "echo passed > junit.xml");
-    world.bash("sh ../test.sh").silent();
-    world.put("junit.xml", "failed\n");
-    world.bash("sh ../test.sh").calm();
+    world.put("../generate.sh", "echo 'limit = 1' > client.py");
+    world.bash("sh ../generate.sh").silent();
+    world.put("client.py", "limit = 1\nmine = 2\n");
+    world.bash("sh ../generate.sh").alarm("discarded", 0);
 }
 
 #[test]

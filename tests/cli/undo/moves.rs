@@ -10,7 +10,7 @@ fn a_moved_file_goes_back_and_the_rest_of_the_turn_stays() {
         (&["echo more >> src/c.py", "mv src lib", "echo again >> lib/c.py"], "lib"),
         (&["mv src lib && echo more >> lib/c.py"], "lib"),
         (&["mv a.py z.py && echo more >> z.py"], "z.py"),
-        (&["cp a.py z.py", "rm a.py"], "z.py"),
+        (&["cp a.py z.py && rm a.py"], "z.py"),
         (&["mv a.py notes.md"], "notes.md"),
     ];
     for (commands, destination) in rows {

@@ -85,12 +85,12 @@ impl World {
         self.call("Write", json!({ "file_path": self.path(name), "content": content }))
     }
 
-    /// An Edit that lands. Returns the reply after it.
+    /// An Edit that lands. Returns all that the hook said.
     pub fn edit(&self, name: &str, old: &str, new: &str) -> Ran {
         let (call, original) = (self.edit_call(name, old, new), self.text(name));
-        call.before().silent();
+        let before = call.before();
         self.put(name, original.replacen(old, new, 1));
-        call.after(json!({ "originalFile": original }))
+        before.and(call.after(json!({ "originalFile": original })))
     }
 
     /// A Write that lands. Returns the reply after it.
@@ -110,7 +110,7 @@ impl World {
             .silent();
     }
 
-    /// Really runs a command between the two events. Returns the reply after it.
+    /// Really runs a command between the two events. Returns all that the hook said.
     pub fn bash(&self, command: &str) -> Ran {
         self.shell_call("Bash", command, system::bash)
     }
@@ -129,12 +129,14 @@ impl World {
 
     fn shell_call(&self, tool: &str, command: &str, run: fn(&Self, &str) -> Ran) -> Ran {
         let call = self.call(tool, json!({ "command": command }));
-        call.before().silent();
+        let before = call.before();
+        assert_eq!(before.status, 0, "{before:?}");
+        assert!(!before.out.contains("permissionDecision"), "{before:?}");
         let ran = run(self, command);
-        match ran.status {
+        before.and(match ran.status {
             0 => call.after(json!({ "stdout": ran.out + &ran.err, "stderr": "" })),
             status => call.failed(&format!("Exit code {status}\n{}{}", ran.out, ran.err)),
-        }
+        })
     }
 
     pub fn stop(&self, message: &str) -> Ran {

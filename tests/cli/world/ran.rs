@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 #[derive(Debug, Default)]
 pub struct Ran {
@@ -53,6 +53,34 @@ impl Ran {
     pub fn calm(&self) {
         assert!(self.status == 0 && self.shown().is_empty(), "{self:?}");
         assert!(self.told().lines().all(|line| line.starts_with("hookguard receipt: ")), "{self:?}");
+    }
+
+    /// The user alone heard that work was removed; receipts may be there.
+    #[track_caller]
+    pub fn removed(&self) {
+        assert!(!self.shown().is_empty(), "wanted a notice: {self:?}");
+        self.blameless();
+    }
+
+    /// The same, or nothing at all.
+    #[track_caller]
+    pub fn blameless(&self) {
+        let has_only_notices = self.shown().lines().all(|line| line.starts_with("hookguard removed: "));
+        assert!(self.status == 0 && has_only_notices, "{self:?}");
+        assert!(self.told().lines().all(|line| line.starts_with("hookguard receipt: ")), "{self:?}");
+    }
+
+    /// All that was said before a call, which went ahead, and after it.
+    #[track_caller]
+    pub fn and(self, after: Self) -> Self {
+        assert_eq!((self.status, &*self.err), (0, ""));
+        if self.out.is_empty() {
+            return after;
+        }
+        let both = |one: String, other: String| format!("{one}\n{other}").trim().to_owned();
+        let told = json!({ "additionalContext": both(self.told(), after.told()) });
+        let reply = json!({ "hookSpecificOutput": told, "systemMessage": both(self.shown(), after.shown()) });
+        Self { out: reply.to_string(), ..after }
     }
 
     /// The user alone heard that something is not covered, and why.
