@@ -42,7 +42,7 @@ fn known_history() -> World {
     world.put("c.rs", code);
 
     let formatted = world.write_call("d.rs", "fn  four( ) { }\n");
-    formatted.before().silent();
+    formatted.before().alarm("reverted", 0);
     world.put("d.rs", "fn four() {}\n");
     formatted.after(json!({})).calm();
 
@@ -112,7 +112,7 @@ fn every_figure_of_a_known_history() {
         "requested": 13, "survived": 5, "survival_rate": 5.0 / 13.0, "faults": 4, "pending": 1,
         "verdicts": {
             "verified": 3, "altered": 1, "observed": 1, "lost": 1, "corrupt": 1, "unchanged": 1, "reverted": 1,
-            "discarded": 0,
+            "discarded": 0, "withdrawn": 0,
             "failed": 1, "blocked": 1, "abandoned": 1, "unverified": 1,
         },
         "funnel": [

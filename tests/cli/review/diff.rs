@@ -136,11 +136,11 @@ fn changes_that_cannot_be_told_apart_come_step_by_step() {
 #[test]
 fn what_the_patch_leaves_out_is_named() {
     let world = World::new();
-    world.put(".gitignore", "*.log\n");
-    sh(&world, "echo old | tee a.txt b.txt run.log ../outside.txt");
+    world.put(".gitignore", "*.csv\n");
+    sh(&world, "echo old | tee a.txt b.txt run.csv ~/outside.txt");
     commit_all(&world);
-    run(&world, "echo new | tee a.txt ../outside.txt; chmod 664 b.txt; echo fresh > c.txt; echo x >> run.log");
-    has(&world.run(&["diff"]).err, &["outside.txt: git takes no patch", "own data: run.log"]);
+    run(&world, "echo new | tee a.txt ~/outside.txt; chmod 664 b.txt; echo fresh > c.txt; echo x >> run.csv");
+    has(&world.run(&["diff"]).err, &["outside.txt: git takes no patch", "data that programs wrote: run.csv"]);
     assert_eq!(world.run(&["diff"]).err.contains("b.txt: only its mode"), cfg!(unix));
 
     forget_copies(&world);
@@ -179,8 +179,8 @@ fn a_terminal_gets_colour_and_a_pager_and_no_control_characters() {
 fn a_state_directory_that_takes_no_write_is_still_read() {
     let world = World::new();
     run(&world, "echo new > a.txt");
-    fs::remove_dir_all(world.state().join("tracked")).unwrap();
-    fs::write(world.state().join("tracked"), "").unwrap();
+    fs::remove_dir_all(world.state().join("latest")).unwrap();
+    fs::write(world.state().join("latest"), "").unwrap();
     let ran = world.run(&["diff"]);
     assert_eq!(ran.status, 0);
     has(&ran.out, &["+new"]);

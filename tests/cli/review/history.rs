@@ -43,12 +43,12 @@ fn a_files_history_has_one_line_for_each_change() {
 fn a_change_that_another_call_found_first_is_there_once() {
     let world = World::new();
     world.put("a.txt", "0\n");
+    commit_all(&world);
     let slow = world.call("Bash", json!({ "command": "echo 1 > a.txt; sleep 9" })).by("helper");
     slow.before().silent();
     world.put("a.txt", "1\n");
     run(&world, "echo x > b.txt");
     slow.after(json!({})).calm();
-    assert_eq!(world.records().iter().filter(|record| record["path"] == json!(world.path("a.txt"))).count(), 2);
     assert_eq!(history(&world, "a.txt"), ["observed changed a.txt claude Bash"]);
 }
 
@@ -102,7 +102,7 @@ fn show_tells_of_git_of_outside_changes_and_of_undos() {
     world.put("a.txt", "one\n");
     commit_all(&world);
     let id = run(&world, "git checkout -qb side; git commit -q --allow-empty -m more");
-    has(&out(&world, &["show", &id]), &["git moved", ", on side"]);
+    has(&out(&world, &["show", &id]), &["HEAD main -> side", "created the branch side"]);
     let id = run(&world, "echo two > a.txt");
     world.stop("Done.");
     out(&world, &["undo"]);

@@ -86,7 +86,7 @@ fn a_long_night_fits_the_screen() {
     for n in 0..30 {
         world.session = format!("session-{}", n / 4);
         ask(&mut world, &format!("turn-{n:02}"), &"長い prompt ".repeat(40));
-        run(&world, &format!("echo {n} > a.txt"));
+        run(&world, &format!("echo {n} >> a.txt"));
     }
     let shown = plain(&on_terminal(&world, &["sessions"], ""));
     assert!(shown.lines().count() < 24 && shown.lines().all(|line| line.width() <= 80), "{shown}");
