@@ -75,10 +75,6 @@ pub fn without_change(earlier: &[u8], base: &[u8], now: &[u8], on_conflict: OnCo
         merged.extend(&base[copied..region.start]);
         match (earlier.instead_of(&region, first_earlier), now.instead_of(&region, first_now)) {
             (Some(theirs), Some(ours)) if theirs != ours && on_conflict == OnConflict::GiveUp => return None,
-            // Two insertions at one point leave no line to give its earlier text, so both stay.
-            (Some(theirs), Some(ours)) if theirs != ours && region.is_empty() => {
-                merged.extend(theirs.iter().chain(ours))
-            }
             (theirs, ours) => merged.extend(theirs.or(ours)?),
         }
         copied = region.end;

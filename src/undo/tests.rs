@@ -125,7 +125,7 @@ fn changes_merge_unless_they_share_a_line_or_are_inserted_at_one_point() {
         ("abc", "ac", "Ac", Some("Abc"), "Abc"),
         ("abc", "ac", "aC", Some("abC"), "abC"),
         ("abc", "ac", "abcd", Some("abcd"), "abcd"),
-        ("abc", "ac", "axc", None, "abxc"),
+        ("abc", "ac", "axc", None, "abc"),
         ("abcde", "aBcde", "aXcdE", None, "abcdE"),
         ("abcde", "aBCde", "aBxCdE", None, "abcdE"),
     ];
