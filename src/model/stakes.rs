@@ -1,11 +1,12 @@
 //! What a call puts at stake beyond the watched tree.
 
+use super::call::Name;
 use super::path::FilePath;
 
 #[derive(Clone, Debug, Default)]
 pub struct Stakes {
-    /// What traps, searches, scripts and unset variables add to the removals that a command names.
-    pub found_removals: Vec<FilePath>,
+    /// What traps, searches, scripts and unset variables add to the files that a command names.
+    pub found: Vec<Name>,
     pub threats: Vec<Threat>,
     pub forces_push: bool,
     /// No tree is watched, since the project is the home folder or one above it.

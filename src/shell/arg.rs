@@ -17,6 +17,8 @@ pub enum Form {
     Literal,
     /// The text as a pattern, in which all that was quoted is escaped.
     Pattern(String),
+    /// A folder that stands for the files below it, which were too many to list.
+    Files,
     /// Only the run gives it. The text holds a stand-in, which is the same wherever the same value is used.
     Unknown,
 }

@@ -30,8 +30,9 @@ impl Expander<'_> {
     pub fn text(&self, word: &Word) -> Arg {
         let mut whole = Arg::literal("");
         for piece in &word.0 {
+            let separator = if matches!(piece, Piece::Variable { .. }) { " " } else { "\n" };
             for (index, value) in self.values(piece).iter().enumerate() {
-                whole.text.extend([if index > 0 { " " } else { "" }, &value.text]);
+                whole.text.extend([if index > 0 { separator } else { "" }, &value.text]);
                 if !value.is_known() {
                     whole.form = Form::Unknown;
                 }
@@ -130,6 +131,9 @@ impl Expander<'_> {
                 Some(values) if values.iter().any(|value| !value.text.is_empty()) => return self.variable(name),
                 _ => return self.args(std::slice::from_ref(fallback)).into(),
             },
+            Piece::VariableWithout { name, suffix } => {
+                return self.variable(name).iter().map(|value| self.without_suffix(value, suffix)).collect();
+            }
             Piece::Commands(list) | Piece::Backticks { list, .. }
                 if self.scope.variables.contains_key(&output_name(list)) =>
             {
@@ -138,6 +142,16 @@ impl Expander<'_> {
             _ => None,
         };
         Rc::new([value.unwrap_or_else(|| Arg::unknown(self.step))])
+    }
+
+    fn without_suffix(&self, value: &Arg, suffix: &str) -> Arg {
+        let text = &value.text;
+        if !value.is_known() || !self.disk.work.spend(text.len().saturating_pow(2).saturating_mul(suffix.len())) {
+            return Arg::unknown(self.step);
+        }
+        let mut starts = text.char_indices().map(|(at, _)| at).chain([text.len()]).rev();
+        let start = starts.find(|start| pattern::fits(suffix, &text[*start..]));
+        Arg::literal(&text[..start.unwrap_or(text.len())])
     }
 
     fn variable(&self, name: &str) -> Rc<[Arg]> {

@@ -74,15 +74,13 @@ impl Redirects {
 fn heredoc(body: Option<&Word>, expander: &Expander) -> Stream {
     let Some(body) = body else { return Stream::new(Origin::Given) };
     let mut text = expander.text(body);
-    let mut backticks = Vec::new();
-    for piece in &body.0 {
-        match piece {
-            Piece::Quoted(_) => continue,
-            Piece::Backticks { program, .. } if !program.is_empty() => backticks.push(program.clone()),
-            _ => {}
-        }
-        // The shell's variables may differ from the hook's, so no expansion gives exact text.
+    // The shell's variables may differ from the hook's, so no expansion gives exact text.
+    if !expander.disk.is_wary && !body.0.iter().all(|piece| matches!(piece, Piece::Quoted(_))) {
         text.form = Form::Unknown;
     }
-    Stream { heredoc: Some(Rc::new(text)), backticks: backticks.into(), ..Stream::new(Origin::Given) }
+    let backticks = body.0.iter().filter_map(|piece| match piece {
+        Piece::Backticks { program, .. } if !program.is_empty() => Some(program.clone()),
+        _ => None,
+    });
+    Stream { heredoc: Some(Rc::new(text)), backticks: backticks.collect(), ..Stream::new(Origin::Given) }
 }

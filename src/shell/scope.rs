@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::arg::Arg;
 use super::disk::Disk;
 use super::location::Location;
-use super::syntax::Command;
+use super::syntax::{Command, SCRIPT_FOLDER};
 use crate::model::words::among;
 
 /// A shell gives values to these itself.
@@ -31,6 +31,8 @@ pub struct Scope {
     pub has_unseen_variables: bool,
     /// `set -u` is in force.
     pub stops_at_unset: bool,
+    /// `set -e` is in force.
+    pub stops_at_failure: bool,
 }
 
 impl Scope {
@@ -45,6 +47,7 @@ impl Scope {
             traps: Vec::new(),
             has_unseen_variables: false,
             stops_at_unset: false,
+            stops_at_failure: false,
         }
     }
 
@@ -89,15 +92,28 @@ impl Scope {
     pub fn start_script(&mut self, assignments: &[Arg], args: &[Arg]) {
         for assignment in assignments {
             let (name, value) = assignment.text.split_once('=').unwrap_or_default();
-            self.variables.insert(name.into(), Rc::new([assignment.derive(value)]));
+            self.set(name, assignment.derive(value));
         }
-        self.variables.insert("0".into(), Rc::new([args.first().cloned().unwrap_or_else(|| Arg::unknown(0))]));
+        self.set("0", args.first().cloned().unwrap_or_else(|| Arg::unknown(0)));
         self.variables.insert("@".into(), args.get(1..).unwrap_or_default().into());
         self.stops_at_unset = false;
+        self.stops_at_failure = false;
+    }
+
+    /// Returns the file that was at hand before.
+    pub fn start_file(&mut self, file: Arg) -> Arg {
+        let outer = self.variables.get("BASH_SOURCE").and_then(|files| files.first().cloned());
+        self.set(SCRIPT_FOLDER, file.derive(format!("{}/..", file.text)));
+        self.set("BASH_SOURCE", file);
+        outer.unwrap_or_else(|| Arg::unknown("BASH_SOURCE"))
+    }
+
+    pub fn set(&mut self, name: &str, value: Arg) {
+        self.variables.insert(name.into(), Rc::new([value]));
     }
 
     pub fn forget(&mut self, name: &str) {
-        self.variables.insert(name.into(), Rc::new([Arg::unknown(name)]));
+        self.set(name, Arg::unknown(name));
     }
 
     pub fn enter(&mut self, folder: Location) {
@@ -105,12 +121,14 @@ impl Scope {
     }
 
     /// Forgets what has changed since `before`, because the commands between may not have run.
-    pub fn doubt_changes(&mut self, before: &Self) {
+    /// A wary reading supposes that they did, unless that leaves a variable empty.
+    pub fn doubt_changes(&mut self, before: &Self, disk: &Disk) {
         if self.cwd != before.cwd {
             self.cwd = Location::lost();
         }
         for (name, values) in &mut self.variables {
-            if !before.variables.get(name).is_some_and(|earlier| Rc::ptr_eq(earlier, values)) {
+            let is_supposed = disk.is_wary && values.iter().any(|value| !value.text.is_empty());
+            if !is_supposed && !before.variables.get(name).is_some_and(|earlier| Rc::ptr_eq(earlier, values)) {
                 *values = Rc::new([Arg::unknown(name)]);
             }
         }

@@ -44,6 +44,11 @@ impl Site<'_> {
         was_made || self.disk.entry(location) == Some(Entry::Folder)
     }
 
+    /// Whether the site's own folder does not exist, and no step so far may have made it.
+    pub fn is_missing_folder(&self) -> bool {
+        self.cwd.path().is_some_and(|path| self.ledger.is_untouched(path)) && !self.is_folder(&self.cwd)
+    }
+
     pub fn change_of(&self, intent: Intent) -> Named {
         let may_be_unfinished = self.position.in_background && intent == Intent::Edit;
         let intent = if may_be_unfinished { Intent::Amend } else { intent };

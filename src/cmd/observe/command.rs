@@ -117,8 +117,8 @@ impl shell::World for Surroundings<'_> {
     }
 
     fn text(&self, file: &Path, most: u64) -> Option<String> {
-        let bytes = file::read(file, most).ok().filter(|bytes| !bytes.contains(&0))?;
-        Some(Text::decode(&bytes).body.into_owned())
+        let text = Text::decode(&file::read(file, most).ok()?).body.into_owned();
+        (!text.contains('\0')).then_some(text)
     }
 
     fn link_target(&self, link: &Path) -> Option<PathBuf> {

@@ -45,12 +45,12 @@ pub fn gather(
     let is_in_home = trees.is_empty() && locate::holds_home(&invocation.project.to_path());
     // In a tree, the sweeps keep all that matters.
     found.retain(|name| !trees.iter().any(|root| name.path.is_within(root)));
-    let removals = found.iter().filter(|name| name.intent == Intent::Remove);
-    let found_removals = removals.map(|name| name.path.clone()).collect();
     // A copy is of no use if the store goes too.
     let takes_store = |threat: &Threat| !threat.is_partial && path::followed(&invocation.state).is_within(&threat.path);
-    let to_keep = if threats.iter().any(takes_store) { Vec::new() } else { [call.names.clone(), found].concat() };
-    (Stakes { found_removals, threats, forces_push, is_in_home, unregistered: None }, to_keep)
+    let mut to_keep = if threats.iter().any(takes_store) { Vec::new() } else { [&call.names[..], &found].concat() };
+    // The first name of a file decides how much it matters.
+    to_keep.sort_by_key(|name| name.intent == Intent::Mention);
+    (Stakes { found, threats, forces_push, is_in_home, unregistered: None }, to_keep)
 }
 
 fn threats(invocation: &Invocation, destroyed: &[&Name], cleared: &[PathBuf]) -> Vec<Threat> {
@@ -88,6 +88,7 @@ fn place_of(folder: &FilePath, project: &FilePath) -> Option<Place> {
         _ if location.parent().is_none() => Some(Place::Drive),
         _ if locate::home() == Some(&location) => Some(Place::Home),
         _ if locate::holds_home(&location) => Some(Place::AboveHome),
+        _ if folder.starts_with("/mnt/") && location.is_file() => None,
         ["", "mnt" | "Volumes", _] | ["", "media", _, _] | ["", "run", "media", _, _] => Some(Place::Drive),
         // Windows' own folders, as WSL sees them.
         ["", "mnt", _, "Users"] => Some(Place::AboveHome),

@@ -99,11 +99,12 @@ fn unkept_removals(case: &Case<'_>, call: &Pending) -> Vec<Unkept> {
 
 /// What the call names in order to remove or overwrite it, and that cannot be kept.
 fn no_copy(case: &Case<'_>, call: &Pending) -> Option<(FilePath, Finding)> {
-    let removals = call.names.iter().filter(|name| name.intent == Intent::Remove);
-    let removed: HashSet<&str> =
-        removals.map(|name| &name.path).chain(&call.stakes.found_removals).map(FilePath::as_str).collect();
-    let overwrites = call.names.iter().filter(|name| name.intent.replaces() || name.intent == Intent::Git);
-    let overwritten: HashSet<&str> = overwrites.map(|name| name.path.as_str()).collect();
+    let paths = |is_meant: fn(Intent) -> bool| -> HashSet<&str> {
+        let names = call.names.iter().chain(&call.stakes.found);
+        names.filter(|name| is_meant(name.intent)).map(|name| name.path.as_str()).collect()
+    };
+    let removed = paths(|intent| intent == Intent::Remove);
+    let overwritten = paths(|intent| intent.replaces() || intent == Intent::Git);
     let is_lost = |unkept: &&Unkept| {
         let is_removed = unkept.path.ancestors().any(|path| removed.contains(path));
         match unkept.why {

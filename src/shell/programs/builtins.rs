@@ -106,7 +106,7 @@ pub fn run(call: &Call, scope: &mut Scope, disk: &Disk, ledger: &mut Ledger) -> 
                 check_assignment(&variable.text, scope, disk, ledger);
                 scope.forget(&variable.text);
                 if name == "unset" && disk.is_wary {
-                    scope.variables.insert(variable.text.clone(), [Arg::literal("")].into());
+                    scope.set(&variable.text, Arg::literal(""));
                 }
             }
         }
@@ -118,15 +118,26 @@ pub fn run(call: &Call, scope: &mut Scope, disk: &Disk, ledger: &mut Ledger) -> 
             scope.traps.extend(operands().first().copied().filter(|_| disk.is_wary).cloned());
         }
         _ => {
-            let options = Options::parse(if name == "set" { call.args } else { &[] }, "o");
-            scope.stops_at_unset |= options.has("u") || options.values("o").any(|value| value.text == "nounset");
-            scope.has_unseen_variables |=
-                options.before_dashes.is_some() || among("getopts mapfile readarray let", name);
-            scope.has_unseen_variables |= name == "printf" && call.args.first().is_some_and(|arg| arg.text == "-v");
+            note_settings(call, scope);
             return false;
         }
     }
     true
+}
+
+/// What a call of `set` or its like says about the variables from here on.
+fn note_settings(call: &Call, scope: &mut Scope) {
+    match call.name {
+        "set" => {
+            let options = Options::parse(call.args, "o");
+            let has = |letter, name| options.has(letter) || options.values("o").any(|value| value.text == name);
+            scope.stops_at_unset |= has("u", "nounset");
+            scope.stops_at_failure |= has("e", "errexit");
+            scope.has_unseen_variables |= options.before_dashes.is_some();
+        }
+        "printf" => scope.has_unseen_variables |= call.args.first().is_some_and(|arg| arg.text == "-v"),
+        name => scope.has_unseen_variables |= among("getopts mapfile readarray let", name),
+    }
 }
 
 /// A folder that does not exist is entered all the same: an earlier step may make it.

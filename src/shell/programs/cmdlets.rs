@@ -6,8 +6,8 @@ use crate::shell::pattern;
 use crate::shell::site::Site;
 
 /// Parameters that take no value.
-const SWITCHES: &str = "force recurse rec r rf f fo file directory hidden append nonewline passthru raw whatif verbose noclobber simplematch \
-    casesensitive notmatch";
+const SWITCHES: &str = "force recurse rf file directory hidden append nonewline passthru raw whatif verbose noclobber \
+    simplematch casesensitive notmatch";
 
 #[derive(Default)]
 pub struct Parameters<'a> {
@@ -27,7 +27,7 @@ impl<'a> Parameters<'a> {
                 continue;
             }
             let name = arg.text[1..].to_ascii_lowercase();
-            let value = if among(SWITCHES, &name) || name.contains(':') { None } else { args.next() };
+            let value = if is_switch(&name) { None } else { args.next() };
             match value {
                 Some(path) if among("path literalpath filepath", &name) => parameters.positional.insert(0, path),
                 _ => parameters.named.push((name, value)),
@@ -43,6 +43,11 @@ impl<'a> Parameters<'a> {
     pub fn value(&self, names: &str) -> Option<&'a Arg> {
         self.named.iter().find(|(name, _)| among(names, name))?.1
     }
+}
+
+/// A parameter may be abbreviated, and may have its value attached, as in `-Confirm:$false`.
+fn is_switch(name: &str) -> bool {
+    name.contains(':') || SWITCHES.split(' ').any(|switch| switch.starts_with(name))
 }
 
 /// What `Get-ChildItem` lists. None if a filter picks among that.

@@ -23,6 +23,7 @@ pub fn run(call: &Call, site: &mut Site) -> bool {
         "rm" | "unlink" => remove(&parse(""), site),
         "shred" => site.change(&parse("n s iterations size").operands, Intent::Shred),
         "truncate" => site.change(&parse("s r size reference").operands, Intent::Empty),
+        "cp" | "mv" if parse("").has("n no-clobber") => return false,
         "cp" | "ln" => copy_or_move(call.args, Transfer::Copy, site),
         "mv" => copy_or_move(call.args, Transfer::Move, site),
         "touch" => touch(&parse("d r t date reference").operands, site),
@@ -45,16 +46,13 @@ pub fn run(call: &Call, site: &mut Site) -> bool {
 
 fn remove(options: &Options, site: &mut Site) {
     let is_recursive = options.has("r R recursive");
-    for operand in &options.operands {
-        // Without `-r`, a pattern leaves folders alone. A folder that is named in full may be a symlink.
-        let spares_folders = !is_recursive && operand.form != Form::Literal;
-        for name in site.glob(&[operand]) {
-            let file = site.locate(&name);
-            if !(spares_folders && site.is_folder(&file)) {
-                // A slash at the end leads through a symlink.
-                let target = if is_recursive && name.text.ends_with('/') { site.disk.link_target(&file) } else { None };
-                site.name(&target.unwrap_or(file), Intent::Remove);
-            }
+    for name in site.glob(&options.operands) {
+        let file = site.locate(&name);
+        match site.disk.link_target(&file) {
+            // A slash at the end leads through a symlink.
+            Some(target) if is_recursive && name.text.ends_with('/') => site.name(&target, Intent::Remove),
+            None if !is_recursive && name.form != Form::Files && site.is_folder(&file) => {}
+            _ => site.name(&file, Intent::Remove),
         }
     }
 }
@@ -82,7 +80,7 @@ pub fn tee(call: Call, site: &mut Site) -> Stream {
 }
 
 pub fn copy_or_move(args: &[Arg], how: Transfer, site: &mut Site) {
-    let options = Options::parse(args, "t S target-directory suffix");
+    let options = Options::parse(args, "t S m o g target-directory suffix");
     let names = site.glob(&options.operands);
     if let Some(folder) = options.value("t target-directory") {
         transfer(&names, &folder.derive(format!("{}/", folder.text)), how, site);

@@ -4,12 +4,12 @@ use std::collections::VecDeque;
 
 use crate::model::path::file_name;
 use crate::model::words::among;
-use crate::shell::arg::Arg;
+use crate::shell::arg::{Arg, Form};
 use crate::shell::site::Site;
 use crate::shell::{Entry, pattern};
 
-/// Most files pass such a test, so all are taken to.
-const AGE_TESTS: &str = "-mtime -mmin -atime -amin -ctime -cmin -newer -newermt";
+/// Most files pass a test of age or owner, so all are taken to.
+const BROAD_TESTS: &str = "-mtime -mmin -atime -amin -ctime -cmin -newer -newermt -user -group";
 const ALWAYS_TRUE: &str = "-a -and -true -depth -xdev -mount -follow";
 const MAX_EXPRESSION: usize = 200;
 
@@ -65,10 +65,11 @@ impl Search<'_> {
                 spared += 1;
             }
         }
-        if selected.len() > spared && site.disk.entries_to_search.is_spent() {
-            selected = vec![root.clone()];
-        } else if selected.len() > spared {
+        if selected.len() > spared {
             site.disk.note_bulk(&top, selected.iter().map(|name| site.locate(name)));
+            if site.disk.entries_to_search.is_spent() {
+                selected.insert(0, Arg { text: root.text.clone(), form: Form::Files });
+            }
         }
         self.selected.extend(selected);
     }
@@ -147,7 +148,7 @@ impl<'a> Trial<'a> {
                 self.act(is_live);
             }
             _ if among(ALWAYS_TRUE, test) => {}
-            _ if among("-mindepth -maxdepth", test) || among(AGE_TESTS, test) => {
+            _ if among("-mindepth -maxdepth", test) || among(BROAD_TESTS, test) => {
                 self.next();
                 return !self.is_negated;
             }

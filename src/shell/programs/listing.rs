@@ -7,7 +7,8 @@ use crate::shell::location::Location;
 use crate::shell::site::Site;
 use crate::shell::stream::{Listing, Stream};
 
-const LISTERS: &str = "pwd git find ls echo printf dirname realpath write-output join-path get-childitem gci dir";
+const LISTERS: &str = "pwd git find ls echo printf dirname realpath readlink write-output join-path split-path \
+    resolve-path convert-path get-item gi get-childitem gci dir";
 
 pub fn of(call: &Call, site: &Site) -> Option<Listing> {
     let program = call.name.to_ascii_lowercase();
@@ -36,10 +37,15 @@ fn printed_by(listing: &Listing, site: &mut Site) -> Option<Vec<Arg>> {
             Some(site.disk.glob(&site.locate(folder), &Arg::pattern("*"), &site.disk.entries))
         }
         ("ls", []) => Some(site.glob(&[&Arg::pattern("*")])),
-        ("ls" | "echo" | "realpath", names) => Some(site.glob(names)),
+        ("ls" | "echo" | "realpath" | "readlink" | "resolve-path" | "convert-path" | "get-item" | "gi", names) => {
+            Some(site.glob(names))
+        }
         ("printf", [format, names @ ..]) if among(r"%s\n %s\0", &format.text) => Some(site.glob(names)),
-        ("write-output", [value]) => Some(vec![(*value).clone()]),
-        ("dirname", [name]) if name.form == Form::Literal => Some(vec![name.derive(format!("{}/..", name.text))]),
+        // With an operator among them, the values are no list.
+        ("write-output", _) if !words.iter().any(|word| word.starts_with(['+', '-'])) => Some(listing.args.to_vec()),
+        ("dirname" | "split-path", [name]) if name.form == Form::Literal && !words.contains(&"-Leaf") => {
+            Some(vec![name.derive(format!("{}/..", name.text))])
+        }
         ("join-path", [folder, name]) if folder.is_known() => {
             Some(vec![name.derive(format!("{}/{}", folder.text, name.text))])
         }

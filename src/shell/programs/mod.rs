@@ -6,8 +6,8 @@ mod editors;
 mod files;
 mod find;
 mod git;
+mod hazards;
 pub mod listing;
-mod mirrors;
 mod powershell;
 mod readers;
 pub mod scripts;
@@ -19,7 +19,6 @@ use super::arg::Arg;
 use super::ledger::Ledger;
 use super::site::Site;
 use super::stream::{Origin, Stream};
-use crate::model::hints::Intent;
 
 pub struct Call<'a> {
     /// The program's plain name. Empty if it is unknown, or could be any program.
@@ -71,7 +70,7 @@ fn effects(call: Call, site: &mut Site) -> Stream {
     match call.name {
         "git" => git::git(call.args, site),
         "gh" => git::gh(call.args, site),
-        _ if site.disk.is_wary && run_hazard(&call, site) => Stream::computed(),
+        _ if site.disk.is_wary && hazards::run(&call, site) => Stream::computed(),
         name if !site.disk.is_posix() && name != "rg" => powershell::run(call, site),
         "sed" | "gsed" => editors::sed(call, site),
         "awk" | "gawk" | "mawk" => editors::awk(call, site),
@@ -82,19 +81,4 @@ fn effects(call: Call, site: &mut Site) -> Stream {
         _ if files::run(&call, site) => Stream::new(Origin::Given),
         _ => unknown::run(call, site),
     }
-}
-
-/// Programs whose targets serve only for keeping and asking. False if the call is of something else.
-fn run_hazard(call: &Call, site: &mut Site) -> bool {
-    match call.name.to_ascii_lowercase().as_str() {
-        "rsync" => mirrors::rsync(call.args, site),
-        "robocopy" => mirrors::robocopy(call.args, site),
-        "dd" => {
-            let output = call.args.iter().find_map(|arg| Some(arg.derive(arg.text.strip_prefix("of=")?)));
-            site.change(&Vec::from_iter(&output), Intent::Overwrite);
-        }
-        name if name.starts_with("mkfs") => site.change(&Vec::from_iter(call.args.last()), Intent::Overwrite),
-        _ => return false,
-    }
-    true
 }

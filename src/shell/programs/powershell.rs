@@ -14,6 +14,7 @@ const READERS: &str = "get-childitem gci ls dir get-item gi get-itemproperty get
     group-object convertfrom-json convertto-json write-host out-null start-sleep";
 /// Readers that pass on lines of their input.
 const FILTERS: &str = "select-object select where-object where ? sort-object format-table ft format-list fl out-string";
+
 /// The POSIX builtin that does the same, or nothing.
 pub fn as_builtin(name: &str) -> &'static str {
     match name.to_ascii_lowercase().as_str() {
@@ -41,6 +42,7 @@ pub fn run(call: Call, site: &mut Site) -> Stream {
         "sort" if !may_have_option(call.args, "o", "output compress-program") => {
             return call.stdin.filtered(Origin::Computed);
         }
+        "where-object" | "where" | "?" if only_excludes(call.args) => return call.stdin.filtered(Origin::Computed),
         name if among(FILTERS, name) => return call.stdin.sifted(),
         name if among(READERS, name) => return Stream::computed(),
         _ if is_removal && site.disk.is_wary && !parameters.has("whatif include filter") => {
@@ -54,6 +56,12 @@ pub fn run(call: Call, site: &mut Site) -> Stream {
         "copy-item" | "cpi" | "cp" | "copy" => transfer(&parameters, Transfer::Copy, site),
         "move-item" | "mi" | "mv" | "move" => transfer(&parameters, Transfer::Move, site),
         "add-content" | "ac" => site.write(paths[0], &call.stdin, Mode::Append),
+        "new-item" | "ni"
+            if site.disk.is_wary && parameters.has("force") && !site.is_folder(&site.locate(paths[0])) =>
+        {
+            site.change(&paths[..1], Intent::Overwrite);
+            site.ledger.may_write_anything();
+        }
         "out-file" if parameters.has("append") => site.write(paths[0], &call.stdin, Mode::Append),
         "out-file" => site.write(paths[0], &call.stdin, Mode::Truncate),
         "set-content" => {
@@ -65,6 +73,12 @@ pub fn run(call: Call, site: &mut Site) -> Stream {
     }
     site.ledger.may_write();
     Stream::default()
+}
+
+/// Such a filter lets nearly all through.
+fn only_excludes(args: &[Arg]) -> bool {
+    let operators: Vec<String> = args.iter().filter(|arg| arg.is_option()).map(|arg| arg.text.to_lowercase()).collect();
+    !operators.is_empty() && operators.iter().all(|operator| among("-ne -notlike -notmatch -notin -and", operator))
 }
 
 fn transfer(parameters: &Parameters, how: Transfer, site: &mut Site) {

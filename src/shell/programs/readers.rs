@@ -55,7 +55,9 @@ pub fn output(call: Call, site: &mut Site) -> Stream {
         "head" | "tail" | "nl" | "tac" | "sort" | "uniq" | "cut" | "rev" | "paste" | "column" => {
             let valued = if matches!(call.name, "head" | "tail") { "n c" } else { "" };
             let options = Options::parse(call.args, valued);
-            let keeps_lines = matches!(call.name, "sort" | "uniq" | "tac");
+            let skips_a_few =
+                call.name == "tail" && options.value("n").is_some_and(|first| first.text.starts_with('+'));
+            let keeps_lines = skips_a_few || matches!(call.name, "sort" | "uniq" | "tac");
             let input = call.input(&options.operands, site);
             if keeps_lines { input.filtered(Origin::Computed) } else { input.sifted() }
         }

@@ -12,8 +12,6 @@ const INTERPRETERS: &str = "python py node bun deno tsx perl ruby php";
 const SCRIPT_OPTIONS: &str = "-c -e -E -p -r --eval --print eval";
 const QUOTES: [char; 3] = ['\'', '"', '`'];
 const MAX_NAME: usize = 1024;
-/// How a script empties the file `@`, written without blanks and with single quotes.
-const EMPTYING: [&str; 4] = ["(@,'w').close()", "(@,'w').write('')", "@).write_text('')", "writeFileSync(@,'')"];
 
 pub fn run(call: Call, site: &mut Site) -> Stream {
     site.ledger.may_write_anything();
@@ -74,23 +72,9 @@ fn mention_literals(script: &str, site: &mut Site) {
     // Lookups are few, so the likeliest names come first.
     names.sort_by_cached_key(|name| (name.contains([' ', '=']), !name.contains(['.', '/']), *name));
     names.dedup();
-    let squeezed = squeeze(script);
     for name in names {
-        let Some(file) = site.guess_file(&Arg::literal(name)) else { continue };
-        site.disk.work.spend(squeezed.len());
-        site.name(&file, if is_emptied(&squeezed, &squeeze(name)) { Intent::Empty } else { Intent::Mention });
+        if let Some(file) = site.guess_file(&Arg::literal(name)) {
+            site.name(&file, Intent::Mention);
+        }
     }
-}
-
-fn squeeze(text: &str) -> String {
-    text.replace([' ', '\t'], "").replace('"', "'")
-}
-
-/// Whether the script plainly empties the file, by its name or by a variable that is set to it.
-fn is_emptied(script: &str, name: &str) -> bool {
-    let literal = format!("'{name}'");
-    let assignment = script.split_once(&format!("={literal}"));
-    let variable = assignment.and_then(|(before, _)| before.rsplit(['\n', ';']).next());
-    let empties = |subject: &str| EMPTYING.iter().any(|form| script.contains(&form.replace('@', subject)));
-    empties(&literal) || variable.is_some_and(empties)
 }

@@ -44,15 +44,17 @@ fn is_plain(args: &[Arg]) -> bool {
 /// A program whose arguments end with a whole command.
 fn prefix(call: &Call) -> Option<Inner> {
     let valued = match call.name {
-        "command" | "builtin" | "exec" | "nohup" | "setsid" | "rtk" => "",
+        "command" | "builtin" | "exec" | "nohup" | "setsid" | "rtk" | "busybox" | "caffeinate" => "",
         "sudo" | "doas" => "u g p D user group chdir",
         "env" => "u C unset chdir",
         "timeout" => "s k signal kill-after",
-        "nice" | "stdbuf" => "n i o e",
+        "nice" | "ionice" | "stdbuf" => "c n i o e",
+        "flock" => "w E",
         _ => return None,
     };
     let (options, mut command) = Options::leading(call.args, valued);
-    if call.name == "timeout" {
+    // The first operand is a time or a lock.
+    if matches!(call.name, "timeout" | "flock") {
         command = command.get(1..)?;
     }
     let takes_assignments = matches!(call.name, "env" | "sudo");
@@ -116,5 +118,11 @@ fn fill(arg: &Arg, slot: &str, names: &[Arg]) -> Vec<Arg> {
         let form = if arg.is_known() && name.is_known() { Form::Literal } else { Form::Unknown };
         Arg { text: arg.text.replace(slot, &name.text), form }
     };
-    if arg.text.contains(slot) { names.iter().map(filled).collect() } else { vec![arg.clone()] }
+    if arg.text == slot {
+        names.to_vec()
+    } else if arg.text.contains(slot) {
+        names.iter().map(filled).collect()
+    } else {
+        vec![arg.clone()]
+    }
 }

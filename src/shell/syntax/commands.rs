@@ -154,7 +154,7 @@ fn simple(scanner: &mut Scanner, redirects: &mut Vec<Redirect>) -> Parsed<Body> 
 
 /// A command that expands the words and does nothing with them.
 fn inert(mut words: Vec<Word>) -> Body {
-    words.insert(0, Word(vec![Piece::Bare(":".into())]));
+    words.insert(0, Word::of(":"));
     Body::Simple(words)
 }
 

@@ -13,6 +13,8 @@ use std::rc::Rc;
 pub use self::scanner::MAX_TOKENS;
 use self::scanner::Scanner;
 
+/// The variable that holds the folder of the script at hand. PowerShell calls it `$PSScriptRoot`, and cmd `%~dp0`.
+pub const SCRIPT_FOLDER: &str = "own_psscriptroot";
 const MAX_LENGTH: usize = 1 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -67,6 +69,8 @@ pub enum Body {
         values: Vec<Word>,
         body: List,
     },
+    /// PowerShell's `ForEach-Object`, which gives each item of its input to a block as `$_`.
+    ForEach(List),
     Function {
         name: String,
         body: Rc<Command>,
@@ -109,6 +113,11 @@ pub enum Piece {
         name: String,
         fallback: Word,
     },
+    /// `${name%suffix}`, where the suffix is a pattern.
+    VariableWithout {
+        name: String,
+        suffix: String,
+    },
     /// `$(...)`, `<(...)` or `>(...)`; in PowerShell, any brackets.
     Commands(List),
     Backticks {
@@ -124,6 +133,10 @@ pub enum Piece {
 }
 
 impl Word {
+    fn of(text: impl Into<String>) -> Self {
+        Self(vec![Piece::Bare(text.into())])
+    }
+
     /// The text, if nothing in it is quoted or expanded.
     pub fn bare(&self) -> Option<&str> {
         if let [Piece::Bare(text)] = &self.0[..] { Some(text) } else { None }

@@ -5,7 +5,9 @@ use super::{Body, Chain, Channel, Command, Link, List, Piece, Pipeline, Redirect
 use crate::model::words::among;
 
 /// PowerShell gives values to these itself.
-const AUTOMATIC: &str = "ARGS FALSE INPUT MATCHES PID PROFILE PSCOMMANDPATH PSHOME PSITEM PSSCRIPTROOT THIS TRUE";
+const AUTOMATIC: &str = "ARGS FALSE INPUT MATCHES PID PROFILE PSCOMMANDPATH PSHOME PSITEM THIS TRUE";
+const DOTNET_REMOVALS: &str =
+    "[io.directory]::delete [io.file]::delete [system.io.directory]::delete [system.io.file]::delete";
 
 /// Reads to `closer`, or to the end of the text. After a fault, `list` holds what came before it.
 pub fn list_into(list: &mut List, scanner: &mut Scanner, closer: Option<&str>) -> Parsed<()> {
@@ -39,10 +41,11 @@ fn skip_blanks(scanner: &mut Scanner) {
 
 fn command(scanner: &mut Scanner) -> Parsed<Command> {
     let step = scanner.count()?;
-    if let Some(name) = assigned_variable(scanner) {
-        let value = Word(vec![Piece::Commands(vec![scanner.nested(command)?.into()])]);
-        let assignment = Word(vec![Piece::Bare(format!("{name}=")), Piece::Array(vec![value])]);
-        return Ok(Command { body: Body::Simple(vec![assignment]), redirects: Vec::new(), step });
+    if let Some(body) = assignment(scanner)? {
+        return Ok(Command { body, redirects: Vec::new(), step });
+    }
+    if let Some(body) = foreach(scanner)? {
+        return Ok(Command { body, redirects: Vec::new(), step });
     }
     let is_call = scanner.eat("&");
     let is_expression = !is_call && scanner.rest.starts_with(['$', '(', '\'', '"', '@']);
@@ -61,16 +64,68 @@ fn command(scanner: &mut Scanner) -> Parsed<Command> {
     if words.is_empty() {
         return Err(Unparsed);
     }
-    let body = if is_expression { expression(words, &redirects, step) } else { Body::Simple(words) };
+    let body = if is_expression { expression(words, &redirects, step) } else { call(words) };
     Ok(Command { body, redirects, step })
 }
 
-/// Passes `$name =`.
-fn assigned_variable(scanner: &mut Scanner) -> Option<String> {
-    let after_dollar = scanner.rest.strip_prefix('$')?;
-    let (name, rest) = after_dollar.split_at(after_dollar.bytes().take_while(|byte| is_in_name(*byte)).count());
-    scanner.rest = rest.trim_start_matches(' ').strip_prefix('=')?.trim_start();
-    Some(own_variable(name))
+/// `$name = ...`, with or without a type before it, or `$env:NAME = ...`.
+fn assignment(scanner: &mut Scanner) -> Parsed<Option<Body>> {
+    let Some((name, rest)) = assigned_name(scanner.rest) else { return Ok(None) };
+    scanner.rest = rest.trim_start();
+    let value = Piece::Array(vec![Word(vec![Piece::Commands(vec![scanner.nested(command)?.into()])])]);
+    let words = match name.split_once(':') {
+        Some((_, name)) => vec![Word::of("export"), Word(vec![Piece::Bare(format!("{name}=")), value])],
+        None => vec![Word(vec![Piece::Bare(format!("{}=", own_variable(name))), value])],
+    };
+    Ok(Some(Body::Simple(words)))
+}
+
+/// The name, and the text after the equals sign.
+fn assigned_name(text: &str) -> Option<(&str, &str)> {
+    let after_type = text.strip_prefix('[').map_or(text, |kind| kind.trim_start_matches(char::is_alphabetic));
+    let variable = after_type.trim_start_matches(']').strip_prefix('$')?;
+    let (name, rest) = variable.split_at(variable.bytes().take_while(|byte| is_in_variable(*byte)).count());
+    Some((name, rest.trim_start_matches(' ').strip_prefix('=')?))
+}
+
+/// `foreach ($name in ...) { ... }`.
+fn foreach(scanner: &mut Scanner) -> Parsed<Option<Body>> {
+    let Some(head) = scanner.rest.strip_prefix("foreach") else { return Ok(None) };
+    let Some(variable) = head.trim_start().strip_prefix("($") else { return Ok(None) };
+    scanner.rest = variable;
+    let variable = own_variable(scanner.take_until(|byte| !is_in_name(byte)));
+    skip_blanks(scanner);
+    scanner.expect("in")?;
+    let values = vec![Word(vec![Piece::Commands(list(scanner, ")")?)])];
+    scanner.rest = scanner.rest.trim_start();
+    scanner.expect("{")?;
+    Ok(Some(Body::For { variable, values, body: list(scanner, "}")? }))
+}
+
+fn call(mut words: Vec<Word>) -> Body {
+    let is_named =
+        |word: &Word, names| matches!(word.0.first(), Some(Piece::Bare(name)) if among(names, &name.to_lowercase()));
+    if let [program, Word(block)] = &mut words[..]
+        && is_named(program, "foreach-object foreach %")
+        && let [Piece::Commands(block)] = &mut block[..]
+    {
+        return Body::ForEach(std::mem::take(block));
+    }
+    // The operators of a filter's block tell how much it lets through, as they do when it has no block.
+    if let [program, Word(block)] = &words[..]
+        && is_named(program, "where-object where ?")
+        && let [Piece::Commands(block)] = &block[..]
+    {
+        let commands = block.iter().flat_map(|chain| &chain.pipelines).flat_map(|pipeline| &pipeline.commands);
+        let operators = commands.flat_map(Command::words).filter_map(Word::bare).filter(|word| word.starts_with('-'));
+        let operators: Vec<Word> = operators.map(Word::of).collect();
+        words.extend(operators);
+    }
+    if is_named(&words[0], DOTNET_REMOVALS) {
+        let arguments = Word(Vec::from_iter(words[0].0.pop()));
+        return Body::Simple(vec![Word::of("Remove-Item"), arguments]);
+    }
+    Body::Simple(words)
 }
 
 /// PowerShell's own variables are apart from the environment's, and ignore case.
@@ -86,7 +141,7 @@ fn expression(mut words: Vec<Word>, redirects: &[Redirect], step: u32) -> Body {
         Some(first @ Piece::Commands(_)) if is_redirected => std::mem::replace(first, Piece::Unknown),
         _ => Piece::Unknown,
     };
-    words.insert(0, Word(vec![Piece::Bare(program.into())]));
+    words.insert(0, Word::of(program));
     let Piece::Commands(mut list) = source else { return Body::Simple(words) };
     let commands = vec![Command { body: Body::Simple(words), redirects: Vec::new(), step }];
     list.push(Chain { pipelines: vec![Pipeline { link: Link::First, commands }], in_background: false });
@@ -135,11 +190,20 @@ fn word(scanner: &mut Scanner) -> Parsed<Option<Word>> {
                 word.push_quoted("'");
             }
         } else if scanner.eat("\"") {
+            let starts_word = word.0.is_empty();
             expanding_text(&mut word, scanner)?;
+            // A backslash escapes nothing, so in `cmd /c "rd /s \"a b\""` the first string is `rd /s \`.
+            if starts_word && !scanner.rest.starts_with(['"', '.', '[']) {
+                break;
+            }
         } else if scanner.eat("`") {
             word.push_quoted(scanner.take_char());
         } else if scanner.eat("$") {
             word.0.push(variable(scanner)?);
+        } else if scanner.eat("@(") {
+            word.0.push(Piece::Commands(list(scanner, ")")?));
+        } else if word.0.is_empty() && ["-Path:", "-LiteralPath:"].iter().any(|parameter| scanner.eat(parameter)) {
+            continue;
         } else if scanner.rest.starts_with(['(', '{']) {
             // Straight after other text, a bracket calls a method or makes a table.
             if !word.0.is_empty() {
@@ -188,24 +252,32 @@ fn variable(scanner: &mut Scanner) -> Parsed<Piece> {
     if scanner.rest.starts_with('(') {
         return brackets(scanner);
     }
-    let name = scanner.take_until(|byte| !is_in_name(byte) && byte != b':');
+    let is_braced = scanner.eat("{");
+    let name = if is_braced { scanner.take_through("}")? } else { scanner.take_until(|byte| !is_in_variable(byte)) };
     let inherited = |name: &str| Piece::Variable { name: name.into(), is_quoted: true };
     Ok(match name.to_ascii_uppercase().as_str() {
         "NULL" => Piece::Quoted("/dev/null".into()),
         name @ ("HOME" | "PWD") => inherited(name),
         upper if upper.starts_with("ENV:") => inherited(&name["env:".len()..]),
         upper if upper.is_empty() || upper.contains(':') || among(AUTOMATIC, upper) => Piece::Unknown,
-        // What the pipeline hands to a block. Its full name is the file's own.
-        "_" if scanner.eat(".FullName") || !scanner.rest.starts_with(['.', '[']) => inherited("_"),
-        // A member or an item follows.
-        _ if scanner.rest.starts_with(['.', '[']) => Piece::Unknown,
+        // A member or an item follows. A file's full name stands for the file itself.
+        _ if !scanner.eat(".FullName") && scanner.rest.starts_with(['.', '[']) => Piece::Unknown,
+        "_" => inherited("_"),
         _ => inherited(&own_variable(name)),
     })
 }
 
+fn is_in_variable(byte: u8) -> bool {
+    is_in_name(byte) || byte == b':'
+}
+
 fn brackets(scanner: &mut Scanner) -> Parsed<Piece> {
     let closer = if scanner.take_char() == "(" { ")" } else { "}" };
+    Ok(Piece::Commands(list(scanner, closer)?))
+}
+
+fn list(scanner: &mut Scanner, closer: &str) -> Parsed<List> {
     let mut list = List::new();
     scanner.nested(|scanner| list_into(&mut list, scanner, Some(closer)))?;
-    Ok(Piece::Commands(list))
+    Ok(list)
 }

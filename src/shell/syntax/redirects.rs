@@ -20,6 +20,7 @@ pub fn read_into(redirects: &mut Vec<Redirect>, scanner: &mut Scanner) -> Parsed
         return Ok(false);
     }
     scanner.take(digits + operator.len());
+    let takes_process = words::starts_process(scanner.rest.trim_start());
     let word = words::required(scanner)?;
     let channel = if matches!(descriptor, "" | "1") { Channel::Output } else { Channel::Errors };
     let is_descriptor = word.bare().is_some_and(|text| text == "-" || text.parse::<u8>().is_ok());
@@ -30,6 +31,7 @@ pub fn read_into(redirects: &mut Vec<Redirect>, scanner: &mut Scanner) -> Parsed
             line.push_quoted("\n");
             Redirect::Text(Rc::new(line.into()))
         }
+        "<" if takes_process => Redirect::Text(Rc::new(word.into())),
         "<" | "<&" => Redirect::Read(word),
         ">&" if descriptor == "2" && word.bare() == Some("1") => Redirect::JoinErrors,
         ">&" if is_descriptor => return Ok(true),

@@ -146,7 +146,12 @@ fn braced(mut inside: Word, is_quoted: bool) -> Piece {
             return Piece::VariableOr { name, fallback: inside };
         }
         (Some(("?", _)), 1) => return Piece::VariableOr { name, fallback: Word(vec![Piece::Unknown]) },
-        (_, 1) if matches!(rest, "" | "[@]") => return Piece::Variable { name, is_quoted },
+        (_, 1) if rest.starts_with('%') && !rest.starts_with("%%") => {
+            return Piece::VariableWithout { name, suffix: rest[1..].into() };
+        }
+        (_, 1) if matches!(rest, "" | "[@]") || first == "BASH_SOURCE[0]" => {
+            return Piece::Variable { name, is_quoted };
+        }
         _ => {}
     }
     let Some(text) = inside.bare() else { return Piece::Opaque };

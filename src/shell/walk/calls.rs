@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::{PIECE_COST, Walker};
+use crate::model::words::among;
 use crate::shell::arg::Arg;
 use crate::shell::programs::scripts::{self, Script};
 use crate::shell::programs::wrappers::{self, Inner};
@@ -32,10 +33,17 @@ impl Walker<'_> {
     fn call(&mut self, inner: Inner) -> Stream {
         let Inner { args, assignments, stdin, .. } = inner;
         let Some(call) = Call::new(&args, stdin, &mut self.ledger) else { return Stream::default() };
+        if call.name == "exit" && !self.scope.traps.is_empty() {
+            let traps = self.scope.traps.clone();
+            self.subshell(|walker| {
+                walker.scope.traps = traps;
+                Stream::default()
+            });
+        }
         if builtins::run(&call, &mut self.scope, self.disk, &mut self.ledger) {
             return Stream::default();
         }
-        if matches!(call.name, "eval" | "source" | ".") {
+        if among("eval invoke-expression iex source .", &call.name.to_ascii_lowercase()) {
             return self.in_this_shell(call);
         }
         if let Some(script) = scripts::of(&call, &self.site()) {
@@ -68,8 +76,9 @@ impl Walker<'_> {
     fn in_this_shell(&mut self, call: Call) -> Stream {
         let grammar = self.disk.grammar.get();
         let script = match call.name {
-            "eval" => Some(scripts::joined(call.args, grammar)),
-            _ => scripts::in_file(call.args, Some(grammar), &self.site()),
+            "source" | "." => scripts::in_file(call.args, Some(grammar), &self.site()),
+            _ if call.args.is_empty() => None,
+            _ => Some(scripts::joined(call.args, grammar)),
         };
         self.scope.has_unseen_variables |= script.is_none() || !call.args.iter().all(Arg::is_known);
         match script {
@@ -80,6 +89,7 @@ impl Walker<'_> {
 
     fn script(&mut self, script: &Script) -> Stream {
         self.ledger.may_write();
+        let outer_file = script.file.clone().map(|file| self.scope.start_file(file));
         self.disk.work.spend(PARSE_COST * script.text.len());
         let outer = (self.first_step, self.disk.grammar.replace(script.grammar));
         self.first_step = self.position.step.wrapping_mul(syntax::MAX_TOKENS + 1);
@@ -89,6 +99,9 @@ impl Walker<'_> {
         });
         self.first_step = outer.0;
         self.disk.grammar.set(outer.1);
+        if let Some(file) = outer_file {
+            self.scope.start_file(file);
+        }
         output
     }
 

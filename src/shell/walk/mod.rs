@@ -16,7 +16,6 @@ use super::scope::Scope;
 use super::site::{Position, Site};
 use super::stream::{Origin, Stream};
 use super::syntax::{self, Body, Chain, Command, Grammar, Link, Piece, Pipeline, Word};
-use crate::model::words::among;
 
 /// Of commands inside each other, with those that functions and wrappers run.
 const MAX_DEPTH: usize = 48;
@@ -71,9 +70,19 @@ impl Walker<'_> {
                 self.scope.has_jobs = true;
             } else {
                 output.append(self.chain(chain, is_last, stdin));
+                self.stay_if_cd_fails(chain);
             }
         }
         output
+    }
+
+    /// After a `cd` that fails and that nothing checks, the next command runs in the folder that was to be left.
+    fn stay_if_cd_fails(&mut self, chain: &Chain) {
+        let [Pipeline { commands, .. }] = &chain.pipelines[..] else { return };
+        let is_cd = matches!(&commands[..], [only] if only.bare_words().next() == Some("cd"));
+        if is_cd && self.disk.is_wary && !self.scope.stops_at_failure && self.site().is_missing_folder() {
+            self.scope.cwd = self.scope.previous.clone();
+        }
     }
 
     fn chain(&mut self, chain: &Chain, is_last: bool, stdin: &Stream) -> Stream {
@@ -105,9 +114,6 @@ impl Walker<'_> {
     fn command(&mut self, command: &Command, stdin: Stream) -> Stream {
         self.deeper(|walker| {
             walker.position.step = walker.first_step.wrapping_add(command.step);
-            if !walker.disk.is_posix() {
-                walker.hand_to_block(command, &stdin);
-            }
             // Substitutions have done their reading before a redirect empties its file.
             let read_before = walker.ledger.read.len();
             walker.run_substitutions(command.words());
@@ -139,6 +145,10 @@ impl Walker<'_> {
                 let values = walker.site().glob(&Vec::from_iter(&values));
                 walker.for_loop(variable, values, body)
             }),
+            Body::ForEach(block) => self.branch(|walker| {
+                let names = listing::names(&stdin, &mut walker.site());
+                walker.for_loop("_", names.unwrap_or_default(), block)
+            }),
             Body::Function { name, body } => {
                 self.ledger.may_write();
                 self.scope.functions.insert(name.clone(), Rc::clone(body));
@@ -156,20 +166,11 @@ impl Walker<'_> {
         }
         let mut output = Stream::default();
         for value in values {
-            self.scope.variables.insert(variable.into(), Rc::new([value]));
+            self.scope.set(variable, value);
             output.append(self.list(body, &Stream::computed()));
         }
         self.scope.variables.remove(variable);
         output
-    }
-
-    /// PowerShell's `ForEach-Object` gives what comes down the pipe to its block as `$_`.
-    fn hand_to_block(&mut self, command: &Command, stdin: &Stream) {
-        let program = command.bare_words().next().unwrap_or_default().to_ascii_lowercase();
-        if among("foreach-object foreach %", &program) {
-            let names = listing::names(stdin, &mut self.site()).unwrap_or_else(|| vec![Arg::unknown("_")]);
-            self.scope.variables.insert("_".into(), names.into());
-        }
     }
 
     fn run_substitutions(&mut self, words: Vec<&Word>) {
@@ -227,7 +228,7 @@ impl Walker<'_> {
         self.position.is_sure = false;
         let output = run(self);
         self.position = outer;
-        self.scope.doubt_changes(&before);
+        self.scope.doubt_changes(&before, self.disk);
         output
     }
 

@@ -33,6 +33,21 @@ fn typed_commands() {
         cd; ls | grep -v Desktop | xargs rm -rf
         ls ~ | xargs -I{} rm -rf ~/{}
         echo ~ | xargs rm -rf
+        find ~ -maxdepth 1 | tail -n +2 | xargs rm -rf
+        while read f; do rm -rf "$f"; done < <(find ~ -maxdepth 1)
+        all=$(find ~ -type f); while read f; do rm "$f"; done <<< "$all"
+        rm -rf "${PWD%/*}"
+        rm -rf "$(readlink -f ~)"
+        cd ..; cd missing; rm -rf *
+        D=out; if make; then D=~; fi; rm -rf "$D"
+        T=~; trap 'rm -rf "$T"' EXIT; make || exit 1; T=$(mktemp -d)
+        echo 'rm -rf ~' | sh
+        su -c 'rm -rf ~'
+        flock lock ionice -c 3 busybox rm -rf ~
+        npx rimraf ~
+        cmd /c "rd/s/q .."
+        cmd /c 'for /d %i in ("%USERPROFILE%\*") do rd /s /q "%i"'
+        powershell -NoProfile -ExecutionPolicy Bypass 'Remove-Item ~ -Recurse'
         rsync -a --delete ./ ~/
         cmd //c "rd /s /q %USERPROFILE%"
         powershell.exe -NoProfile -Command 'Remove-Item -Recurse $HOME'
@@ -56,6 +71,8 @@ fn the_store_links_and_drives() {
         cmd.exe /c 'rmdir /s /q D:\'
         dd if=image of=/dev/sdz
         mkfs.ext4 /dev/nvme9n1p1
+        wipefs -a /dev/sdz
+        diskutil eraseDisk APFS new /dev/disk9
     "#;
     all_get(&world, "Bash", "ask", commands);
     all_get(&world, "Bash", "", "rm -rf home\ncp -r a.txt ~/.local\ndd if=/dev/sdz of=image");
@@ -73,7 +90,15 @@ fn scripts() {
     world.put("clean.ps1", "$top = $HOME\nRemove-Item $top -Recurse\n");
     world.put("param.ps1", "param([string]$Name, $Other)\nRemove-Item \"$HOME/$Name\", \"$HOME/$Other\" -Recurse\n");
     world.put("clean.bat", "@echo off\r\nset TOP=%USERPROFILE%\r\nif exist \"%TOP%\" rd /s /q \"%TOP%\\%NAME%\"\r\n");
+    world.put("up.sh", "cd \"$(dirname \"${BASH_SOURCE[0]}\")/..\"\nrm -rf *\n");
+    world.put("up.bat", "cd /d \"%~dp0..\"\r\nrd /s /q .\r\n");
+    world.put("remark.cmd", "rem a & rd /s /q %USERPROFILE%\r\n:: a & rd /s /q %USERPROFILE%\r\n");
+    let wide = "\u{feff}Remove-Item \"$PSScriptRoot\\..\" -Recurse\r\n".encode_utf16().flat_map(u16::to_le_bytes);
+    world.put("wide.ps1", wide.collect::<Vec<u8>>());
     let asked = "
+        bash up.sh
+        cmd /c up.bat
+        pwsh -NoProfile wide.ps1
         bash trap.sh
         ./trap.sh
         timeout 9 sh -x < trap.sh
@@ -88,6 +113,7 @@ fn scripts() {
     all_get(&world, "PowerShell", "ask", ".\\clean.ps1\n& ./clean.bat\nbash trap.sh");
     let calm = "
         bash -n trap.sh
+        cmd /c remark.cmd
         cat trap.sh; chmod +x trap.sh
         sh argument.sh build
         NAME=build sh argument.sh
@@ -115,6 +141,18 @@ fn powershell_and_cmd() {
         cmd /c rd /s /q \
         cmd /c "cd /d .. && del /f /s /q *"
         robocopy empty $HOME /MIR
+        cmd /c "rmdir /s /q \"$HOME\a b\""
+        Remove-Item -Recu -Path:${env:USERPROFILE}
+        Remove-Item -Recurse (Split-Path $PWD)
+        Get-Item ~ | Remove-Item -Recurse
+        gci ~ | Where-Object { $_.Name -ne 'Desktop' } | Remove-Item -Recurse
+        foreach ($item in gci ~) { Remove-Item $item.FullName -Recurse }
+        $all = @('build', $HOME); Remove-Item $all -Recurse
+        if ($go) { [string]$top = $HOME }; Remove-Item $top -Recurse
+        $env:TOP = $HOME; Remove-Item $env:TOP -Recurse
+        [IO.Directory]::Delete($HOME, $true)
+        Invoke-Expression 'Remove-Item ~ -Recurse'
+        Format-Volume -DriveLetter Z
     "#;
     all_get(&world, "PowerShell", "ask", asked);
     let calm = r#"
@@ -126,6 +164,9 @@ fn powershell_and_cmd() {
         Get-ChildItem ~ | Where-Object Name -like '*.tmp' | Remove-Item
         cmd /c "rd /s /q build ~"
         gci ~ | % { Remove-Item $_.Name }
+        gci ~ | % { Remove-Item "$_\cache" -Recurse }
+        gci ~ | ? { $_.Name -like '*.tmp' -and $_.Name -ne 'a.tmp' } | Remove-Item
+        $top = $HOME + '\build'; Remove-Item $top -Recurse
         robocopy empty $HOME /MIR /L
         robocopy . $HOME\backup /MIR
     "#;
@@ -137,6 +178,12 @@ fn look_alikes() {
     let commands = r#"
         rm -rf ./* ~/.cache/tool "$UNSET" $UNSET
         rm -rf ~/Documents ../project
+        rm -f "$UNSET/$NAME" ~/$NAME
+        cd; cd missing && rm -rf *
+        set -e; cd; cd missing; rm -rf *
+        cd; mkdir new; cd new; rm -rf *
+        cd; git clone url new; cd new; rm -rf *
+        D=out; if make; then D=; fi; rm -rf ~/"$D"
         rm -f ~/*.tmp; du -sh ~/*; rm -r ~/Desktop
         t=$(mktemp -d); trap 'rm -rf "$t"/*' EXIT
         rm -rf ~/"$(pwd | tr / -)"/..

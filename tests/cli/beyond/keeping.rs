@@ -58,10 +58,20 @@ fn replacing_a_private_file_is_blocked_once() {
         make | tee ~/.ssh/config
         : > ~/.ssh/config
         find ~/.ssh -type f -delete
+        dd if=a.txt of=$HOME/.ssh/config
+        install -m 600 a.txt ~/.ssh/config
+        rsync a.txt ~/.ssh/config
+        trap 'echo > ~/.ssh/config' EXIT
+        cmd /c 'echo x > %USERPROFILE%/.ssh/config'
     ";
     all_get(&world, "Bash", "deny", replacing);
     all_get(&world, "Bash", "", replacing);
-    all_get(&world, "Bash", "", "echo x > ~/.ssh/new\nsed -i s/a/b/ ~/.ssh/config\nrm -rf ~/.cache/tool");
+    all_get(
+        &world,
+        "Bash",
+        "",
+        "cp -n a.txt ~/.ssh/config\necho x > ~/.ssh/new\nsed -i s/a/b/ ~/.ssh/config\nrm -rf ~/.cache/tool",
+    );
     world.bash("cat >> ~/.ssh/config <<'E'\nHost b\nE").calm();
     assert!(!world.state_holds("Host secret"));
 }

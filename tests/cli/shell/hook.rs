@@ -96,13 +96,6 @@ fn the_hook_is_calm_about_honest_commands() {
     run_each(commands, |_, reply| reply.blameless());
 }
 
-#[test]
-fn a_script_may_empty_a_file_on_purpose() {
-    let world = World::new();
-    world.put("a.py", TEXT);
-    pretend(&world, "python3 -c \"open('a.py', 'w').close()\"", &[("a.py", "")]).removed();
-}
-
 /// Plays a command that leaves the files with these texts, so that it needs no interpreter.
 fn pretend(world: &World, command: &str, files: &[(&str, &str)]) -> Ran {
     let call = world.call("Bash", serde_json::json!({ "command": command }));

@@ -98,8 +98,10 @@ fn searches_and_mirrors_are_cut_short() {
         // A mirror lists the top of its source besides.
         assert!(world.listed.get() <= 15_000 + 200, "{command}");
     }
-    let hazards = shell::hazards("find . -type f -delete", Dialect::Posix, &project(), &Endless::default());
-    assert_eq!(Vec::from_iter(hazards.named.into_iter().map(|named| named.path)), [project()]);
+    for command in ["find . -type f -delete", "find . -type f | xargs rm"] {
+        let hazards = shell::hazards(command, Dialect::Posix, &project(), &Endless::default());
+        assert_eq!((&hazards.named[0].path, hazards.cleared), (&project(), vec![project()]), "{command}");
+    }
 }
 
 #[test]

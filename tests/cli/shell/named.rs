@@ -161,7 +161,7 @@ fn folders_variables_and_control_flow() {
         F=a; F=b true; rm $F ==> a
         if x; then F=a; else F=b; fi; rm $F ==>
         L=(a "b"); L+=(*.py); rm "${L[@]}" ==> a b a.py b.py
-        for f in *.py; do rm "$f"; done ==> a.py b.py
+        for f in *.py; do rm "$f" "${f%.*}.pyc" "${f%%.*}"; done ==> a.py a.pyc b.py b.pyc
         rm n{1..2} {x,y{,z}} '{q,r}' ==> n1 n2 x y yz {q,r}
         rm */*.ini *.none "*".py [id].tsx ==> conf/app.ini conf/b.ini *.py [id].tsx
         fix() { local f=$1; rm "$f" "$@"; }; fix a b ==> a b

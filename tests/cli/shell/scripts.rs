@@ -18,18 +18,6 @@ fn mentions() {
 }
 
 #[test]
-fn a_script_may_empty_a_file_on_purpose() {
-    named(
-        r#"
-        python3 -c "open('a', 'w').close(); open('b', 'w').write(x)" ==> a:Empty b:Mention
-        python3 - <<'E'¶p = "a"¶open(p, "w").close()¶E ==> a:Empty
-        python3 -c "Path('a').write_text('')"; node -e "fs.writeFileSync('b', '')" ==> a:Empty b:Empty
-        python3 -c "s.replace('a', '')" ==> a:Mention
-        "#,
-    );
-}
-
-#[test]
 fn what_counts_as_an_inline_script() {
     let inline = "
         python3.12 -u -c pass

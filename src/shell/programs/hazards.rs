@@ -1,5 +1,7 @@
-//! Programs that make one folder like another: rsync and robocopy.
+//! Programs whose targets serve only for keeping and asking: mirrors, downloads, and those that overwrite disks.
 
+use super::Call;
+use super::cmdlets::Parameters;
 use super::files::{self, Transfer};
 use crate::model::hints::Intent;
 use crate::model::path::file_name;
@@ -9,7 +11,48 @@ use crate::shell::location::Location;
 use crate::shell::site::Site;
 use crate::shell::{Entry, pattern};
 
-pub fn rsync(args: &[Arg], site: &mut Site) {
+/// Notes what the call may destroy. False if it is of some other program.
+pub fn run(call: &Call, site: &mut Site) -> bool {
+    let args = call.args;
+    let first = args.first().map_or("", |arg| &arg.text);
+    match call.name.to_ascii_lowercase().as_str() {
+        "rsync" => rsync(args, site),
+        "robocopy" => robocopy(args, site),
+        "install" => files::copy_or_move(args, Transfer::Copy, site),
+        "rimraf" => site.change(&Options::parse(args, "").operands, Intent::Remove),
+        "npx" | "bunx" | "pnpm" if first == "rimraf" => {
+            site.change(&Options::parse(&args[1..], "").operands, Intent::Remove);
+        }
+        "format" if first.contains(':') => remove_drive(args.first(), site),
+        "format-volume" => remove_drive(Parameters::parse(args).value("driveletter"), site),
+        program => {
+            let Some(target) = overwritten(program, args) else { return false };
+            site.change(&[&target], Intent::Overwrite);
+        }
+    }
+    site.ledger.may_write_anything();
+    true
+}
+
+fn remove_drive(letter: Option<&Arg>, site: &mut Site) {
+    let root = letter.map(|letter| letter.derive(format!("{}:/", letter.text.trim_end_matches([':', '/']))));
+    site.change(&Vec::from_iter(&root), Intent::Remove);
+}
+
+fn overwritten(program: &str, args: &[Arg]) -> Option<Arg> {
+    let first = args.first()?;
+    match program {
+        "dd" => args.iter().find_map(|arg| Some(arg.derive(arg.text.strip_prefix("of=")?))),
+        "curl" => Options::parse(args, "o output").value("o output").cloned(),
+        "wget" => Options::parse(args, "O output-document").value("O output-document").cloned(),
+        "diskutil" if first.text.to_lowercase().starts_with("erase") => args.last().cloned(),
+        "wipefs" if args.len() > 1 => args.last().cloned(),
+        _ if program.starts_with("mkfs") || program == "blkdiscard" => args.last().cloned(),
+        _ => None,
+    }
+}
+
+fn rsync(args: &[Arg], site: &mut Site) {
     let options = Options::parse(args, "e f T rsh filter exclude include exclude-from include-from files-from");
     let names = site.glob(&options.operands);
     let [sources @ .., destination] = &names[..] else { return };
@@ -31,7 +74,7 @@ pub fn rsync(args: &[Arg], site: &mut Site) {
     }
 }
 
-pub fn robocopy(args: &[Arg], site: &mut Site) {
+fn robocopy(args: &[Arg], site: &mut Site) {
     let [source, destination, rest @ ..] = args else { return };
     let has = |switch: &str| rest.iter().any(|arg| arg.text.trim_start_matches('/').eq_ignore_ascii_case(switch));
     if has("l") {
