@@ -3,8 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use hookguard::model::hints::GitUse;
-use hookguard::shell::{Dialect, Entry, World, hints};
+use hookguard::shell::{Dialect, Entry, World, hazards, hints};
 
 /// Three levels of the same few names.
 struct Tree;
@@ -37,8 +36,10 @@ libfuzzer_sys::fuzz_target!(|command: &str| {
         for path in &paths {
             assert!(path.is_absolute() && !path.to_str().unwrap().contains('\0'), "{path:?}");
         }
+        let hazards = hazards(command, dialect, Path::new("/p"), &Tree);
+        assert!(hazards.named.iter().all(|named| named.path.is_absolute()));
         if hints.only_reads {
-            assert!(paths.is_empty() && hints.heredocs.is_empty() && hints.git == GitUse::None);
+            assert!(paths.is_empty() && hints.heredocs.is_empty());
         }
     }
 });

@@ -21,7 +21,6 @@ pub struct Hints {
     pub entered: Vec<PathBuf>,
     /// The files that it reads, and whose lines it may therefore print.
     pub shown: Vec<PathBuf>,
-    pub git: GitUse,
     /// It edits files in place whose names only the run gives, as `xargs sed -i` does.
     pub edits_unnamed: bool,
     /// It hands a script of its own to an interpreter, as `python -c` and `node - <<EOF` do.
@@ -101,20 +100,6 @@ impl Intent {
     pub fn replaces(self) -> bool {
         matches!(self, Self::Generate | Self::Overwrite | Self::Empty)
     }
-}
-
-/// What the command has git do to the work tree. A later variant outweighs an earlier one.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum GitUse {
-    #[default]
-    None,
-    /// It changes files and keeps the work: `switch`, `merge`, `rebase`, `pull`, `stash`.
-    Moves,
-    /// It throws uncommitted work away: `reset --hard`, `restore`, `checkout -- .`, `clean`, `merge --abort`.
-    Discards,
-    /// It takes ignored files too: `clean -x`.
-    DiscardsIgnored,
 }
 
 /// A file whose new content is in the command's text.

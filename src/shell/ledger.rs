@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::location::Location;
 use super::stream::Stream;
-use crate::model::hints::{GitUse, Hints, Intent, Named};
+use crate::model::hints::{Hints, Intent, Named};
 
 const MAX_NAMED: usize = 20_000;
 /// For each of the other lists in the hints.
@@ -62,11 +62,6 @@ impl Ledger {
     pub fn may_undo_anything(&mut self) {
         self.may_write_anything();
         self.may_undo = true;
-    }
-
-    pub fn use_git(&mut self, git: GitUse) {
-        self.may_undo_anything();
-        self.hints.git = self.hints.git.max(git);
     }
 
     /// A step changes what is in the file or folder. The path of `change` is filled in here.

@@ -1,7 +1,7 @@
-//! What git and gh do to the work tree.
+//! Whether a call of git or gh only reads, and which paths it is given. What git did is read from the repository.
 
 use super::files::{self, Transfer};
-use crate::model::hints::{GitUse, Intent};
+use crate::model::hints::Intent;
 use crate::model::words::among;
 use crate::shell::arg::{Arg, Form, Options, may_have_option};
 use crate::shell::ledger;
@@ -11,7 +11,7 @@ use crate::shell::stream::Stream;
 const READING_COMMANDS: &str = "blame cat-file check-ignore cherry count-objects describe diff diff-index diff-tree \
     for-each-ref grep log ls-files ls-tree merge-base name-rev range-diff rev-list rev-parse shortlog show show-ref \
     status version";
-/// They write only inside `.git`. `commit` and `push` are not among them, since their hooks often run fixers.
+/// They write only inside `.git`.
 const BOOKKEEPING_COMMANDS: &str = "add branch config fetch remote tag";
 /// With these, `branch` and `tag` list, and their operands are patterns or commits.
 const LISTING_OPTIONS: &str = "l list contains no-contains merged no-merged points-at";
@@ -29,12 +29,8 @@ pub fn git(args: &[Arg], site: &mut Site) -> Stream {
     }
     let Some((command, args)) = rest.split_first() else { return Stream::computed() };
     if !only_reads(&command.text, args) {
-        site.ledger.may_write();
         site.ledger.forces_push |= command.text == "push" && is_forced(args);
-        match change(&command.text, args, site) {
-            GitUse::None => {}
-            git => site.ledger.use_git(git),
-        }
+        change(&command.text, args, site);
     }
     let searches = among("diff grep ls-files status", &command.text);
     Stream { may_be_empty: searches, ..Stream::computed() }
@@ -67,61 +63,46 @@ fn is_forced(args: &[Arg]) -> bool {
 }
 
 /// Names the files of a command that does more than read.
-fn change(command: &str, args: &[Arg], site: &mut Site) -> GitUse {
-    let options = Options::parse(args, "b B c C e m s create message orphan source");
-    let is_dry_run = options.has("n dry-run");
-    match (command, options.first_operand()) {
-        ("checkout" | "switch", _) => return checkout(command, &options, site),
-        ("restore", _) if options.has("S staged") && !options.has("W worktree") => {}
-        ("restore", _) => return revert(&options.operands, site),
-        ("worktree", "remove") => return revert(&options.operands[1..], site),
-        ("reset", _) if options.has("hard") => return GitUse::Discards,
-        ("reset", _) if options.has("merge keep") => return GitUse::Moves,
-        ("clean" | "rm" | "mv", _) if is_dry_run => {}
-        ("clean", _) if options.has("x X") => return GitUse::DiscardsIgnored,
-        ("clean", _) => return GitUse::Discards,
-        ("merge" | "rebase" | "cherry-pick" | "revert" | "am", _) => {
-            return if options.has("abort skip") { GitUse::Discards } else { GitUse::Moves };
-        }
-        ("reset", _) | ("stash", "list" | "show" | "drop" | "clear" | "create" | "store") => {}
-        ("stash" | "pull" | "bisect" | "sparse-checkout", _) | ("submodule", "update") | ("worktree", "move") => {
-            return GitUse::Moves;
-        }
-        ("rm", _) if options.has("cached") => {}
-        ("rm", _) => site.change(&plain_paths(&options.operands), Intent::Remove),
-        ("mv", _) => files::copy_or_move(args, Transfer::Move, site),
+fn change(command: &str, args: &[Arg], site: &mut Site) {
+    let options = Options::parse(args, "b B e s source");
+    let spares_files = options.has("n dry-run cached") || (options.has("S staged") && !options.has("W worktree"));
+    site.ledger.may_write();
+    match command {
         _ if among(BOOKKEEPING_COMMANDS, command) => {}
-        _ => site.ledger.may_write_anything(),
-    }
-    GitUse::None
-}
-
-fn checkout(command: &str, options: &Options, site: &mut Site) -> GitUse {
-    let paths: Vec<_> = match options.before_dashes {
-        _ if command == "switch" || options.has("b B") => Vec::new(),
-        Some(commits) => options.operands[commits..].to_vec(),
-        // Without `--`, only the disk tells a path from a branch.
-        None => {
-            let is_path =
-                |arg: &&Arg| matches!(arg.form, Form::Pattern(_)) || site.disk.entry(&site.locate(arg)).is_some();
-            options.operands.iter().copied().filter(is_path).collect()
+        "rm" | "mv" | "restore" | "clean" if spares_files => {}
+        "rm" => site.change(&plain_paths(&options.operands), Intent::Remove),
+        "mv" => files::copy_or_move(args, Transfer::Move, site),
+        // Their hooks often run fixers.
+        "commit" | "push" => site.ledger.may_write_anything(),
+        _ => {
+            site.change(&plain_paths(&put_back(command, &options, site)), Intent::Git);
+            site.ledger.may_undo_anything();
         }
-    };
-    let only_adds_branch = options.has("b B c C create") && options.operands.is_empty();
-    if !paths.is_empty() {
-        revert(&paths, site)
-    } else if options.has("f force discard-changes p patch ours theirs") {
-        GitUse::Discards
-    } else if only_adds_branch {
-        GitUse::None
-    } else {
-        GitUse::Moves
+    }
+    let cleans_all = command == "clean" && options.has("d") && options.operands.is_empty() && !spares_files;
+    if cleans_all && site.disk.is_wary {
+        clean_home(site);
     }
 }
 
-fn revert(paths: &[&Arg], site: &mut Site) -> GitUse {
-    site.change(&plain_paths(paths), Intent::Git);
-    GitUse::Discards
+fn put_back<'a>(command: &str, options: &Options<'a>, site: &Site) -> Vec<&'a Arg> {
+    let is_path = |arg: &&Arg| matches!(arg.form, Form::Pattern(_)) || site.disk.entry(&site.locate(arg)).is_some();
+    match (command, options.before_dashes) {
+        ("restore", _) => options.operands.clone(),
+        ("worktree", _) if options.first_operand() == "remove" => options.operands[1..].to_vec(),
+        ("checkout", Some(commits)) => options.operands[commits..].to_vec(),
+        // Without `--`, only the disk tells a path from a branch.
+        ("checkout", None) => options.operands.iter().copied().filter(is_path).collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// A repository in the home folder tracks a few settings at most, so all else is there to be cleaned away.
+fn clean_home(site: &mut Site) {
+    let is_home = site.disk.variable("HOME").is_some_and(|home| site.locate(&Arg::literal(home)) == site.cwd);
+    if is_home && site.disk.entry(&site.locate(&Arg::literal(".git"))).is_some() {
+        site.change(&[&Arg::pattern("*")], Intent::Remove);
+    }
 }
 
 /// Leaves out the patterns that git matches itself, such as `'*.rs'` and `:/`.
@@ -134,7 +115,6 @@ fn plain_paths<'a>(specs: &[&'a Arg]) -> Vec<&'a Arg> {
 pub fn gh(args: &[Arg], site: &mut Site) -> Stream {
     let word = |index: usize| args.get(index).map_or("", |arg| &arg.text);
     match (word(0), word(1)) {
-        ("pr", "checkout" | "merge") | ("repo", "sync") => site.ledger.use_git(GitUse::Moves),
         ("pr" | "issue" | "run" | "repo" | "release", "view" | "list" | "diff" | "checks" | "status")
             if !may_have_option(args, "w", "web") => {}
         ("api", _) if !may_have_option(args, "XfF", "method field raw-field input cache") => {}

@@ -79,6 +79,14 @@ fn the_store_links_and_drives() {
 }
 
 #[test]
+fn git_cleans_a_home_folder_that_is_a_repository() {
+    let world = lived_in();
+    world.put("../home/.git/HEAD", "ref: refs/heads/main\n");
+    all_get(&world, "Bash", "ask", "git -C ~ clean -fdx\ncd; git clean -fd");
+    all_get(&world, "Bash", "", "git -C ~ clean -nd\ngit -C ~ clean -fd Desktop\ngit clean -fdx");
+}
+
+#[test]
 fn scripts() {
     let world = lived_in();
     world.put("trap.sh", "#!/usr/bin/env bash\nset -e\nWORK=$HOME\nend() { rm -rf \"$WORK\"; }\ntrap end EXIT\n");

@@ -125,24 +125,6 @@ fn git() {
         git clean -fd src; git add a; git stash push -- b ==>
         "#,
     );
-    let rows = r"
-        git add -A; git commit -m x; git checkout -b x; git reset HEAD~; git clean -n; git stash drop ==> None
-        git switch main ==> Moves
-        git checkout -b x origin/x ==> Moves
-        git pull --rebase; make ==> Moves
-        git stash -u -m list ==> Moves
-        git stash pop ==> Moves
-        gh pr checkout 1 ==> Moves
-        git stash; git -C conf reset -q --hard ==> Discards
-        git checkout . ==> Discards
-        git checkout -f main ==> Discards
-        git restore -SW a ==> Discards
-        git merge --abort ==> Discards
-        git worktree remove w ==> Discards
-        bash -c 'git clean -fd -e x' ==> Discards
-        git clean -fdx ==> DiscardsIgnored
-    ";
-    table(rows, |command| format!("{:?}", hints(command).git));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Hints from PowerShell.
 
-use hookguard::model::hints::{GitUse, Hints};
+use hookguard::model::hints::Hints;
 use hookguard::shell::{self, Dialect};
 
 use super::{Names, all, labels, project, table};
@@ -71,7 +71,6 @@ fn named_files() {
         git restore src\x.rs ==> src/x.rs:Git
     "#;
     table(rows, |command| labels(&hints(command)));
-    assert_eq!(hints("git stash; git reset --hard").git, GitUse::Discards);
 }
 
 #[test]
