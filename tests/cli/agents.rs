@@ -44,6 +44,62 @@ fn an_edit_that_matched_loosely_passes_in_silence() {
 }
 
 #[test]
+fn a_loose_match_is_a_fault_only_where_it_loses_the_indentation() {
+    let edit = |after: &str| {
+        let agent = Agent::new(Kind::OpenCode);
+        agent.world.put("a.py", "def f():\n    a = 1\n    b = 2\n");
+        let call = agent.edit("a.py", "a = 1\nb = 2", "a = 3\nb = 4");
+        call.before().silent();
+        agent.world.put("a.py", after);
+        call.after()
+    };
+    edit("def f():\n    a = 3\n    b = 4\n").silent();
+    let heard = edit("def f():\na = 3\nb = 4\n");
+    heard.warned("indentation");
+    assert!(heard.told.contains("from line 2 "), "{heard:?}");
+}
+
+#[test]
+fn an_edit_beside_one_that_deletes_the_files_end_is_not_taken_for_cut_short() {
+    let both_done = code(20).replace("+ 3\n", "- 3\n");
+    let rows = [
+        (code(20), &*both_done, ["verified", "verified"]),
+        (both_done.clone(), &*both_done, ["altered", "unverified"]),
+        (code(20), &both_done[..both_done.len() - 9], ["verified", "corrupt"]),
+    ];
+    for (at_first_end, at_second_end, verdicts) in rows {
+        let agent = Agent::new(Kind::Pi);
+        agent.world.put("a.py", code(30));
+        let deletion = agent.edit("a.py", &code(30)[code(20).len()..], "");
+        let edit = agent.edit("a.py", "+ 3\n", "- 3\n");
+        deletion.before().silent();
+        edit.before().silent();
+        agent.world.put("a.py", &at_first_end);
+        deletion.after().silent();
+        if at_second_end != at_first_end {
+            agent.world.put("a.py", at_second_end);
+        }
+        assert_eq!(edit.after().shown.is_empty(), verdicts[1] != "corrupt");
+        assert_eq!(agent.world.verdicts(), verdicts);
+    }
+}
+
+#[test]
+fn copilots_closing_message_is_read_from_its_transcript() {
+    let agent = Agent::new(Kind::Copilot);
+    let record = |kind: &str, second: u8, content: &str| {
+        let time = format!("2027-01-01T10:00:{second:02}.000Z");
+        format!("{}\n", json!({ "type": kind, "timestamp": time, "data": { "content": content } }))
+    };
+    let records = [record("assistant.message", 1, "I created `src/b.py`."), record("hook.start", 2, "")];
+    let transcript = agent.world.put("../home/events.jsonl", records.concat());
+    let stop = |time: &str| agent.event("Stop", json!({ "transcript_path": transcript, "timestamp": time }));
+    // The transcript has nothing of a later turn's end, so its last message is not that turn's.
+    stop("2027-01-01T10:00:09.000Z").silent();
+    assert!(stop("2027-01-01T10:00:02.000Z").refusal.contains("hookguard false-claim: "));
+}
+
+#[test]
 fn a_deleted_line_leaves_what_each_client_makes_of_it() {
     for agent in Agent::each() {
         agent.world.put("a.txt", "one\ntwo\nthree\n");
@@ -143,7 +199,8 @@ fn copilots_calls_get_an_id_each_and_its_prompts_part_the_turns() {
         call.after().silent();
     }
     agent.event("Stop", json!({})).silent();
-    let records = agent.world.records();
+    let mut records = agent.world.records();
+    records.retain(|record| record["kind"] == "change");
     let [first, second] = &records[..] else { panic!("{records:?}") };
     assert!(first["id"] != second["id"] && first["turn"] != second["turn"], "{records:?}");
     assert_eq!(agent.world.run(&["undo"]).status, 0);

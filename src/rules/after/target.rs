@@ -7,7 +7,7 @@ use super::verdict::{self, Asked, Doubt, Judgement};
 use super::{damage, side_effects};
 use crate::model::actor::Actor;
 use crate::model::call::{Caller, Pending, Prediction, Reach, Stage};
-use crate::model::change::{Change, Expected};
+use crate::model::change::{Change, Expected, Request};
 use crate::model::decision::{Decision, Note, Voice, WriteFate};
 use crate::model::event::Ending;
 use crate::model::file::{FileChange, is_same};
@@ -65,7 +65,7 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, call: &Pending, ending: &
     } else {
         verdict::judge(&asked, &target.disk, &sides.after)
     };
-    let shared_judgement = beside_another_writer(case, call, target, &judgement);
+    let shared_judgement = beside_another_writer(case, call, target, &sides, &judgement);
     // Calls of one turn that meet in a file go back together, so it does not matter which wrote what.
     let is_unsure = shared_judgement.is_some()
         && (shared_judgement == Some(Judgement::ChangedByUser)
@@ -160,16 +160,38 @@ fn beside_another_writer(
     case: &Case<'_>,
     call: &Pending,
     target: &Target<'_>,
+    sides: &Sides<'_>,
     judgement: &Judgement,
 ) -> Option<Judgement> {
-    let has_other_change = judgement.could_be_another_change() || matches!(judgement, Judgement::Altered(_));
+    let has_other_change = match judgement {
+        Judgement::Altered(_) => true,
+        Judgement::Corrupt(..) => judgement.could_be_another_change() || could_be_edited(sides),
+        _ => false,
+    };
     if has_other_change && !rivals(case, call, target).is_empty() {
-        Some(if judgement.verdict().is_fault() { Judgement::Unverified(Doubt::Contested) } else { judgement.clone() })
+        Some(match judgement {
+            _ if is_made_on_latest(case, target, &sides.after) => Judgement::Verified,
+            Judgement::Corrupt(..) => Judgement::Unverified(Doubt::Contested),
+            _ => judgement.clone(),
+        })
     } else if may_be_users(case, call, target, judgement) {
         Some(Judgement::ChangedByUser)
     } else {
         None
     }
+}
+
+/// Another edit may delete the last lines or repeat some, which looks like a cut or padding but leaves whole lines.
+fn could_be_edited(Sides { before, after, .. }: &Sides<'_>) -> bool {
+    let ends_as_before = after.body.ends_with('\n') == before.body.ends_with('\n');
+    ends_as_before && !after.body.trim().is_empty() && !after.body.contains('\0')
+}
+
+/// Whether the disk holds just what the call makes of the version that another call has left since it began.
+fn is_made_on_latest(case: &Case<'_>, target: &Target<'_>, disk: &Text<'_>) -> bool {
+    let Request { change, apply, .. } = &target.request;
+    let latest = case.latest.get(&target.path).and_then(|latest| case.text(latest.state?.hash()));
+    latest.is_some_and(|latest| apply(&Text::of(&latest), change).is_some_and(|expected| expected.text() == disk.body))
 }
 
 /// The agent knows the lines that it wrote. A conflict that it worked on is looked at again when the turn ends.
@@ -246,7 +268,8 @@ fn side_effects(case: &Case<'_>, target: &Target<'_>, sides: &Sides<'_>) -> Vec<
             findings.retain(|finding| finding.rule != Rule::Bom);
         }
     }
-    findings.extend(sides.expected.as_ref().and_then(|expected| side_effects::indentation(path, &expected.surprises)));
+    let texts = [&*sides.before.body, &*sides.after.body];
+    findings.extend(side_effects::indentation(path, &target.request.change, sides.expected.as_ref(), texts));
     let is_source = |other: &&Target<'_>| target.request.source.as_ref() == Some(&other.request.path);
     let origin = case.targets.iter().find(is_source).unwrap_or(target);
     if let Some((before, after)) = origin.before.zip(target.after) {

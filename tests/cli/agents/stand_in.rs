@@ -121,7 +121,7 @@ impl Agent {
             if text("permissionDecision") == verdict { text("permissionDecisionReason") } else { String::new() }
         };
         Heard {
-            refusal: reason_to("deny"),
+            refusal: reason_to("deny") + &text("reason"),
             question: reason_to("ask"),
             told: text("additionalContext"),
             shown: text("message"),

@@ -1,13 +1,14 @@
 //! What a change did to a file besides what was asked for.
 
+mod indentation;
 mod remedy;
 mod words;
 
 use memchr::memmem;
 
+pub use self::indentation::indentation;
 use self::remedy::Remedy;
 pub use self::words::broken_words;
-use crate::model::change::Surprise;
 use crate::model::file::FileState;
 use crate::model::file_types::is_batch;
 use crate::model::finding::{Finding, Rule};
@@ -95,19 +96,6 @@ fn turned_encoding(path: &str, was: Encoding, is: Encoding) -> Option<Finding> {
         _ => return None,
     };
     Some(Rule::Bom.says(text))
-}
-
-pub fn indentation(path: &str, surprises: &[Surprise]) -> Option<Finding> {
-    let line_of = |surprise: &Surprise| if let Surprise::Misindented { line } = surprise { Some(*line) } else { None };
-    let misindented: Vec<usize> = surprises.iter().filter_map(line_of).collect();
-    (!misindented.is_empty()).then(|| {
-        Rule::Indentation.says(format!(
-            "the patch's old lines were not indented as they are in {}, and the new text from {} has the patch's \
-             indentation, not the file's. The change is on disk: read those lines and mend them.",
-            printable(path),
-            lines::describe(misindented),
-        ))
-    })
 }
 
 pub fn on_inode(path: &str, before: FileState, after: FileState) -> Vec<Finding> {
