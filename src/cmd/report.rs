@@ -8,6 +8,7 @@ use std::process::ExitCode;
 use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 
 use super::filter::Filter;
+use super::invocation::Invocation;
 use super::output::Output;
 use crate::model::record::{Kind, Record};
 use crate::report::changes::ledger::{self, Ledger};
@@ -52,11 +53,18 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     })?;
     let logs = args.filter.logs.absolute()?;
     let timeline_start = ledger.timeline_start();
-    let summary = ledger.summary(&now, &logs);
-    let timeline = match timeline_start {
+    let mut summary = ledger.summary(&now, &logs);
+    let mut timeline = match timeline_start {
         Some(start) if args.output.has_page() => timeline(&history, &scope, start, &logs)?,
         _ => Timeline::default(),
     };
+    // Another machine's copies cannot be seen from here.
+    if !args.filter.logs.are_gathered() {
+        let (_, Invocation { copies, .. }) = args.filter.logs.here()?;
+        let is_kept = |at, versions: &[_]| copies.still_has_any(at, versions);
+        summary.latest_faults.iter_mut().for_each(|fault| fault.withdraw_expired_offer(&is_kept));
+        timeline.withdraw_expired_offers(&is_kept);
+    }
     let lowered = if args.filter.logs.are_gathered() { Vec::new() } else { lowered_projects(&summary) };
     let summary = Summary { damaged_lines: skipped.damaged, newer_lines: skipped.newer, lowered, ..summary };
 

@@ -79,6 +79,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let sign = scope.project.as_ref().map(|project| project.sign()).unwrap_or_default();
     let history = History::local(&invocation.state);
     let mut timeline = history.backwards(sign, |records| gather::timeline(records, &scope, most, &[]))?;
+    timeline.withdraw_expired_offers(&|at, versions| invocation.copies.still_has_any(at, versions));
     let secrecy = Secrecy::new(&cwd, &invocation.project);
     let mut accounts = Accounts::new(&invocation.state);
     for session in &mut timeline.sessions {

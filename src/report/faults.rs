@@ -16,8 +16,8 @@ pub enum Replaced {
     /// It left the file as it was.
     Nothing,
     NotKept,
-    /// By a part of its hash, which is 0 for no file.
-    Kept(u32),
+    /// `None` for commits, and for no file.
+    Kept(Option<Hash>),
 }
 
 impl Replaced {
@@ -25,16 +25,15 @@ impl Replaced {
         if !record.no_copy.is_empty() {
             Self::NotKept
         } else if record.replaced_something() || !record.commits.is_empty() {
-            Self::Kept(short(record.before))
+            Self::Kept(record.before)
         } else {
             Self::Nothing
         }
     }
 }
 
-fn short(hash: Option<Hash>) -> u32 {
-    hash.map_or(0, |hash| hash.short() as u32)
-}
+/// Whether any of these versions, which were replaced at that time, can still be had.
+pub type IsKept<'a> = &'a dyn Fn(Timestamp, &[Option<Hash>]) -> bool;
 
 /// One change whose latest verdict is a fault.
 pub struct Faulted<'a> {
@@ -69,6 +68,9 @@ pub struct Fault {
     pub restore: Option<String>,
     pub restored: bool,
     pub no_copy: bool,
+    /// What `restore` would bring back.
+    #[serde(skip)]
+    versions: Vec<Option<Hash>>,
 }
 
 /// The latest `most` events. `faulted` come latest first. `logs` are the `--log` arguments, which `show` must repeat.
@@ -90,8 +92,13 @@ pub fn events<'a>(
 fn event(changes: &[Faulted<'_>], restores: &Restores, logs: &[String]) -> Option<Fault> {
     // The cause's own change stands for the event, if it has one.
     let first = changes.iter().min_by_key(|change| (change.id != change.cause, change.path))?;
-    let kept = || changes.iter().filter(|change| matches!(change.replaced, Replaced::Kept(_)));
-    let is_open = kept().any(|change| !restores.have_mended(change));
+    let was_kept = changes.iter().any(|change| matches!(change.replaced, Replaced::Kept(_)));
+    let version = |change: &Faulted<'_>| match change.replaced {
+        Replaced::Kept(version) if !restores.have_mended(change) => Some(version),
+        _ => None,
+    };
+    let versions: Vec<Option<Hash>> = changes.iter().filter_map(version).collect();
+    let is_open = !versions.is_empty();
     let no_copy = changes.iter().any(|change| change.replaced == Replaced::NotKept);
     Some(Fault {
         verdict: first.verdict,
@@ -106,8 +113,9 @@ fn event(changes: &[Faulted<'_>], restores: &Restores, logs: &[String]) -> Optio
         files: changes.iter().map(|change| change.path).collect::<HashSet<_>>().len() as u64,
         show: show_command(first.cause, logs),
         restore: is_open.then(|| suggest("restore", first.cause)),
-        restored: !is_open && kept().next().is_some(),
+        restored: !is_open && was_kept,
         no_copy,
+        versions,
     })
 }
 
@@ -121,6 +129,13 @@ pub fn because(verdict: Verdict, reason: &str) -> String {
 }
 
 impl Fault {
+    pub fn withdraw_expired_offer(&mut self, is_kept: IsKept<'_>) {
+        if self.restore.is_some() && !is_kept(self.at, &self.versions) {
+            self.restore = None;
+            self.no_copy = true;
+        }
+    }
+
     pub fn title(&self) -> String {
         because(self.verdict, &self.reason)
     }
@@ -150,7 +165,7 @@ pub struct Restores(HashMap<String, Vec<Restored>>);
 struct Restored {
     at: Timestamp,
     id: String,
-    content: u32,
+    content: Option<Hash>,
     undoes: Vec<String>,
 }
 
@@ -164,7 +179,7 @@ impl Restores {
             let restored = Restored {
                 at: record.at,
                 id: record.id.to_string(),
-                content: short(record.after),
+                content: record.after,
                 // A file that it could not write is marked as dealt with too.
                 undoes: if record.replaced_something() || is_of_git { record.undoes.clone() } else { Vec::new() },
             };

@@ -50,7 +50,8 @@ pub(super) struct Call {
     /// What took its work away; else its own id.
     pub cause: Name,
     pub session: Name,
-    pub replaced: Replaced,
+    /// Only for a fault, since most calls here are pending ones.
+    pub replaced: Option<Box<Replaced>>,
 }
 
 #[derive(Default)]
@@ -154,7 +155,7 @@ impl Ledger {
                 id,
                 cause: if record.by.is_empty() { id } else { self.ids.get_or_intern(&record.by) },
                 session: self.names.get_or_intern(&record.session),
-                replaced: Replaced::by(record),
+                replaced: record.verdict.is_some().then(|| Box::new(Replaced::by(record))),
             });
         }
     }

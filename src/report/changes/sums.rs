@@ -179,7 +179,7 @@ impl Ledger {
                 path: text(&self.paths, change.path),
                 verdict: change.verdict?,
                 reason: text(&self.names, change.reason),
-                replaced: call.replaced,
+                replaced: *call.replaced.as_deref()?,
             })
         });
         faults::events(faulted, LISTED, &self.restores, logs)

@@ -213,12 +213,19 @@ fn removals(records: &[Marked]) -> Vec<Removal> {
     let mut by_call: IndexMap<&str, Removal> = IndexMap::new();
     for marked in records.iter().filter(|marked| marked.record.is_removal_of_work()) {
         let record = &marked.record;
-        let first = || Removal { id: record.id.to_string(), path: record.file(), files: 0, restore: None };
+        let first = || Removal {
+            id: record.id.to_string(),
+            path: record.file(),
+            files: 0,
+            restore: None,
+            versions: Vec::new(),
+        };
         let removal = by_call.entry(&record.id).or_insert_with(first);
         removal.path = record.file();
         removal.files += 1;
         if marked.is_live() && record.no_copy.is_empty() {
             removal.restore = Some(suggest("restore", &record.id));
+            removal.versions.push(record.before);
         }
     }
     by_call.into_values().collect()

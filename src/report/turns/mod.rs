@@ -7,8 +7,9 @@ pub mod screen;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::faults::Fault;
+use super::faults::{Fault, IsKept};
 use super::patch::stat::Lines;
+use crate::model::hash::Hash;
 use crate::model::path::FilePath;
 use crate::model::record::Client;
 use crate::report::terminal::{number, relative};
@@ -72,6 +73,9 @@ pub struct Removal {
     pub files: u64,
     /// Absent if it is undone, or there is no copy.
     pub restore: Option<String>,
+    /// What `restore` would bring back.
+    #[serde(skip)]
+    versions: Vec<Option<Hash>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -88,6 +92,17 @@ pub struct Unwatched {
     pub client: Client,
     pub project: FilePath,
     pub at: Timestamp,
+}
+
+impl Timeline {
+    pub fn withdraw_expired_offers(&mut self, is_kept: IsKept<'_>) {
+        for turn in self.sessions.iter_mut().flat_map(|session| &mut session.turns) {
+            turn.faults.iter_mut().for_each(|fault| fault.withdraw_expired_offer(is_kept));
+            for removal in &mut turn.removals {
+                removal.restore.take_if(|_| !is_kept(turn.at, &removal.versions));
+            }
+        }
+    }
 }
 
 impl Turn {

@@ -144,6 +144,14 @@ impl Copies {
         self.plain.path(hash).exists() || self.packs.size_of(hash).is_ok()
     }
 
+    /// Whether what was replaced at that time is still worth offering for restore. `None` is what needs no copy here.
+    pub fn still_has_any(&self, replaced_at: Timestamp, versions: &[Option<Hash>]) -> bool {
+        /// Of a wipe, a sample tells enough.
+        const MOST_TRIED: usize = 200;
+        let mut sample = versions.iter().step_by(versions.len().div_ceil(MOST_TRIED).max(1));
+        replaced_at >= self.expiry() && sample.any(|version| version.is_none_or(|hash| self.contains(hash)))
+    }
+
     /// Whether there is a copy of that size.
     pub fn has(&self, hash: Hash, size: u64) -> bool {
         os::stat(&self.plain.path(hash)).is_ok_and(|copy| copy.size == size) || self.has_packed(hash, size)
