@@ -8,6 +8,7 @@ mod history;
 mod session;
 
 use std::fs::{self, File};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -294,16 +295,14 @@ impl Project {
     }
 
     /// Adds that many versions of random bytes to the packs.
-    fn fill(&mut self, count: u64, size: u64) -> Result<()> {
+    fn fill(&self, count: u64, size: u64) -> Result<()> {
         let mut policy = Policy::default();
         policy.keep_at_most = u64::MAX / 2;
         let copies = Copies::new(&self.session.state(), &policy);
         let deadline = Instant::now() + Duration::from_secs(3600);
+        let (mut source, mut bytes) = (File::open("/dev/urandom")?, vec![0; size as usize]);
         for number in 1..=count {
-            let mut bytes = Vec::with_capacity(size as usize);
-            while (bytes.len() as u64) < size {
-                bytes.extend(self.random().0);
-            }
+            source.read_exact(&mut bytes)?;
             ensure!(copies.keep(Hash::of(&bytes), &bytes).is_ok(), "no room to fill the store");
             if number % 2000 == 0 || number == count {
                 copies.pack(deadline)?;

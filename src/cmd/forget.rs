@@ -10,11 +10,11 @@ use anyhow::{Context, Result, bail};
 use super::catch_up;
 use super::invocation::Invocation;
 use crate::host::{os, path};
-use crate::model::path::{FilePath, resolve, show};
+use crate::model::path::{FilePath, file_name, resolve, show, suggest};
 use crate::report::terminal::{count, few, relative};
 use crate::store::copies::{Forgotten, Versions};
 use crate::store::history::History;
-use crate::worktree::tidy;
+use crate::worktree::{repository, tidy};
 
 const PATIENCE: Duration = Duration::from_secs(30);
 
@@ -57,6 +57,16 @@ fn forget(invocation: &Invocation, files: &[FilePath], cwd: &FilePath, out: &mut
     let paths: Vec<FilePath> = files.iter().flat_map(|file| [file.clone(), path::followed(&file.to_path())]).collect();
     // A removal that no call has seen yet is logged first, so that it cannot be offered for restore afterwards.
     let _sweeps = catch_up::sweep(invocation, &paths);
+    for (store, root) in files.iter().filter_map(|file| Some((file, work_tree_of_store(file)?))) {
+        let name = relative(store, cwd);
+        let had_any = repository::has_let_go(&invocation.state, &root);
+        repository::forget(&invocation.state, &root).with_context(|| format!("cannot forget {name}"))?;
+        match had_any {
+            true => writeln!(out, "Forgot what git has let go of in {name}.")?,
+            false => writeln!(out, "Nothing is kept that git has let go of in {name}.")?,
+        }
+    }
+    let ordinary: Vec<&FilePath> = files.iter().filter(|file| work_tree_of_store(file).is_none()).collect();
     let versions = Versions::of(&paths, &History::local(&invocation.state), &tidy::copied_files(&invocation.state))?;
     let Forgotten { versions, spared, damaged } = invocation
         .copies
@@ -64,6 +74,7 @@ fn forget(invocation: &Invocation, files: &[FilePath], cwd: &FilePath, out: &mut
         .with_context(|| format!("cannot take {names} out of the store"))?;
 
     match versions {
+        0 if ordinary.is_empty() => {}
         0 if spared.is_empty() => writeln!(out, "No version of {names} is kept.")?,
         versions => writeln!(out, "Forgot {} of {names}.", count(versions as u64, "version"))?,
     }
@@ -71,12 +82,35 @@ fn forget(invocation: &Invocation, files: &[FilePath], cwd: &FilePath, out: &mut
         let others = few(spared.iter().map(|other| relative(other, cwd)));
         writeln!(out, "The same bytes are still kept for {others}. To be rid of them, name them all in one `forget`.")?;
     }
-    for file in files.iter().filter(|file| versions > 0 && os::stat(&file.to_path()).is_ok()) {
-        let name = relative(file, cwd);
-        writeln!(out, "{name} is still on the disk, and will be kept again unless `ignore` in the config names it.")?;
+    for file in ordinary {
+        tell_of_other_holders(invocation, file, cwd, out)?;
     }
     if let Some(pack) = damaged.first() {
         bail!("{} is damaged and may still hold it; `hookguard forget --damaged` drops that pack", show(pack));
+    }
+    Ok(())
+}
+
+fn work_tree_of_store(path: &FilePath) -> Option<FilePath> {
+    path.folder().filter(|_| file_name(path) == ".git").map(FilePath::from_text)
+}
+
+fn tell_of_other_holders(invocation: &Invocation, file: &FilePath, cwd: &FilePath, out: &mut impl Write) -> Result<()> {
+    let name = relative(file, cwd);
+    if os::stat(&file.to_path()).is_ok() && !invocation.ignores(&file.to_path()) {
+        writeln!(out, "{name} is still on the disk, and will be kept again unless `ignore` in the config names it.")?;
+    }
+    let mut roots = file.ancestors().map(FilePath::from_text);
+    let command = |root: &FilePath| suggest("forget", &FilePath::of(&root.to_path().join(".git")));
+    if let Some(root) = repository::holder(&invocation.state, file) {
+        writeln!(
+            out,
+            "A kept repository still holds {name}. If git does too, purge it from the history, expire the reflog and \
+             run `git gc --prune=now`. Then: {}",
+            command(&root)
+        )?;
+    } else if let Some(root) = roots.find(|root| repository::has_let_go(&invocation.state, root)) {
+        writeln!(out, "What git has let go of is still kept, and may hold {name}. To drop it: {}", command(&root))?;
     }
     Ok(())
 }

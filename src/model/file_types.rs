@@ -128,7 +128,7 @@ pub fn backup_original(path: &str) -> Option<&str> {
 
 /// The folders of version control, which no sweep enters.
 pub fn is_repository(name: &[u8]) -> bool {
-    matches!(name, b".git" | b".hg" | b".sl" | b".svn" | b".jj")
+    matches!(name, b".git" | b".hg" | b".sl" | b".svn" | b".jj" | b".bzr" | b".pijul" | b"_darcs")
 }
 
 /// `is_ignored` says that git ignores the folder, which settles a name that could be either.

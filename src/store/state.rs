@@ -14,9 +14,11 @@ use crate::host::{file, os, volume};
 pub(super) const INSTALLS: &str = "installs";
 pub(super) const LOWERED: &str = "lowered";
 pub(super) const SESSIONS: &str = "sessions";
+/// Only releases up to 0.2 write it.
+const TRACKED: &str = "tracked";
 
 /// What the hook writes beside the log.
-const FOLDERS: [&str; 8] = [SESSIONS, "calls", "copies", "latest", "repositories", "tracked", "trees", LOWERED];
+const FOLDERS: [&str; 8] = [SESSIONS, "calls", "copies", "latest", "repositories", TRACKED, "trees", LOWERED];
 const FILES: [&str; 4] = ["copies.tally", "copies.pruned", "copies.lost", "undoing"];
 
 const CACHE_TAG: &str = "CACHEDIR.TAG";
@@ -79,11 +81,12 @@ pub fn tag_as_cache(state: &Path) -> io::Result<()> {
 
 /// Removes the tables of files' latest versions in which nothing has changed for that long.
 pub fn forget_idle_files(state: &Path, idle: Duration) {
-    let tables = entries(&state.join("latest")).chain(entries(&state.join("tracked")));
+    let tables = entries(&state.join("latest")).chain(entries(&state.join(TRACKED)));
     for entry in tables.filter(|entry| age(entry).is_some_and(|age| age > idle)) {
         // What stays is tried again next time.
         let _ = fs::remove_file(entry.path());
     }
+    let _ = fs::remove_dir(state.join(TRACKED));
 }
 
 /// A session's folder changes as a turn begins or ends, and the folders in it with each call.

@@ -110,10 +110,11 @@ pub fn let_days_pass(world: &World, days: u64) {
         }
         fs::write(log.path(), lines).unwrap();
     }
-    let files = WalkDir::new(world.state()).into_iter().flatten().filter(|entry| entry.file_type().is_file());
-    for file in files {
-        let modified: SystemTime = file.metadata().unwrap().modified().unwrap();
-        fs::File::options().write(true).open(file.path()).unwrap().set_modified(modified - span).unwrap();
+    // Windows opens no folder this way.
+    for entry in WalkDir::new(world.state()).into_iter().flatten() {
+        let modified: SystemTime = entry.metadata().unwrap().modified().unwrap();
+        let opened = fs::File::options().write(true).open(entry.path()).or_else(|_| fs::File::open(entry.path()));
+        let _ = opened.and_then(|file| file.set_modified(modified - span));
     }
 }
 

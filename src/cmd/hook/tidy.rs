@@ -15,9 +15,11 @@ use crate::store::copies::Needed;
 use crate::store::session::Session;
 use crate::store::state::{self, SESSIONS_KEPT};
 use crate::store::{calls, ended};
-use crate::worktree::tidy;
+use crate::worktree::{repository, tidy};
 
 const CALLS_KEPT: Duration = Duration::from_secs(7 * 86_400);
+/// However large it is, what git has let go of stays this long, so that an offer to restore it can be taken up.
+const REPOSITORY_GRACE: Duration = Duration::from_secs(86_400);
 /// No step of packing begins after this time, and none of merging or of removing what has expired after the next.
 const TIME_TO_PACK: Duration = Duration::from_millis(500);
 const TIME_TO_REWRITE: Duration = Duration::from_millis(250);
@@ -46,6 +48,7 @@ pub fn run(invocation: &Invocation, event: &Event<'_>) {
     if is_turn_over {
         invocation.session.forget_calls();
         calls::tidy(state, CALLS_KEPT);
+        repository::tidy(state, copies.keep_for(), Instant::now() + TIME_TO_REWRITE);
     }
     if matches!(event.moment, Moment::SessionEnd) {
         let _ = ended::fold(state, &event.session);
@@ -56,16 +59,22 @@ pub fn run(invocation: &Invocation, event: &Event<'_>) {
         tidy::forget_idle(state, copies.keep_for());
         state::forget_idle_files(state, copies.keep_for().max(SESSIONS_KEPT));
     }
-    if (is_hourly || has_filled_store) && copies.is_full() {
-        prune(invocation, began + TIME_TO_MAKE_ROOM);
-    } else if is_hourly {
-        prune(invocation, Instant::now() + TIME_TO_REWRITE);
+    if is_hourly || (has_filled_store && copies.excess(0) > 0) {
+        prune(invocation, began);
     }
     let _ = copies.merge(began + TIME_TO_REWRITE);
 }
 
-fn prune(invocation: &Invocation, deadline: Instant) {
-    let evicted = invocation.copies.prune(|| needed(invocation), deadline).unwrap_or_default();
+fn prune(invocation: &Invocation, began: Instant) {
+    let Invocation { state, copies, .. } = invocation;
+    let repositories = repository::let_go_bytes(state);
+    let excess = copies.excess(repositories);
+    let deadline = if excess > 0 { began + TIME_TO_MAKE_ROOM } else { Instant::now() + TIME_TO_REWRITE };
+    let mut evicted = copies.prune(|| needed(invocation), repositories, deadline).unwrap_or_default();
+    let over_share = repositories.saturating_sub(copies.share_of_repositories());
+    if excess > 0 && over_share > 0 {
+        evicted.extend(repository::make_room(state, over_share.min(copies.excess(repositories)), REPOSITORY_GRACE));
+    }
     if evicted.is_empty() {
         return;
     }

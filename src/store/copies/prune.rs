@@ -71,15 +71,21 @@ impl Copies {
     }
 
     /// Removes versions past their age and, from a full store, more until a fifth of it is free. Returns the files whose
-    /// lost work had to go early. `needed` is asked once no other process can add to the packs.
-    pub fn prune(&self, needed: impl FnOnce() -> Needed, deadline: Instant) -> io::Result<Vec<FilePath>> {
+    /// lost work had to go early. `needed` is asked once no other process can add to the packs. `repositories` is what
+    /// those take, which counts up to their share.
+    pub fn prune(
+        &self,
+        needed: impl FnOnce() -> Needed,
+        repositories: u64,
+        deadline: Instant,
+    ) -> io::Result<Vec<FilePath>> {
         let lock = self.packs.lock_for_removing(deadline.saturating_duration_since(Instant::now()) / 2)?;
         let needed = needed();
         self.remove_leftovers(HOUR);
         let mut inventory = self.inventory()?;
         self.remove_old_damaged(&inventory)?;
-        let size = self.size()?;
-        let is_full = size > self.capacity;
+        let repositories = repositories.min(self.share_of_repositories());
+        let is_full = self.size()? + repositories > self.capacity;
         let expiry = self.expiry();
         let is_needed = |hash: &Hash| needed.surely.contains(hash) || needed.perhaps.contains(hash);
         if is_full || inventory.versions.values().any(|version| version.used_at < expiry && !is_needed(&version.hash)) {
@@ -92,7 +98,11 @@ impl Copies {
         // A shared chunk is freed only with the last version to go, and so is charged to that.
         versions.sort_unstable_by_key(|(class, version)| Reverse((*class, version.used_at)));
         self.charge_pieces(&inventory, versions.iter_mut().map(|(_, version)| version))?;
-        let going = self.choose(&inventory, &versions, is_full);
+        let going = if is_full {
+            self.choose(&inventory, &versions, repositories)
+        } else {
+            versions.into_iter().filter(|(class, _)| *class == Class::Expired).collect()
+        };
 
         let hashes: HashSet<Hash> = going.iter().map(|(_, version)| version.hash).collect();
         if hashes.iter().any(is_needed) {
@@ -129,17 +139,15 @@ impl Copies {
         }
     }
 
-    /// The versions that have to go.
-    fn choose(&self, inventory: &Inventory, versions: &[(Class, Stored)], is_full: bool) -> Vec<(Class, Stored)> {
+    /// The versions that have to go from a full store.
+    fn choose(&self, inventory: &Inventory, versions: &[(Class, Stored)], repositories: u64) -> Vec<(Class, Stored)> {
         let of_class = |class| versions.iter().filter(move |(other, _)| *other == class).map(|(_, version)| *version);
         let mut going: Vec<(Class, Stored)> =
             of_class(Class::Expired).map(|version| (Class::Expired, version)).collect();
-        if !is_full {
-            return going;
-        }
         let size = |class| of_class(class).map(|version| version.cost).sum::<u64>();
         let project_of = |owner: Option<usize>| owner.map_or("", |owner| inventory.owners[owner].project.as_str());
-        let mut total = versions.iter().map(|(_, version)| version.cost).sum::<u64>() - size(Class::Expired);
+        let mut total =
+            repositories + versions.iter().map(|(_, version)| version.cost).sum::<u64>() - size(Class::Expired);
         let mut advance = fair::order(of_class(Class::Advance).collect(), project_of).into_iter();
 
         // Copies made in advance may not take the room of history.

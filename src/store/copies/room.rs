@@ -24,6 +24,11 @@ impl Copies {
         self.capacity / 2
     }
 
+    /// What kept repositories may take of a full store.
+    pub fn share_of_repositories(&self) -> u64 {
+        self.capacity / 4
+    }
+
     /// What a full store is pruned down to.
     pub(super) fn low_water(&self) -> u64 {
         self.capacity / 5 * 4
@@ -34,8 +39,9 @@ impl Copies {
         self.low_water().saturating_sub(self.tallied())
     }
 
-    pub fn is_full(&self) -> bool {
-        self.tallied() > self.capacity
+    /// By how much the copies and the kept repositories together are over the limit.
+    pub fn excess(&self, repositories: u64) -> u64 {
+        (self.tallied() + repositories).saturating_sub(self.capacity)
     }
 
     /// Whether a file of this size could be copied now.

@@ -94,8 +94,8 @@ pub(super) fn is_related(commits: &Commits, present: &Parts, commit: ObjectId) -
     apart.is_empty() || apart.iter().any(|commit| commit.parents.iter().any(is_shared))
 }
 
-/// Whether a kept repository has the file or folder, at a tip or in one of its latest commits.
-pub fn holds(state: &Path, path: &FilePath) -> bool {
+/// The work tree whose kept repository has the file or folder, at a tip or in one of its latest commits.
+pub fn holder(state: &Path, path: &FilePath) -> Option<FilePath> {
     const RECENT: Bound = Bound { commits: 2000, deadline: None };
     let is_held_at = |root: FilePath| {
         let shelf = Shelf::of(state, &root);
@@ -111,5 +111,5 @@ pub fn holds(state: &Path, path: &FilePath) -> bool {
         let mut all = tips.into_iter().chain(recent.iter().map(|commit| commit.id));
         Some(all.any(|commit| inside.is_empty() || commits.node(commit, &inside).is_some()))
     };
-    path.ancestors().any(|root| is_held_at(FilePath::from_text(root)) == Some(true))
+    path.ancestors().map(FilePath::from_text).find(|root| is_held_at(root.clone()) == Some(true))
 }

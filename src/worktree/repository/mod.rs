@@ -19,9 +19,9 @@ mod snapshot;
 mod staged;
 
 pub(super) use self::foreign::ForeignStore;
-pub use self::history::{holds, shares_root, versions};
+pub use self::history::{holder, shares_root, versions};
 pub(super) use self::history::{mode_of, runnable};
-pub use self::kept::{forget, let_go_bytes, tidy};
+pub use self::kept::{forget, has_let_go, let_go_bytes, make_room, tidy};
 pub(super) use self::look::{GitState, Look, Occasion, look};
 pub(super) use self::names::inside;
 pub(super) use self::origin::Origins;

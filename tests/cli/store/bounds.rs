@@ -1,8 +1,10 @@
 //! The folders that a sweep does not enter.
 
+use std::fs;
+
 use super::{program, store_holds};
 use crate::tree::at_work;
-use crate::world::World;
+use crate::world::{World, native};
 
 fn logs_a_file_in(world: &World, folder: &str) -> bool {
     let inside = world.path(&format!("{folder}/")).display().to_string();
@@ -11,10 +13,52 @@ fn logs_a_file_in(world: &World, folder: &str) -> bool {
 }
 
 #[test]
+fn another_systems_store_is_never_swept() {
+    for store in [".hg", ".jj", ".sl", ".svn", ".bzr", "_darcs", ".pijul", "vendor/lib/.hg"] {
+        let world = at_work();
+        world.put(&format!("{store}/data"), "history 1\n");
+        program(&world, || drop(world.put(&format!("{store}/data"), "history 2\n"))).1.silent();
+        assert!(!logs_a_file_in(&world, store) && !store_holds(&world, "history"), "{store}");
+    }
+}
+
+#[test]
+fn a_git_store_under_any_name_is_never_swept_or_undone_as_files() {
+    for (store, make) in [
+        (".bare", "mv .git .bare; echo 'gitdir: ./.bare' > .git"),
+        ("mirror", "git clone -q --bare . mirror"),
+        ("deep/other.git", "git clone -q --bare . deep/other.git"),
+    ] {
+        let world = at_work();
+        world.by_hand(make);
+        program(&world, || {
+            world.by_hand(&format!("git --git-dir {store} config user.name other; echo more >> b.py"));
+        });
+        world.stop("Done.");
+        assert!(!logs_a_file_in(&world, store), "{store}: {}", world.log_text());
+        assert_eq!(world.run(&["undo", "--all"]).status, 0, "{store}");
+        assert!(!world.text("b.py").contains("more") && world.text(&format!("{store}/config")).contains("other"));
+    }
+}
+
+#[test]
 fn the_user_hears_when_a_store_that_was_not_kept_goes() {
     let world = at_work();
     world.by_hand("git clone -q --bare . mirror");
     program(&world, || drop(world.by_hand("rm -rf mirror"))).1.uncovered("mirror is gone");
+}
+
+#[test]
+fn an_ignored_folder_that_may_be_a_builds_is_watched_while_it_is_small() {
+    for name in ["out", "bin", "build", "dist", "target"] {
+        let world = at_work();
+        world.put(".git/info/exclude", format!("{name}/\n"));
+        let file = format!("{name}/thesis.txt");
+        world.put(&file, "my work\n");
+        let (id, reply) = program(&world, || fs::remove_dir_all(world.path(name)).unwrap());
+        assert!(reply.shown().contains(&native(&file)), "{reply:?}");
+        assert_eq!((world.run(&["restore", &id]).status, &*world.text(&file)), (0, "my work\n"), "{name}");
+    }
 }
 
 #[test]

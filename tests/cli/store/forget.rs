@@ -1,9 +1,10 @@
 //! `forget` and `shred`.
 
 use std::fs;
+use std::path::PathBuf;
 
 use super::{MB, as_left_by, comes_back, next_turn, noise, program, store_holds, written};
-use crate::world::World;
+use crate::world::{World, in_posix};
 
 #[test]
 fn every_version_goes_from_packs_and_plain_copies_and_the_neighbours_stay() {
@@ -76,4 +77,43 @@ fn a_large_file_takes_only_its_own_chunks_with_it() {
 fn a_file_that_was_never_kept_is_no_error() {
     let ran = World::new().run(&["forget", "nothing.txt"]);
     assert_eq!((ran.status, &*ran.out), (0, "No version of nothing.txt is kept.\n"));
+}
+
+/// Whether hookguard keeps the object, alone or in one of git's packs.
+fn keeps_object(world: &World, id: &str) -> bool {
+    let kept = fs::read_dir(world.state().join("repositories")).unwrap().flatten().map(|entry| entry.path());
+    let has = |folder: &PathBuf| {
+        let objects = in_posix(folder);
+        folder.join("loose").join(id).exists()
+            || world.sh(&format!("GIT_OBJECT_DIRECTORY='{objects}' git cat-file -e {id}")).status == 0
+    };
+    kept.filter(|folder| folder.extension() == Some("sha1".as_ref())).any(|folder| has(&folder))
+}
+
+#[test]
+fn a_secret_that_was_committed_goes_by_the_way_that_forget_gives() {
+    for pack in ["true", "git gc -q"] {
+        let mut world = World::new();
+        world.put("a.txt", "one\n");
+        world.git_init();
+        world.put("key.txt", "dummy-1\n");
+        world.by_hand(&format!("git add .; git commit -qm key; {pack}"));
+        let blob = world.by_hand("git rev-parse HEAD:key.txt");
+        program(&world, || fs::remove_file(world.path("key.txt")).unwrap());
+        next_turn(&mut world);
+        assert!(world.run(&["forget", "key.txt"]).out.contains("A kept repository still holds key.txt"));
+
+        world.by_hand("git reset -q --hard HEAD^; git reflog expire --expire=now --all; git gc -q --prune=now");
+        let said = world.run(&["forget", "key.txt"]).out;
+        assert!(keeps_object(&world, blob.trim()), "{pack}");
+        let ran = world.paste(said[said.find("hookguard forget").expect(&said)..].trim());
+        assert_eq!(ran.out.trim(), "Forgot what git has let go of in .git.");
+        assert!(!keeps_object(&world, blob.trim()) && !store_holds(&world, "dummy"), "{pack}");
+        assert_eq!(world.run(&["forget", "key.txt"]).out, "No version of key.txt is kept.\n");
+
+        // What git still has is still kept.
+        program(&world, || drop(world.by_hand("rm -rf .git")));
+        assert_eq!(world.run(&["restore", ".git"]).status, 0);
+        world.by_hand("git fsck --full");
+    }
 }

@@ -1,8 +1,12 @@
 //! What goes when it is old, or when the store is full.
 
 use std::fs;
+use std::time::Duration;
 
-use super::{MB, as_left_by, comes_back, let_days_pass, next_turn, noise, store_holds, store_size, written};
+use hookguard::model::path::FilePath;
+use hookguard::worktree::repository;
+
+use super::{MB, as_left_by, comes_back, let_days_pass, next_turn, noise, program, store_holds, store_size, written};
 use crate::world::World;
 
 #[test]
@@ -21,6 +25,33 @@ fn a_version_stays_for_thirty_days_and_present_content_for_as_long_as_its_tree_i
 }
 
 #[test]
+fn work_whose_copy_is_gone_is_not_offered_for_restore() {
+    for has_expired in [false, true] {
+        let mut world = World::new();
+        world.put("notes.md", "my notes\n");
+        world.put("todo.md", "my plans\n");
+        let (id, _) = program(&world, || fs::remove_file(world.path("notes.md")).unwrap());
+        world.bash("rm todo.md");
+        next_turn(&mut world);
+        let screens: [&[&str]; 3] = [&["sessions", "--since", "all"], &["report", "--since", "all"], &["show", &id]];
+        for words in screens {
+            assert!(world.run(words).out.contains("hookguard restore"), "{words:?}");
+        }
+        if has_expired {
+            let_days_pass(&world, 31);
+            next_turn(&mut world);
+        } else {
+            world.run(&["forget", "notes.md", "todo.md"]);
+        }
+        for words in screens {
+            let ran = world.run(words);
+            assert!(ran.out.contains("notes.md") && !ran.out.contains("hookguard restore"), "{ran:?}");
+        }
+    }
+}
+
+#[test]
+#[cfg(unix)]
 fn only_the_log_outlives_a_project_that_is_no_longer_in_use() {
     let mut world = World::new();
     world.put("a.txt", "one\n");
@@ -105,4 +136,51 @@ fn the_state_is_tagged_as_a_cache_unless_its_folder_holds_other_things() {
         let tag = fs::read_to_string(world.state().join("CACHEDIR.TAG")).unwrap_or_default();
         assert_eq!(tag.starts_with("Signature: 8a477f597d28d172789f06886806bc55"), !is_shared);
     }
+}
+
+#[test]
+fn a_repository_takes_room_from_earlier_versions_only_once_git_has_let_go_of_it() {
+    for (command, has_room) in [("true", true), ("git gc -q --prune=now", true), ("rm -rf .git", false)] {
+        let mut world = World::new();
+        world.configure("copies.max_mb = 8");
+        world.put("video.bin", noise(100, 2 * MB));
+        world.git_init();
+        world.by_hand("git rm -q video.bin; git commit -qm gone");
+        let ids: Vec<String> = (0..7).map(|seed| written(&world, "frames.bin", noise(seed, MB))).collect();
+        program(&world, || drop(world.by_hand(command)));
+        next_turn(&mut world);
+        assert_eq!(as_left_by(&world, "frames.bin", &ids[0]).is_ok(), has_room, "{command}");
+        if !has_room {
+            assert_eq!(world.run(&["restore", ".git"]).status, 0);
+            world.by_hand("git fsck --full");
+        }
+    }
+}
+
+/// No test can age the time at which git let go, so this one calls the function with no grace.
+#[test]
+fn of_the_removed_repositories_the_largest_gives_way_first() {
+    let mut world = World::new();
+    for (name, size) in [("small", 1000), ("large", MB)] {
+        (world.session, world.project) = (name.into(), world.root.join(name));
+        world.put("video.bin", noise(size, size));
+        world.git_init();
+        program(&world, || drop(world.by_hand("rm -rf .git")));
+    }
+    assert_eq!(repository::make_room(&world.state(), 1, Duration::from_secs(3600)), []);
+    assert_eq!(repository::make_room(&world.state(), 1, Duration::ZERO), [FilePath::of(&world.path(".git"))]);
+    assert!(repository::let_go_bytes(&world.state()) < MB as u64 / 2);
+    world.project = world.root.join("small");
+    assert_eq!(world.run(&["restore", ".git"]).status, 0);
+    world.by_hand("git fsck --full");
+}
+
+#[test]
+fn what_only_earlier_releases_read_goes_in_time() {
+    let mut world = World::new();
+    written(&world, "a.txt", "one\n");
+    world.in_state("mkdir tracked; echo layers > tracked/3f");
+    let_days_pass(&world, 31);
+    next_turn(&mut world);
+    assert!(!world.state().join("tracked").exists());
 }

@@ -69,7 +69,7 @@ impl<'a> Keeper<'a> {
         let Watcher { copies, state, .. } = self.watcher;
         copies.admit(size)?;
         // Files come first, since git often has a repository's content on a remote too.
-        let room = self.room.get_or_init(|| (copies.advance_budget() / 2).saturating_sub(let_go_bytes(state)).into());
+        let room = self.room.get_or_init(|| copies.share_of_repositories().saturating_sub(let_go_bytes(state)).into());
         room.set(room.get().checked_sub(size).ok_or(NoCopy::NoRoom)?);
         copy(original, kept, 0o600).map_err(|_| NoCopy::Unwritable)
     }

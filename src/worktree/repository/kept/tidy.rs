@@ -1,5 +1,6 @@
 //! Dropping what is kept in vain or for too long. What fails or finds no time is tried again at the next occasion.
 
+use std::cmp::Reverse;
 use std::fs;
 use std::io;
 use std::path::Path;
@@ -12,6 +13,7 @@ use jiff::Timestamp;
 use super::notes::NOTES;
 use super::objects::{KeptFile, KeptObjects};
 use super::place;
+use super::room::unshared_bytes;
 use super::shelf::{RETIRED, Shelf};
 use crate::host::{file, os};
 use crate::model::path::FilePath;
@@ -53,6 +55,34 @@ pub fn forget(state: &Path, root: &FilePath) -> io::Result<()> {
     }
     // The files of a rebase may hold patches.
     shelf.notes().forget(part::OPERATION)
+}
+
+/// Whether objects are kept that the repository of this work tree no longer has.
+pub fn has_let_go(state: &Path, root: &FilePath) -> bool {
+    Shelf::of(state, root).snapshots().iter().any(|snapshot| {
+        let objects = KeptObjects::of(state, &snapshot.checkout.repository, snapshot.hash_kind());
+        objects.all().iter().any(|file| !file.original.exists())
+    })
+}
+
+/// Drops what git has let go of for longer than `grace`, in the largest repository first, until that much is freed.
+/// Returns the repositories.
+pub fn make_room(state: &Path, mut wanted: u64, grace: Duration) -> Vec<FilePath> {
+    let all = entries(&place::all(state)).filter_map(|entry| KeptObjects::at(entry.path()));
+    let mut sized: Vec<(u64, KeptObjects)> = all.map(|objects| (unshared_bytes(&objects.folder), objects)).collect();
+    sized.sort_by_key(|(size, _)| Reverse(*size));
+    let may_go = |file: &KeptFile| !file.original.exists() && since_let_go(file) > grace;
+    let mut dropped = Vec::new();
+    for (size, objects) in sized {
+        if wanted == 0 {
+            break;
+        }
+        if objects.all().into_iter().filter(may_go).filter(|file| remove(file).is_ok()).count() > 0 {
+            wanted = wanted.saturating_sub(size.saturating_sub(unshared_bytes(&objects.folder)));
+            dropped.extend(objects.original.parent().map(FilePath::of));
+        }
+    }
+    dropped
 }
 
 fn expire_on_shelf(folder: &Path, keep_for: Duration) {
