@@ -14,6 +14,8 @@ const MAX_WORK: usize = 32 << 20;
 const LOOKUP_COST: usize = 512;
 const ENTRY_COST: usize = 256;
 const MAX_TEXT: u64 = 128 << 10;
+/// A command may be followed for only some of many files, so the first ones stand for all.
+const BULK_SAMPLE: usize = 1_000;
 
 pub struct Disk<'a> {
     world: &'a dyn World,
@@ -88,7 +90,7 @@ impl<'a> Disk<'a> {
 
     pub fn note_bulk(&self, folder: &Location, taken: impl Iterator<Item = Location>) {
         if let Some(folder) = folder.path().filter(|_| self.is_wary) {
-            let taken = taken.filter_map(|file| Some(file.path()?.to_owned())).collect();
+            let taken = taken.take(BULK_SAMPLE).filter_map(|file| Some(file.path()?.to_owned())).collect();
             self.bulks.borrow_mut().push((folder.to_owned(), taken));
         }
     }

@@ -50,16 +50,18 @@ fn is_switch(name: &str) -> bool {
     name.contains(':') || SWITCHES.split(' ').any(|switch| switch.starts_with(name))
 }
 
-/// What `Get-ChildItem` lists. None if a filter picks among that.
-pub fn children(args: &[Arg], site: &Site) -> Option<Vec<Arg>> {
+/// What `Get-ChildItem` lists. None if a filter picks among that, which is then a candidate.
+pub fn children(args: &[Arg], site: &mut Site) -> Option<Vec<Arg>> {
     let parameters = Parameters::parse(args);
-    let path = match parameters.positional[..] {
-        _ if parameters.has("include filter") => return None,
-        [] => Arg::literal("*"),
-        [path] if site.is_folder(&site.locate(path)) => path.derive(format!("{}/*", path.text)),
-        [path] => path.clone(),
-        _ => return None,
+    let path = match parameters.positional.first() {
+        None => Arg::literal("*"),
+        Some(path) if site.is_folder(&site.locate(path)) => path.derive(format!("{}/*", path.text)),
+        Some(&path) => path.clone(),
     };
+    if parameters.has("include filter") || parameters.positional.len() > 1 {
+        site.add_candidates(&[with_wildcards(&path)]);
+        return None;
+    }
     let mut names = site.glob(&[&with_wildcards(&path)]);
     let only_own_files = parameters.has("file") && !parameters.has("recurse rec r");
     names.retain(|name| !(only_own_files && site.is_folder(&site.locate(name))));

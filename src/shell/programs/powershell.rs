@@ -46,8 +46,11 @@ pub fn run(call: Call, site: &mut Site) -> Stream {
         name if among(FILTERS, name) => return call.stdin.sifted(),
         name if among(READERS, name) => return Stream::computed(),
         _ if is_removal && site.disk.is_wary && !parameters.has("whatif include filter") => {
-            let piped = listing::names(&call.stdin, site).unwrap_or_default();
-            site.change(&[paths, &Vec::from_iter(&piped)].concat(), Intent::Remove);
+            site.change(paths, Intent::Remove);
+            if paths.is_empty() {
+                let piped = listing::names(&call.stdin, site).unwrap_or_else(|| vec![Arg::unknown("")]);
+                site.change(&Vec::from_iter(&piped), Intent::Remove);
+            }
         }
         // With these, the paths do not tell which files are changed.
         _ if parameters.has("whatif include exclude filter") || paths.is_empty() => return unknown::run(call, site),

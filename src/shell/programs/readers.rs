@@ -86,6 +86,10 @@ fn search(call: Call, site: &mut Site) -> Stream {
     if !options.has("e f regexp") {
         options.take_first_operand();
     }
+    if site.disk.is_wary && options.has("l L files-with-matches files-without-match") {
+        let searched = if options.operands.is_empty() { vec![site.cwd.as_arg()] } else { site.glob(&options.operands) };
+        site.add_candidates(&searched);
+    }
     let input = call.input(&options.operands, site);
     let found = if options.has("v invert-match") { input.filtered(Origin::Edited) } else { input.sifted() };
     Stream { may_be_empty: true, ..found }

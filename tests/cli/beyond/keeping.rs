@@ -11,6 +11,7 @@ fn what_is_reached_by_any_route_can_be_restored() {
         find DOCS -type f | grep thesis | xargs rm
         find DOCS -size -9 -name '*.md' -delete
         find DOCS -name '*.md' | xargs sed -i.bak s/one/1/
+        grep -rl one DOCS | xargs rm
         rm $(find DOCS -name '*.md')
         echo DOCS/thesis.md > list; xargs rm < list
         xargs rm < listed
@@ -34,16 +35,22 @@ fn what_is_reached_by_any_route_can_be_restored() {
 }
 
 #[test]
-fn what_a_mirror_deletes_can_be_restored() {
-    let world = lived_in();
-    world.put("old/new.txt", "new\n");
-    let call = world.call("Bash", serde_json::json!({ "command": "rsync -a --delete ./ ~/Documents" }));
-    call.before().silent();
-    let draft = world.home.join("Documents/old/draft.txt");
-    std::fs::remove_file(&draft).unwrap();
-    call.after(serde_json::json!({}));
-    assert_eq!(world.run(&["restore", draft.to_str().unwrap()]).status, 0);
-    assert_eq!(world.text(draft.to_str().unwrap()), TEXT);
+fn what_a_mirror_or_powershell_deletes_can_be_restored() {
+    for (tool, command) in [
+        ("Bash", "rsync -a --delete ./ ~/Documents"),
+        ("PowerShell", "gci ~/Documents -Recurse -Filter *.txt | Remove-Item"),
+        ("PowerShell", "gci ~/Documents -Recurse | ? Name -like *.txt | ri"),
+    ] {
+        let world = lived_in();
+        world.put("old/new.txt", "new\n");
+        let call = world.call(tool, serde_json::json!({ "command": command }));
+        call.before().silent();
+        let draft = world.home.join("Documents/old/draft.txt");
+        std::fs::remove_file(&draft).unwrap();
+        call.after(serde_json::json!({}));
+        assert_eq!(world.run(&["restore", draft.to_str().unwrap()]).status, 0, "{command}");
+        assert_eq!(world.text(draft.to_str().unwrap()), TEXT);
+    }
 }
 
 #[test]

@@ -98,9 +98,11 @@ fn searches_and_mirrors_are_cut_short() {
         // A mirror lists the top of its source besides.
         assert!(world.listed.get() <= 15_000 + 200, "{command}");
     }
-    for command in ["find . -type f -delete", "find . -type f | xargs rm"] {
+    for command in ["find . -type f -delete", "find . -type f | xargs rm", "find . -type f | xargs -I{} sh -c 'rm {}'"]
+    {
         let hazards = shell::hazards(command, Dialect::Posix, &project(), &Endless::default());
-        assert_eq!((&hazards.named[0].path, hazards.cleared), (&project(), vec![project()]), "{command}");
+        assert_eq!(hazards.cleared, [project()], "{command}");
+        assert_eq!(hazards.named[0].path == project(), !command.contains("sh -c"), "{command}");
     }
 }
 
