@@ -6,17 +6,16 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::invocation::Invocation;
-use super::review::{self, Contents};
+use super::pager;
+use super::review::{self, Contents, note};
 use super::scope::{self, ScopeArgs};
 use super::secrecy::Secrecy;
-use super::{catch_up, pager};
-use crate::model::path::{FilePath, show};
+use crate::model::path::FilePath;
 use crate::model::repository;
 use crate::report::patch::exact::{self, Tree};
 use crate::report::patch::{FileDiff, net, readable, stat};
 use crate::report::terminal::{Tone, few, relative};
 use crate::store::history::History;
-use crate::store::state;
 use crate::undo::goal::{Claim, Goal};
 use crate::undo::scope::{Scope, Span};
 use crate::undo::selection::Selection;
@@ -47,9 +46,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let (cwd, invocation) = review::here()?;
     let paths = args.scope.paths(&cwd);
     let is_narrowed = !paths.is_empty();
-    if state::refusal(&invocation.state).is_some() || catch_up::sweep(&invocation, &paths).is_err() {
-        note(&format!("{} cannot be written, so only what the hook has logged is shown.", show(&invocation.state)));
-    }
+    review::catch_up(&invocation, &paths);
     let span = args.scope.span(&History::local(&invocation.state))?;
     let selection = scope::select(&invocation, &cwd, &Scope::new(&span, &paths))?;
     let goals = selection.as_ref().map(Selection::goals).unwrap_or_default();
@@ -167,9 +164,4 @@ fn in_git(selection: &Selection) -> Option<String> {
     let by_root = selection.git();
     let steps = by_root.values().flat_map(|records| repository::net(records.iter().flat_map(|record| &record.steps)));
     Some(few(steps.map(|step| step.describe()))).filter(|steps| !steps.is_empty())
-}
-
-fn note(text: &str) {
-    // With no one to hear it, the diff still stands.
-    let _ = writeln!(io::stderr(), "hookguard: {text}");
 }

@@ -1,6 +1,8 @@
 //! The command line: one module for each command.
 
 mod audit;
+mod bisect;
+mod blame;
 mod catch_up;
 mod diff;
 mod filter;
@@ -59,6 +61,10 @@ enum Command {
     Sessions(sessions::Args),
     /// Show what the latest turn, a session, or all since a time changed
     Diff(diff::Args),
+    /// Say which turn wrote each line of a file
+    Blame(blame::Args),
+    /// Find the first turn after which a command fails
+    Bisect(bisect::Args),
     /// Take back the latest turn, a session, or all since a time
     Undo(undo::Args),
     /// Take back the latest undo or restore
@@ -107,12 +113,15 @@ pub fn main() -> u8 {
 }
 
 fn run(command: Command) -> anyhow::Result<ExitCode> {
+    mind_bisect(&command)?;
     match command {
         Command::Install(args) => install::run(args),
         Command::Uninstall(args) => uninstall::run(args),
         Command::Doctor(args) => doctor::run(args),
         Command::Sessions(args) => sessions::run(args),
         Command::Diff(args) => diff::run(args),
+        Command::Blame(args) => blame::run(args),
+        Command::Bisect(args) => bisect::run(args),
         Command::Report(args) => report::run(args),
         Command::Log(args) => log::run(args),
         Command::Show(args) => show::run(args),
@@ -129,6 +138,24 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
             Ok(ExitCode::SUCCESS)
         }
     }
+}
+
+/// While a bisect has the files in an earlier state, a command that looks at them would take that for a person's work.
+fn mind_bisect(command: &Command) -> anyhow::Result<()> {
+    let Some(reminder) = bisect::reminder() else { return Ok(()) };
+    match command {
+        Command::Bisect(_) => {}
+        Command::Diff(_)
+        | Command::Blame(_)
+        | Command::Undo(_)
+        | Command::Redo(_)
+        | Command::Restore(_)
+        | Command::Forget(_) => {
+            anyhow::bail!(reminder)
+        }
+        _ => review::note(&reminder),
+    }
+    Ok(())
 }
 
 fn is_closed_pipe(cause: &(dyn std::error::Error + 'static)) -> bool {

@@ -1,5 +1,6 @@
 //! What the commands that show changes read besides the log: copies, the disk, and transcripts.
 
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -8,22 +9,35 @@ use foldhash::HashMap;
 use super::catch_up;
 use super::invocation::Invocation;
 use super::secrecy::Secrecy;
-use crate::agent::account::Transcripts;
+use crate::agent::account::{Transcripts, prompt_of};
 use crate::agent::sessions::Prompt;
 use crate::host::{file, os};
 use crate::model::file::{MAX_FILE, NoCopy};
 use crate::model::hash::Hash;
-use crate::model::path::FilePath;
+use crate::model::path::{FilePath, show};
 use crate::model::record::{Client, Record};
 use crate::report::patch::{FileDiff, Secret, Source};
 use crate::store::copies::Copies;
 use crate::store::session::Session;
+use crate::store::state;
 
 /// The current folder, and the state and config for its work tree.
 pub fn here() -> Result<(FilePath, Invocation)> {
     let cwd = catch_up::cwd()?;
     let invocation = catch_up::invocation(&cwd)?;
     Ok((cwd, invocation))
+}
+
+/// Logs what has changed unseen in the trees of the current folder and of these paths, if that can be done.
+pub fn catch_up(invocation: &Invocation, paths: &[FilePath]) {
+    if state::refusal(&invocation.state).is_some() || catch_up::sweep(invocation, paths).is_err() {
+        note(&format!("{} cannot be written, so only what the hook has logged is shown.", show(&invocation.state)));
+    }
+}
+
+pub fn note(text: &str) {
+    // With no one to hear it, the rest of the output still stands.
+    let _ = writeln!(io::stderr(), "hookguard: {text}");
 }
 
 /// The content of versions of files.
@@ -71,6 +85,8 @@ impl Source for Contents<'_> {
 pub struct Accounts<'a> {
     state: &'a Path,
     transcripts: HashMap<Client, Transcripts>,
+    /// By their sessions.
+    prompts: HashMap<String, Vec<Prompt>>,
     /// Those of the last few transcripts, by the id of the session or subagent.
     commands: HashMap<String, HashMap<String, String>>,
 }
@@ -79,11 +95,21 @@ impl<'a> Accounts<'a> {
     const TRANSCRIPTS_HELD: usize = 16;
 
     pub fn new(state: &'a Path) -> Self {
-        Self { state, transcripts: HashMap::default(), commands: HashMap::default() }
+        Self { state, transcripts: HashMap::default(), prompts: HashMap::default(), commands: HashMap::default() }
     }
 
     pub fn prompts(&mut self, client: Client, session: &str) -> Vec<Prompt> {
         self.transcript(client, session).map(|(all, path)| all.prompts(&path)).unwrap_or_default()
+    }
+
+    /// The prompt of the record's turn.
+    pub fn prompt(&mut self, record: &Record<'_>) -> Option<String> {
+        let began = record.turn_at?;
+        if !self.prompts.contains_key(&*record.session) {
+            let prompts = self.prompts(record.client, &record.session);
+            self.prompts.insert(record.session.to_string(), prompts);
+        }
+        prompt_of(&self.prompts[&*record.session], &record.turn, began).map(str::to_owned)
     }
 
     /// The command of the record's call, if that is a shell call.

@@ -1,6 +1,7 @@
 //! Records in, one summary, three renderings.
 
 pub mod audit;
+pub mod blame;
 pub mod changes;
 pub mod faults;
 pub mod page;

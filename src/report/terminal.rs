@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
-use crate::model::path::{FilePath, printable};
+use crate::model::path::{FilePath, printable, shell_word};
 
 const BAR_WIDTH: usize = 20;
 
@@ -164,6 +164,14 @@ pub fn relative(path: &FilePath, root: &FilePath) -> String {
         Some("") => ".".to_owned(),
         Some(inside) => printable(inside).into_owned(),
         None => path.to_string(),
+    }
+}
+
+/// The path as a word of a command that is run in `cwd`.
+pub fn path_word(path: &FilePath, cwd: &FilePath) -> String {
+    match path.below(cwd).filter(|inside| !inside.is_empty()) {
+        Some(inside) if inside.starts_with('-') => shell_word(&format!("./{inside}")).into_owned(),
+        inside => shell_word(inside.unwrap_or(path)).into_owned(),
     }
 }
 

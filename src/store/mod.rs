@@ -1,5 +1,6 @@
 //! What hookguard keeps: the log, copies of files, what it knows of them and of each session, and the user's config.
 
+pub mod away;
 pub mod calls;
 pub mod commit;
 pub mod config;

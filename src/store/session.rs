@@ -35,6 +35,10 @@ impl Session {
         Self { folder: state.join(SESSIONS).join(&*file_name(id)) }
     }
 
+    pub fn all(state: &Path) -> impl Iterator<Item = Self> {
+        entries(&state.join(SESSIONS)).map(|entry| Self { folder: entry.path() })
+    }
+
     /// Removes the sessions in which no turn has begun or ended for that long.
     pub fn remove_idle(state: &Path, idle: Duration) {
         for entry in entries(&state.join(SESSIONS)) {

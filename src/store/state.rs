@@ -11,6 +11,7 @@ use walkdir::WalkDir;
 use super::{age, entries, file_name, log};
 use crate::host::{file, os, volume};
 
+pub(super) const BISECTS: &str = "bisects";
 pub(super) const INSTALLS: &str = "installs";
 pub(super) const LOWERED: &str = "lowered";
 pub(super) const SESSIONS: &str = "sessions";
@@ -18,7 +19,7 @@ pub(super) const SESSIONS: &str = "sessions";
 const TRACKED: &str = "tracked";
 
 /// What the hook writes beside the log.
-const FOLDERS: [&str; 8] = [SESSIONS, "calls", "copies", "latest", "repositories", TRACKED, "trees", LOWERED];
+const FOLDERS: [&str; 9] = [BISECTS, SESSIONS, "calls", "copies", "latest", "repositories", TRACKED, "trees", LOWERED];
 const FILES: [&str; 4] = ["copies.tally", "copies.pruned", "copies.lost", "undoing"];
 
 const CACHE_TAG: &str = "CACHEDIR.TAG";
@@ -87,6 +88,11 @@ pub fn forget_idle_files(state: &Path, idle: Duration) {
         let _ = fs::remove_file(entry.path());
     }
     let _ = fs::remove_dir(state.join(TRACKED));
+}
+
+/// Whether an earlier release, whose links do not lead to each other, has changed files lately. It had this table.
+pub fn has_unchained_links(state: &Path) -> bool {
+    entries(&state.join(TRACKED)).next().is_some()
 }
 
 /// A session's folder changes as a turn begins or ends, and the folders in it with each call.

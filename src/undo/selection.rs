@@ -82,6 +82,24 @@ impl Selection {
         });
     }
 
+    /// A part of it. The other chosen records are then among those that may bear on that part.
+    pub fn only(&self, is_wanted: impl Fn(&Record<'_>) -> bool) -> Self {
+        let (chosen, others): (Vec<&Marked>, Vec<&Marked>) =
+            self.chosen.iter().rev().partition(|it| is_wanted(&it.record));
+        let mut context: Vec<&Marked> =
+            others.into_iter().filter(|it| may_bear(&it.record)).chain(&self.context).collect();
+        context.sort_by_key(|marked| marked.age);
+        Self::new(chosen.into_iter().cloned().collect(), context.into_iter().cloned().collect())
+    }
+
+    /// Of each turn, the last record that is not undone. Oldest first.
+    pub fn turns(&self) -> Vec<&Record<'static>> {
+        let mut met = HashSet::default();
+        let mut last_records: Vec<&Record<'_>> = self.live().rev().filter(|record| met.insert(&*record.turn)).collect();
+        last_records.reverse();
+        last_records
+    }
+
     /// The chosen records that are not undone.
     pub fn live(&self) -> impl DoubleEndedIterator<Item = &Record<'static>> {
         self.chosen.iter().filter(|marked| marked.is_live()).map(|marked| &marked.record)

@@ -1,5 +1,8 @@
 //! `sessions`, `diff`, a file's history, and what none of them may print.
 
+#[cfg(unix)]
+mod bisect;
+mod blame;
 mod diff;
 mod faults;
 mod history;
@@ -82,7 +85,7 @@ fn run(world: &World, command: &str) -> String {
     let call = world.call("Bash", json!({ "command": command }));
     let block = json!({ "type": "tool_use", "id": call.id, "name": "Bash", "input": { "command": command } });
     transcribe(world, json!({ "type": "assistant", "message": { "content": [block] } }));
-    call.before().silent();
+    call.before().calm();
     let output = sh(world, command);
     assert_eq!(call.after(json!({ "stdout": output, "stderr": "" })).status, 0);
     call.id

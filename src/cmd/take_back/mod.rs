@@ -5,6 +5,7 @@ mod git;
 mod log;
 mod order;
 mod tell;
+mod visit;
 mod write;
 
 use std::io;
@@ -18,6 +19,7 @@ use self::current::CurrentFiles;
 pub use self::git::{GitWish, files_moved};
 pub use self::order::Order;
 use self::tell::Account;
+pub use self::visit::Visit;
 use super::catch_up;
 use super::invocation::{Invocation, now};
 use crate::model::call::Caller;

@@ -9,7 +9,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod three_way;
-mod words;
+pub mod words;
 mod wreckage;
 
 use std::ops::RangeInclusive;

@@ -11,7 +11,9 @@ fn deny(world: &World, file: &str, rules: &[&str]) {
 
 /// All that the commands print of a call that changed the file.
 fn printed(world: &World, id: &str, file: &str) -> String {
-    let commands: [&[&str]; 9] = [
+    let commands: [&[&str]; 11] = [
+        &["blame", file],
+        &["blame", file, "--json"],
         &["diff"],
         &["diff", "--stat"],
         &["show", id, "--all"],
