@@ -1,6 +1,7 @@
 //! What may be printed. Output that goes anywhere but to a terminal may be an agent's, which would otherwise get around
 //! its permissions by way of the copies.
 
+mod sources;
 mod traces;
 mod unshared;
 

@@ -5,9 +5,10 @@ use std::path::Path;
 use foldhash::{HashMap, HashSet};
 use gix::bstr::ByteSlice;
 
+use super::sources::Sources;
 use crate::host::{file, path};
 use crate::model::file::{FileType, Version};
-use crate::model::file_types::is_sample;
+use crate::model::file_types::{self, is_sample};
 use crate::model::hash::Hash;
 use crate::model::path::{FilePath, resolve};
 use crate::model::record::Record;
@@ -16,6 +17,8 @@ use crate::store::copies::Copies;
 use crate::worktree::KnownFile;
 
 const LONGEST_LINK: u64 = 64 << 10;
+/// A larger file is recognised only by its hash.
+const LARGEST_SOURCE: u64 = 64 << 10;
 
 /// Whether a file is secret by its own path.
 pub type IsSecret<'a> = &'a dyn Fn(&FilePath) -> bool;
@@ -64,6 +67,7 @@ impl Traces {
         }
         traces.add_originals(records, files, is_secret);
         traces.add_unshared(records, files, is_unshared);
+        traces.add_reworked(records, files, copies, &|file| is_secret(file) || is_unshared(file));
 
         for record in records.iter().filter(|record| !is_sample(&record.path)) {
             if traces.covers(&FileDiff::of_record(record)) {
@@ -120,6 +124,32 @@ impl Traces {
         for (hash, made_in) in &made {
             if origins.get(hash).unwrap_or(made_in).iter().all(is_unshared) {
                 self.contents.insert(*hash);
+            }
+        }
+    }
+
+    /// Adds the new files that were changed in the call that made them, and so have no hash in common with their source:
+    /// a secrets file, or a hidden file that the same call removed.
+    fn add_reworked(&mut self, records: &[&Record<'_>], files: &[KnownFile], copies: &Copies, is_hidden: IsSecret<'_>) {
+        let secrets = files.iter().filter(|file| file_types::is_secret(&file.path));
+        let read = |secret: &KnownFile| file::read(&secret.path.to_path(), LARGEST_SOURCE).ok();
+        let present: Vec<Vec<u8>> = secrets.filter_map(read).collect();
+        for together in records.chunk_by(|one, other| one.id == other.id) {
+            let is_made = |record: &&&Record<'_>| record.before_version().is_none() && !is_hidden(&record.file());
+            let with_content = together.iter().filter(|record| content(record.after_version()).is_some());
+            let made: Vec<Hash> = with_content.filter(is_made).filter_map(|record| record.after).collect();
+            if made.is_empty() {
+                continue;
+            }
+            let removed =
+                together.iter().filter(|record| record.after_version().is_none() && is_hidden(&record.file()));
+            let load = |record: &&Record<'_>| copies.load(content(record.before_version())?, LARGEST_SOURCE).ok();
+            let removed: Vec<Vec<u8>> = removed.filter_map(load).collect();
+            let sources = Sources::of(present.iter().chain(&removed));
+            if !sources.is_empty() {
+                let is_reworked =
+                    |hash: &Hash| copies.load(*hash, 4 * LARGEST_SOURCE).is_ok_and(|text| sources.gave(&text));
+                self.contents.extend(made.into_iter().filter(is_reworked));
             }
         }
     }

@@ -222,3 +222,25 @@ fn a_rule_outlasts_the_call_that_removed_it_but_not_the_user() {
         assert_eq!(out(&world, &["diff", "conf"]).contains(SECRET), !is_by_call);
     }
 }
+
+#[test]
+fn a_hidden_file_that_a_script_moves_or_copies_and_changes_at_once() {
+    for (script, is_hidden) in [
+        ("mv .env app.conf", true),
+        ("cp .env app.conf", true),
+        ("mv account.json app.conf", true),
+        ("sed 's/^/  /' account.json > app.conf; rm account.json", true),
+        ("grep MODE .env > app.conf; rm .env account.json", false),
+    ] {
+        let world = World::new();
+        world.put(".gitignore", "account.json\n.env\n");
+        commit_all(&world);
+        world.put(".env", format!("KEY={SECRET}\nMODE=dev\n"));
+        world.put("account.json", format!("{{\n\"key\": \"{SECRET}\"\n}}\n"));
+        world.put("../setup.sh", format!("{script}; echo PORT=1 >> app.conf; echo public >> a.txt\n"));
+        let id = run(&world, "sh ../setup.sh");
+        let text = printed(&world, &id, "app.conf");
+        assert!(text.contains("+public") && !text.contains(SECRET), "{script}: {text}");
+        assert_eq!(text.contains("+PORT=1"), !is_hidden, "{script}: {text}");
+    }
+}
