@@ -38,6 +38,11 @@ pub fn fold(state: &Path, session: &str) -> io::Result<()> {
     // It stays if a call's closing event may yet come.
     let _ = fs::remove_dir(calls);
 
+    // What the last event wrote matters only to the next event of its turn.
+    for edited in entries(&folder).filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"edited")) {
+        super::remove(&edited.path())?;
+    }
+
     let foldable = entries(&folder).filter(|entry| is_foldable(entry.file_name().as_encoded_bytes()));
     let tops: Vec<PathBuf> = foldable.map(|entry| entry.path()).collect();
     let mut files = Files::new();

@@ -98,6 +98,15 @@ impl Journal {
         if doublings(length + bytes.len() as u64) > doublings(length) { Self::compact(&mut file) } else { Ok(()) }
     }
 
+    /// A long one is left to `append`, so that this takes little time however many keys there are.
+    pub fn compact_if_short(path: &Path) -> io::Result<()> {
+        if !(GROWTH..16 * GROWTH).contains(&path.metadata()?.len()) {
+            return Ok(());
+        }
+        let mut file = os::options().read(true).write(true).open(path)?;
+        if lock(&file, LOCK_WAIT) { Self::compact(&mut file) } else { Ok(()) }
+    }
+
     fn compact(file: &mut File) -> io::Result<()> {
         let journal = Self::read_from(file, u64::MAX)?;
         let oldest = today() - DAYS_KEPT;

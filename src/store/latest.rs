@@ -1,4 +1,4 @@
-//! The latest version of each changed file, for all sessions, in 256 journals: an edit reads and extends only one.
+//! The latest version of each changed file, for all sessions, in 64 journals: an edit reads and extends only one.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -16,6 +16,8 @@ pub fn key(path: &FilePath) -> u64 {
     Hash::of(path.as_bytes()).short()
 }
 
+/// With fewer, an edit has more to read. With more, most of their blocks on the disk stay empty.
+const JOURNALS: u8 = 64;
 /// That of decoding or encoding a file's entry, in `stat`s.
 const EFFORT: usize = 3;
 
@@ -28,7 +30,7 @@ fn by_journal<'a, T>(files: impl Iterator<Item = (&'a FilePath, T)>) -> Vec<(u8,
     let mut journals: BTreeMap<u8, HashMap<u64, T>> = BTreeMap::new();
     for (path, value) in files {
         let key = key(path);
-        journals.entry(key as u8).or_default().insert(key, value);
+        journals.entry(key as u8 % JOURNALS).or_default().insert(key, value);
     }
     journals.into_iter().collect()
 }
@@ -54,4 +56,11 @@ pub fn save(state: &Path, files: &HashMap<FilePath, Latest>) -> io::Result<()> {
         Journal::append(&journal(state, *number), files.iter().map(|(key, latest)| (*key, latest)))
     });
     results.into_iter().collect()
+}
+
+/// Drops the superseded lines of the short journals. What fails is tried again next time.
+pub fn compact(state: &Path) {
+    for number in 0..JOURNALS {
+        let _ = Journal::compact_if_short(&journal(state, number));
+    }
 }

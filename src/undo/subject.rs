@@ -163,7 +163,8 @@ pub fn since(records: impl Iterator<Item = Record<'static>>, path: &FilePath, wh
             break;
         }
         let is_later = match record.changed_at {
-            Some(changed_at) => changed_at > when.time,
+            // One whose time is not known bears that of the last look at its file, which it followed.
+            Some(changed_at) => changed_at >= when.time,
             None => when.id.is_some() || record.at > when.time,
         };
         let root = record.file();

@@ -14,7 +14,7 @@ use crate::rules::coverage;
 use crate::store::copies::Needed;
 use crate::store::session::Session;
 use crate::store::state::{self, SESSIONS_KEPT};
-use crate::store::{calls, ended};
+use crate::store::{calls, ended, latest};
 use crate::worktree::{repository, tidy};
 
 const CALLS_KEPT: Duration = Duration::from_secs(7 * 86_400);
@@ -52,6 +52,7 @@ pub fn run(invocation: &Invocation, event: &Event<'_>) {
     }
     if matches!(event.moment, Moment::SessionEnd) {
         let _ = ended::fold(state, &event.session);
+        latest::compact(state);
     }
     if is_hourly {
         let _ = state::tag_as_cache(state);

@@ -179,3 +179,35 @@ fn a_pack_in_a_newer_format_is_never_taken_for_damaged() {
     next_turn(&mut world);
     assert!(File::open(pack).is_ok());
 }
+
+#[test]
+fn a_version_comes_back_although_the_file_was_removed_unseen_and_written_anew() {
+    let mut world = World::new();
+    world.write("a.txt", "one\n");
+    next_turn(&mut world);
+    fs::remove_file(world.path("a.txt")).unwrap();
+    let call = world.write_call("a.txt", "two\n");
+    call.before();
+    world.put("a.txt", "two\n");
+    call.after(serde_json::json!({}));
+    comes_back(&world, "a.txt", "toolu_0001", "one\n");
+}
+
+#[test]
+fn a_session_that_has_ended_takes_few_files_and_can_be_resumed() {
+    let mut world = World::new();
+    for name in ["a.py", "b.py", "c.py"] {
+        world.put(name, code(20));
+        world.read(name);
+    }
+    world.edit("a.py", "step_1(", "first(");
+    next_turn(&mut world);
+    world.hook(&world.payload("SessionEnd", serde_json::json!({ "reason": "other" }))).silent();
+    let entries = walkdir::WalkDir::new(world.state().join("sessions/session-1")).min_depth(1);
+    assert!(entries.into_iter().count() <= 3);
+
+    world.prompt = "prompt-3".into();
+    world.put("unread.py", code(20));
+    world.write_call("unread.py", "pass\n").before().alarm("unread-overwrite", 2);
+    world.write_call("b.py", "pass\n").before().silent();
+}
