@@ -1,6 +1,6 @@
 //! Times whole hook processes that sweep no tree, each right after a run of `/bin/true`.
 //!
-//! `cargo bench --bench hook -- [--dir FOLDER] [--rounds N] [--binary PATH] [--beside 'COMMAND']...`
+//! `cargo bench --bench hook -- [--dir FOLDER] [--rounds N] [--edits] [--binary PATH] [--beside 'COMMAND']...`
 
 mod session;
 
@@ -27,6 +27,9 @@ struct Args {
     /// Another hook, by its absolute path and with its arguments, to time on an Edit and on a shell command
     #[arg(long)]
     beside: Vec<String>,
+    /// Time only the Edits and Writes of 20 KB, in a fresh session
+    #[arg(long)]
+    edits: bool,
 }
 
 fn source(bytes: usize, version: usize) -> String {
@@ -110,6 +113,9 @@ fn wider_calls(session: &mut Session, round: usize) -> Result<()> {
 
     write(session, "a Write of 20 KB, new", source(20 << 10, 0).replace("step 9\"", &format!("round {round}\"")))?;
     write(session, "a Write of 20 KB that changes both ends", at_both_ends(fs::read_to_string(path)?))?;
+    by_hand(|text| text.replace("step 190\"", "step 190, retyped\""))?;
+    let content = fs::read_to_string(path)?.replace("step 191", "stage 191");
+    write(session, "a Write of 20 KB, another line rewritten meanwhile", content)?;
     replace(session, "an Edit of 20 KB with 10 hits", "step 11", "stage 11", as_asked)?;
     by_hand(|text| text.replace("!\"", "?\""))?;
     replace(session, "an Edit of 20 KB, both ends rewritten meanwhile", "step 200", "stage 200", as_asked)?;
@@ -179,7 +185,16 @@ fn other_hooks(session: &mut Session, others: &[String]) -> Result<()> {
 }
 
 fn main() -> Result<()> {
-    let Args { options, rounds, beside } = Args::parse();
+    let Args { options, rounds, beside, edits } = Args::parse();
+    if edits {
+        let mut session = session_with(&options, 5, 0)?;
+        for round in 0..rounds {
+            file_calls(&mut session, "20 KB", 20 << 10, round)?;
+            wider_calls(&mut session, round)?;
+        }
+        session.print("Edits and Writes");
+        return Ok(());
+    }
     let mut fresh = session_with(&options, 5, 0)?;
     let mut long = session_with(&options, 500, 200_000)?;
     let mut wider = session_with(&options, 5, 0)?;

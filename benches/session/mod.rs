@@ -109,7 +109,8 @@ impl Session {
         let (baseline_time, _) = self.run(self.baseline, "{}")?;
         let (time, output) = self.run(argv, payload)?;
         let reply = String::from_utf8_lossy(&output.stdout);
-        ensure!(!reply.contains("systemMessage") || reply.contains("hookguard uncovered"), "{name}: {reply}");
+        let is_notice = reply.contains("hookguard uncovered") || reply.contains("hookguard removed");
+        ensure!(is_notice || !reply.contains("systemMessage"), "{name}: {reply}");
         if !self.rows.iter().any(|row| row.name == name) {
             let baseline = self.baseline.iter().take(2).copied().collect::<Vec<_>>().join(" ");
             self.rows.push(Row { name: name.to_owned(), baseline, times: Vec::new(), baseline_times: Vec::new() });
