@@ -24,7 +24,9 @@ pub fn load(path: &Path, events: &[Event]) -> anyhow::Result<Settings> {
 /// The files that could be loaded, and why the others could not. One that is named twice counts as the later, since in
 /// the home folder the project's file is the user's.
 pub fn load_all(files: Vec<(Scope, PathBuf)>, events: &[Event]) -> (Vec<Layer>, Vec<anyhow::Error>) {
-    let real: Vec<_> = files.iter().map(|(_, path)| file::real_path(path)).collect();
+    // Most of them do not exist, and resolving a missing path is slow.
+    let real: Vec<_> =
+        files.iter().map(|(_, path)| if path.exists() { file::real_path(path) } else { path.clone() }).collect();
     let mut layers = Vec::new();
     let mut errors = Vec::new();
     for (index, (scope, path)) in files.into_iter().enumerate() {

@@ -1,6 +1,7 @@
 //! The disk's answers to what the rules ask as they go.
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 use foldhash::HashMap;
@@ -22,12 +23,17 @@ use crate::store::session::Session;
 use crate::worktree::git::Git;
 use crate::worktree::locate::{self, Checkout};
 
+const MOST_REMEMBERED: usize = 4;
+const LARGEST_REMEMBERED: usize = 1 << 20;
+
 pub struct Disk<'a> {
     invocation: &'a Invocation,
     event: Option<&'a Event<'a>>,
     /// The innermost work tree of each folder that was asked about.
     trees: RefCell<HashMap<FilePath, Option<Rc<Tree>>>>,
     has_fixer: OnceCell<bool>,
+    /// The latest small copies that were read. The rules ask for one change's versions again and again.
+    contents: RefCell<VecDeque<(Hash, Vec<u8>)>>,
 }
 
 struct Tree {
@@ -37,7 +43,7 @@ struct Tree {
 
 impl<'a> Disk<'a> {
     pub fn new(invocation: &'a Invocation, event: Option<&'a Event<'a>>) -> Self {
-        Self { invocation, event, trees: RefCell::default(), has_fixer: OnceCell::new() }
+        Self { invocation, event, trees: RefCell::default(), has_fixer: OnceCell::new(), contents: RefCell::default() }
     }
 
     fn tree_at(&self, folder: &str) -> Option<Rc<Tree>> {
@@ -80,7 +86,16 @@ impl<'a> Disk<'a> {
 
 impl Lookup for Disk<'_> {
     fn content(&self, hash: Hash) -> Option<Vec<u8>> {
-        self.invocation.copies.load(hash, MAX_FILE).ok()
+        let mut contents = self.contents.borrow_mut();
+        if let Some((_, bytes)) = contents.iter().find(|(known, _)| *known == hash) {
+            return Some(bytes.clone());
+        }
+        let bytes = self.invocation.copies.load(hash, MAX_FILE).ok()?;
+        if bytes.len() <= LARGEST_REMEMBERED {
+            contents.truncate(MOST_REMEMBERED - 1);
+            contents.push_front((hash, bytes.clone()));
+        }
+        Some(bytes)
     }
 
     fn chain(&self, path: &FilePath, end: Position, most: usize) -> Vec<Record<'static>> {
