@@ -1,20 +1,29 @@
 //! `hookguard diff`
 
+use std::fs;
 use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
+use jiff::tz::TimeZone;
 
 use super::invocation::Invocation;
 use super::pager;
-use super::review::{self, Contents, note};
+use super::review::{self, Accounts, Contents, note};
 use super::scope::{self, ScopeArgs};
 use super::secrecy::Secrecy;
-use crate::model::path::FilePath;
+use crate::host::file;
+use crate::model::lines::plural;
+use crate::model::path::{FilePath, show};
+use crate::model::record::Record;
 use crate::model::repository;
+use crate::report::page;
 use crate::report::patch::exact::{self, Tree};
 use crate::report::patch::{FileDiff, net, readable, stat};
-use crate::report::terminal::{Tone, few, relative};
+use crate::report::review::{Chapter, Review};
+use crate::report::terminal::{Tone, few, path_word, relative};
+use crate::report::turns::Turn;
 use crate::store::history::History;
 use crate::undo::goal::{Claim, Goal};
 use crate::undo::scope::{Scope, Span};
@@ -31,6 +40,7 @@ and leaves out private, secrets and denied files.
 Example:
   hookguard diff
   hookguard diff --stat --since 02:00
+  hookguard diff --since yesterday --html night.html
   hookguard diff --turn e006bb8b src/api
   hookguard diff --session last > session.patch"
 )]
@@ -40,9 +50,13 @@ pub struct Args {
     /// Only list the files, with the lines added and removed
     #[arg(long)]
     stat: bool,
+    /// Write one page to read: each turn with its prompt, its losses and its diffs. It leaves out what a pipe would
+    #[arg(long, value_name = "FILE", conflicts_with = "stat")]
+    html: Option<PathBuf>,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
+    args.html.as_deref().map_or(Ok(()), refuse_to_replace)?;
     let (cwd, invocation) = review::here()?;
     let paths = args.scope.paths(&cwd);
     let is_narrowed = !paths.is_empty();
@@ -52,17 +66,32 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let goals = selection.as_ref().map(Selection::goals).unwrap_or_default();
     let has_files = goals.iter().any(|goal| !goal.is_of_folder());
     let selection = match &selection {
-        Some(selection) if has_files => selection,
+        Some(selection) if has_files || (args.html.is_some() && selection.live().next().is_some()) => selection,
         _ => {
             note(&format!("nothing to show: {}.", why_nothing(selection.as_ref(), &span, is_narrowed, &invocation)));
             return Ok(ExitCode::SUCCESS);
         }
     };
 
-    let secrecy = Secrecy::new(&cwd, &invocation.project)
-        .informed(&invocation, selection.chosen.iter().map(|change| &change.record))?;
+    let secrecy = Secrecy::new(&cwd, &invocation.project);
+    let secrecy = if args.html.is_some() { secrecy.for_a_file() } else { secrecy };
+    let secrecy = secrecy.informed(&invocation, selection.chosen.iter().map(|change| &change.record))?;
     let contents = Contents::new(&invocation, &secrecy, selection.chosen.iter().map(|change| &*change.record.project));
     let root = &tree_of(selection, &invocation.project);
+    if let Some(file) = &args.html {
+        let chapters = chapters(&invocation, selection, root, &secrecy, &contents)?;
+        let review = Review {
+            what: &scope::describe(&span, selection),
+            chapters: &chapters,
+            root,
+            paths: &paths.iter().map(|path| format!(" {}", path_word(path, root))).collect::<String>(),
+            zone: &TimeZone::system(),
+            source: &contents,
+        };
+        fs::write(file, review.render()).with_context(|| format!("cannot write {}", show(file)))?;
+        writeln!(io::stdout(), "Wrote {}: {}.", show(file), plural(chapters.len(), "turn"))?;
+        return Ok(ExitCode::SUCCESS);
+    }
     let diffs = net::diffs(&goals, root, &contents);
     let mut remarks = remarks(selection, &goals, &diffs, root);
     if *root != invocation.project {
@@ -83,6 +112,39 @@ pub fn run(args: Args) -> Result<ExitCode> {
         diffs.iter().try_for_each(|diff| write!(out, "\n{}", readable::section(diff, root, &contents)))
     })?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// In `--html src/main.rs`, a path that was meant to narrow the diff would be taken for the page's.
+fn refuse_to_replace(file: &Path) -> Result<()> {
+    let is_other_work = |start: String| !start.is_empty() && !page::is_own(&start);
+    ensure!(
+        !file.is_file() || !file::read_part(file, 1 << 10, false).is_ok_and(is_other_work),
+        "{} is there already, and is no page of hookguard's; --html takes the name of the page to write",
+        show(file)
+    );
+    Ok(())
+}
+
+/// Oldest first.
+fn chapters(
+    invocation: &Invocation,
+    selection: &Selection,
+    root: &FilePath,
+    secrecy: &Secrecy,
+    contents: &Contents<'_>,
+) -> Result<Vec<Chapter>> {
+    let began = selection.live().map(|record| record.turn_at.unwrap_or(record.at)).min().unwrap_or_default();
+    let mut turns = review::turns_since(invocation, &History::local(&invocation.state), began)?;
+    let mut accounts = Accounts::new(&invocation.state);
+    let chapter = |last: &Record<'static>| {
+        let mut turn = turns.remove(&*last.turn).unwrap_or_else(|| Turn::idle(last));
+        turn.prompt = review::prompt(&mut accounts, secrecy, &turn, last);
+        let own = selection.only(|record| record.turn == last.turn);
+        let goals = own.goals();
+        let diffs = net::diffs(&goals, root, contents);
+        Chapter { turn, remarks: remarks(&own, &goals, &diffs, root), diffs }
+    };
+    Ok(selection.turns().into_iter().map(chapter).collect())
 }
 
 /// The current tree, unless all the changes were made by a session in another.

@@ -12,7 +12,7 @@ use crate::host::env;
 use crate::host::path::{followed, typed};
 use crate::model::path::{FilePath, resolve};
 use crate::model::record::Record;
-use crate::report::scope::{Edge, Period, Place, Scope, local};
+use crate::report::scope::{Period, Place, Scope, local};
 use crate::report::story::is_of_call;
 use crate::store::history::History;
 use crate::worktree::locate::Checkout;
@@ -50,10 +50,10 @@ impl Logs {
 
 #[derive(clap::Args)]
 pub struct Filter {
-    /// From this time: a while ago (90m, 24h, 7d), a time of day, a date, `today`, `yesterday`, or `all`
+    /// From this time: a while ago (90m, 24h, 7d), a time of day, a date, `today`, `yesterday`, `all`, or a turn's id
     #[arg(long, value_name = "WHEN")]
     since: Option<String>,
-    /// Up to this time; a date includes that whole day
+    /// Up to this time; a date includes that whole day, and a turn's id that turn
     #[arg(long, value_name = "WHEN")]
     until: Option<String>,
     /// Only this session: its id (a unique start or end will do), or `last`
@@ -74,9 +74,9 @@ impl Filter {
         now: &ZonedDateTime,
         default_length: Option<jiff::SignedDuration>,
     ) -> Result<Scope> {
-        let until = self.until.as_deref().map(|text| when::time("--until", text, Edge::End, now)).transpose()?;
+        let until = self.until.as_deref().map(|text| when::end(text, history, now)).transpose()?;
         let since = match self.since.as_deref() {
-            Some(text) => when::start(text, now)?,
+            Some(text) => when::start(text, history, now)?,
             None => default_length.and_then(|length| until.unwrap_or(now.timestamp()).checked_sub(length).ok()),
         };
         if let (Some(since), Some(until)) = (since, until) {

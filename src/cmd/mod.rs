@@ -14,6 +14,7 @@ mod log;
 mod observe;
 mod output;
 mod pager;
+mod pick;
 mod redo;
 mod refusal;
 mod report;
@@ -75,7 +76,7 @@ enum Command {
     Forget(forget::Args),
     /// Give a file's history, or list the log's records
     Log(log::Args),
-    /// Tell one call's story, with its command and its diff
+    /// Tell the story of one call or turn, with its prompt, commands and diff
     Show(show::Args),
     /// Sum up what became of the agent's changes
     Report(report::Args),

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use foldhash::HashMap;
+use jiff::Timestamp;
 
 use super::catch_up;
 use super::invocation::Invocation;
@@ -17,7 +18,10 @@ use crate::model::hash::Hash;
 use crate::model::path::{FilePath, show};
 use crate::model::record::{Client, Record};
 use crate::report::patch::{FileDiff, Secret, Source};
+use crate::report::scope::{Period, Scope};
+use crate::report::turns::{Turn, gather};
 use crate::store::copies::Copies;
+use crate::store::history::History;
 use crate::store::session::Session;
 use crate::store::state;
 
@@ -33,6 +37,22 @@ pub fn catch_up(invocation: &Invocation, paths: &[FilePath]) {
     if state::refusal(&invocation.state).is_some() || catch_up::sweep(invocation, paths).is_err() {
         note(&format!("{} cannot be written, so only what the hook has logged is shown.", show(&invocation.state)));
     }
+}
+
+/// The turns since that time, by their ids, as `sessions` lists them.
+pub fn turns_since(invocation: &Invocation, history: &History, since: Timestamp) -> Result<HashMap<String, Turn>> {
+    let scope = Scope { period: Period { since: Some(since), until: None }, session: None, project: None };
+    let mut timeline = history.backwards("", |records| gather::timeline(records, &scope, usize::MAX, &[]))?;
+    timeline.withdraw_expired_offers(&|at, versions| invocation.copies.still_has_any(at, versions));
+    let turns = timeline.sessions.into_iter().flat_map(|session| session.turns);
+    Ok(turns.map(|turn| (turn.id.clone(), turn)).collect())
+}
+
+/// The prompt of the turn that the record belongs to, as far as it may be printed.
+pub fn prompt(accounts: &mut Accounts<'_>, secrecy: &Secrecy, turn: &Turn, record: &Record<'_>) -> Option<String> {
+    let changes = turn.goals.iter().map(|goal| FileDiff::new(goal.path.clone(), goal.before(), goal.after()));
+    let text = accounts.prompt(record)?;
+    Some(secrecy.quote(&text, changes, &FilePath::from_text(&record.project)).to_owned())
 }
 
 pub fn note(text: &str) {

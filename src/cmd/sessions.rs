@@ -29,7 +29,7 @@ use crate::worktree::locate::Checkout;
 
 const TURNS: usize = 20;
 /// The rows and columns for output that is no terminal.
-const PLAIN_SCREEN: (u16, u16) = (36, 120);
+const PLAIN_SCREEN: (u16, u16) = (36, 80);
 /// The lines of a turn's further files are not counted, which would take longer than a glance.
 const MOST_COUNTED: usize = 5000;
 const PROMPT_START: usize = 200;
@@ -65,8 +65,9 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let (cwd, invocation) = review::here()?;
     let now = ZonedDateTime::now();
+    let history = History::local(&invocation.state);
     let since = match &args.since {
-        Some(text) => when::start(text, &now)?,
+        Some(text) => when::start(text, &history, &now)?,
         None => None,
     };
     let folder = args.project.unwrap_or_else(|| invocation.project.to_path().into_owned());
@@ -77,7 +78,6 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
     catch_up::settle_calls()?;
     let sign = scope.project.as_ref().map(|project| project.sign()).unwrap_or_default();
-    let history = History::local(&invocation.state);
     let mut timeline = history.backwards(sign, |records| gather::timeline(records, &scope, most, &[]))?;
     timeline.withdraw_expired_offers(&|at, versions| invocation.copies.still_has_any(at, versions));
     let secrecy = Secrecy::new(&cwd, &invocation.project);

@@ -5,18 +5,20 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
 
-use super::review::Accounts;
+use super::review::{self, Accounts, Contents};
 use super::scope::{self, ScopeArgs};
+use super::secrecy::Secrecy;
 use super::take_back::{Flags, GitWish, Operation, Order, Prepared};
-use super::{catch_up, refusal};
+use super::{catch_up, pick, refusal};
 use crate::agent::account::prompt_of;
 use crate::model::path::{FilePath, shell_word};
 use crate::model::record::{Kind, Record, tool};
-use crate::report::terminal::opening;
+use crate::report::terminal::{few, opening, relative};
 use crate::report::turns::short_id;
 use crate::store::history::History;
 use crate::undo::marks::Undone;
-use crate::undo::plan::{Breadth, Wishes};
+use crate::undo::part;
+use crate::undo::plan::{Breadth, Planned, Wishes};
 use crate::undo::scope::{Scope, Span};
 
 const PROMPT_START: usize = 300;
@@ -29,6 +31,7 @@ with its commits, branches, stash entries and staging. What you or another sessi
 Example:
   hookguard undo --dry-run
   hookguard undo src/api
+  hookguard undo -i
   hookguard undo --session last
   hookguard undo --since 02:00"
 )]
@@ -41,6 +44,9 @@ pub struct Args {
     /// Leave commits, branches, the stash and staging as they are
     #[arg(long)]
     files_only: bool,
+    /// Choose the files, hunks and lines to take back: space ticks, `f` unfolds, `c` confirms. Git stays as it is
+    #[arg(long, short = 'i', conflicts_with_all = ["yes", "files_only"])]
+    interactive: bool,
     /// On a terminal, do not ask first
     #[arg(long, short = 'y')]
     yes: bool,
@@ -58,6 +64,9 @@ struct Ready {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let cwd = catch_up::cwd()?;
+    if args.interactive {
+        return undo_picked(&args, &cwd);
+    }
     let asks = !args.yes && !args.flags.dry_run && io::stdin().is_terminal() && io::stdout().is_terminal();
     let mut shown = None;
     if asks && let Some((question, preview)) = question(prepare(&args, &cwd)?) {
@@ -69,6 +78,42 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if asks && operation.preview(&prepared).is_some_and(|preview| Some(preview) != shown) {
         bail!("nothing was changed: the files or git changed while you were asked; run the same command again");
     }
+    operation.carry_out_and_exit(&prepared)
+}
+
+/// Takes back what the user picks. The tree is let go meanwhile, since they may take their time.
+fn undo_picked(args: &Args, cwd: &FilePath) -> Result<ExitCode> {
+    ensure!(
+        io::stdin().is_terminal() && io::stdout().is_terminal(),
+        "-i needs a terminal; to take back single files, give their paths"
+    );
+    let Ready { operation, prepared: offered, .. } = prepare(args, cwd)?;
+    drop(operation);
+    let conflicting = offered.plan.iter().filter(|planned| planned.conflict().is_some());
+    let conflicting = few(conflicting.map(|planned| relative(&planned.goal.path, cwd)));
+    if !conflicting.is_empty() {
+        review::note(&format!("not offered without --force, since later changes conflict: {conflicting}."));
+    }
+    ensure!(
+        offered.plan.iter().any(part::is_offered),
+        "there is no file to choose in {}; see `hookguard undo --dry-run`",
+        offered.order.what
+    );
+    let invocation = catch_up::invocation(cwd)?;
+    let secrecy = Secrecy::new(cwd, &invocation.project);
+    let picks = pick::ask(&offered.plan, cwd, &Contents::new(&invocation, &secrecy, []))?;
+    ensure!(!picks.is_empty(), "nothing was changed, since nothing was ticked");
+
+    let Ready { mut operation, mut prepared, .. } = prepare(args, cwd)?;
+    let picked = |plan: &[Planned]| -> Vec<Planned> {
+        plan.iter().filter(|planned| picks.contains_key(&planned.goal.path)).cloned().collect()
+    };
+    ensure!(
+        picked(&prepared.plan) == picked(&offered.plan),
+        "nothing was changed: the files changed while you were choosing; run the same command again"
+    );
+    part::narrow(&mut prepared.plan, picks);
+    prepared.order.what = format!("a part of {}", prepared.order.what);
     operation.carry_out_and_exit(&prepared)
 }
 
@@ -92,7 +137,7 @@ fn is_confirmed(question: &str) -> io::Result<bool> {
 
 fn prepare(args: &Args, cwd: &FilePath) -> Result<Ready> {
     let paths = args.scope.paths(cwd);
-    let request = format!("{:?} {} {}", args.scope, args.all, args.files_only);
+    let request = format!("{:?} {} {} {}", args.scope, args.all, args.files_only, args.interactive);
     let mut operation = Operation::begin(tool::UNDO, request, cwd, &paths, args.flags)?;
     let invocation = &operation.invocation;
     let span = args.scope.span(&History::local(&invocation.state))?;
@@ -120,7 +165,7 @@ fn prepare(args: &Args, cwd: &FilePath) -> Result<Ready> {
     }
 
     let breadth = if args.all { Breadth::All } else { Breadth::Sure(paths.clone()) };
-    let git = match (paths.is_empty(), args.files_only) {
+    let git = match (paths.is_empty() && !args.interactive, args.files_only) {
         (false, _) => GitWish::Ignore,
         (true, true) => GitWish::Leave,
         (true, false) => GitWish::Rewind,

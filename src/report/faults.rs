@@ -9,6 +9,7 @@ use super::terminal::{number, relative};
 use crate::model::hash::Hash;
 use crate::model::path::{FilePath, file_name, printable, shell_word, suggest};
 use crate::model::record::{Kind, Record, Verdict};
+use crate::undo::marks::is_partial_undo;
 
 /// What a change replaced.
 #[derive(Clone, Copy, PartialEq)]
@@ -181,7 +182,11 @@ impl Restores {
                 id: record.id.to_string(),
                 content: record.after,
                 // A file that it could not write is marked as dealt with too.
-                undoes: if record.replaced_something() || is_of_git { record.undoes.clone() } else { Vec::new() },
+                undoes: if (record.replaced_something() && !is_partial_undo(record)) || is_of_git {
+                    record.undoes.clone()
+                } else {
+                    Vec::new()
+                },
             };
             let of_path = self.0.entry(root.unwrap_or(&record.path).to_owned()).or_default();
             of_path.insert(of_path.partition_point(|earlier| earlier.at <= record.at), restored);

@@ -6,6 +6,7 @@ pub mod changes;
 pub mod faults;
 pub mod page;
 pub mod patch;
+pub mod review;
 pub mod scope;
 pub mod story;
 pub mod terminal;

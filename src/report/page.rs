@@ -4,17 +4,24 @@ use maud::{DOCTYPE, Markup, PreEscaped, Render, html};
 
 use super::terminal::{Align, Table, Tone};
 
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
+
 /// The whole document. Its sections flow into two columns where there is room; it runs no script and loads nothing.
 pub fn document(title: &str, subtitle: &str, body: Markup) -> String {
+    styled_document(title, subtitle, "", body)
+}
+
+/// The same, with more rules of style.
+pub fn styled_document(title: &str, subtitle: &str, style: &'static str, body: Markup) -> String {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
+                meta http-equiv="Content-Security-Policy" content=(POLICY);
                 title { (title) }
-                style { (PreEscaped(include_str!("page.css"))) }
+                style { (PreEscaped(include_str!("page.css"))) (PreEscaped(style)) }
             }
             body {
                 header { h1 { (title) } p.faint { (subtitle) } }
@@ -23,6 +30,11 @@ pub fn document(title: &str, subtitle: &str, body: Markup) -> String {
         }
     };
     page.into_string()
+}
+
+/// Whether a file that starts so is one of these pages.
+pub fn is_own(start: &str) -> bool {
+    start.starts_with(DOCTYPE.0) && start.contains(POLICY)
 }
 
 /// A card in one column.

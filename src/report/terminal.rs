@@ -52,6 +52,13 @@ impl Tone {
     }
 }
 
+/// The room that lines have.
+#[derive(Clone, Copy)]
+pub struct Width {
+    pub columns: usize,
+    pub is_terminal: bool,
+}
+
 /// Its text is safe to print, whatever it was made from.
 #[derive(Clone, Debug, Default)]
 pub struct Cell {

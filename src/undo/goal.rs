@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::marks::is_partial_undo;
 use crate::model::actor::Actor;
 use crate::model::file::Version;
 use crate::model::file_types::{database_of, is_secret};
@@ -66,6 +67,8 @@ pub struct Goal {
     pub is_transient: bool,
     /// These changes have been taken back once.
     pub was_undone: bool,
+    /// Only some of their lines go back now.
+    pub is_in_part: bool,
 }
 
 impl Source {
@@ -101,12 +104,15 @@ impl Goals {
         goal
     }
 
-    /// Takes in a link that stays. It may move a file that is to go back, or change a part of such a database.
+    /// Takes in a link that stays. It may move a file that is to go back, change a part of such a database, or have
+    /// taken back some lines of these very changes.
     pub fn pass(&mut self, link: &Record<'_>) {
         let path = link.file();
         let destination = FilePath::from_text(&link.moved_to);
         let can_follow = |goal: &Goal| goal.after().is_some() && !self.0.contains_key(&destination);
-        if !link.moved_to.is_empty() && self.0.get(&path).is_some_and(can_follow) {
+        if is_partial_undo(link) {
+            self.0.entry(path).and_modify(|goal| goal.add_partial_undo(link));
+        } else if !link.moved_to.is_empty() && self.0.get(&path).is_some_and(can_follow) {
             let goal = self.0.remove(&path).unwrap_or_default();
             self.0.insert(destination.clone(), Goal { path: destination, ..goal });
         } else if !self.0.contains_key(&path) && self.has_part_of(database_of(&path).unwrap_or(&path)) {
@@ -169,6 +175,15 @@ impl Goal {
         self.is_named |= !link.unnamed;
         self.is_by_file_tool |= link.actor() == Actor::FileTool;
         self.is_transient = link.transient && link.verdict != Some(Verdict::Discarded);
+    }
+
+    /// With it, the stretches add up to what is left of the changes. One that took back lines of others too is a later
+    /// change like any.
+    fn add_partial_undo(&mut self, link: &Record<'_>) {
+        let claim_of = |cause: &String| Some(self.sources.iter().find(|source| source.cause == *cause)?.claim);
+        if let Some(claims) = link.undoes.iter().map(claim_of).collect::<Option<Vec<Claim>>>() {
+            self.add(link, claims.into_iter().find(|claim| *claim != Claim::Sure).unwrap_or(Claim::Sure));
+        }
     }
 
     /// The file before the first change.

@@ -12,6 +12,8 @@ pub enum Undone {
     No,
     /// An undo of its turn left it, and said so.
     Left,
+    /// An undo took back some of its lines. That undo's link leads from the change to what is left of it.
+    InPart,
     /// By an undo that was given paths.
     ByPath,
     Yes,
@@ -23,13 +25,22 @@ impl Undone {
         match self {
             Self::No | Self::Yes => "",
             Self::Left => "left",
+            Self::InPart => "in part",
             Self::ByPath => "by path",
         }
     }
 
     fn by(record: &Record<'_>) -> Self {
-        [Self::Left, Self::ByPath].into_iter().find(|undone| undone.reason() == record.reason).unwrap_or(Self::Yes)
+        [Self::Left, Self::InPart, Self::ByPath]
+            .into_iter()
+            .find(|undone| undone.reason() == record.reason)
+            .unwrap_or(Self::Yes)
     }
+}
+
+/// Whether the record is the link by which an undo took back only some lines of a file.
+pub fn is_partial_undo(record: &Record<'_>) -> bool {
+    record.kind == Kind::Restore && Undone::by(record) == Undone::InPart
 }
 
 /// A record, and whether its change has been taken back since.
@@ -44,7 +55,7 @@ pub struct Marked {
 impl Marked {
     /// Whether its change has not been taken back.
     pub fn is_live(&self) -> bool {
-        matches!(self.undone, Undone::No | Undone::Left)
+        matches!(self.undone, Undone::No | Undone::Left | Undone::InPart)
     }
 }
 

@@ -4,6 +4,7 @@ pub mod bisect;
 pub mod goal;
 pub mod marks;
 pub mod merge;
+pub mod part;
 pub mod plan;
 pub mod scope;
 pub mod selection;

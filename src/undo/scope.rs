@@ -82,7 +82,7 @@ pub fn select(
 fn is_due(turn: &[Marked], scope: &Scope<'_>, is_here: IsHere<'_>) -> bool {
     let here = || turn.iter().rev().filter(|marked| is_here(&marked.record));
     let is_open = |marked: &&Marked| match marked.undone {
-        Undone::No => true,
+        Undone::No | Undone::InPart => true,
         Undone::Left => scope.takes_all || is_among(&marked.record, scope.paths),
         Undone::ByPath | Undone::Yes => false,
     };

@@ -6,7 +6,7 @@ use std::path::is_separator;
 use foldhash::HashSet;
 
 use super::goal::{Claim, Goal, Goals};
-use super::marks::{Marked, Undone};
+use super::marks::{Marked, Undone, is_partial_undo};
 use crate::model::actor::Actor;
 use crate::model::file::FileType;
 use crate::model::file_types::{database_of, is_database};
@@ -34,7 +34,8 @@ pub struct GitReach {
 /// Whether a record that is not chosen could change how the chosen ones go back.
 pub fn may_bear(record: &Record<'_>) -> bool {
     let is_of_database = || is_database(&record.path) || database_of(&record.path).is_some();
-    record.kind == Kind::Git || (record.is_link() && (!record.moved_to.is_empty() || is_of_database()))
+    record.kind == Kind::Git
+        || (record.is_link() && (!record.moved_to.is_empty() || is_of_database() || is_partial_undo(record)))
 }
 
 impl Selection {
@@ -120,7 +121,10 @@ impl Selection {
 
     /// The goals of the changes that are not undone, where git stays as it is.
     pub fn goals(&self) -> Vec<Goal> {
-        own_goals(self.live())
+        let partial_undos = self.context.iter().filter(|marked| is_partial_undo(&marked.record));
+        let mut all: Vec<&Marked> = self.chosen.iter().chain(partial_undos).filter(|marked| marked.is_live()).collect();
+        all.sort_by_key(|marked| std::cmp::Reverse(marked.age));
+        own_goals(all.into_iter().map(|marked| &marked.record))
     }
 
     /// The same, as `undo` needs them. `reach` says what goes back of the repository around a path, and `moved` gives
@@ -174,7 +178,11 @@ pub fn own_goals<'a>(records: impl Iterator<Item = &'a Record<'static>>) -> Vec<
     let resolved = resolved_conflicts(links.iter().copied());
     let mut goals = Goals::default();
     for link in links {
-        goals.add(link, claim(link, GitReach { has_head: false, has_stash: true }, &resolved));
+        if is_partial_undo(link) {
+            goals.pass(link);
+        } else {
+            goals.add(link, claim(link, GitReach { has_head: false, has_stash: true }, &resolved));
+        }
     }
     let mut goals = goals.finish();
     for goal in &mut goals {

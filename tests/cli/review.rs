@@ -6,6 +6,9 @@ mod blame;
 mod diff;
 mod faults;
 mod history;
+pub mod page;
+#[cfg(unix)]
+mod pick;
 mod secrecy;
 mod sessions;
 

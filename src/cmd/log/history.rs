@@ -3,8 +3,6 @@
 use std::io::{self, Write};
 use std::mem;
 
-use jiff::tz::TimeZone;
-
 use crate::cmd::review::Accounts;
 use crate::cmd::secrecy::Secrecy;
 use crate::model::path::FilePath;
@@ -12,6 +10,7 @@ use crate::model::record::Record;
 use crate::report::patch::FileDiff;
 use crate::report::story::history::{self, Entry};
 use crate::report::story::is_of_call;
+use crate::report::story::listing::{Line, Listing};
 use crate::report::terminal::opening;
 
 /// The records of one change lie close together, so a longer history need not be held whole.
@@ -21,8 +20,7 @@ const COMMAND_START: usize = 200;
 pub struct FileHistory<'a> {
     accounts: Accounts<'a>,
     secrecy: Secrecy,
-    root: &'a FilePath,
-    zone: &'a TimeZone,
+    listing: Listing<'a>,
     /// The call whose records are being read. Any of its files may be a secret that its command holds.
     call: String,
     files: Vec<FileDiff>,
@@ -31,12 +29,11 @@ pub struct FileHistory<'a> {
 }
 
 impl<'a> FileHistory<'a> {
-    pub fn new(accounts: Accounts<'a>, secrecy: Secrecy, root: &'a FilePath, zone: &'a TimeZone) -> Self {
+    pub fn new(accounts: Accounts<'a>, secrecy: Secrecy, listing: Listing<'a>) -> Self {
         Self {
             accounts,
             secrecy,
-            root,
-            zone,
+            listing,
             call: String::new(),
             files: Vec::new(),
             listed: Vec::new(),
@@ -81,7 +78,9 @@ impl<'a> FileHistory<'a> {
 
     fn print_entries(&mut self, out: &mut impl Write) -> io::Result<()> {
         let entries = history::merged(mem::take(&mut self.entries));
-        let text = history::table(&entries, self.root, self.zone).to_string();
-        text.lines().try_for_each(|line| writeln!(out, "{}", line.trim_start()))
+        let listing = self.listing;
+        entries.iter().try_for_each(|Entry { record, command }| {
+            writeln!(out, "{}", Line { listing, record, command: command.as_deref() })
+        })
     }
 }

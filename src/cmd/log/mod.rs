@@ -21,11 +21,14 @@ use super::review::Accounts;
 use super::secrecy::Secrecy;
 use crate::model::record::{Record, Verdict};
 use crate::report::story::history::is_listed;
-use crate::report::story::listing::Line;
+use crate::report::story::listing::{Line, Listing};
 use crate::report::story::{self, is_marker};
+use crate::report::terminal::Width;
 use crate::store::history::Cursor;
 
 const FAULTS: &str = "faults";
+/// For output that is no terminal.
+const PLAIN_COLUMNS: usize = 80;
 const POLL: Duration = Duration::from_millis(200);
 
 #[derive(clap::Args)]
@@ -63,15 +66,16 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             && scope.period.contains(record.at)
             && scope.concerns(record)
     };
-    let here = if path.is_some() && !args.json { Some(args.filter.logs.here()?) } else { None };
-    let mut file_history = here.as_ref().map(|(cwd, invocation)| {
-        FileHistory::new(
-            Accounts::new(&invocation.state),
-            Secrecy::new(cwd, &invocation.project),
-            &invocation.project,
-            now.time_zone(),
-        )
-    });
+    let (cwd, invocation) = args.filter.logs.here()?;
+    let columns = console::Term::stdout().size_checked().map(|(_, columns)| usize::from(columns));
+    let listing = Listing {
+        root: &invocation.project,
+        zone: now.time_zone(),
+        width: Width { columns: columns.unwrap_or(PLAIN_COLUMNS), is_terminal: columns.is_some() },
+        has_deeds: path.is_some(),
+    };
+    let mut file_history = (path.is_some() && !args.json)
+        .then(|| FileHistory::new(Accounts::new(&invocation.state), Secrecy::new(&cwd, &invocation.project), listing));
 
     // The buffer goes under the colour filter, which would otherwise make a system call for every line.
     let colour = if args.json { ColorChoice::AlwaysAnsi } else { AutoStream::choice(&io::stdout()) };
@@ -88,7 +92,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
                 Some(file_history) => file_history.add(record, is_shown),
                 None if !is_shown => {}
                 None if args.json => lines.add(record.at, line)?,
-                None => lines.add(record.at, Line(record, now.time_zone()))?,
+                None => lines.add(record.at, Line { listing, record, command: None })?,
             }
             // Several machines' lines are held back, to be put in order of time.
             if !is_gathered {

@@ -59,6 +59,11 @@ impl Secrecy {
         }
     }
 
+    /// For output that goes into a file, which anybody may read.
+    pub fn for_a_file(self) -> Self {
+        Self { is_terminal: false, ..self }
+    }
+
     /// Also knows secrets by their content, and by rules that are gone. `shown` are the records that are to be shown.
     pub fn informed<'a>(
         mut self,

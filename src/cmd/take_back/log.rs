@@ -29,16 +29,21 @@ use crate::undo::marks::Undone;
 use crate::undo::plan::{Action, Planned};
 use crate::undo::subject;
 
+/// What the changes that go back count as afterwards.
+fn mark_of(order: &Order, planned: &Planned) -> Undone {
+    if planned.goal.is_in_part { Undone::InPart } else { order.mark }
+}
+
 /// What one of a file's links counts as afterwards.
 fn fate(order: &Order, planned: &Planned, source: &Source) -> Undone {
     match (&planned.action, source.claim) {
         (Action::Conflict(_), _) => Undone::No,
         (Action::Leave(why), _) if why.is_failure() => Undone::No,
         (_, Claim::Gits) if order.git.is_left_by_wish() => Undone::Left,
-        (_, Claim::Gits) => order.mark,
+        (_, Claim::Gits) => mark_of(order, planned),
         (Action::Leave(_), _) => Undone::Left,
         (_, Claim::Unsure) if planned.has_unsure_left => Undone::Left,
-        (Action::Put(..) | Action::Done, _) => order.mark,
+        (Action::Put(..) | Action::Done, _) => mark_of(order, planned),
     }
 }
 
@@ -49,11 +54,14 @@ pub fn record(caller: &Caller, order: &Order, planned: &Planned, files: &Current
         Action::Put(to, _) => (to, files.no_copy(path)),
         _ => (planned.now, None),
     };
-    let is_taken = |source: &&Source| source.path == *path && fate(order, planned, source) == order.mark;
+    // A partial undo names all that it is about, so that a later one knows whose rest it leads to.
+    let is_taken = |source: &&Source| {
+        (source.path == *path || planned.goal.is_in_part) && fate(order, planned, source) == mark_of(order, planned)
+    };
     Record {
         kind: Kind::Restore,
         undoes: planned.goal.sources.iter().filter(is_taken).map(|source| source.cause.clone()).collect(),
-        reason: order.mark.reason().into(),
+        reason: mark_of(order, planned).reason().into(),
         ignored: planned.goal.is_ignored,
         no_copy: no_copy.map_or("", <&str>::from).into(),
         ..caller.record(path, now()).with_versions(planned.now, after)
@@ -64,7 +72,7 @@ pub fn record(caller: &Caller, order: &Order, planned: &Planned, files: &Current
 pub fn further_marks(caller: &Caller, order: &Order, planned: &Planned) -> Vec<Record<'static>> {
     let mark = |source: &Source| {
         let undone = fate(order, planned, source);
-        let is_marked = undone == Undone::No || (undone == order.mark && source.path == planned.goal.path);
+        let is_marked = undone == Undone::No || (undone == mark_of(order, planned) && source.path == planned.goal.path);
         (!is_marked).then(|| Record {
             kind: Kind::Restore,
             undoes: vec![source.cause.clone()],

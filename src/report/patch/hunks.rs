@@ -9,9 +9,16 @@ const CONTEXT: usize = 3;
 const MOST_LINES: usize = 500_000;
 
 pub struct LineDiff<'a> {
-    old: Vec<&'a [u8]>,
-    new: Vec<&'a [u8]>,
+    pub old: Vec<&'a [u8]>,
+    pub new: Vec<&'a [u8]>,
     hunks: Vec<Hunk>,
+}
+
+/// Hunks that lie close together, and the lines of each side that show them with their context.
+pub struct Passage<'a> {
+    pub old: Range<usize>,
+    pub new: Range<usize>,
+    pub hunks: &'a [Hunk],
 }
 
 impl<'a> LineDiff<'a> {
@@ -30,19 +37,25 @@ impl<'a> LineDiff<'a> {
         (added as u64, removed as u64)
     }
 
-    pub fn unified(&self) -> Vec<u8> {
-        let mut text = Vec::new();
-        for group in self.hunks.chunk_by(|one, next| next.old.start - one.old.end <= 2 * CONTEXT) {
-            let first = &group[0];
-            let last = &group[group.len() - 1];
+    pub fn passages(&self) -> impl Iterator<Item = Passage<'_>> {
+        self.hunks.chunk_by(|one, next| next.old.start - one.old.end <= 2 * CONTEXT).map(|hunks| {
+            let first = &hunks[0];
+            let last = &hunks[hunks.len() - 1];
             let above = CONTEXT.min(first.old.start);
             let below = CONTEXT.min(self.old.len() - last.old.end);
             let old = first.old.start - above..last.old.end + below;
             let new = first.new.start - above..last.new.end + below;
+            Passage { old, new, hunks }
+        })
+    }
+
+    pub fn unified(&self) -> Vec<u8> {
+        let mut text = Vec::new();
+        for Passage { old, new, hunks } in self.passages() {
             text.extend(format!("@@ -{} +{} @@\n", span(&old), span(&new)).bytes());
 
             let mut next = old.start;
-            for hunk in group {
+            for hunk in hunks {
                 mark(&mut text, b' ', &self.old[next..hunk.old.start]);
                 mark(&mut text, b'-', &self.old[hunk.old.clone()]);
                 mark(&mut text, b'+', &self.new[hunk.new.clone()]);

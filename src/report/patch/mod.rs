@@ -1,7 +1,7 @@
 //! Differences between versions of files: as a patch for git, for reading, and in sum.
 
 pub mod exact;
-mod hunks;
+pub mod hunks;
 pub mod net;
 pub mod readable;
 pub mod stat;

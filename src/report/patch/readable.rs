@@ -1,7 +1,7 @@
 //! A difference for people: in colour, in any encoding that can be read, and with nothing that could drive a terminal.
 
 use super::hunks::LineDiff;
-use super::{FileDiff, Gap, Sides, Source, is_binary};
+use super::{FileDiff, Sides, Source, is_binary};
 use crate::model::file::{FileType, size};
 use crate::model::path::{FilePath, printable};
 use crate::model::text::Text;
@@ -12,15 +12,39 @@ pub fn section(diff: &FileDiff, root: &FilePath, source: &impl Source) -> String
     format!("{} {}\n{}", Tone::Strong.paint(diff.name(root)), Tone::Faint.paint(diff.deed()), body(diff, source))
 }
 
+/// What there is to see of a difference.
+#[derive(Default)]
+pub struct Sight {
+    pub remarks: Vec<(Tone, String)>,
+    /// Both sides, if they are texts whose lines differ and that may be printed.
+    pub texts: Option<(String, String)>,
+}
+
+pub fn sight(diff: &FileDiff, source: &impl Source) -> Sight {
+    let mut sight = match diff.printable_sides(source) {
+        Ok(_) if diff.has_same_content() => Sight::default(),
+        Ok(sides) => content(diff, &sides),
+        Err(gap) => Sight { remarks: vec![(Tone::Warn, format!("No diff: {gap}."))], texts: None },
+    };
+    sight.remarks.splice(..0, on_type_or_mode(diff).map(|remark| (Tone::Faint, remark)));
+    sight
+}
+
 pub fn body(diff: &FileDiff, source: &impl Source) -> String {
-    let mut text = String::new();
-    if let Some(remark) = on_type_or_mode(diff) {
-        text += &format!("{}\n", Tone::Faint.paint(remark));
+    let Sight { remarks, texts } = sight(diff, source);
+    let mut text: String = remarks.iter().map(|(tone, remark)| tone.paint(remark) + "\n").collect();
+    let Some((old, new)) = texts else { return text };
+    for line in String::from_utf8_lossy(&LineDiff::new(old.as_bytes(), new.as_bytes()).unified()).split_terminator('\n')
+    {
+        let tone = match line.as_bytes().first() {
+            Some(b'+') => Tone::Good,
+            Some(b'-') => Tone::Bad,
+            Some(b' ') => Tone::Plain,
+            _ => Tone::Faint,
+        };
+        text += &format!("{}\n", tone.paint(printable_line(line)));
     }
-    match content(diff, source) {
-        Ok(content) => text + &content,
-        Err(gap) => format!("{text}{}\n", Tone::Warn.paint(format_args!("No diff: {gap}."))),
-    }
+    text
 }
 
 /// A unified diff of two versions of a text file, without colour.
@@ -54,46 +78,31 @@ fn on_type_or_mode(diff: &FileDiff) -> Option<String> {
     }
 }
 
-fn content(diff: &FileDiff, source: &impl Source) -> Result<String, Gap> {
-    let sides = diff.printable_sides(source)?;
-    if diff.has_same_content() {
-        return Ok(String::new());
-    }
+fn content(diff: &FileDiff, sides: &Sides) -> Sight {
     let old = Text::decode(&sides.old);
     let new = Text::decode(&sides.new);
-    let remark = |text: &str| format!("{}\n", Tone::Faint.paint(text));
     // A text that was padded with NUL is damaged, and the damage should show.
     let is_padded = diff.before.is_some() && new.body.trim_end_matches('\0').len() < new.body.len();
     let is_now_binary = is_binary(new.body.as_bytes()) && !is_padded;
     if is_now_binary || is_binary(old.body.as_bytes()) {
-        return Ok(remark(&binary(diff, &sides)));
+        return Sight { remarks: vec![(Tone::Faint, binary(diff, sides))], texts: None };
     }
-    let mut text = String::new();
+    let mut remarks = Vec::new();
     let is_rewritten = !sides.old.is_empty() && !sides.new.is_empty();
     if is_rewritten && old.endings != new.endings {
-        text += &remark(&format!("The line endings went from {} to {}.", old.endings, new.endings));
+        remarks.push(format!("The line endings went from {} to {}.", old.endings, new.endings));
     }
     if is_rewritten && old.encoding != new.encoding {
-        text += &remark("The encoding or the byte order mark changed.");
+        remarks.push("The encoding or the byte order mark changed.".to_owned());
     }
-    let hunks = LineDiff::new(old.body.as_bytes(), new.body.as_bytes()).unified();
-    if hunks.is_empty() && text.is_empty() {
-        return Ok(remark(if is_rewritten {
-            "Only line endings or undecodable bytes differ."
-        } else {
-            "It is empty."
-        }));
+    if old.body == new.body && remarks.is_empty() {
+        let remark = if is_rewritten { "Only line endings or undecodable bytes differ." } else { "It is empty." };
+        remarks.push(remark.to_owned());
     }
-    for line in String::from_utf8_lossy(&hunks).split_terminator('\n') {
-        let tone = match line.as_bytes().first() {
-            Some(b'+') => Tone::Good,
-            Some(b'-') => Tone::Bad,
-            Some(b' ') => Tone::Plain,
-            _ => Tone::Faint,
-        };
-        text += &format!("{}\n", tone.paint(printable_line(line)));
+    Sight {
+        remarks: remarks.into_iter().map(|remark| (Tone::Faint, remark)).collect(),
+        texts: (old.body != new.body).then(|| (old.body.into_owned(), new.body.into_owned())),
     }
-    Ok(text)
 }
 
 fn binary(diff: &FileDiff, sides: &Sides) -> String {

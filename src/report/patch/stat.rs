@@ -46,6 +46,12 @@ impl fmt::Display for Lines {
 
 /// A line for each file, and one for all.
 pub fn table(diffs: &[FileDiff], root: &FilePath, source: &impl Source) -> String {
+    let (table, total) = rows(diffs, root, source);
+    let files = diffs.chunk_by(|one, other| one.path == other.path).count();
+    format!("{table}{}, {total}\n", count(files as u64, "file"))
+}
+
+pub fn rows(diffs: &[FileDiff], root: &FilePath, source: &impl Source) -> (Table, Lines) {
     let mut table = Table::new([("", Left), ("", Right), ("", Right), ("", Left)]);
     let mut total = Lines::default();
     for diff in diffs {
@@ -62,6 +68,5 @@ pub fn table(diffs: &[FileDiff], root: &FilePath, source: &impl Source) -> Strin
         };
         table.row([diff.deed().into(), figure(Tone::Good, '+', added), figure(Tone::Bad, '-', removed), name.into()]);
     }
-    let files = diffs.chunk_by(|one, other| one.path == other.path).count();
-    format!("{table}{}, {total}\n", count(files as u64, "file"))
+    (table, total)
 }

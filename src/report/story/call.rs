@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use jiff::tz::TimeZone;
 
-use super::{event, git_move, is_marker, is_of_call, remarks};
+use super::{Length, MOST_LISTED, MOST_TOLD, event, git_move, is_marker, is_of_call, remarks};
 use crate::model::file::size;
 use crate::model::hash::Hash;
 use crate::model::path::{FilePath, printable, shell_word, suggest};
@@ -14,21 +14,16 @@ use crate::report::terminal::Align::Left;
 use crate::report::terminal::{Table, Tone, count, duration, few, number, relative};
 use crate::report::turns::{client_name, short_id};
 
-/// Of more files than this, there is only a list.
-const MOST_TOLD: usize = 8;
-const MOST_LISTED: usize = 20;
-const COMMAND_LINES: usize = 12;
-
 pub struct Story<'a> {
     /// In log order. There is at least one.
     pub records: &'a [Record<'static>],
     /// The later verdicts that it caused for other calls.
     pub caused: &'a [Record<'static>],
+    pub prompt: Option<&'a str>,
     pub command: Option<&'a str>,
     /// If there are any, only the files at and under these are told.
     pub paths: &'a [FilePath],
-    /// Whether to tell every file, and the whole command.
-    pub in_full: bool,
+    pub length: Length,
     pub zone: &'a TimeZone,
 }
 
@@ -44,7 +39,7 @@ impl Story<'_> {
         if files.len() > MOST_TOLD {
             write(&format!("\n{}\n", Tone::Strong.paint(sum(&files))))?;
         }
-        if files.len() > MOST_TOLD && !self.in_full {
+        if files.len() > MOST_TOLD && self.length == Length::Short {
             write(&list(&files, &root))?;
             let id = shell_word(&first.id);
             write(&format!("\nFor their diffs: hookguard show {id} PATH, or hookguard show {id} --all\n"))?;
@@ -84,20 +79,28 @@ impl Story<'_> {
         }
         fact("project", &first.project);
         fact("temp free", &self.records.iter().find_map(|record| record.temp_free).map(size).unwrap_or_default());
-        let lines: Vec<&str> =
-            self.command.unwrap_or_default().lines().filter(|line| !line.trim().is_empty()).collect();
-        let shown = if self.in_full { lines.len() } else { lines.len().min(COMMAND_LINES) };
-        for (place, line) in lines[..shown].iter().enumerate() {
-            fact(if place == 0 { "command" } else { "" }, &line.replace('\t', "    "));
+        for (name, text) in [("prompt", self.prompt), ("command", self.command)] {
+            for (name, line) in self.length.quotation(name, text.unwrap_or_default()) {
+                fact(name, &line);
+            }
         }
-        if shown < lines.len() {
-            fact("", &format!("… and {}; add --all", count((lines.len() - shown) as u64, "more line")));
+        if self.records.iter().any(|record| record.kind == Kind::Unended) {
+            fact("note", "It was not seen to end, so the changes that it did not name are unsure.");
         }
         for record in self.records.iter().filter(|record| record.kind == Kind::Git) {
             match record.steps.as_slice() {
                 [] if record.files.is_empty() => fact("git", &git_move(record)),
-                steps => steps.iter().for_each(|step| fact("git", &step.describe())),
+                steps => {
+                    let (shown, rest) = steps.split_at(self.length.of(steps.len(), MOST_LISTED));
+                    for step in shown {
+                        fact("git", &step.describe());
+                    }
+                    if !rest.is_empty() {
+                        fact("git", &format!("… and {}; add --all", count(rest.len() as u64, "more step")));
+                    }
+                }
             }
+            fact("checked out", &few(record.files.iter().cloned()));
             if !record.steps.is_empty() {
                 fact("lost commits", &record.commits.join(", "));
             }
@@ -124,7 +127,7 @@ impl Story<'_> {
             if changes.len() > 1 {
                 text += &format!("\n{}", Tone::Strong.paint(format_args!("When it was {}:", event(record).1)));
             }
-            text += &format!("\n{}", readable::body(&FileDiff::of_record(record), source));
+            text += &format!("\n{}", self.length.cut(readable::body(&FileDiff::of_record(record), source)));
         }
         if changes.is_empty()
             && let Some(last) = records.iter().rfind(|record| record.kind == Kind::Change)

@@ -1,16 +1,11 @@
 //! The history of a file or a folder: one line for each change.
 
 use foldhash::HashMap;
-use jiff::tz::TimeZone;
 
-use super::{event, is_marker, is_of_call, remarks};
+use super::is_marker;
 use crate::model::path::FilePath;
 use crate::model::record::{Kind, Record};
 use crate::report::patch::FileDiff;
-use crate::report::terminal::Align::Left;
-use crate::report::terminal::{Table, Tone, opening, relative};
-
-const COMMAND_WIDTH: usize = 72;
 
 pub struct Entry {
     pub record: Record<'static>,
@@ -56,34 +51,4 @@ fn add(earlier: &mut Vec<Entry>, mut entry: Entry) {
         earlier.pop();
     }
     earlier.push(entry);
-}
-
-/// Paths are given from `root`.
-pub fn table(entries: &[Entry], root: &FilePath, zone: &TimeZone) -> Table {
-    let mut table = Table::new([("", Left); 7]);
-    for Entry { record, command } in entries {
-        let (tone, event) = event(record);
-        let deed = if record.replaced_something() { FileDiff::of_record(record).deed() } else { "" };
-        let who = match record.kind {
-            Kind::Restore => format!("hookguard {}", record.tool),
-            _ if is_of_call(record) => format!("{} {}", record.client, record.tool),
-            _ => "no call".to_owned(),
-        };
-        let mut notes = Vec::new();
-        let remarks = remarks(record);
-        if !remarks.is_empty() {
-            notes.push(format!("({})", remarks.join("; ")));
-        }
-        notes.extend(command.as_deref().map(|command| format!("$ {}", opening(command, COMMAND_WIDTH))));
-        table.row([
-            zone.to_datetime(record.at).strftime("%F %T").to_string().into(),
-            tone.cell(event),
-            deed.into(),
-            relative(&record.file(), root).into(),
-            who.into(),
-            Tone::Faint.cell(&record.id),
-            notes.join(" ").into(),
-        ]);
-    }
-    table
 }

@@ -16,7 +16,7 @@ use crate::report::faults::{self, Fault, Faulted, Replaced, Restores};
 use crate::report::patch::net;
 use crate::report::scope::Scope;
 use crate::undo::goal::{Claim, Goal};
-use crate::undo::marks::{Marked, Reading, mark};
+use crate::undo::marks::{self, Marked, Reading, mark};
 use crate::undo::scope::{has_effect, is_of_turn};
 use crate::undo::selection::own_goals;
 
@@ -174,7 +174,7 @@ fn by_turn(events: Vec<Fault>, turns: &[Vec<Marked>]) -> Vec<Vec<Fault>> {
 /// `records` come latest first, and there is at least one.
 fn turn(records: &[Marked], faults: Vec<Fault>) -> Turn {
     let changes = || records.iter().rev().filter(|marked| is_of_turn(&marked.record));
-    let undone = if changes().all(Marked::is_live) {
+    let undone = if changes().all(|marked| marked.is_live() && marked.undone != marks::Undone::InPart) {
         Undone::No
     } else if has_effect(changes().filter(|marked| marked.is_live()).map(|marked| &marked.record)) {
         Undone::Partly

@@ -11,8 +11,8 @@ use super::faults::{Fault, IsKept};
 use super::patch::stat::Lines;
 use crate::model::hash::Hash;
 use crate::model::path::FilePath;
-use crate::model::record::Client;
-use crate::report::terminal::{number, relative};
+use crate::model::record::{Client, Record};
+use crate::report::terminal::{Tone, number, relative};
 use crate::undo::goal::Goal;
 
 #[derive(Default, Serialize)]
@@ -36,7 +36,7 @@ pub struct Session {
     pub turns: Vec<Turn>,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Turn {
     pub id: String,
     /// When its first call came.
@@ -78,9 +78,10 @@ pub struct Removal {
     versions: Vec<Option<Hash>>,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Undone {
+    #[default]
     No,
     Partly,
     Yes,
@@ -105,9 +106,40 @@ impl Timeline {
     }
 }
 
+/// A fault or a removal, in words.
+pub struct Loss<'a> {
+    pub tone: Tone,
+    pub title: String,
+    pub places: String,
+    /// The command that brings it back, or why there is none.
+    pub restore: Result<&'a str, &'static str>,
+}
+
 impl Turn {
+    /// For a turn that changed nothing.
+    pub fn idle(record: &Record<'_>) -> Self {
+        Self { id: record.turn.to_string(), at: record.turn_at.unwrap_or(record.at), ..Self::default() }
+    }
+
+    /// Paths are given from `root`.
+    pub fn losses(&self, root: &FilePath) -> Vec<Loss<'_>> {
+        let faults = self.faults.iter().map(|fault| Loss {
+            tone: Tone::Bad,
+            title: fault.title(),
+            places: fault.places(root),
+            restore: fault.restore.as_deref().ok_or(fault.no_restore()),
+        });
+        let removals = self.removals.iter().map(|removal| Loss {
+            tone: Tone::Warn,
+            title: "removed".to_owned(),
+            places: removal.places(root),
+            restore: removal.restore.as_deref().ok_or("undone, or no copy to restore"),
+        });
+        faults.chain(removals).collect()
+    }
+
     /// What there is to say besides its figures.
-    fn remark(&self) -> String {
+    pub fn remark(&self) -> String {
         let remarks = [
             (self.undone == Undone::Yes, "undone"),
             (self.undone == Undone::Partly, "partly undone"),
@@ -128,7 +160,7 @@ impl Removal {
     }
 }
 
-/// Enough of a turn's id for `--turn`. It is the end, since the ids of Codex start with the time.
+/// Enough of an id to name a turn or a call. It is the end, since the ids of Codex start with the time.
 pub fn short_id(id: &str) -> &str {
     const SHORT: usize = 8;
     if id.len() <= SHORT + SHORT / 2 { id } else { &id[id.ceil_char_boundary(id.len() - SHORT)..] }

@@ -9,7 +9,7 @@ use crate::model::path::{FilePath, printable, shell_word};
 use crate::report::faults::Fault;
 use crate::report::scope::local;
 use crate::report::terminal::Align::{Left, Right};
-use crate::report::terminal::{Table, Tone, count, number, opening};
+use crate::report::terminal::{Table, Tone, count, number, opening, shorten};
 
 const FAULTS: usize = 2;
 const UNWATCHED: usize = 3;
@@ -83,17 +83,37 @@ impl Screen<'_> {
         if session.project != *self.here {
             facts += &format!(" in {}", session.project);
         }
-        format!(
-            "{}  {}\n",
-            Tone::Strong.paint(format_args!("Session {}", printable(&session.id))),
-            Tone::Faint.paint(facts)
-        )
+        let title = format!("Session {}", printable(&session.id));
+        self.beside_or_below(&Tone::Strong.paint(title), Tone::Faint, &facts)
+    }
+
+    /// `text` after what is painted already, or below that if it does not fit.
+    fn beside_or_below(&self, painted: &str, tone: Tone, text: &str) -> String {
+        if plain_width(painted) + 2 + text.width() <= self.columns {
+            format!("{painted}  {}\n", tone.paint(text))
+        } else {
+            format!("{painted}\n      {}\n", tone.paint(shorten(text, self.columns.saturating_sub(6))))
+        }
     }
 
     fn turn(&self, turn: &Turn, figures: &str, project: &FilePath) -> String {
-        let room = self.columns.saturating_sub(plain_width(figures) + 2).max(NARROWEST_PROMPT);
-        let line = format!("{figures}  {}", opening(turn.prompt.as_deref().unwrap_or_default(), room));
-        let mut text = format!("{}\n", line.trim_end());
+        let mut line = figures.to_owned();
+        let mut text = String::new();
+        // The remark stands first, and the prompt has a line of its own if too little room is left.
+        let remark = turn.remark();
+        let prompt = turn.prompt.as_deref().unwrap_or_default();
+        for (tone, part, least) in [(Tone::Warn, &*remark, remark.len()), (Tone::Plain, prompt, NARROWEST_PROMPT)] {
+            if part.is_empty() {
+                continue;
+            }
+            if plain_width(&line) + 2 + least.min(part.width()) > self.columns {
+                text += &format!("{}\n", line.trim_end());
+                line = "  ".to_owned();
+            }
+            let room = self.columns.saturating_sub(plain_width(&line) + 2).max(least);
+            line += &format!("  {}", tone.paint(opening(part, room)));
+        }
+        text += &format!("{}\n", line.trim_end());
         if !turn.git.is_empty() {
             let steps = opening(&turn.git.join("; "), self.columns.saturating_sub(9).max(NARROWEST_PROMPT));
             text += &format!("    {}\n", Tone::Faint.paint(format_args!("git: {steps}")));
@@ -101,17 +121,22 @@ impl Screen<'_> {
         let mut faults: Vec<&Fault> = turn.faults.iter().collect();
         faults.sort_by_key(|fault| fault.restore.is_none());
         for fault in faults.iter().take(FAULTS) {
-            let what = format!("    {}  {}", Tone::Bad.paint(fault.title()), fault.places(project));
+            let title = format!("    {}", Tone::Bad.paint(fault.title()));
+            let what = self.beside_or_below(&title, Tone::Plain, &fault.places(project));
             text += &match &fault.restore {
-                Some(restore) => format!("{what}\n      {restore}\n"),
-                None => format!("{what}  {}\n", Tone::Faint.paint(format_args!("({})", fault.no_restore()))),
+                Some(restore) => format!("{what}      {restore}\n"),
+                None => self.beside_or_below(what.trim_end(), Tone::Faint, &format!("({})", fault.no_restore())),
             };
         }
         if faults.len() > FAULTS {
             text += &format!("    and {} more: see `hookguard report`\n", number((faults.len() - FAULTS) as u64));
         }
         for removal in turn.removals.iter().take(FAULTS) {
-            text += &format!("    {}  {}\n", Tone::Warn.paint("removed"), removal.places(project));
+            text += &self.beside_or_below(
+                &format!("    {}", Tone::Warn.paint("removed")),
+                Tone::Plain,
+                &removal.places(project),
+            );
             text.extend(removal.restore.iter().map(|restore| format!("      {restore}\n")));
         }
         if turn.removals.len() > FAULTS {
@@ -122,11 +147,12 @@ impl Screen<'_> {
     }
 
     fn unwatched(&self, sessions: &[Unwatched]) -> String {
-        let mut table = Table::new([("", Left); 4]);
-        for session in sessions.iter().take(UNWATCHED) {
-            let place = if session.project == *self.here { "" } else { session.project.as_str() };
-            table.row([&local(session.at, self.zone), &session.id, client_name(session.client), place]);
-        }
+        let row = |session: &Unwatched| {
+            let start = format!("  {}  {}", local(session.at, self.zone), printable(&session.id));
+            let place = if session.project == *self.here { String::new() } else { format!(" in {}", session.project) };
+            self.beside_or_below(&start, Tone::Plain, &format!("{}{place}", client_name(session.client)))
+        };
+        let table: String = sessions.iter().take(UNWATCHED).map(row).collect();
         let rest = if sessions.len() > UNWATCHED { format!(", the latest {UNWATCHED} of them") } else { String::new() };
         let title = format!("The hook never ran in {}{rest}:", count(sessions.len() as u64, "session"));
         format!(
@@ -138,7 +164,7 @@ impl Screen<'_> {
 
 /// What stands before each turn's prompt, all of one width.
 fn figures<'a>(turns: impl Iterator<Item = &'a Turn>, zone: &TimeZone) -> Vec<String> {
-    let mut table = Table::new([("", Left), ("", Left), ("", Right), ("", Left), ("", Left)]);
+    let mut table = Table::new([("", Left), ("", Left), ("", Right), ("", Left)]);
     for turn in turns {
         let lines = match turn.lines {
             Some(lines) if turn.files > 0 && lines.uncounted_files == 0 => lines.to_string(),
@@ -150,7 +176,6 @@ fn figures<'a>(turns: impl Iterator<Item = &'a Turn>, zone: &TimeZone) -> Vec<St
             Tone::Strong.cell(short_id(&turn.id)),
             count(turn.files, "file").into(),
             lines.into(),
-            Tone::Faint.cell(turn.remark()),
         ]);
     }
     let text = table.to_string();

@@ -21,8 +21,12 @@ impl History {
             .with_context(|| format!("no session in the log has an id that starts or ends with `{}`", printable(part)))
     }
 
+    pub fn turn_id_if_any(&self, part: &str) -> Result<Option<String>> {
+        self.complete(part, "turn", |record| &record.turn)
+    }
+
     pub fn turn_id(&self, part: &str) -> Result<String> {
-        self.complete(part, "turn", |record| &record.turn)?
+        self.turn_id_if_any(part)?
             .with_context(|| format!("no turn in the log has an id that starts or ends with `{}`", printable(part)))
     }
 

@@ -3,6 +3,7 @@
 use std::process::Command;
 
 use super::*;
+use crate::review::page::{HOSTILE, two_turns};
 
 /// Measures the page in a frame, since a headless window cannot be as narrow as a phone.
 const PROBE: &str = r#"<body><iframe src="report.html" style="width:WIDTHpx;border:0" onload="
@@ -20,9 +21,27 @@ const PROBE: &str = r#"<body><iframe src="report.html" style="width:WIDTHpx;bord
         space: all('#space polyline').map((line) => box(line).height),
     }).replace(/[<>&]/g, (sign) => '\\u00' + sign.charCodeAt(0).toString(16))"></iframe>"#;
 
+const DIFF_PROBE: &str = r#"<body><iframe src="report.html" style="width:WIDTHpx;border:0" onload="
+    const page = this.contentDocument, all = (selector) => [...page.querySelectorAll(selector)];
+    const shown = all('details[open] .passage div').length;
+    all('details').forEach((folded) => folded.open = true);
+    document.body.textContent = JSON.stringify({
+        text: page.body.innerText.slice(0, 5000),
+        background: getComputedStyle(page.body).backgroundColor,
+        overflowing: all('html, section, .file, blockquote').filter((it) => it.scrollWidth > it.clientWidth).length,
+        loading: all('script, link, [src], [href]').filter((it) => !page.getElementById(it.hash?.slice(1))).length,
+        files: all('.file').length,
+        shown,
+        marks: [...new Set(all('mark').map((it) => getComputedStyle(it).backgroundColor))].length,
+    }).replace(/[<>&]/g, (sign) => '\\u00' + sign.charCodeAt(0).toString(16))"></iframe>"#;
+
 fn look(world: &World, period: &[&str], width: u32, dark: bool) -> Value {
     assert_eq!(world.run(&[&["report", "--html", "report.html"], period].concat()).status, 0);
-    let probe = world.put("probe.html", PROBE.replace("WIDTH", &width.to_string()));
+    measure(world, PROBE, width, dark)
+}
+
+fn measure(world: &World, probe: &str, width: u32, dark: bool) -> Value {
+    let probe = world.put("probe.html", probe.replace("WIDTH", &width.to_string()));
     let output = Command::new(std::env::var_os("CHROMIUM").unwrap_or("chromium".into()))
         .env_clear()
         .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
@@ -90,5 +109,33 @@ fn no_data_draws_no_success() {
         let seen = look(&World::new(), &[], width, dark);
         let text = seen["text"].as_str().unwrap();
         assert!(text.contains("Nothing was observed") && !text.contains('%') && seen["funnel"] == json!([]));
+    }
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_page_of_a_diff_fits_and_keeps_text_as_text() {
+    let world = two_turns();
+    assert_eq!(world.run(&["diff", "--session", "last", "--html", "report.html"]).status, 0);
+    for (width, dark) in VIEWS {
+        let seen = measure(&world, DIFF_PROBE, width, dark);
+        assert_eq!([&seen["files"], &seen["marks"]], [3, 2]);
+        assert_eq!(seen["text"].as_str().unwrap().matches(HOSTILE).count(), 3);
+    }
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_page_of_2000_files_starts_folded() {
+    let world = World::new();
+    for file in 0..2000 {
+        world.put(&format!("packages/part-{}/module_{file}.py", file / 50), crate::world::code(5));
+    }
+    world.git_init();
+    world.bash("sed -i s/step_2/stage_2/ packages/*/*.py").calm();
+    assert_eq!(world.run(&["diff", "--html", "report.html"]).status, 0);
+    for (width, dark) in VIEWS {
+        let seen = measure(&world, DIFF_PROBE, width, dark);
+        assert_eq!([&seen["files"], &seen["shown"]], [2000, 0]);
     }
 }

@@ -50,7 +50,7 @@ fn days_are_local() {
     let mut world = with_log(&[judged("03-02T20:00", "a", "verified")]);
     world.env.push(("TZ", "JST-9".into()));
     assert_eq!(day(&world, "2026-03-03")["days"][0]["date"], "2026-03-03");
-    assert!(world.run(&["log"]).out.starts_with("2026-03-03 05:00:00"));
+    assert!(world.run(&["log"]).out.starts_with("2026-03-03 05:00 "));
 }
 
 #[test]

@@ -66,7 +66,7 @@ fn overlapping_logs_merge_into_one() {
         (report, world.run(&[&["log"], &logs[..]].concat()).out)
     };
     let expected = merged(&["whole"]);
-    assert_eq!(expected.1.lines().count(), records.len());
+    assert_eq!(expected.1.lines().filter(|line| !line.starts_with(' ')).count(), records.len());
     for logs in [&["all"][..], &["all/b", "all/a"], &["whole", "./whole/", "all", "whole/2026-03.jsonl"]] {
         assert_eq!(merged(logs), expected, "{logs:?}");
     }

@@ -36,7 +36,7 @@ fn a_restore_lines_up_with_the_calls() {
         record("03-03T10:01", "restore-1772532060000000", "/dev/shop/a.rs", None, restore),
     ]);
     let listing = world.run(&["log"]).out;
-    let columns = listing.lines().map(|line| (line[73..80].trim_end(), &line[82..]));
+    let columns = listing.lines().map(|line| (line[39..46].trim_end(), &line[48..]));
     assert_eq!(columns.collect::<Vec<_>>(), [("Edit", "/dev/shop/a.rs"), ("restore", "/dev/shop/a.rs")]);
 }
 

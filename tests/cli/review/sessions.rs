@@ -167,7 +167,7 @@ fn codex_has_its_name_its_prompts_and_its_commands() {
 
     has(&out(&world, &["sessions"]), &["s-9  Codex", "Count to one"]);
     has(&out(&world, &["log", "a.txt"]), &["codex Bash", "$ echo one > a.txt"]);
-    has(&out(&world, &["log"]), &["  codex   Bash"]);
+    has(&out(&world, &["log"]), &["  codex Bash"]);
     has(&out(&world, &["report"]), &["agent    codex 1"]);
 }
 
