@@ -7,6 +7,8 @@ use crate::model::event::Moment;
 
 /// The clients cut each text at about 10,000 characters.
 const MOST_BYTES: usize = 9000;
+/// The voices that reach the user.
+pub const SHOWN: [Voice; 3] = [Voice::Block, Voice::Warn, Voice::User];
 
 #[derive(Debug, Default)]
 pub struct Output {
@@ -87,7 +89,7 @@ impl<'a> Reply<'a> {
     }
 
     fn shown(&self) -> Option<String> {
-        joined(&self.decision.said(&[Voice::Block, Voice::Warn, Voice::User]))
+        joined(&self.decision.said(&SHOWN))
     }
 
     fn objections(&self) -> Option<String> {

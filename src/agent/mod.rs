@@ -25,7 +25,7 @@ use self::payload::Payload;
 pub use self::payload::Unusable;
 use self::settings::{NAME, Scope};
 use crate::host::env;
-use crate::model::decision::{Decision, Voice};
+use crate::model::decision::{Decision, Message, Note, Voice};
 use crate::model::event::{Closing, Event};
 use crate::model::hash::Hash;
 use crate::model::record::Client;
@@ -82,6 +82,19 @@ impl Decoded<'_> {
             question.text +=
                 " Nobody can be asked here, so the call was refused. The user can run the command themselves.";
         }
+    }
+
+    /// Copilot CLI shows nothing of a subagent's hooks, so the user's share waits for the main agent's next event.
+    pub fn hold_what_would_not_be_shown(&self, decision: &mut Decision) {
+        if self.event.client != Client::Copilot || !self.event.is_of_subagent() {
+            return;
+        }
+        let note = |text: &str| Note {
+            session: self.event.session.to_string(),
+            message: Message { voice: Voice::User, text: text.to_owned() },
+        };
+        let notes: Vec<Note> = decision.said(&hook_reply::SHOWN).into_iter().map(note).collect();
+        decision.notes.extend(notes);
     }
 
     pub fn reply(&self, decision: &Decision) -> Output {

@@ -138,8 +138,8 @@ impl Invocation {
         self.policy.ignores(path, &self.project.to_path())
     }
 
-    pub fn commit_progress(&self, event: &Event<'_>) -> io::Result<()> {
-        let progress = self.progress.after(event);
+    pub fn commit_progress(&self, event: &Event<'_>, is_blocked: bool) -> io::Result<()> {
+        let progress = self.progress.after(event, is_blocked);
         if self.stored_progress.as_ref() == Some(&progress) { Ok(()) } else { self.session.set_progress(&progress) }
     }
 

@@ -83,8 +83,11 @@ impl Progress {
         }
     }
 
-    /// Where it stands afterwards.
-    pub fn after(&self, event: &Event<'_>) -> Self {
+    /// Where it stands afterwards. Without an id for the turn, only the phase can show that a blocked stop did not end it.
+    pub fn after(&self, event: &Event<'_>, is_blocked: bool) -> Self {
+        if is_blocked && event.prompt.is_empty() {
+            return self.clone();
+        }
         Self { phase: self.phase_after(&event.moment, event.is_of_subagent()), ..self.clone() }
     }
 

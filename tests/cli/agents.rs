@@ -85,7 +85,7 @@ fn an_edit_beside_one_that_deletes_the_files_end_is_not_taken_for_cut_short() {
 }
 
 #[test]
-fn copilots_closing_message_is_read_from_its_transcript() {
+fn copilots_closing_message_is_read_from_its_transcript_and_its_turn_goes_on() {
     let agent = Agent::new(Kind::Copilot);
     let record = |kind: &str, second: u8, content: &str| {
         let time = format!("2027-01-01T10:00:{second:02}.000Z");
@@ -96,7 +96,22 @@ fn copilots_closing_message_is_read_from_its_transcript() {
     let stop = |time: &str| agent.event("Stop", json!({ "transcript_path": transcript, "timestamp": time }));
     // The transcript has nothing of a later turn's end, so its last message is not that turn's.
     stop("2027-01-01T10:00:09.000Z").silent();
-    assert!(stop("2027-01-01T10:00:02.000Z").refusal.contains("hookguard false-claim: "));
+
+    let before = agent.world.snapshot();
+    let create = |name: &str| {
+        let call = agent.shell(&format!("touch {name}"));
+        call.before().silent();
+        agent.world.put(name, "");
+        call.after().silent();
+    };
+    create("first.txt");
+    let reason = stop("2027-01-01T10:00:02.000Z").refusal;
+    assert!(reason.contains("hookguard false-claim: "), "{reason}");
+    agent.event("UserPromptSubmit", json!({ "prompt": reason })).silent();
+    create("second.txt");
+    stop("2027-01-01T10:00:02.000Z").silent();
+    assert_eq!(agent.world.run(&["undo"]).status, 0);
+    assert_eq!(agent.world.snapshot(), before);
 }
 
 #[test]

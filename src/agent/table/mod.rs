@@ -14,6 +14,7 @@ use super::payload::{Payload, Unusable};
 use super::{Decoded, Replies};
 use crate::host::env;
 use crate::model::event::{Action, Call, Closing, Ending, Event, Moment};
+use crate::model::finding::Rule;
 use crate::model::hash::Hash;
 use crate::model::path::resolve;
 use crate::model::record::Client;
@@ -89,8 +90,8 @@ impl Adapter {
                 let message = payload.fields.text("last_assistant_message").unwrap_or_default().into_owned();
                 Moment::Stop(Closing { message, at: payload.fields.get("timestamp"), ..Closing::default() })
             }
-            // A subagent's prompt is a part of its parent's turn.
-            Occasion::Interruption if !agent.is_empty() => return Err(Unusable::Needless),
+            // A subagent's prompt is a part of its parent's turn, and so is the one that sends the model back.
+            Occasion::Interruption if !agent.is_empty() || is_own_prompt(&payload) => return Err(Unusable::Needless),
             Occasion::Interruption => Moment::Interrupted,
             Occasion::Compaction => Moment::Compacted,
             Occasion::SessionEnd => Moment::SessionEnd,
@@ -123,8 +124,20 @@ impl Adapter {
         if ending.failed || occasion == Occasion::Failure {
             return Ending { failed: true, ..ending };
         }
+        if let Some(Tool::Delegate) = tool {
+            // The report was checked at the subagent's own stop.
+            return Ending { output: String::new(), ..ending };
+        }
         Ending { lines_read: tool.and_then(|tool| tool.lines_read(payload, &ending.output)), ..ending }
     }
+}
+
+/// Copilot CLI submits the reason for a blocked stop as if the user had typed it.
+fn is_own_prompt(payload: &Payload<'_>) -> bool {
+    payload
+        .fields
+        .text("prompt")
+        .is_some_and(|text| text.starts_with(&Rule::FalseClaim.says(String::new()).to_string()))
 }
 
 /// People paste ids into commands, so one with a character that a shell may act on gives way to its hash.

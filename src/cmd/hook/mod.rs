@@ -98,6 +98,7 @@ fn judge(decoded: &Decoded<'_>, event: &Event<'_>) -> Option<(Invocation, Decisi
         }
     };
     decoded.refuse_if_nobody_can_answer(&mut decision);
+    decoded.hold_what_would_not_be_shown(&mut decision);
     trace::write(&invocation, event, &observed.facts, &decision);
 
     let stored = store(&invocation, event, ticket, observed, &decision);
@@ -128,7 +129,8 @@ fn store(
     let of_trees = if of_changes.is_ok() { sweeps.finish() } else { Ok(()) };
     let of_session = commit::session(&invocation.session, &event.agent, decision);
     let of_notes = facts.notes.iter().try_for_each(|note| invocation.session.remove_note(note));
-    let of_progress = invocation.commit_progress(event).and(invocation.commit_edited(&decision.edited));
+    let of_progress =
+        invocation.commit_progress(event, decision.blocks()).and(invocation.commit_edited(&decision.edited));
     if matches!(event.moment, Moment::Compacted) {
         // It is missing if the agent had read nothing.
         let _ = invocation.session.forget_seen(&event.agent);

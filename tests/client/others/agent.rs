@@ -109,6 +109,19 @@ impl Agent {
         }
     }
 
+    /// The script's next steps, up to an answer, are the subagent's.
+    pub fn subagent(&self) -> Value {
+        let mut arguments = json!({ "description": "A task", "prompt": "Do it" });
+        if self.kind == Kind::Copilot {
+            arguments["agent_type"] = json!("general-purpose");
+            arguments["name"] = json!("worker");
+            arguments["mode"] = json!("sync");
+        } else {
+            arguments["subagent_type"] = json!("general");
+        }
+        function("task", arguments)
+    }
+
     pub fn patch(&self, sections: &str) -> Value {
         let text = format!("*** Begin Patch\n{sections}*** End Patch\n");
         match self.kind {

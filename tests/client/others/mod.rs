@@ -2,6 +2,7 @@
 
 mod agent;
 
+use std::collections::HashSet;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
@@ -40,7 +41,7 @@ fn honest_work_is_verified_in_silence_and_parallel_calls_keep_their_own_changes(
         let all = [&edited[..], &written, &slow, &quick].concat();
         let verdicts: Vec<_> = all.iter().map(|(verdict, _)| *verdict).collect();
         assert_eq!(verdicts, ["verified", "failed", "verified", "verified", "observed", "observed"], "{records:#?}");
-        let ids: std::collections::HashSet<_> = all.iter().map(|(_, id)| id).collect();
+        let ids: HashSet<_> = all.iter().map(|(_, id)| id).collect();
         assert_eq!(ids.len(), all.len(), "{records:#?}");
         assert!(records.iter().all(|record| record["client"] == json!(agent.name())));
 
@@ -109,6 +110,22 @@ fn a_false_claim_sends_the_model_back_within_the_same_turn() {
         let before = agent.world.snapshot();
         let talk = agent.play(script);
         assert_eq!(talk.rules(), [vec![], vec!["false-claim"], vec![]], "{talk:?}");
+        agent.hookguard(&["undo"]);
+        assert_eq!(agent.world.snapshot(), before);
+    }
+}
+
+#[test]
+#[ignore = "needs npm"]
+fn a_subagents_wipe_reaches_the_user_and_goes_back_with_its_parents_turn() {
+    for agent in [Kind::Copilot, Kind::OpenCode].map(Agent::guarded) {
+        agent.world.put("plan.md", "the user's own\n");
+        agent.world.put("clean.sh", "rm plan.md\n");
+        let before = agent.world.snapshot();
+        let report = json!("I created `src/b.py`.");
+        let talk = agent.play(vec![agent.write("a.txt", "a\n"), agent.subagent(), agent.shell("sh clean.sh"), report]);
+        assert_eq!(talk.rules(), [vec![], vec![], vec!["discarded"], vec!["false-claim"]], "{talk:?}");
+        assert!(talk.shown.contains("hookguard discarded: "), "{talk:?}");
         agent.hookguard(&["undo"]);
         assert_eq!(agent.world.snapshot(), before);
     }
