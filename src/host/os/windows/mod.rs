@@ -104,12 +104,14 @@ fn is_link_to_folder(path: &Path) -> bool {
 }
 
 /// Removes a file or a link, and leaves what a link leads to.
-pub fn remove_file(path: &Path) -> io::Result<()> {
+pub fn remove_file(path: impl AsRef<Path>) -> io::Result<()> {
+    let path = path.as_ref();
     if is_link_to_folder(path) { fs::remove_dir(path) } else { fs::remove_file(path) }
 }
 
 /// A plain rename replaces neither a read-only file nor a link to a folder.
-pub fn rename_over(from: &Path, to: &Path) -> io::Result<()> {
+pub fn rename_over(from: impl AsRef<Path>, to: impl AsRef<Path>) -> io::Result<()> {
+    let (from, to) = (from.as_ref(), to.as_ref());
     if is_link_to_folder(to) {
         fs::remove_dir(to)?;
     }
