@@ -26,7 +26,7 @@ pub use self::payload::Unusable;
 use self::settings::{NAME, Scope};
 use crate::host::env;
 use crate::model::decision::{Decision, Message, Note, Voice};
-use crate::model::event::{Closing, Event};
+use crate::model::event::{Action, Closing, Event, Moment};
 use crate::model::hash::Hash;
 use crate::model::record::Client;
 
@@ -70,6 +70,20 @@ impl Decoded<'_> {
     /// How the ids of the calls start that end with this event, and have no closing event of their own.
     pub fn inner_calls(&self) -> Option<String> {
         if self.event.client == Client::Claude { claude::event::inner_calls(&self.event) } else { None }
+    }
+
+    /// Copilot CLI does not say how long a call ran. For one that began so long ago that it may have waited for
+    /// permission, its transcript does.
+    pub fn look_up_duration(&mut self) {
+        let Event { client: Client::Copilot, session, moment: Moment::After(call, ending), .. } = &mut self.event
+        else {
+            return;
+        };
+        if matches!(call.action, Action::Shell(..) | Action::Unknown(_)) {
+            let path = others::copilot::transcript::of_session(session);
+            let permitted = path.and_then(|path| others::copilot::transcript::permitted_at(&path, call));
+            ending.duration = permitted.and_then(|at| Timestamp::now().duration_since(at).try_into().ok());
+        }
     }
 
     /// Under a client that cannot put a question to the user, the call is refused instead.
@@ -122,7 +136,7 @@ pub fn visit_context(event: &Event<'_>, visit: &mut dyn FnMut(&str)) {
 pub fn closing_message<'a>(event: &Event<'_>, closing: &'a Closing) -> Cow<'a, str> {
     match (event.client, &event.transcript, closing.at) {
         (Client::Copilot, Some(transcript), Some(at)) if !event.is_of_subagent() => {
-            others::copilot::last_message(transcript, at).unwrap_or_default().into()
+            others::copilot::transcript::last_message(transcript, at).unwrap_or_default().into()
         }
         _ => closing.message.as_str().into(),
     }

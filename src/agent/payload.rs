@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 
 use super::json::Object;
-use crate::model::event::{Action, Call, Event, Moment};
+use crate::model::event::{Action, Call, Event, Moment, Overlap};
 use crate::model::path::resolve;
 use crate::model::record::Client;
 use crate::model::text::BOM;
@@ -62,7 +62,7 @@ impl<'a> Payload<'a> {
     pub fn call(&self, action: impl FnOnce(&str) -> Action<'a>) -> Option<Call<'a>> {
         let id = self.id("tool_use_id").filter(|id| !id.is_empty())?;
         let tool = self.id("tool_name")?;
-        Some(Call { action: action(&tool), id, tool, may_overlap: false, replaces: None })
+        Some(Call { action: action(&tool), id, tool, overlap: Overlap::Never, replaces: None })
     }
 
     /// The event, with the fields that the clients share.

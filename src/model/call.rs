@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::event::Overlap;
 use super::file::{FileState, NoCopy};
 use super::hash::Hash;
 use super::hints::Intent;
@@ -87,8 +88,7 @@ pub struct Pending {
     pub edits_unnamed: bool,
     pub has_inline_script: bool,
     pub outlives: bool,
-    /// Its agent may make other calls while it runs.
-    pub may_overlap: bool,
+    pub overlap: Overlap,
     /// Its text holds a heredoc to look at afterwards.
     pub has_heredoc: bool,
     /// Its text speaks of hookguard, so it may be the one that runs `undo`.

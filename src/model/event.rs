@@ -45,10 +45,20 @@ pub struct Call<'a> {
     pub id: Cow<'a, str>,
     pub tool: Cow<'a, str>,
     pub action: Action<'a>,
-    /// The agent may make other calls while this one runs.
-    pub may_overlap: bool,
+    pub overlap: Overlap,
     /// The id of a call that the client has turned into this one, and that gets no closing event.
     pub replaces: Option<Cow<'a, str>>,
+}
+
+/// Whether the agent may make other calls while one runs.
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum Overlap {
+    #[default]
+    Never,
+    /// The client waits a while for the call, and then lets the agent go on.
+    AfterWaiting,
+    /// The calls of the model's message with this id run at once, and all end before its next message.
+    WithinMessage(String),
 }
 
 pub enum Action<'a> {

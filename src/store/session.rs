@@ -59,9 +59,11 @@ impl Session {
         create(&self.calls_folder().join(likeness.to_string()), os::options().write(true))?.write_all(id.as_bytes())
     }
 
-    pub fn latest_call(&self, likeness: Hash) -> Option<String> {
-        let bytes = file::read(&self.calls_folder().join(likeness.to_string()), 256).ok()?;
-        String::from_utf8(bytes).ok().filter(|id| !id.is_empty())
+    /// With the time since it was noted.
+    pub fn latest_call(&self, likeness: Hash) -> Option<(String, Duration)> {
+        let path = self.calls_folder().join(likeness.to_string());
+        let id = String::from_utf8(file::read(&path, 256).ok()?).ok().filter(|id| !id.is_empty())?;
+        Some((id, path.metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default()))
     }
 
     /// Forgets the calls that have ended.

@@ -4,6 +4,10 @@ mod guests;
 mod setup;
 mod stand_in;
 
+use std::thread::sleep;
+use std::time::Duration;
+
+use jiff::Timestamp;
 use serde_json::json;
 
 use self::stand_in::{Agent, Kind};
@@ -70,6 +74,7 @@ fn an_edit_beside_one_that_deletes_the_files_end_is_not_taken_for_cut_short() {
     for (at_first_end, at_second_end, verdicts) in rows {
         let agent = Agent::new(Kind::Pi);
         agent.world.put("a.py", code(30));
+        agent.call_at_once();
         let deletion = agent.edit("a.py", &code(30)[code(20).len()..], "");
         let edit = agent.edit("a.py", "+ 3\n", "- 3\n");
         deletion.before().silent();
@@ -112,6 +117,67 @@ fn copilots_closing_message_is_read_from_its_transcript_and_its_turn_goes_on() {
     stop("2027-01-01T10:00:02.000Z").silent();
     assert_eq!(agent.world.run(&["undo"]).status, 0);
     assert_eq!(agent.world.snapshot(), before);
+}
+
+#[test]
+fn the_calls_of_one_message_stay_open_however_far_apart_they_begin() {
+    for agent in Agent::each() {
+        agent.world.put("a.txt", "one\n");
+        agent.call_at_once();
+        let [edit, command] = [agent.edit("a.txt", "one", "uno"), agent.shell("touch b.txt")];
+        edit.before().silent();
+        sleep(Duration::from_millis(300));
+        command.before().silent();
+        agent.world.put("b.txt", "");
+        command.after().silent();
+        agent.world.put("a.txt", "uno\n");
+        edit.after().silent();
+        assert_eq!(agent.world.verdicts(), ["observed", "verified"]);
+    }
+}
+
+#[test]
+fn a_refused_call_is_over_at_the_next_message() {
+    for agent in [Kind::Copilot, Kind::Pi].map(Agent::new) {
+        agent.world.put("a.txt", "one\n");
+        agent.edit("a.txt", "one", "uno").before().silent();
+        agent.shell("make").before().silent();
+        assert_eq!(agent.world.verdicts(), ["abandoned"]);
+    }
+}
+
+#[test]
+fn what_the_user_changes_while_a_command_waits_for_permission_is_not_undone() {
+    let agents = [Kind::Copilot, Kind::OpenCode].map(Agent::new);
+    let calls = agents.each_ref().map(|agent| {
+        agent.world.put("notes.md", "mine\n");
+        let call = agent.shell("make");
+        call.before().silent();
+        sleep(Duration::from_millis(50));
+        agent.world.put("notes.md", "mine\nand more\n");
+        call
+    });
+    sleep(Duration::from_millis(3500));
+    for (agent, mut call) in agents.iter().zip(calls) {
+        let record =
+            |kind, data| json!({ "type": kind, "timestamp": Timestamp::now(), "data": data }).to_string() + "\n";
+        let records = [
+            record("tool.execution_start", json!({ "toolCallId": "a", "arguments": { "command": "make" } })),
+            record("permission.requested", json!({ "permissionRequest": { "toolCallId": "a" } })),
+            record("permission.completed", json!({ "toolCallId": "a" })),
+        ];
+        if agent.kind == Kind::Copilot {
+            let transcript = format!("../home/.copilot/session-state/{}/events.jsonl", agent.world.session);
+            agent.world.put(&transcript, records.concat());
+        } else {
+            call.fields["duration_ms"] = json!(10);
+        }
+        agent.world.put("out.txt", "made\n");
+        call.after().silent();
+        assert_eq!(agent.world.run(&["undo", "--force"]).status, 0);
+        assert_eq!(agent.world.text("notes.md"), "mine\nand more\n");
+        assert!(!agent.world.path("out.txt").exists());
+    }
 }
 
 #[test]

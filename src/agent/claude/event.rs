@@ -9,7 +9,7 @@ use crate::agent::json::{Lossy, Object};
 use crate::agent::payload::Payload;
 use crate::host::env;
 use crate::model::change::{Change, Replacement, Request};
-use crate::model::event::{Action, Call, Closing, Deferred, Ending, Event, Moment};
+use crate::model::event::{Action, Call, Closing, Deferred, Ending, Event, Moment, Overlap};
 use crate::model::hints::Dialect;
 use crate::model::record::Client;
 use crate::model::words::among;
@@ -32,7 +32,7 @@ pub fn decode(payload: Payload<'_>) -> Option<Event<'_>> {
     let moment = match &*payload.event_name {
         "PreToolUse" => Moment::Before(call()?),
         // A skill's lines all start at once.
-        "PreSkillShellCommand" => Moment::Before(Call { may_overlap: true, ..call()? }),
+        "PreSkillShellCommand" => Moment::Before(Call { overlap: Overlap::AfterWaiting, ..call()? }),
         "PostToolUse" | "PostToolUseFailure" => {
             let call = call()?;
             let ending = ending(&payload, &call.action);

@@ -8,7 +8,7 @@ use super::context;
 use super::patch;
 use crate::agent::payload::Payload;
 use crate::host::env;
-use crate::model::event::{Action, Call, Closing, Ending, Event, Moment};
+use crate::model::event::{Action, Call, Closing, Ending, Event, Moment, Overlap};
 use crate::model::hints::Dialect;
 use crate::model::record::Client;
 use crate::model::words::among;
@@ -69,7 +69,8 @@ pub fn decode(payload: Payload<'_>) -> Option<Event<'_>> {
 fn call<'a>(payload: &Payload<'a>) -> Option<Call<'a>> {
     let call = payload.call(|tool| action(payload, tool))?;
     let replaces = payload.id("parent_tool_use_id");
-    Some(Call { may_overlap: call.tool == "Bash" || replaces.is_some(), replaces, ..call })
+    let overlap = if call.tool == "Bash" || replaces.is_some() { Overlap::AfterWaiting } else { Overlap::Never };
+    Some(Call { overlap, replaces, ..call })
 }
 
 fn action<'a>(payload: &Payload<'a>, tool: &str) -> Action<'a> {

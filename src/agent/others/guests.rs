@@ -9,7 +9,7 @@ use crate::agent::Replies;
 use crate::agent::payload::Payload;
 use crate::agent::table::{Adapter, EditFields, Occasion, Tool, edit};
 use crate::host::env;
-use crate::model::event::Ending;
+use crate::model::event::{Ending, Overlap};
 use crate::model::record::Client;
 
 const EVENTS: &[(&str, Occasion)] = &[
@@ -29,6 +29,7 @@ const GUEST: Adapter = Adapter {
     is_own: |_| false,
     session: &["session_id"],
     turn: None,
+    overlap: |_| Overlap::AfterWaiting,
     project: None,
     events: EVENTS,
     tools: &[],

@@ -17,6 +17,7 @@ pub(super) const ADAPTER: Adapter = Adapter {
     is_own: |payload| shim::is_from(payload, "pi"),
     session: &["session_id"],
     turn: Some("turn_id"),
+    overlap: shim::overlap,
     project: None,
     events: shim::EVENTS,
     tools: &[

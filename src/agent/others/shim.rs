@@ -1,8 +1,10 @@
 //! What the scripts in `shims` have in common. Each runs inside its client, and passes events on to the hook.
 
+use std::time::Duration;
+
 use crate::agent::payload::Payload;
 use crate::agent::table::Occasion;
-use crate::model::event::Ending;
+use crate::model::event::{Ending, Overlap};
 
 pub const EVENTS: &[(&str, Occasion)] = &[
     ("before", Occasion::Before),
@@ -20,8 +22,14 @@ pub fn is_from(payload: &Payload<'_>, client: &str) -> bool {
     payload.fields.text("shim").is_some_and(|name| name == client)
 }
 
-pub fn ending(Payload { response, .. }: &Payload<'_>) -> Ending<'static> {
+/// A script names the model's message only if its client may leave a call without a closing event.
+pub fn overlap(payload: &Payload<'_>) -> Overlap {
+    Overlap::WithinMessage(payload.id("message_id").unwrap_or_default().into_owned())
+}
+
+pub fn ending(Payload { fields, response, .. }: &Payload<'_>) -> Ending<'static> {
     Ending {
+        duration: fields.get("duration_ms").map(Duration::from_millis),
         failed: response.flag("failed"),
         output: response.text("output").unwrap_or_default().into_owned(),
         ..Ending::default()

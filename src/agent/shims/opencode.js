@@ -39,6 +39,10 @@ export const Hookguard = async ({ client, directory }) => {
   const answers = new Map();
   /** @type {Map<string, string | undefined>} For each running call, what the model is to hear with its result. */
   const running = new Map();
+  /** @type {Map<string, string | undefined>} For each open question of permission, the call that waits for it. */
+  const waiting = new Map();
+  /** @type {Map<string | undefined, number>} For each call that had to wait, when it was let go. */
+  const permitted = new Map();
 
   /** @param {string} message */
   function show(message) {
@@ -70,9 +74,12 @@ export const Hookguard = async ({ client, directory }) => {
    */
   function close({ tool, sessionID, callID }, input, response) {
     const earlier = running.get(callID);
+    const start = permitted.get(callID);
     running.delete(callID);
+    permitted.delete(callID);
     const fields = { tool_name: tool, tool_use_id: callID, tool_input: input, tool_response: response };
-    return [earlier, tell("after", sessionID, fields).model].filter(Boolean).join("\n");
+    const { model } = tell("after", sessionID, { ...fields, duration_ms: start && Date.now() - start });
+    return [earlier, model].filter(Boolean).join("\n");
   }
 
   /** @param {string} session */
@@ -105,7 +112,9 @@ export const Hookguard = async ({ client, directory }) => {
     "experimental.text.complete": async ({ sessionID }, { text }) => {
       answers.set(sessionID, text);
     },
-    event: async ({ event: { type, properties } }) => {
+    event: async ({ event }) => {
+      // The plugin's own type lacks the events that the client sends today.
+      const { type, properties } = /** @type {import("@opencode-ai/sdk/v2").Event} */ (event);
       if (type === "session.created" && properties.info.parentID) {
         const { id, parentID } = properties.info;
         mainSessions.set(id, mainSessions.get(parentID) ?? parentID);
@@ -115,6 +124,11 @@ export const Hookguard = async ({ client, directory }) => {
         if (part.type === "tool" && part.state.status === "error" && running.has(part.callID)) {
           close(part, part.state.input, { failed: true });
         }
+      } else if (type === "permission.asked") {
+        waiting.set(properties.id, properties.tool?.callID);
+      } else if (type === "permission.replied") {
+        permitted.set(waiting.get(properties.requestID), Date.now());
+        waiting.delete(properties.requestID);
       } else if (type === "session.idle") {
         stop(properties.sessionID);
       } else if (type === "session.compacted") {

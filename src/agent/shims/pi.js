@@ -38,6 +38,8 @@ function textOf(content) {
 export default function hookguard(pi) {
   /** @type {string | undefined} */
   let turn;
+  /** The number of the model's latest message in the turn. */
+  let message = "";
   /** The last text of the model's. */
   let answer = "";
   /** @type {Map<string, string | undefined>} For each running call, what the model is to hear with its result. */
@@ -61,8 +63,12 @@ export default function hookguard(pi) {
     turn = `${sessionManager.getSessionId()}-${sessionManager.getEntries().length}`;
   });
 
+  pi.on("turn_start", ({ turnIndex }) => {
+    message = String(turnIndex);
+  });
+
   pi.on("tool_call", async ({ toolName, toolCallId, input }, context) => {
-    const fields = { tool_name: toolName, tool_use_id: toolCallId, tool_input: input };
+    const fields = { tool_name: toolName, tool_use_id: toolCallId, tool_input: input, message_id: message };
     const { block, ask, model } = tell("before", context, fields);
     if (block) return { block: true, reason: block };
     if (ask && !(await context.ui.confirm("Run this command?", ask))) {

@@ -13,7 +13,7 @@ pub use self::tool::{EditFields, Tool};
 use super::payload::{Payload, Unusable};
 use super::{Decoded, Replies};
 use crate::host::env;
-use crate::model::event::{Action, Call, Closing, Ending, Event, Moment};
+use crate::model::event::{Action, Call, Closing, Ending, Event, Moment, Overlap};
 use crate::model::finding::Rule;
 use crate::model::hash::Hash;
 use crate::model::path::resolve;
@@ -27,6 +27,7 @@ pub struct Adapter {
     pub session: &'static [&'static str],
     /// The field with the turn's id, if there is one.
     pub turn: Option<&'static str>,
+    pub overlap: fn(&Payload<'_>) -> Overlap,
     /// The variable that names the project. Without it, that is the payload's `cwd`.
     pub project: Option<&'static str>,
     /// Each row has one or more names, with blanks between them.
@@ -79,8 +80,7 @@ impl Adapter {
                     made_up_id(&payload, *likeness.insert(likeness_of(&payload, &name, &agent))).into()
                 });
                 let action = tool.map_or_else(|| Action::Unknown(payload.mentions()), |tool| tool.action(&payload));
-                // The calls of one message all run at the same time.
-                let call = Call { id, tool: name, action, may_overlap: true, replaces: None };
+                let call = Call { id, tool: name, action, overlap: (self.overlap)(&payload), replaces: None };
                 match occasion {
                     Occasion::Before => Moment::Before(call),
                     _ => Moment::After(call, self.ending_of(&payload, tool, occasion)),

@@ -1,9 +1,14 @@
 //! One id for both events of a call, under a client that gives it none.
 
+use std::time::Duration;
+
 use crate::agent::Decoded;
 use crate::host::env;
 use crate::model::event::Moment;
 use crate::store::session::Session;
+
+/// A call that ends sooner is not taken to have waited for permission.
+const SHORTEST_ANSWER: Duration = Duration::from_secs(2);
 
 /// Each event comes with a made-up id. A closing event takes over that of the latest call that was like it.
 pub fn settle(decoded: &mut Decoded<'_>) {
@@ -15,8 +20,10 @@ pub fn settle(decoded: &mut Decoded<'_>) {
         // Without the note, the closing event is judged as one whose call was not seen to begin.
         Moment::Before(call) => drop(session.note_call(likeness, &call.id)),
         Moment::After(call, _) => {
-            if let Some(id) = session.latest_call(likeness) {
-                call.id = id.into();
+            let Some((id, age)) = session.latest_call(likeness) else { return };
+            call.id = id.into();
+            if age > SHORTEST_ANSWER {
+                decoded.look_up_duration();
             }
         }
         _ => {}

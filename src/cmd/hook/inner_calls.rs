@@ -3,7 +3,7 @@
 use crate::agent::Decoded;
 use crate::host::env;
 use crate::model::call::{Caller, Reach};
-use crate::model::event::{Action, Call, Ending, Event, Moment};
+use crate::model::event::{Action, Call, Ending, Event, Moment, Overlap};
 use crate::store::calls;
 
 /// The closing events that the client does not send, for the open calls that end with this event.
@@ -20,6 +20,6 @@ pub fn endings<'a>(decoded: &Decoded<'a>) -> Vec<Event<'a>> {
 
 fn ending(Caller { id, tool, .. }: Caller) -> Moment<'static> {
     let action = Action::Unknown(Vec::new());
-    let call = Call { id: id.into(), tool: tool.into(), action, may_overlap: true, replaces: None };
+    let call = Call { id: id.into(), tool: tool.into(), action, overlap: Overlap::AfterWaiting, replaces: None };
     Moment::After(call, Ending { is_status_unknown: true, ..Ending::default() })
 }

@@ -10,7 +10,7 @@ use crate::host::{file, path};
 use crate::model::call::{Pending, Prediction, Reach};
 use crate::model::change::Request;
 use crate::model::coverage::Gap;
-use crate::model::event::{Action, Call, Ending, Event};
+use crate::model::event::{Action, Call, Ending, Event, Overlap};
 use crate::model::file::MAX_FILE;
 use crate::model::hints::{Heredoc, Hints};
 use crate::model::text::Text;
@@ -60,7 +60,10 @@ pub fn observe<'a>(
 
 /// A subagent's prompts are no turns.
 fn is_of_earlier_turn(call: &Pending, event: &Event<'_>) -> bool {
-    call.may_overlap && !event.is_of_subagent() && !event.prompt.is_empty() && call.caller.turn.id != event.prompt
+    call.overlap != Overlap::Never
+        && !event.is_of_subagent()
+        && !event.prompt.is_empty()
+        && call.caller.turn.id != event.prompt
 }
 
 fn observe_command(

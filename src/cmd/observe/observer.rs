@@ -22,7 +22,7 @@ impl<'a> Observer<'a> {
             at: self.invocation.began,
             cwd: path::followed(&self.event.cwd),
             reach,
-            may_overlap: self.event.call().is_some_and(|call| call.may_overlap),
+            overlap: self.event.call().map(|call| call.overlap.clone()).unwrap_or_default(),
             ..Pending::default()
         }
     }

@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 
 use crate::model::call::{Caller, Pending, Reach, Stage};
-use crate::model::event::Moment;
+use crate::model::event::{Moment, Overlap};
 use crate::model::turn::SessionState;
 
 /// A client that lets calls overlap waits at least this long for one before the agent goes on without it.
@@ -53,7 +53,12 @@ pub fn next_stage(call: &Pending, session: &SessionState, sight: &Sight<'_>) -> 
 fn stage_beside(call: &Pending, sight: &Sight<'_>) -> Stage {
     let has_agent_gone_on = match sight.moment {
         Some(Moment::Before(next)) if next.replaces.as_deref() == Some(&call.caller.id) => return Stage::Over,
-        _ if call.may_overlap => sight.own.map_or(sight.now, |own| own.at).duration_since(call.at) >= SHORTEST_WAIT,
+        _ if matches!(call.overlap, Overlap::WithinMessage(_)) => {
+            matches!(sight.moment, Some(Moment::Before(next)) if next.overlap != call.overlap)
+        }
+        _ if call.overlap == Overlap::AfterWaiting => {
+            sight.own.map_or(sight.now, |own| own.at).duration_since(call.at) >= SHORTEST_WAIT
+        }
         // Other calls of an agent's come one after the other, or are all opened before any is closed.
         Some(Moment::After(..)) => sight.own.is_some_and(|own| call.at < own.at && own.reach == Reach::Anything),
         _ => true,

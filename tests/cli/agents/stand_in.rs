@@ -17,11 +17,13 @@ pub struct Agent {
     pub kind: Kind,
     pub world: World,
     calls: Cell<usize>,
+    /// The number of the message's first call. Without it, each call is a message.
+    message: Cell<Option<usize>>,
 }
 
 pub struct Call<'a> {
     agent: &'a Agent,
-    fields: Value,
+    pub fields: Value,
 }
 
 /// A reply, as the client acts on it.
@@ -58,7 +60,7 @@ impl Agent {
         if kind == Kind::Copilot {
             world.env.push(("COPILOT_PROJECT_DIR", world.project.display().to_string()));
         }
-        Self { kind, world, calls: Cell::new(0) }
+        Self { kind, world, calls: Cell::new(0), message: Cell::new(None) }
     }
 
     pub fn each() -> impl Iterator<Item = Self> {
@@ -72,11 +74,20 @@ impl Agent {
     pub fn call(&self, tool: &str, input: Value) -> Call<'_> {
         let number = self.calls.replace(self.calls.get() + 1);
         let mut fields = json!({ "tool_name": tool, "tool_input": input });
+        let message = self.message.get().unwrap_or(number);
         match self.kind {
-            Kind::Copilot => fields["timestamp"] = json!(format!("2027-01-01T10:00:{number:02}.000Z")),
+            Kind::Copilot => fields["timestamp"] = json!(format!("2027-01-01T10:00:{message:02}.000Z")),
             Kind::OpenCode | Kind::Pi => fields["tool_use_id"] = json!(format!("call_{number}")),
         }
+        if self.kind == Kind::Pi {
+            fields["message_id"] = json!(message.to_string());
+        }
         Call { agent: self, fields }
+    }
+
+    /// The calls that follow are of one message of the model's.
+    pub fn call_at_once(&self) {
+        self.message.set(Some(self.calls.get()));
     }
 
     pub fn shell(&self, command: &str) -> Call<'_> {

@@ -1,30 +1,22 @@
 //! GitHub Copilot CLI. Under the event names of Claude Code it also uses that client's tool names, with other fields.
 
-use std::path::Path;
-use std::time::{Duration, Instant};
+pub mod transcript;
 
-use jiff::Timestamp;
 use serde_json::{Map, Value, json};
 
+use crate::agent::Replies;
 use crate::agent::journal::Journal;
 use crate::agent::json::Object;
 use crate::agent::own_file::OwnFile;
 use crate::agent::payload::Payload;
 use crate::agent::settings::{TIMEOUT, lines_for_copilot};
 use crate::agent::table::{Adapter, EditFields, Occasion, Tool, edit, patch};
-use crate::agent::{Replies, transcript};
-use crate::host::{env, file};
-use crate::model::event::Ending;
+use crate::host::env;
+use crate::model::event::{Ending, Overlap};
 use crate::model::hints::Dialect;
 use crate::model::record::Client;
 
 const PROJECT: &str = "COPILOT_PROJECT_DIR";
-
-/// The client writes to its transcript about every 0.1 s.
-const WAIT_FOR_TRANSCRIPT: Duration = Duration::from_millis(300);
-const POLL: Duration = Duration::from_millis(10);
-/// Room for a closing message and the few records after it.
-const TRANSCRIPT_END: u64 = 256 << 10;
 
 const EVENTS: &[(&str, Occasion)] = &[
     ("PreToolUse", Occasion::Before),
@@ -46,6 +38,8 @@ pub(super) const ADAPTER: Adapter = Adapter {
     },
     session: &["parent_agent_id", "session_id"],
     turn: None,
+    // The calls of one message share their time.
+    overlap: |payload| Overlap::WithinMessage(payload.id("timestamp").unwrap_or_default().into_owned()),
     project: Some(PROJECT),
     events: EVENTS,
     tools: &[
@@ -85,7 +79,7 @@ pub const FILE: OwnFile = OwnFile {
 
 /// As in `session-state/ID/events.jsonl`.
 pub const JOURNAL: Journal = Journal {
-    folder: || Some(env::copilot_dir()?.join("session-state")),
+    folder: transcript::folder,
     opening: |record| {
         let data = record.object("data");
         Some((data.get("sessionId")?, data.object("context").get("cwd")?))
@@ -99,29 +93,6 @@ pub const JOURNAL: Journal = Journal {
 fn prompt(record: &Object<'_>) -> Option<String> {
     let is_of_subagent = record.raw("agentId").is_some();
     record.object("data").get("content").filter(|_| !is_of_subagent)
-}
-
-/// `Stop` has no message, and comes before the transcript has it. The client also records the start of each hook, so the
-/// message is there once a record is as late as the event.
-pub fn last_message(path: &Path, stopped: Timestamp) -> Option<String> {
-    let deadline = Instant::now() + WAIT_FOR_TRANSCRIPT;
-    let is_of_stop = |record: &Object<'_>| {
-        is_a(record, "hook.start") && record.get::<Timestamp>("timestamp").is_some_and(|at| at >= stopped)
-    };
-    while Instant::now() < deadline && path.parent()?.is_dir() {
-        let end = file::read_part(path, TRANSCRIPT_END, true).unwrap_or_default();
-        let records: Vec<_> = transcript::records(&end).filter(|record| record.raw("agentId").is_none()).collect();
-        if records.iter().any(is_of_stop) {
-            let said = records.iter().rfind(|record| is_a(record, "assistant.message") || is_a(record, "user.message"));
-            return said.filter(|record| is_a(record, "assistant.message"))?.object("data").get("content");
-        }
-        std::thread::sleep(POLL);
-    }
-    None
-}
-
-fn is_a(record: &Object<'_>, kind: &str) -> bool {
-    record.text("type").is_some_and(|found| found == kind)
 }
 
 /// A command that fails counts as a success. Its status is in the last line of its result.
