@@ -1,5 +1,5 @@
-//! Times `sessions`, `diff`, `undo` and `restore` after a million records, beside `sha256sum` on that log, and an undo
-//! of 10,000 files beside `git checkout`.
+//! Times `sessions`, `diff`, `undo`, `restore`, `blame` and `bisect` after a million records, beside `sha256sum` on that
+//! log, `git blame` and `undo`; and an undo of 10,000 files beside `git checkout`.
 //!
 //! `cargo bench --bench undo [-- RECORDS]`. It needs `git`, `sha256sum`, and 600 MB of temp space for each million.
 
@@ -12,13 +12,16 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use self::history::log::{self, DAYS, Shape};
 use self::history::{Cost, RUNS};
 
 const HOOKGUARD: &str = env!("CARGO_BIN_EXE_hookguard");
 const MANY_FILES: usize = 10_000;
+const VERSIONS: usize = 500;
+const EDITS_IN_A_TURN: usize = 5;
+const IDENTITY: [&str; 6] = ["-c", "user.name=b", "-c", "user.email=b@example.com", "-c", "gc.auto=0"];
 
 fn main() {
     let records = history::records();
@@ -48,6 +51,68 @@ fn after_a_long_log(records: u64) {
     project.play_turn();
     Cost::of(&mut project.command(HOOKGUARD, &["sessions"]), || {})
         .print("sessions, with only one turn here", &baseline);
+
+    blame(&root);
+    bisect(&root, 20);
+    bisect(&root, 2000);
+}
+
+/// Each version is an edit of one line in 1,000. Git gets the same versions as commits, in a repository of its own.
+fn blame(root: &Path) {
+    let (project, committed) = (Project::new(root, "blamed", 1), Project::new(root, "committed", 1));
+    let mut lines: Vec<String> =
+        (0..1000).map(|line| format!("value_{line} = compute({line}, first_version)\n")).collect();
+    let mut transcript = String::new();
+    let file = project.folder.join("file.py");
+    fs::write(&file, lines.concat()).unwrap();
+    for version in 0..=VERSIONS {
+        let line = version * 613 % lines.len();
+        let new = format!("value_{line} = compute({line}, version_{version})\n");
+        let old = std::mem::replace(&mut lines[line], new.clone());
+        let turn = format!("turn-{}", version / EDITS_IN_A_TURN);
+        let edit = json!({
+            "session_id": "blamed", "prompt_id": turn, "tool_use_id": format!("edit-{version}"), "tool_name": "Edit",
+            "tool_input": { "file_path": file, "old_string": old, "new_string": new }, "tool_response": {},
+            "transcript_path": root.join("transcript.jsonl"),
+        });
+        project.send("PreToolUse", &edit);
+        fs::write(&file, lines.concat()).unwrap();
+        project.send("PostToolUse", &edit);
+        if (version + 1) % EDITS_IN_A_TURN == 0 || version == VERSIONS {
+            project.send("Stop", &edit);
+            let prompt = json!({
+                "type": "user", "promptId": turn, "timestamp": jiff::Timestamp::now(), "message": { "content": "Go on" },
+            });
+            transcript += &format!("{prompt}\n");
+        }
+        fs::write(committed.folder.join("file.py"), lines.concat()).unwrap();
+        committed.commit();
+    }
+    fs::write(root.join("transcript.jsonl"), transcript).unwrap();
+    committed.git(&["repack", "-adq"]);
+
+    println!("\na file of 1,000 lines with {VERSIONS} versions; the goal is 0.5x");
+    let git = Cost::of(&mut committed.command("git", &["blame", "file.py"]), || {});
+    git.print("git blame", &git);
+    for place in ["file.py", "file.py:500"] {
+        Cost::of(&mut project.command(HOOKGUARD, &["blame", place]), || {}).print(&format!("blame {place}"), &git);
+    }
+}
+
+fn bisect(root: &Path, files: usize) {
+    /// To the start, three times by halves, and back.
+    const STEPS: u32 = 5;
+    let project = Project::new(root, &format!("bisected-{files}"), files);
+    (0..8).for_each(|_| project.play_turn());
+    println!("\neight turns that each changed the same {files} files; the goal for a step is 1x");
+    let test = ["bisect", "--since", "1h", "--", "grep", "-q", "round [0-4]$", "packages/part-0/module_0.py"];
+    let mut whole = Cost::of(&mut project.command(HOOKGUARD, &test), || {});
+    let undo = Cost::of(&mut project.command(HOOKGUARD, &["undo"]), || project.play_turn());
+    undo.print("undo", &undo);
+    whole.time /= STEPS;
+    whole.print("bisect, over its five steps", &undo);
+    let page = ["diff", "--html", "../page.html"];
+    Cost::of(&mut project.command(HOOKGUARD, &page), || {}).print("diff --html of one turn (no goal)", &undo);
 }
 
 fn many_files() {
@@ -75,12 +140,19 @@ impl Project {
         let project = Self { root: root.to_owned(), folder: root.join(name), files, round: Cell::new(0) };
         fs::create_dir_all(root.join("home")).unwrap();
         project.rewrite();
-        let commit =
-            ["-c", "user.name=b", "-c", "user.email=b@example.com", "-c", "gc.auto=0", "commit", "-qm", "start"];
-        for words in [&["init", "-q"][..], &["add", "-A"], &commit, &["repack", "-adq"]] {
-            assert!(project.command("git", words).status().unwrap().success());
-        }
+        project.git(&["init", "-q"]);
+        project.commit();
+        project.git(&["repack", "-adq"]);
         project
+    }
+
+    fn git(&self, words: &[&str]) {
+        assert!(self.command("git", &IDENTITY).args(words).status().unwrap().success());
+    }
+
+    fn commit(&self) {
+        self.git(&["add", "-A"]);
+        self.git(&["commit", "-qm", "more"]);
     }
 
     fn command(&self, program: &str, words: &[&str]) -> Command {
@@ -105,17 +177,20 @@ impl Project {
     /// One turn, in which a script rewrites every file.
     fn play_turn(&self) {
         let id = format!("{}-{}", self.folder.file_name().unwrap().display(), self.round.get());
-        self.send("PreToolUse", &id);
-        self.rewrite();
-        self.send("PostToolUse", &id);
-        self.send("Stop", &id);
-    }
-
-    fn send(&self, event: &str, id: &str) {
-        let payload = json!({
-            "hook_event_name": event, "session_id": id, "prompt_id": id, "tool_use_id": id, "cwd": self.folder,
+        let call = json!({
+            "session_id": id, "prompt_id": id, "tool_use_id": id,
             "tool_name": "Bash", "tool_input": { "command": "python3 codemod.py" }, "tool_response": { "stdout": "" },
         });
+        self.send("PreToolUse", &call);
+        self.rewrite();
+        self.send("PostToolUse", &call);
+        self.send("Stop", &call);
+    }
+
+    fn send(&self, event: &str, call: &Value) {
+        let mut payload = call.clone();
+        payload["hook_event_name"] = json!(event);
+        payload["cwd"] = json!(self.folder);
         let mut hook = self.command(HOOKGUARD, &["hook"]).stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
         hook.stdin.take().unwrap().write_all(payload.to_string().as_bytes()).unwrap();
         assert!(hook.wait().unwrap().success());
