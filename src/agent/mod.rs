@@ -23,7 +23,7 @@ pub use self::hook_reply::Output;
 use self::hook_reply::Reply;
 use self::payload::Payload;
 pub use self::payload::Unusable;
-use self::settings::{NAME, Scope};
+use self::settings::Scope;
 use crate::host::env;
 use crate::model::decision::{Decision, Message, Note, Voice};
 use crate::model::event::{Action, Closing, Event, Moment};
@@ -156,7 +156,8 @@ pub fn has_fixer(client: Client, project: &Path) -> bool {
         }
         Client::Codex => codex::settings::has_other_hook_after_patches(project),
         _ => {
-            let follows_calls = |entry: &settings::Entry| entry.event == "PostToolUse" && !entry.handler.is_own(NAME);
+            let follows_calls =
+                |entry: &settings::Entry| entry.event == "PostToolUse" && entry.handler.is_another_hook();
             let has_other_hook =
                 |path: &PathBuf| settings::file::load(path, &[]).is_ok_and(|it| it.entries().iter().any(follows_calls));
             others::own_file(client).is_some_and(|file| file.may_have_fixer(project))

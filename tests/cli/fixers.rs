@@ -51,6 +51,26 @@ fn a_change_that_is_gone_whole_is_a_receipt_if_another_hook_follows_and_else_an_
 }
 
 #[test]
+fn hookguard_in_a_wrapper_is_no_other_hook() {
+    let rows = [
+        (json!({ "command": "timeout 5 hookguard hook 2>>log" }), false),
+        (json!({ "command": "sh", "args": ["trace.sh", "/opt/hookguard", "hook"] }), false),
+        (json!({ "command": "prettier --write . && hookguard hook" }), true),
+    ];
+    for (handler, is_fixer) in rows {
+        let world = World::new();
+        let hooks = json!({ "hooks": { "PostToolUse": [{ "hooks": [handler] }] } });
+        world.put(".claude/settings.json", hooks.to_string());
+        world.put("a.py", "go(a, b)\n");
+        let call = world.edit_call("a.py", "a, b", "b, a");
+        call.before().silent();
+        world.put("a.py", "go(a, b)\n\n");
+        let reply = call.after(json!({ "originalFile": "go(a, b)\n" }));
+        if is_fixer { reply.calm() } else { reply.alarm("lost", 2) }
+    }
+}
+
+#[test]
 fn a_plugins_fixer_counts_while_the_plugin_is_enabled() {
     let play = |id: &str, is_enabled: bool| {
         let world = World::new();

@@ -60,7 +60,7 @@ pub fn has_other_hook_after_patches(project: &Path) -> bool {
             && ["apply_patch", "Edit", "Write"].iter().any(|tool| entry.matcher.may_match(tool))
     };
     let mut entries = layers(project).0.into_iter().flat_map(|layer| layer.settings.entries());
-    entries.any(|entry| follows_patches(&entry) && !entry.handler.is_own(NAME))
+    entries.any(|entry| follows_patches(&entry) && entry.handler.is_another_hook())
 }
 
 /// From the project up to its repository's root, each as it is in the main checkout.

@@ -95,8 +95,17 @@ impl Handler {
 
     /// `binary` is the running one, whatever its name. A user's script around hookguard is the user's.
     pub fn is_own(&self, binary: &str) -> bool {
-        let Some(program) = self.program() else { return false };
-        matches!(file_name(&program), NAME | "hookguard.exe") || program == with_slashes(binary)
+        self.program().is_some_and(|program| is_hookguard(&program, binary))
+    }
+
+    /// Whether it does other work than the running hook's. A wrapper such as `timeout 5 hookguard hook` does none.
+    pub fn is_another_hook(&self) -> bool {
+        let binary = crate::host::program::invoked().unwrap_or_default();
+        let binary = binary.to_string_lossy();
+        let has_one_command =
+            self.args.is_some() || !(self.command.contains([';', '|', '\n']) || self.command.contains("&&"));
+        let starts_hook = self.words().windows(2).any(|pair| is_hookguard(&pair[0], &binary) && pair[1] == "hook");
+        !(self.is_own(&binary) || (has_one_command && starts_hook))
     }
 
     pub fn hindrance(&self) -> Option<Hindrance> {
@@ -114,6 +123,10 @@ impl Handler {
             None
         }
     }
+}
+
+fn is_hookguard(program: &str, binary: &str) -> bool {
+    matches!(file_name(program), NAME | "hookguard.exe") || program == with_slashes(binary)
 }
 
 /// The fields that Copilot CLI prefers to `command`. It denies every call whose hook cannot be started, so these end

@@ -118,7 +118,7 @@ fn has_other_hook_after_edits(settings: &Settings) -> bool {
     let follows_edits = |entry: &Entry| {
         entry.event == "PostToolUse" && (entry.matcher.may_match("Edit") || entry.matcher.may_match("Write"))
     };
-    settings.entries().iter().any(|entry| follows_edits(entry) && !entry.handler.is_own(NAME))
+    settings.entries().iter().any(|entry| follows_edits(entry) && entry.handler.is_another_hook())
 }
 
 #[cfg(test)]
