@@ -18,6 +18,7 @@ use self::session::{Options, Session, TRUE};
 
 const STATUS: &[&str] = &["git", "status", "--porcelain"];
 const COMMAND: &str = "make check 2>&1 | tail -20";
+const MANY_REFS: &str = "seq -f 'create refs/tags/v%g HEAD' 10000 | git update-ref --stdin";
 const FIRST_SIGHTS: usize = 5;
 /// As between two real calls. A file that was written a moment ago has to be read again.
 const PAUSE: Duration = Duration::from_millis(15);
@@ -31,8 +32,8 @@ struct Args {
     /// The `doover` binary, to time around the same command
     #[arg(long)]
     doover: Option<PathBuf>,
-    /// A folder to copy, a number of files to make up, `no-git` or `data`
-    #[arg(default_values = ["1000", "10000", "100000", "no-git", "data"])]
+    /// A folder to copy, a number of files to make up, `no-git`, `data`, `loose`, `refs`, `loose-refs` or `volume`
+    #[arg(default_values = ["1000", "10000", "100000", "no-git", "data", "loose", "refs", "loose-refs", "volume"])]
     trees: Vec<String>,
 }
 
@@ -57,14 +58,15 @@ fn prepare(session: &mut Session, tree: &str) -> Result<String> {
     let project = session.project();
     let script = |script: &str| session.run(&["sh", "-ec", script, "sh", tree], "");
     match tree {
-        "no-git" | "data" => make_up(&project, 10_000, 2000)?,
+        "no-git" | "data" | "loose" | "refs" | "loose-refs" | "volume" => make_up(&project, 10_000, 2000)?,
         _ if Path::new(tree).is_dir() => drop(script("cp -R \"$1/.\" .; rm -rf .git")?),
         count => make_up(&project, count.parse().context("no such folder")?, 2000)?,
     }
     fs::write(project.join("edited.py"), version(0, 0))?;
-    script("git init -q; git add -Af; git -c user.name=t -c user.email=t@example.com -c gc.auto=0 commit -qm start")?;
+    fs::write(session.home().join(".gitconfig"), "[user]\nname = t\nemail = t@example.com\n[gc]\nauto = 0\n")?;
+    script("git init -q; git add -Af; git commit -qm start; test \"$1\" = loose || git repack -adq")?;
     // Git trusts its index only for files that are older than it.
-    script("git repack -adq; sleep 1.1; git status")?;
+    script("sleep 1.1; git status")?;
     Ok(match tree {
         "no-git" => {
             // In the home folder, git still finds the repository and hookguard passes it over.
@@ -76,6 +78,16 @@ fn prepare(session: &mut Session, tree: &str) -> Result<String> {
             make_up(&project.join("data"), 20_000, 100_000)?;
             "10,000 files, and 20,000 more of 2 GB in an ignored folder".to_owned()
         }
+        "loose" => "10,000 files, with their objects loose".to_owned(),
+        "refs" => {
+            script(&format!("{MANY_REFS}; git pack-refs --all"))?;
+            "10,000 files and 10,000 packed refs".to_owned()
+        }
+        "loose-refs" => {
+            script(MANY_REFS)?;
+            "10,000 files and 10,000 loose refs".to_owned()
+        }
+        "volume" => "10,000 files, with the state on another volume".to_owned(),
         _ => format!("{tree}: {} files", sizes(&project).len()),
     })
 }
@@ -129,11 +141,39 @@ fn round(session: &mut Session, number: usize) -> Result<()> {
     session.call("a command that follows an Edit", "Bash", shell(COMMAND), json!({}), || Ok(()))
 }
 
+fn commit(session: &mut Session, number: usize) -> Result<()> {
+    const COMMIT: &str = "git commit -qam more";
+    fs::write(session.project().join("edited.py"), version(0, number + 1))?;
+    std::thread::sleep(PAUSE);
+    let before = session.payload("PreToolUse", command(COMMIT));
+    session.run(&session.hook, &before)?;
+    session.run(&["sh", "-c", COMMIT], "")?;
+    // Git reads the file again until its index is newer, and the hook's time is to be that of the commit alone.
+    std::thread::sleep(PAUSE);
+    session.event("After a command that commits", "PostToolUse", command(COMMIT))?;
+    session.call("a command that follows a commit", "Bash", json!({ "command": COMMAND }), json!({}), || Ok(()))
+}
+
+/// Of the files in the folder that share their content with no other.
+fn unshared_bytes(folder: &Path) -> u64 {
+    #[cfg(unix)]
+    let is_unshared = |file: &fs::Metadata| std::os::unix::fs::MetadataExt::nlink(file) == 1;
+    #[cfg(windows)]
+    let is_unshared = |_: &fs::Metadata| true;
+    let files = WalkDir::new(folder).into_iter().flatten().filter_map(|entry| entry.path().symlink_metadata().ok());
+    files.filter(|file| file.is_file() && is_unshared(file)).map(|file| file.len()).sum()
+}
+
 fn measure(args: &Args, tree: &str) -> Result<()> {
     let mut session = Session::new(&args.options)?;
     let title = prepare(&mut session, tree)?;
+    let volume = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
+    if tree == "volume" {
+        session.run(&["sh", "-c", "ln -s \"$0\" ~/.local", &volume.path().display().to_string()], "")?;
+    }
+    let repository = unshared_bytes(&session.project().join(".git"));
     let first_peak = peak_memory(&mut session)?;
-    let state: u64 = sizes(&session.state()).iter().sum();
+    let (state, kept) = (unshared_bytes(&session.state()), unshared_bytes(&session.state().join("repositories")));
     session.baseline = STATUS;
     for _ in 0..FIRST_SIGHTS {
         fs::remove_dir_all(session.state())?;
@@ -142,6 +182,9 @@ fn measure(args: &Args, tree: &str) -> Result<()> {
     session.event("After it", "PostToolUse", command(COMMAND))?;
     (0..args.rounds).try_for_each(|number| round(&mut session, number))?;
     let peak = peak_memory(&mut session)?;
+    if tree != "no-git" {
+        (0..args.rounds).try_for_each(|number| commit(&mut session, number))?;
+    }
 
     let doover = args.doover.iter().map(|doover| doover.display().to_string());
     for doover in doover.flat_map(|doover| std::iter::repeat_n(doover, 3)) {
@@ -155,6 +198,7 @@ fn measure(args: &Args, tree: &str) -> Result<()> {
     println!(
         "\nFirst sight leaves {per_file} bytes of state for each file, and peaks at {first_peak} MB; a later sweep at {peak} MB."
     );
+    println!("Keeping the repository of {} kB takes {} kB.", repository / 1000, kept / 1000);
     Ok(())
 }
 

@@ -96,8 +96,6 @@ pub struct Pending {
     pub shown: Vec<FilePath>,
     /// The trees that were swept for it.
     pub trees: Vec<SweptTree>,
-    /// The worktrees that it is to remove, and that were made during its turn.
-    pub transient_trees: Vec<FilePath>,
     /// Its targets, and the files that it names where no sweep looks.
     #[serde(rename = "held")]
     pub snapshots: Vec<Snapshot>,

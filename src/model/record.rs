@@ -164,7 +164,7 @@ pub struct Record<'a> {
     /// What git had to do with `after`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub brought: Option<Brought>,
-    /// The file went with a worktree that was made during the same turn.
+    /// The file or the repository went with a work tree that was made during the same turn.
     #[serde(default, skip_serializing_if = "is_default")]
     pub transient: bool,
     /// On a removal: where the file was moved.

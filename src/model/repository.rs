@@ -106,6 +106,8 @@ pub struct GitChange {
     /// When the latest of git's files changed, by its own clock.
     pub at: Timestamp,
     pub losses: Vec<CommitLoss>,
+    /// The work tree has gone, and was made only during the turn at hand.
+    pub is_transient: bool,
 }
 
 impl GitChange {

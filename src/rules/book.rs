@@ -10,6 +10,7 @@ use crate::model::file_types::{has_rebuildable_name, is_by_product, is_junk};
 use crate::model::latest::Latest;
 use crate::model::path::{FilePath, file_name};
 use crate::model::record::{Kind, Record, Verdict, tool};
+use crate::model::repository::GitChange;
 use crate::rules::facts::Repository;
 
 /// A file's latest version, with all that has been decided so far.
@@ -49,7 +50,14 @@ pub fn is_of_junk(case: &Case<'_>, change: &FileChange) -> bool {
     let is_unwanted = || change.git.is_ignored || is_by_product(path) || has_no_git();
     let is_junk_file = is_junk(path) && !is_in_git && is_unwanted();
     let is_rebuildable = |folder: &FilePath| path.is_within(folder) && has_rebuildable_name(file_name(folder), true);
-    is_junk_file || case.left_out.iter().any(is_rebuildable) || case.lookup.is_temporary(path)
+    is_junk_file || case.left_out.iter().any(is_rebuildable) || is_temporary(case, path)
+}
+
+/// A work tree in a temp directory was watched like any other, even if nothing on disk shows that any more.
+fn is_temporary(case: &Case<'_>, path: &FilePath) -> bool {
+    let has_chain = || case.latest.contains_key(path);
+    let was_watched = |git: &GitChange| path.is_within(&git.root) && (!git.is_transient || has_chain());
+    case.lookup.is_temporary(path) && !case.git_changes.iter().any(was_watched)
 }
 
 /// Logs the change by its `record`, so that the chain has no gap and no overlap.

@@ -56,9 +56,9 @@ impl Case<'_> {
         Some(Text::decode(&self.lookup.content(hash?)?).body.into_owned())
     }
 
-    /// What the checked-out commit has at the path.
+    /// What the commit that was checked out at the last look has at the path.
     pub fn committed_text(&self, path: &FilePath) -> Option<String> {
-        Some(Text::decode(&self.lookup.committed(path)?).body.into_owned())
+        Some(Text::decode(&self.lookup.committed(path, &self.git_changes)?).body.into_owned())
     }
 
     /// The latest so many links that led to the file's content before this look, latest first.

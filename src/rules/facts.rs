@@ -141,8 +141,8 @@ pub trait Lookup {
     fn is_held_by_git(&self, path: &FilePath, hash: Hash) -> bool;
     /// The contents that those have at the path.
     fn held_by_git(&self, path: &FilePath) -> Vec<Vec<u8>>;
-    /// What the checked-out commit has at the path.
-    fn committed(&self, path: &FilePath) -> Option<Vec<u8>>;
+    /// What the commit that was checked out before these changes has at the path.
+    fn committed(&self, path: &FilePath, changes: &[GitChange]) -> Option<Vec<u8>>;
     /// The topmost folder above the path that git ignores as a whole.
     fn ignored_folder(&self, path: &FilePath) -> Option<FilePath>;
     /// Whether the path lies in a temp directory, and in no tree.

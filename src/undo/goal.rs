@@ -9,6 +9,7 @@ use crate::model::file_types::{database_of, is_secret};
 use crate::model::hash::Hash;
 use crate::model::path::FilePath;
 use crate::model::record::{Record, Verdict};
+use crate::model::repository::Brought;
 
 /// Whether a change goes back when its turn does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,6 +66,8 @@ pub struct Goal {
     pub is_ignored: bool,
     /// It went with a worktree that was made during the same turn, and held none of the user's work.
     pub is_transient: bool,
+    /// Its first change brought work out of a stash entry that does not come back.
+    pub is_from_stash: bool,
     /// These changes have been taken back once.
     pub was_undone: bool,
     /// Only some of their lines go back now.
@@ -131,7 +134,7 @@ impl Goals {
         let mut goals: Vec<Goal> = self.0.into_values().collect();
         for goal in goals.iter_mut().filter(|goal| goal.aim == Aim::TakeBack) {
             let is_unbroken = goal.stretches.windows(2).all(|pair| pair[0].after == pair[1].before);
-            if is_unbroken && Stretch::new(goal.before(), goal.after()).is_idle() {
+            if is_unbroken && !goal.is_from_stash && Stretch::new(goal.before(), goal.after()).is_idle() {
                 goal.stretches.clear();
             }
             goal.stretches.retain(|stretch| !stretch.is_idle());
@@ -158,6 +161,8 @@ impl Goal {
         let before = link.before_version();
         let after = link.after_version();
         let source = Source { path: link.file(), cause: link.cause().to_owned(), claim };
+        self.is_from_stash |=
+            self.stretches.is_empty() && claim == Claim::Gits && link.brought() == Some(Brought::Stash);
         let is_known = self.sources.last() == Some(&source);
         match self.stretches.last_mut() {
             Some(last) if last.after == before && last.claim == claim => last.after = after,

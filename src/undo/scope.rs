@@ -99,7 +99,7 @@ pub fn has_effect<'a>(records: impl Iterator<Item = &'a Record<'static>>) -> boo
     let mut steps = Vec::new();
     for record in records {
         if record.kind == Kind::Git {
-            steps.extend(&record.steps);
+            steps.extend(record.steps.iter().filter(|_| !record.transient));
         } else {
             goals.add(record, Claim::Sure);
         }

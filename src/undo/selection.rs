@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::is_separator;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::goal::{Claim, Goal, Goals};
 use super::marks::{Marked, Undone, is_partial_undo};
@@ -12,7 +12,7 @@ use crate::model::file::FileType;
 use crate::model::file_types::{database_of, is_database};
 use crate::model::path::FilePath;
 use crate::model::record::{Kind, Record};
-use crate::model::repository::Brought;
+use crate::model::repository::{Brought, Step, part};
 
 /// Oldest first.
 #[derive(Default)]
@@ -140,7 +140,7 @@ impl Selection {
         all.sort_by_key(|(marked, _)| std::cmp::Reverse(marked.age));
         all.retain(|(marked, is_chosen)| marked.is_live() || (*is_chosen && is_repeated));
 
-        let resolved = resolved_conflicts(self.live());
+        let sequels = Sequels::of(&self.live().collect::<Vec<_>>());
         let mut goals = Goals::default();
         for (marked @ Marked { record, .. }, is_chosen) in all {
             match (record.kind, is_chosen) {
@@ -151,7 +151,7 @@ impl Selection {
                 }
                 (Kind::Git, false) => {}
                 (_, true) => {
-                    let claim = claim(record, reach(&record.file()), &resolved);
+                    let claim = claim(record, reach(&record.file()), &sequels);
                     goals.add(record, claim).was_undone |= !marked.is_live();
                 }
                 (_, false) => goals.pass(record),
@@ -174,14 +174,14 @@ fn without_common_end<'a>(mut one: &'a str, mut other: &'a str) -> (&'a str, &'a
 
 /// What the agent itself did by these records, which come oldest first, for showing and counting.
 pub fn own_goals<'a>(records: impl Iterator<Item = &'a Record<'static>>) -> Vec<Goal> {
-    let links: Vec<&Record<'_>> = records.filter(|record| record.kind != Kind::Git).collect();
-    let resolved = resolved_conflicts(links.iter().copied());
+    let records: Vec<&Record<'_>> = records.collect();
+    let sequels = Sequels::of(&records);
     let mut goals = Goals::default();
-    for link in links {
+    for link in records.into_iter().filter(|record| record.kind != Kind::Git) {
         if is_partial_undo(link) {
             goals.pass(link);
         } else {
-            goals.add(link, claim(link, GitReach { has_head: false, has_stash: true }, &resolved));
+            goals.add(link, claim(link, GitReach { has_head: false, has_stash: true }, &sequels));
         }
     }
     let mut goals = goals.finish();
@@ -192,24 +192,48 @@ pub fn own_goals<'a>(records: impl Iterator<Item = &'a Record<'static>>) -> Vec<
     goals
 }
 
-/// The files that git left in conflict, and that a later link changed.
-fn resolved_conflicts<'a>(records: impl Iterator<Item = &'a Record<'static>>) -> HashSet<&'a str> {
-    let mut conflicted = HashSet::default();
-    let mut resolved = HashSet::default();
-    for record in records {
-        if record.brought() == Some(Brought::Conflict) {
-            conflicted.insert(&*record.path);
-        } else if conflicted.contains(&*record.path) {
-            resolved.insert(&*record.path);
-        }
-    }
-    resolved
+/// What later links made of what git had done to a file.
+#[derive(Default)]
+struct Sequels<'a> {
+    /// The files that git left in conflict, and that a later link changed.
+    resolved: HashSet<&'a str>,
+    /// The links, by path and cause, that put a file's work into the stash and that brought it back.
+    through_stash: HashSet<(&'a str, &'a str)>,
 }
 
-fn claim(link: &Record<'_>, reach: GitReach, resolved: &HashSet<&str>) -> Claim {
+impl<'a> Sequels<'a> {
+    /// The records come oldest first.
+    fn of(records: &[&'a Record<'static>]) -> Self {
+        let adds_entry = |step: &Step| step.part == part::STASH && step.after.len() > step.before.len();
+        let stashing = records.iter().filter(|record| record.steps.iter().any(adds_entry));
+        let stashing: HashSet<&str> = stashing.map(|record| record.cause()).collect();
+        let mut sequels = Self::default();
+        let mut conflicted = HashSet::default();
+        let mut stashed_by: HashMap<&str, &str> = HashMap::default();
+        for link in records {
+            let path = &*link.path;
+            if link.brought() == Some(Brought::Conflict) {
+                conflicted.insert(path);
+            } else if conflicted.contains(path) {
+                sequels.resolved.insert(path);
+            }
+            if link.brought() == Some(Brought::Stash) {
+                let there_and_back = stashed_by.remove(path).map(|stasher| [(path, stasher), (path, link.cause())]);
+                sequels.through_stash.extend(there_and_back.into_iter().flatten());
+            } else if stashing.contains(link.cause()) {
+                stashed_by.insert(path, link.cause());
+            }
+        }
+        sequels
+    }
+}
+
+fn claim(link: &Record<'_>, reach: GitReach, sequels: &Sequels<'_>) -> Claim {
     let stays_with_git = match link.brought() {
+        // In between, other commits may have been checked out.
+        _ if sequels.through_stash.contains(&(&link.path, link.cause())) => !reach.has_head,
         // Taking back only the resolution would put the markers back.
-        Some(Brought::Conflict) => !reach.has_head && !resolved.contains(&*link.path),
+        Some(Brought::Conflict) => !reach.has_head && !sequels.resolved.contains(&*link.path),
         Some(Brought::Commits) => !reach.has_head,
         // An older release did not note what became of the stash.
         Some(Brought::Stash) => !reach.has_stash || link.made_by.is_none(),

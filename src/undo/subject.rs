@@ -93,10 +93,12 @@ pub fn keep_for_call(selection: &mut Selection) {
 /// Leaves what `restore PATH` takes back of the records that share an id with the path's latest change.
 pub fn keep_for_path(selection: &mut Selection, latest: &Record<'_>, path: &FilePath) {
     // A repository goes with its folder, and any other part of git stays.
-    let takes_repository = |record: &Record<'_>| {
+    let takes_repository = |record: &&Record<'_>| {
         record.file().is_within(path) && record.steps.iter().any(|step| step.part == part::REPOSITORY)
     };
-    selection.chosen.retain(|marked| marked.record.is_link() || takes_repository(&marked.record));
+    let records = selection.chosen.iter().map(|marked| &marked.record);
+    let roots: HashSet<FilePath> = records.filter(takes_repository).map(Record::file).collect();
+    selection.chosen.retain(|marked| marked.record.is_link() || roots.contains(&marked.record.file()));
     // A person's other changes were only found at the same time.
     let is_removal_by_nobody = latest.kind == Kind::Outside && !is_revert(latest) && latest.after_version().is_none();
     selection

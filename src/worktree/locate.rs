@@ -46,6 +46,15 @@ impl Checkout {
         })
     }
 
+    /// The same, or the bare repository that the folder itself is. That is kept like a work tree with no files.
+    pub(super) fn of_tree(root: &Path) -> Option<Self> {
+        Self::at(root).or_else(|| {
+            let is_store = root.join("HEAD").is_file() && root.join("objects").is_dir() && root.join("refs").is_dir();
+            let folder = is_store.then(|| FilePath::of(root))?;
+            Some(Self { root: folder.clone(), git_dir: folder.clone(), repository: folder })
+        })
+    }
+
     /// The innermost one that holds the path. A repository of the home folder's dotfiles is none.
     pub fn holding(path: &FilePath) -> Option<Self> {
         path.to_path().ancestors().take_while(|folder| !holds_home(folder)).find_map(Self::at)
@@ -55,9 +64,14 @@ impl Checkout {
         self.git_dir != self.repository
     }
 
-    /// When git added it, if it is a linked worktree. Git writes this file only then.
-    pub fn added_at(&self) -> Option<Timestamp> {
-        self.git_file("commondir").metadata().ok()?.modified().ok()?.try_into().ok()
+    pub fn is_bare(&self) -> bool {
+        self.root == self.repository
+    }
+
+    /// When its folder was made. Where the system cannot say, a linked worktree has a file that git writes only once.
+    pub fn made_at(&self) -> Option<Timestamp> {
+        let added = || self.git_file("commondir").metadata().and_then(|file| file.modified());
+        self.root.to_path().metadata().ok()?.created().or_else(|_| added()).ok()?.try_into().ok()
     }
 
     /// The repository's first work tree, if this is another.

@@ -36,6 +36,8 @@ pub struct Sweeps {
     /// The folders that no sweep entered.
     pub left_out: Vec<FilePath>,
     tried: Vec<FilePath>,
+    /// The nested trees that have come since the last sweep.
+    arrived: Vec<FilePath>,
     /// The folders that may hold work, and that no sweep entered either.
     unentered: Vec<FilePath>,
     /// Each swept tree's root, with the folder of its repository.
@@ -68,6 +70,14 @@ impl Sweeps {
                     Ok(nested) => roots.extend(nested.into_iter().rev()),
                     Err(gap) => self.gaps.push(gap),
                 }
+            }
+        }
+        // A repository may have been moved, or have been a clone of another here.
+        for change in self.git_changes.iter_mut().filter(|change| !change.losses.is_empty()) {
+            let own = self.repositories.iter().find(|(root, _)| *root == change.root).map(|(_, own)| own);
+            let mut others = self.repositories.iter().map(|(_, other)| other).filter(|other| Some(*other) != own);
+            if others.any(|other| repository::has_all_of_gone(other, &change.steps)) {
+                change.losses.clear();
             }
         }
     }
@@ -104,13 +114,13 @@ impl Sweeps {
         // A failure has set the lock's time too.
         let last_swept =
             if failures == 0 { Timestamp::try_from(touched).unwrap_or_default() } else { Timestamp::default() };
-        let swept = sweep(watcher, root, last_swept, names);
+        let swept = sweep(watcher, root, last_swept, names, self.arrived.contains(root));
         if swept.is_err() {
             lock.set_len(failures + 1).map_err(unusable)?;
         } else if failures > 0 {
             lock.set_len(0).map_err(unusable)?;
         }
-        let Swept { found, nested, left_out, unentered, gaps, next, repository, superseded } =
+        let Swept { found, nested, arrived, left_out, unentered, gaps, next, repository, superseded } =
             swept.map_err(|failure| match failure {
                 Failure::TooSlow => Gap::TooSlow(root.clone()),
                 Failure::Store(error) => unusable(error),
@@ -121,6 +131,7 @@ impl Sweeps {
             self.git_changes.extend(found.git_change.and_then(|change| self.without_repeats(change, &repository)));
             self.repositories.push((root.clone(), repository));
         }
+        self.arrived.extend(arrived);
         self.latest.extend(found.latest);
         self.unkept.extend(found.unkept);
         self.gaps.extend(gaps);
@@ -136,7 +147,7 @@ impl Sweeps {
         let is_sibling = |other: &&GitChange| self.repositories.contains(&(other.root.clone(), repository.clone()));
         for other in self.git_changes.iter().filter(is_sibling) {
             change.steps.retain(|step| !repository::is_shared(&step.part) || !other.steps.contains(step));
-            change.losses.retain(|loss| other.losses.iter().all(|known| known.commits != loss.commits));
+            change.losses.retain(|loss| other.losses.iter().all(|known| !known.commits.contains(&loss.commits[0])));
         }
         (!change.steps.is_empty() || !change.losses.is_empty() || change.from != change.to).then_some(change)
     }

@@ -19,7 +19,7 @@ fn end_turn(world: &mut World) {
 }
 
 #[test]
-fn a_turn_with_edits_commands_and_a_commit_goes_and_git_stays() {
+fn a_turn_with_edits_commands_and_a_commit_goes_and_with_files_only_git_stays() {
     let mut world = at_work();
     let before = world.snapshot();
     world.edit("b.py", "value + 3", "other * 300").silent();
@@ -30,7 +30,7 @@ fn a_turn_with_edits_commands_and_a_commit_goes_and_git_stays() {
     let commits = git();
 
     assert_eq!((world.run(&["undo", "--dry-run"]).status, world.snapshot()), (0, after.clone()));
-    let ran = world.run(&["undo"]);
+    let ran = world.run(&["undo", "--files-only"]);
     assert!(ran.status == 0 && ran.out.contains("hookguard redo"), "{ran:?}");
     assert_eq!((world.snapshot(), git()), (before, commits));
     refused(&world.run(&["undo"]), "nothing to undo");
@@ -60,7 +60,7 @@ fn later_changes_are_merged_and_a_conflict_stops_everything() {
 }
 
 #[test]
-fn what_git_brought_from_other_commits_stays() {
+fn with_files_only_what_git_brought_from_other_commits_stays() {
     for (ours, commands, [a, b]) in [
         (
             "echo ours > b.py; git commit -qam ours",
@@ -76,7 +76,7 @@ fn what_git_brought_from_other_commits_stays() {
         world.by_hand(&format!("cd ../o; git add .; git commit -qm other; cd ../project; {ours}"));
         commands.split("; ").for_each(|command| world.bash(command).calm());
         end_turn(&mut world);
-        let ran = world.run(&["undo"]);
+        let ran = world.run(&["undo", "--files-only"]);
         assert!(ran.status == 0 && world.path("new.py").exists(), "{ran:?}");
         assert!(world.text("a.py").starts_with(a) && world.text("a.py").ends_with("mine = 1\n"), "{commands}");
         assert_eq!(world.text("b.py").trim(), b);

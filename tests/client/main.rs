@@ -5,6 +5,8 @@
 mod client;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod codex;
+#[cfg(unix)]
+mod history;
 mod lossy;
 mod model;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]

@@ -10,7 +10,6 @@ use crate::model::event::Action;
 use crate::model::hints::{Heredoc, Hints, Intent, Named};
 use crate::model::path::FilePath;
 use crate::model::text::Text;
-use crate::model::turn::Turn;
 use crate::shell::{self, Entry};
 use crate::worktree::locate::{self, Checkout};
 
@@ -31,7 +30,6 @@ pub fn describe(invocation: &Invocation, hints: &Hints, call: Pending) -> Pendin
     Pending {
         reach: if hints.only_reads { Reach::OnlyReads } else { Reach::Anything },
         names: hints.named.iter().filter(|named| !invocation.ignores(&named.path)).flat_map(names).collect(),
-        transient_trees: transient_trees(hints, &call.caller.turn),
         edits_unnamed: hints.edits_unnamed,
         has_inline_script: hints.has_inline_script,
         outlives: hints.outlives,
@@ -39,13 +37,6 @@ pub fn describe(invocation: &Invocation, hints: &Hints, call: Pending) -> Pendin
         shown: hints.shown.iter().map(|shown| path::followed(shown)).collect(),
         ..call
     }
-}
-
-fn transient_trees(hints: &Hints, turn: &Turn) -> Vec<FilePath> {
-    let removed = hints.named.iter().filter(|named| matches!(named.intent, Intent::Remove | Intent::Git));
-    let checkouts = removed.filter_map(|named| Checkout::at(&named.path));
-    let is_of_turn = |checkout: &Checkout| !turn.id.is_empty() && checkout.added_at().is_some_and(|at| at >= turn.at);
-    checkouts.filter(is_of_turn).map(|checkout| path::unfollowed(&checkout.root.to_path())).collect()
 }
 
 /// A symlink is named itself. So is what it leads to, unless it is only removed or moved.
@@ -63,11 +54,18 @@ pub fn names(named: &Named) -> Vec<Name> {
     names
 }
 
-/// The tree that the call works in, those that it enters, and the worktrees that it has git remove.
+/// The tree that the call works in, those that it enters, and those that it removes, unless they are clones in a temp directory.
 pub fn trees(invocation: &Invocation, hints: &Hints, cwd: &FilePath) -> Vec<FilePath> {
     let entered = hints.entered.iter().filter_map(|folder| Checkout::holding(&path::followed(folder)));
-    let put_back = hints.named.iter().filter(|named| named.intent == Intent::Git);
-    let removed = put_back.filter_map(|named| Checkout::at(&path::followed(&named.path).to_path()));
+    let removed = hints.named.iter().filter_map(|named| {
+        let checkout = || Checkout::at(&path::followed(&named.path).to_path());
+        let matters = |it: &Checkout| it.is_linked_worktree() || !locate::is_temporary(&it.root, None);
+        match named.intent {
+            Intent::Git => checkout(),
+            Intent::Remove => checkout().filter(matters),
+            _ => None,
+        }
+    });
     let others = entered.chain(removed).map(|checkout| checkout.root);
     locate::tree_for(cwd, &invocation.project).into_iter().chain(others).collect()
 }

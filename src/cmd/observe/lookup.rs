@@ -16,12 +16,14 @@ use crate::model::hash::Hash;
 use crate::model::latest::Position;
 use crate::model::path::FilePath;
 use crate::model::record::Record;
+use crate::model::repository::GitChange;
 use crate::model::turn::Progress;
 use crate::rules::facts::{Lookup, Recall, Repository};
 use crate::store::log::Chain;
 use crate::store::session::Session;
 use crate::worktree::git::Git;
 use crate::worktree::locate::{self, Checkout};
+use crate::worktree::repository::CommitHistory;
 
 const MOST_REMEMBERED: usize = 4;
 const LARGEST_REMEMBERED: usize = 1 << 20;
@@ -31,6 +33,8 @@ pub struct Disk<'a> {
     event: Option<&'a Event<'a>>,
     /// The innermost work tree of each folder that was asked about.
     trees: RefCell<HashMap<FilePath, Option<Rc<Tree>>>>,
+    /// Those of the work trees whose checked-out commit has changed.
+    histories: RefCell<HashMap<FilePath, CommitHistory>>,
     has_fixer: OnceCell<bool>,
     /// The latest small copies that were read. The rules ask for one change's versions again and again.
     contents: RefCell<VecDeque<(Hash, Vec<u8>)>>,
@@ -43,7 +47,14 @@ struct Tree {
 
 impl<'a> Disk<'a> {
     pub fn new(invocation: &'a Invocation, event: Option<&'a Event<'a>>) -> Self {
-        Self { invocation, event, trees: RefCell::default(), has_fixer: OnceCell::new(), contents: RefCell::default() }
+        Self {
+            invocation,
+            event,
+            trees: RefCell::default(),
+            histories: RefCell::default(),
+            has_fixer: OnceCell::new(),
+            contents: RefCell::default(),
+        }
     }
 
     fn tree_at(&self, folder: &str) -> Option<Rc<Tree>> {
@@ -110,8 +121,18 @@ impl Lookup for Disk<'_> {
         self.ask_git(path, |git, inside| Some(git.held_versions(inside))).unwrap_or_default()
     }
 
-    fn committed(&self, path: &FilePath) -> Option<Vec<u8>> {
-        self.ask_git(path, |git, inside| git.objects.blob(git.committed(inside)?))
+    fn committed(&self, path: &FilePath, changes: &[GitChange]) -> Option<Vec<u8>> {
+        let present = self.tree_of(path);
+        let is_inner = |root: &FilePath| present.as_ref().is_none_or(|tree| root.is_within(&tree.git.checkout().root));
+        let around = changes.iter().filter(|change| path.is_within(&change.root) && is_inner(&change.root));
+        match around.max_by_key(|change| change.root.len()).filter(|change| change.from != change.to) {
+            Some(GitChange { root, from, .. }) => {
+                let mut histories = self.histories.borrow_mut();
+                let open = || CommitHistory::of(&self.invocation.state, root);
+                histories.entry(root.clone()).or_insert_with(open).content(from, path).ok()?.map(|(bytes, _)| bytes)
+            }
+            None => self.ask_git(path, |git, inside| git.objects.blob(git.committed(inside)?)),
+        }
     }
 
     fn ignored_folder(&self, path: &FilePath) -> Option<FilePath> {

@@ -23,6 +23,8 @@ const MOST_MERGED: u64 = 16 << 20;
 
 pub struct CurrentFiles {
     found: HashMap<FilePath, (Current, Stamp)>,
+    /// The repositories' stores that go before any file does.
+    pub going_stores: Vec<FilePath>,
 }
 
 /// The same with the copies and git, as the planner asks for them.
@@ -54,7 +56,7 @@ impl CurrentFiles {
             };
             (goal.path.clone(), found)
         };
-        Self { found: parallel::map_files(&goals, look_at).into_iter().collect() }
+        Self { found: parallel::map_files(&goals, look_at).into_iter().collect(), going_stores: Vec::new() }
     }
 
     pub fn with<'a>(&'a self, invocation: &'a Invocation) -> Surroundings<'a> {
@@ -139,7 +141,8 @@ impl Files for Surroundings<'_> {
 
     fn inside(&self, folder: &FilePath) -> Vec<FilePath> {
         let location = folder.to_path();
-        location.read_dir().into_iter().flatten().flatten().map(|entry| FilePath::of(&entry.path())).collect()
+        let paths = location.read_dir().into_iter().flatten().flatten().map(|entry| FilePath::of(&entry.path()));
+        paths.filter(|path| !self.files.going_stores.contains(path)).collect()
     }
 
     fn ignored_folder(&self, path: &FilePath, is_folder: bool) -> Option<FilePath> {

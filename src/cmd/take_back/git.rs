@@ -57,11 +57,11 @@ impl Repositories {
         let takes_unsure = !matches!(wishes.breadth, Breadth::Sure(_));
         let mut all = Vec::new();
         for (root, records) in selection.git() {
-            let is_transient = || selection.live().any(|link| link.transient && link.file().is_within(&root));
+            let is_transient = records.last().is_some_and(|record| record.transient);
             let (taken, left): (Vec<&Record<'_>>, Vec<&Record<'_>>) =
                 records.iter().partition(|record| goes_back && (takes_unsure || !record.unsure));
             let steps = |records: &[&Record<'_>]| net(records.iter().flat_map(|record| &record.steps));
-            let taken_steps = if wishes.is_of_turns() && is_transient() { Vec::new() } else { steps(&taken) };
+            let taken_steps = if wishes.is_of_turns() && is_transient { Vec::new() } else { steps(&taken) };
             all.push(Repository {
                 rewind: goes_back
                     .then(|| Rewind::plan(&invocation.state, &root, &taken_steps, wish == GitWish::Rewind)),
@@ -108,6 +108,10 @@ impl Repositories {
     /// The work trees whose repositories it changes.
     pub fn roots(&self) -> Vec<FilePath> {
         self.changing().map(|(root, _)| root.clone()).collect()
+    }
+
+    pub fn going_stores(&self) -> Vec<FilePath> {
+        self.rewinds().filter(|(_, rewind)| rewind.is_removal()).map(|(root, _)| root.join(".git")).collect()
     }
 
     pub fn check(&self) -> Result<()> {

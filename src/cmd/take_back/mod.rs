@@ -102,7 +102,8 @@ impl Operation {
         if let Some(resumed) = &self.resumed {
             resume_folders(&mut order.goals, resumed);
         }
-        let files = CurrentFiles::read(&self.invocation, &order.project, &order.goals, !self.flags.dry_run);
+        let mut files = CurrentFiles::read(&self.invocation, &order.project, &order.goals, !self.flags.dry_run);
+        files.going_stores = order.git.going_stores();
         let plan = plan::plan(take(&mut order.goals), &files.with(&self.invocation), &order.wishes);
         self.invocation.copies.settle_tally();
         Prepared { order, plan, files }

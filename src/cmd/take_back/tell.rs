@@ -232,7 +232,8 @@ impl Account<'_> {
         let moved = names(&|planned| matches!(planned.action, Action::Leave(Leave::Moved(_))));
         text += &section("Left, since they were moved from a place to which they do not go back:", moved);
         text += &section("Left in git:", in_git);
-        text += &section("Left, as git brought them from other commits or a stash:", left_as(Leave::Gits));
+        let brought = names(&|planned| planned.action == Action::Leave(Leave::Gits) && !is_of_folder(planned));
+        text += &section("Left, as git brought them from other commits or a stash:", brought);
         if let Some(command) = self.order.for_the_rest.as_ref().filter(|_| has_rest) {
             text += &format!("To take back unsure changes and data too: {command}\n");
         }

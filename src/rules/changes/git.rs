@@ -47,7 +47,8 @@ pub fn enter<'a>(
         book::note_write(case, decision, &change.root, WriteFate::Landed);
     }
 
-    let Some(whose) = change.losses.iter().map(|loss| whose(case, loss, &call.caller.session)).max() else { return };
+    let whose_loss = |loss| if change.is_transient { Whose::Own } else { whose(case, loss, &call.caller.session) };
+    let Some(whose) = change.losses.iter().map(whose_loss).max() else { return };
     let telling = Telling::of(is_named || unsure, whose);
     summary.lost_commits.extend(change.losses.iter().map(|loss| (loss, whose, telling)));
     let (verdict, rule) = match telling {
@@ -84,6 +85,7 @@ fn record(case: &Case<'_>, caller: &Caller, change: &GitChange) -> Record<'stati
         from: change.from.clone().into(),
         to: change.to.clone().into(),
         branch: change.branch.clone().into(),
+        transient: change.is_transient,
         ..caller.record(&change.root, case.now)
     }
 }

@@ -85,7 +85,7 @@ impl<'a> Item<'a> {
             junk: self.is_junk,
             brought,
             changed_at: is_unsure.then(|| change.at.max(change.since).min(case.now)),
-            transient: change.after.is_none() && call.transient_trees.iter().any(|root| change.path.is_within(root)),
+            transient: case.git_changes.iter().any(|git| git.is_transient && change.path.is_within(&git.root)),
             temp_free: call.temp_free,
             ms: if has_ended { call.milliseconds_at(case.now) } else { None },
             ..book::record(case, &call.caller, change)

@@ -11,6 +11,7 @@ use crate::model::path::FilePath;
 use crate::rules::case::Case;
 use crate::rules::compare;
 use crate::rules::end::conflict;
+use crate::rules::facts::Repository;
 use crate::rules::work::{self, Piece, Whose};
 
 /// Of a larger file, only the size says whether it was mostly replaced.
@@ -69,8 +70,17 @@ pub fn find(case: &Case<'_>, item: &Item<'_>, surroundings: &Surroundings<'_>) -
 
     let session = &item.call.caller.session;
     let mut pieces = work::pieces(case, &change.path, content);
+    // If what was checked out is lost, that is told with the commits.
+    let committed = case.lookup.committed(&change.path, &case.git_changes).map(|bytes| Hash::of(&bytes));
+    pieces.truncate(pieces.iter().position(|piece| Some(piece.after) == committed).unwrap_or(pieces.len()));
     pieces.retain(|piece| piece.whose(session).is_some());
-    let pieces = work::lost(case, change, pieces, successor.after_hash());
+    // A conflict that is made again still has every line of its resolution.
+    let is_unresolved = successor.git.brought.is_none()
+        && case.lookup.repository(&change.path) == Repository::InOperation
+        && has_new_conflict(case, change, successor);
+    if !is_unresolved {
+        pieces = work::lost(case, change, pieces, successor.after_hash());
+    }
     let whose = pieces.iter().filter_map(|piece| piece.whose(session)).max()?;
     (!is_compiled(case, change)).then_some(Loss { whose, pieces })
 }
@@ -102,15 +112,20 @@ fn takes_away(case: &Case<'_>, change: &FileChange, successor: &FileChange) -> b
     if compare::is_layout_only(&old, &new) {
         return false;
     }
-    let has_conflict_again = conflict::has_markers(&new) && !conflict::has_markers(&old);
+    let is_put_back = successor.git.is_committed && !successor.git.is_saved;
     // The command may have gone on to edit what git put back.
     let is_as_committed =
         || case.committed_text(&successor.path).is_some_and(|committed| compare::lacks_change(&committed, &old, &new));
-    successor.git.is_committed
-        || has_conflict_again
+    is_put_back
+        || has_new_conflict(case, change, successor)
         || compare::is_mostly_replaced(&old, &new)
         || work::is_earlier_version(case, &change.path, content)
         || is_as_committed()
+}
+
+fn has_new_conflict(case: &Case<'_>, change: &FileChange, successor: &FileChange) -> bool {
+    let has_markers = |content: Option<Hash>| case.text(content).is_some_and(|text| conflict::has_markers(&text));
+    has_markers(successor.after_hash()) && !has_markers(change.before_hash())
 }
 
 /// A compiled program is a build's output, whoever ran the build.

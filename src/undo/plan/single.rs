@@ -21,7 +21,7 @@ pub fn plan(goal: Goal, current: &Current, files: &dyn Files, wishes: &Wishes) -
     let now = current.version;
     let is_still_undone = goal.was_undone && now != goal.after() && !wishes.is_forced;
     let is_needless = goal.stretches.is_empty() || is_still_undone || (goal.is_transient && wishes.is_of_turns());
-    let action = if is_needless || is_same(now, goal.before()) {
+    let action = if is_needless || (is_same(now, goal.before()) && !goal.is_from_stash) {
         Action::Done
     } else {
         match action(&goal, &taken, current, files, wishes) {

@@ -44,10 +44,7 @@ impl Tree {
             let name = str::from_utf8(name).ok()?;
             self.nodes.get(gix::utils::str::precompose(name.into()).as_bytes().as_bstr())
         };
-        match self.nodes.get(name.as_bstr()) {
-            None if cfg!(target_os = "macos") => composed().copied(),
-            found => found.copied(),
-        }
+        self.nodes.get(name.as_bstr()).or_else(composed).copied()
     }
 
     pub fn blob(&self, name: &[u8]) -> Option<ObjectId> {

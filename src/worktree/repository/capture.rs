@@ -94,7 +94,7 @@ impl<'a> Capture<'a> {
 
         let mut snapshot = self.snapshot;
         snapshot.is_attached = snapshot.items.contains_key(&snapshot.own("HEAD"))
-            && Checkout::at(&checkout.root.to_path()).is_some_and(|present| present == checkout);
+            && Checkout::of_tree(&checkout.root.to_path()).is_some_and(|present| present == checkout);
         snapshot.pointer = file::read(&checkout.root.to_path().join(".git"), LARGEST_READ).ok().map(ByteBuf::from);
         let config = snapshot.content("config").unwrap_or_default().to_ascii_lowercase();
         snapshot.is_sha256 =

@@ -34,7 +34,7 @@ pub fn value(snapshot: &Snapshot, parts: &Parts, name: &str) -> String {
 pub fn steps(earlier: &Snapshot, before: &Parts, now: &Snapshot, after: &Parts) -> Vec<Step> {
     let moved = before.refs.iter().filter(|(name, target)| after.refs.get(*name) != Some(target));
     let created = after.refs.iter().filter(|(name, _)| !before.refs.contains_key(*name));
-    let refs = moved.chain(created).map(|(name, _)| name.as_str()).filter(|name| !parts::is_remote(name));
+    let refs = moved.chain(created).map(|(name, _)| name.as_str()).filter(|name| parts::has_steps(name));
     let names = [part::HEAD].into_iter().chain(refs).chain([part::STASH, part::INDEX, part::OPERATION]);
     let step = |name: &str| Step {
         part: name.to_owned(),
@@ -63,25 +63,34 @@ impl Change {
             }
             let (before, after) = (change.earlier.name(), change.now.name());
             change.steps.insert(0, Step { part: part::REPOSITORY.to_owned(), before, after });
+        } else if change.now.checkout.is_bare() {
+            // It is a remote, and what is on a remote is never taken back.
+            change.steps.clear();
         } else {
             change.steps.retain(|step| !change.after.elsewhere.contains(&step.part));
         }
         change
     }
 
-    /// Whether the repository came, went, or gave way to another, so that moving refs would not bring it back.
+    pub(super) fn has_lost_objects(&self) -> bool {
+        self.earlier.lacking.is_empty() && !self.now.lacking.is_empty()
+    }
+
+    /// Whether the repository came, went, was damaged or gave way to another, so that moving refs would not bring it back.
     fn is_another_repository(&self, commits: &Commits) -> bool {
         let Self { earlier, now, .. } = self;
-        if earlier.is_attached != now.is_attached {
+        let config = |snapshot: &Snapshot| snapshot.items.get("config").map(|item| item.content.clone());
+        let has_lost_config = config(earlier).is_some() && config(now).is_none();
+        if earlier.is_attached != now.is_attached || has_lost_config || self.has_lost_objects() {
             return true;
         }
-        let config = |snapshot: &Snapshot| snapshot.items.get("config").map(|item| item.content.clone());
         let has_other_config = config(earlier) != config(now);
         let is_in_git = |id: ObjectId| commits.objects.is_in_git(id);
         let is_made_anew = earlier.identity != now.identity;
         match self.before.head_commit() {
             // A repository that was only copied or mounted anew is still the same.
             _ if is_made_anew && (has_other_config || !self.steps.is_empty()) => true,
+            _ if !earlier.lacking.is_empty() => false,
             Some(head) if earlier.kept_until.is_some() && !is_in_git(head) && commits.commit(head).is_some() => {
                 has_other_config || !commits.range(&[head], &[], HISTORY).commits.iter().any(|it| is_in_git(it.id))
             }

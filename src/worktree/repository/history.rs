@@ -7,16 +7,17 @@ use gix::objs::tree::EntryKind;
 use super::capture::glance;
 use super::kept::Shelf;
 use super::names;
-use super::parts::Parts;
+use super::parts::{self, Parts};
 use crate::model::file::{FileType, NoCopy, Version};
 use crate::model::hash::Hash;
 use crate::model::path::FilePath;
+use crate::model::repository::{Step, part};
 use crate::store::copies::Copies;
-use crate::worktree::git::{Bound, Commits, Node, ObjectId};
+use crate::worktree::git::{Bound, Commits, Node, ObjectId, Objects};
 use crate::worktree::locate::Checkout;
 
 /// The mode with which whoever may read may also run, or enter.
-pub fn runnable(mode: u32) -> u32 {
+fn runnable(mode: u32) -> u32 {
     mode | (mode & 0o444) >> 2
 }
 
@@ -32,7 +33,7 @@ pub fn mode_of(node: Node, mode: u32) -> (FileType, u32) {
 /// Those of the repository that is at the root, and of all that were.
 pub(super) fn all_commits(shelf: &Shelf, root: &FilePath) -> Option<Commits> {
     let earlier: Vec<Checkout> = shelf.snapshots().into_iter().map(|snapshot| snapshot.checkout).collect();
-    let present = Checkout::at(&root.to_path()).or(earlier.first().cloned())?;
+    let present = Checkout::of_tree(&root.to_path()).or(earlier.first().cloned())?;
     Some(shelf.commits(&present, &earlier))
 }
 
@@ -45,24 +46,39 @@ pub fn versions(
     mode: u32,
     files: &[FilePath],
 ) -> Vec<Result<Option<Version>, NoCopy>> {
-    if commit.is_empty() {
-        return vec![Ok(None); files.len()];
-    }
-    let commits = all_commits(&Shelf::of(state, root), root);
+    let history = CommitHistory::of(state, root);
     let version = |path: &FilePath| {
-        let commits = commits.as_ref().ok_or(NoCopy::GoneFromGit)?;
-        let inside = names::inside(root, path).ok_or(NoCopy::Unknown)?;
-        let Some(node) = find(commits, commit, &inside).ok_or(NoCopy::GoneFromGit)? else { return Ok(None) };
-        let bytes = commits.objects.blob(node.id).ok_or(NoCopy::GoneFromGit)?;
-        if !node.id.names(&bytes) {
-            return Err(NoCopy::Damaged);
-        }
+        let Some((bytes, node)) = history.content(commit, path)? else { return Ok(None) };
         let hash = Hash::of(&bytes);
         copies.keep(hash, &bytes)?;
         let (kind, mode) = mode_of(node, mode);
         Ok(Some(Version { kind, hash: Some(hash), mode }))
     };
     files.iter().map(version).collect()
+}
+
+/// All commits that a work tree has had.
+pub struct CommitHistory {
+    root: FilePath,
+    commits: Option<Commits>,
+}
+
+impl CommitHistory {
+    pub fn of(state: &Path, root: &FilePath) -> Self {
+        Self { root: root.clone(), commits: all_commits(&Shelf::of(state, root), root) }
+    }
+
+    /// `None` if the commit has no file there.
+    pub fn content(&self, commit: &str, path: &FilePath) -> Result<Option<(Vec<u8>, Node)>, NoCopy> {
+        if commit.is_empty() {
+            return Ok(None);
+        }
+        let commits = self.commits.as_ref().ok_or(NoCopy::GoneFromGit)?;
+        let inside = names::inside(&self.root, path).ok_or(NoCopy::Unknown)?;
+        let Some(node) = find(commits, commit, &inside).ok_or(NoCopy::GoneFromGit)? else { return Ok(None) };
+        let bytes = commits.objects.blob(node.id).ok_or(NoCopy::GoneFromGit)?;
+        if node.id.names(&bytes) { Ok(Some((bytes, node))) } else { Err(NoCopy::Damaged) }
+    }
 }
 
 /// `Some(None)` if the commit has no file there, and `None` if a tree on the way cannot be read.
@@ -78,11 +94,20 @@ fn find(commits: &Commits, commit: &str, path: &[u8]) -> Option<Option<Node>> {
 
 /// Whether the repository that is now at the root shares a root commit with this commit.
 pub fn shares_root(state: &Path, root: &FilePath, commit: &str) -> bool {
-    let present = Checkout::at(&root.to_path()).map(|checkout| Parts::of(&glance(&checkout)));
+    let present = Checkout::of_tree(&root.to_path()).map(|checkout| Parts::of(&glance(&checkout)));
     match (present, all_commits(&Shelf::of(state, root), root), ObjectId::parse(commit)) {
         (Some(present), Some(commits), Some(commit)) => is_related(&commits, &present, commit),
         _ => false,
     }
+}
+
+/// Whether the steps are of a repository that has gone, and the one in this folder has all that its refs led to.
+pub fn has_all_of_gone(folder: &FilePath, steps: &[Step]) -> bool {
+    let has_gone = steps.iter().any(|step| step.part == part::REPOSITORY && step.after.is_empty());
+    let tips: Vec<ObjectId> = steps.iter().flat_map(|step| parts::ids(&step.before)).collect();
+    let objects = Objects::new(&folder.to_path(), Vec::new());
+    let is_repository = folder.to_path().join("HEAD").exists();
+    has_gone && is_repository && !tips.is_empty() && tips.into_iter().all(|tip| objects.is_in_git(tip))
 }
 
 /// Two histories have a root commit in common exactly if they have any commit in common.

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::capture::{Capture, stamp_at, stat_through};
 use super::change::Change;
+use super::damage;
 use super::kept::{Keeper, KeptObjects, Shelf, Shortfall};
 use super::names;
 use super::parts::{BRANCHES, OPERATION_MARKS, Parts};
@@ -30,6 +31,8 @@ pub struct GitState {
     /// `None` before the first commit, and without a repository.
     pub head: Option<ObjectId>,
     pub branch: Option<String>,
+    /// When the work tree's folder was made.
+    pub made_at: Option<Timestamp>,
     /// Of the snapshot.
     serial: u64,
     /// The files and folders of which one changes with any part. `None` is for one that is not there.
@@ -41,7 +44,7 @@ pub struct GitState {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Occasion {
-    /// The tree has no index.
+    /// The tree has no index, and all in it was there before.
     FirstSight,
     /// All that is kept is checked, and brought up to date.
     Review,
@@ -62,7 +65,7 @@ pub struct Look {
 }
 
 pub fn look(watcher: &Watcher<'_>, root: &FilePath, earlier: Option<&GitState>, occasion: Occasion) -> Look {
-    let present = Checkout::at(&root.to_path());
+    let present = Checkout::of_tree(&root.to_path());
     let Some(checkout) = present.clone().or(earlier.map(|earlier| earlier.checkout.clone())) else {
         return Look::default();
     };
@@ -74,7 +77,7 @@ pub fn look(watcher: &Watcher<'_>, root: &FilePath, earlier: Option<&GitState>, 
         }
         _ => Reading { watcher, shelf: &shelf, commits: &commits, checkout: &checkout, occasion }.run(earlier),
     };
-    match look.state.as_ref().filter(|state| state.is_attached) {
+    match look.state.as_ref().filter(|state| state.is_attached && !checkout.is_bare()) {
         Some(state) => look.git = Some(Git::at(checkout, state.head, commits)),
         None => look.commits = Some(commits),
     }
@@ -134,23 +137,29 @@ impl Reading<'_> {
         let parts = Parts::of(&now);
         now.staged = self.staged(&now, &parts, reusable);
         let kept = self.keep_objects(&keeper, &mut now, reusable);
+        let has_same_packs = known.is_none_or(|known| known.watched.contains(&(PACKS.to_owned(), packs)));
+        if let Some(earlier) = reusable {
+            now.lacking = damage::lacking(self.shelf, self.commits, (earlier, &now), &parts, has_same_packs);
+        }
 
         // A serial from the clock is later than any that an index which has gone may have left.
         let serial = known.map_or(Timestamp::now().as_microsecond() as u64, |state| state.serial + 1);
         let mut state = GitState {
             checkout: self.checkout.clone(),
             is_attached: now.is_attached,
-            head: parts.head_commit().filter(|_| now.is_attached),
+            head: parts.head_commit().filter(|_| now.is_attached && !self.checkout.is_bare()),
             branch: parts.branch().filter(|_| now.is_attached).map(|name| name.trim_start_matches(BRANCHES).into()),
+            made_at: self.checkout.made_at().or(known.and_then(|known| known.made_at)),
             serial,
-            watched: watched(&now, packs),
+            watched: watched(&now, parts.head_commit(), packs),
             kept,
             shortfall: None,
         };
         let mut saved = self.shelf.save(serial, &now);
         let superseded = self.shelf.superseded(serial, &now);
         let had_none = known.is_none() && self.occasion != Occasion::FirstSight;
-        let earlier = earlier.or_else(|| had_none.then(|| Snapshot::empty(self.checkout.clone())));
+        let none = || Snapshot { taken_at: self.watcher.turn_at.as_second(), ..Snapshot::empty(self.checkout.clone()) };
+        let earlier = earlier.or_else(|| had_none.then(none));
         let change = earlier.map(|earlier| Change::between(earlier, now, parts, self.commits));
         if let Some(change) = &change {
             saved = saved.and(change.keep(self.shelf));
@@ -194,7 +203,7 @@ impl Reading<'_> {
 
 /// Git replaces a ref's file by a rename, so the folder's stamp stands for all the refs in it. The repository's own
 /// folder would not do for the other files, since each `git status` changes its stamp.
-fn watched(snapshot: &Snapshot, packs: Option<Stamp>) -> Vec<(String, Option<Stamp>)> {
+fn watched(snapshot: &Snapshot, head: Option<ObjectId>, packs: Option<Stamp>) -> Vec<(String, Option<Stamp>)> {
     let mut names = vec![snapshot.own("HEAD")];
     if snapshot.is_attached {
         names.extend(["config", "hooks", "info/exclude"].map(String::from));
@@ -216,5 +225,12 @@ fn watched(snapshot: &Snapshot, packs: Option<Stamp>) -> Vec<(String, Option<Sta
         Some(item) if matches!(item.content, Content::Symlink(_)) => None,
         item => Some((name, item.map(|item| item.stamp))),
     };
-    names.into_iter().filter_map(stamp).chain([(PACKS.to_owned(), packs)]).collect()
+    // The checked-out commit's file stands for all loose objects.
+    let loose = head.iter().chain(snapshot.lacking.first()).map(|id| {
+        let id = id.to_string();
+        let name = format!("objects/{}/{}", &id[..2], &id[2..]);
+        let stamp = stat_through(&snapshot.location(&name)).map(|stat| snapshot::stamp(&stat));
+        (name, stamp)
+    });
+    names.into_iter().filter_map(stamp).chain(loose).chain([(PACKS.to_owned(), packs)]).collect()
 }

@@ -5,6 +5,7 @@
 
 mod capture;
 mod change;
+mod damage;
 mod foreign;
 mod history;
 mod kept;
@@ -18,9 +19,9 @@ mod rewind;
 mod snapshot;
 mod staged;
 
-pub(super) use self::foreign::ForeignStore;
-pub use self::history::{holder, shares_root, versions};
-pub(super) use self::history::{mode_of, runnable};
+pub(super) use self::foreign::{ForeignMove, ForeignStore};
+pub use self::history::{CommitHistory, holder, shares_root, versions};
+pub(super) use self::history::{has_all_of_gone, mode_of};
 pub use self::kept::{forget, has_let_go, let_go_bytes, make_room, tidy};
 pub(super) use self::look::{GitState, Look, Occasion, look};
 pub(super) use self::names::inside;

@@ -40,8 +40,8 @@ pub struct Parts {
     pub operation: Operation,
     /// The branches that other worktrees have checked out.
     pub elsewhere: BTreeSet<String>,
-    /// The commits that other worktrees need, and that no ref may lead to.
-    pub of_others: Vec<ObjectId>,
+    /// The commits that other worktrees need, and the one that the stash's ref names.
+    pub also_held: Vec<ObjectId>,
 }
 
 /// The files of a merge, a rebase or the like, by their names in the work tree's own folder.
@@ -65,6 +65,11 @@ pub fn is_read_from(name: &str) -> bool {
 /// Whether the ref only mirrors what is on a remote.
 pub fn is_remote(name: &str) -> bool {
     name.starts_with("refs/remotes/") || name.starts_with("refs/prefetch/")
+}
+
+/// Whether a change to the ref is the repository's. With jj's refs, its operation log would lose its commits.
+pub fn has_steps(name: &str) -> bool {
+    !is_remote(name) && !name.starts_with("refs/jj/")
 }
 
 /// Whether all worktrees have the part in common.
@@ -135,9 +140,8 @@ impl Parts {
         if let Some(Target::Object(latest)) = refs.remove(STASH) {
             parts.stash = snapshot.log_while(STASH, |_| true);
             parts.stash.retain(|entry| !entry.to.is_null());
-            if parts.stash.is_empty() {
-                parts.stash.push(LogEntry { from: latest, to: latest, time: 0, message: Vec::new() });
-            }
+            // The ref outlasts a list that has expired.
+            parts.also_held.push(ObjectId(latest));
         }
         parts.refs = refs;
         parts.add_other_worktrees(snapshot, &own);
@@ -152,12 +156,12 @@ impl Parts {
             let refs = special_refs_in(snapshot, prefix);
             match refs.get("HEAD") {
                 Some(Target::Symbolic(branch)) => drop(self.elsewhere.insert(branch.clone())),
-                Some(Target::Object(id)) => self.of_others.push(ObjectId(*id)),
+                Some(Target::Object(id)) => self.also_held.push(ObjectId(*id)),
                 None => {}
             }
             let operation = operation_in(snapshot, prefix, &refs);
             self.elsewhere.extend(operation.rebased_branch());
-            self.of_others.extend(operation.commits().into_iter().chain(operation.autostashes()));
+            self.also_held.extend(operation.commits().into_iter().chain(operation.autostashes()));
         }
         if let Some(Target::Symbolic(branch)) = &self.head {
             self.elsewhere.remove(branch);
@@ -200,7 +204,7 @@ impl Parts {
     pub fn holders(&self) -> Vec<ObjectId> {
         let mut holders = Vec::from_iter(self.head_commit());
         holders.extend(self.operation.autostashes().into_iter().chain(self.stashed().into_iter().rev()));
-        holders.extend(self.operation.commits().into_iter().chain(self.of_others.iter().copied()));
+        holders.extend(self.operation.commits().into_iter().chain(self.also_held.iter().copied()));
         holders.extend(self.tips(|_| true));
         holders
     }

@@ -16,6 +16,7 @@ use crate::host::file;
 use crate::host::os::{FileTime, Stat};
 use crate::model::file::Stamp;
 use crate::model::hash::Hash;
+use crate::worktree::git::ObjectId;
 use crate::worktree::locate::Checkout;
 use crate::worktree::reflog::LogEntry;
 use crate::worktree::reftable::Stack;
@@ -33,6 +34,8 @@ pub struct Snapshot {
     /// By their names in the folder that all worktrees share.
     pub items: BTreeMap<String, Item>,
     pub staged: Staged,
+    /// Some of the commits that the refs lead to, and whose objects have gone from git.
+    pub lacking: Vec<ObjectId>,
     /// In seconds since 1970.
     pub taken_at: i64,
     /// The objects in folders that have not changed since this time are kept. `None` if some are not.
@@ -83,6 +86,7 @@ impl Snapshot {
             is_sha256: false,
             items: BTreeMap::new(),
             staged: Staged::default(),
+            lacking: Vec::new(),
             taken_at: 0,
             kept_until: None,
             links: PathBuf::new(),
@@ -178,8 +182,8 @@ impl Snapshot {
         if !is_earlier_log_kept {
             return self.log_while(name, |entry| entry.time >= earlier.taken_at);
         }
-        // The log has been rewritten, so only the clock can tell.
-        if last_known.is_some() && !has_met_it {
+        // Where the log has been rewritten, or has come with its repository, only the clock can tell.
+        if !has_met_it && (last_known.is_some() || !earlier.is_attached) {
             entries.retain(|entry| entry.time >= earlier.taken_at);
         }
         entries
@@ -196,7 +200,7 @@ impl Snapshot {
             return String::new();
         }
         let contents: Vec<_> = self.items.iter().map(|(name, item)| (name, item.mode, &item.content)).collect();
-        let encoded = postcard::to_stdvec(&(self.identity, &self.pointer, contents)).unwrap_or_default();
+        let encoded = postcard::to_stdvec(&(self.identity, &self.pointer, &self.lacking, contents)).unwrap_or_default();
         format!("{:.16}", Hash::of(&encoded))
     }
 }

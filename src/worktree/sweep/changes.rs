@@ -48,7 +48,7 @@ pub fn find(context: &Context<'_>, survey: &mut Survey<'_>) -> TreeChanges {
             catch_up(context, latest, job);
         }
     }
-    let mode = moves::explain(context, &mut jobs);
+    let mode = moves::explain(context, &mut jobs, &found.latest);
     // What an unfinished sweep has dealt with comes after what it has not.
     jobs.sort_by_cached_key(|job| (!job.differs, found.seen_since_index(context, &job.path).is_some(), job.rank()));
 
@@ -70,7 +70,7 @@ pub fn find(context: &Context<'_>, survey: &mut Survey<'_>) -> TreeChanges {
     }
     survey.finish_drafts();
 
-    found.add_folders(context, folder_changes, &moved, mode);
+    found.add_folders(context, folder_changes, &moved);
     moved.sort_unstable();
     found.git_change = moves::git_change(context, &jobs, moved, mode);
     found
@@ -145,7 +145,7 @@ impl TreeChanges {
     }
 
     /// Sorts the changes of folders in among those of files.
-    fn add_folders(&mut self, context: &Context<'_>, mut folders: Vec<FileChange>, moved: &[FilePath], mode: u32) {
+    fn add_folders(&mut self, context: &Context<'_>, mut folders: Vec<FileChange>, moved: &[FilePath]) {
         for folder in &mut folders {
             folder.since = context.last_swept;
             if let Some(latest) = self.seen_since_index(context, &folder.path) {
@@ -153,7 +153,7 @@ impl TreeChanges {
             }
         }
         folders.retain(|folder| !folder.is_idle());
-        moves::drop_implied(&mut folders, &self.changes, moved, mode);
+        moves::explain_folders(&mut folders, &self.changes, moved);
         self.changes.sort_by(|one, other| one.path.cmp(&other.path));
         for folder in &mut folders {
             folder.git.is_ignored = is_ignored(context, folder, &self.changes);

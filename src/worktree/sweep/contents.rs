@@ -24,7 +24,7 @@ pub enum Treatment {
 pub struct Contents {
     pub files: Vec<ByteBuf>,
     pub folders: Vec<ByteBuf>,
-    has_git: bool,
+    pub has_git: bool,
 }
 
 impl Contents {
@@ -76,14 +76,16 @@ impl Contents {
         known: Option<&Folder<'_>>,
     ) -> Treatment {
         if inside.is_empty() {
-            return Treatment::Watch;
+            let is_bare = self.is_git_store() && context.header.git.as_ref().is_some_and(|git| git.checkout.is_bare());
+            return if is_bare { Treatment::Leave(Role::Unentered(Unentered::Repository)) } else { Treatment::Watch };
         }
         if self.has_git {
             return Treatment::Leave(Role::Nested);
         }
         // One that git tracks is a test's fixture.
         if self.is_git_store() && !context.git.is_some_and(|git| git.has_folder(inside)) {
-            return Treatment::Leave(Role::Unentered(Unentered::Repository));
+            let is_own = context.git.is_some_and(|git| git.checkout().repository.to_path() == location);
+            return Treatment::Leave(if is_own { Role::Unentered(Unentered::Repository) } else { Role::Nested });
         }
         // A new line in `.gitignore` does not show that somebody's `out` or `build` folder has become a tool's.
         let was_work = known.is_some_and(|known| known.role == Role::Watched && !known.may_be_output);

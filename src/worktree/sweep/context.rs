@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::demands::Demands;
 use crate::worktree::git::{Changed, Git};
 use crate::worktree::index::Header;
-use crate::worktree::repository::Look;
+use crate::worktree::repository::{ForeignMove, Look};
 use crate::worktree::watcher::Watcher;
 
 pub struct Context<'a> {
@@ -27,6 +27,8 @@ pub struct Context<'a> {
     pub is_review: bool,
     /// The config may have ignored a file until now.
     pub has_other_globs: bool,
+    /// The tree itself is new since the last sweep of the one around it.
+    pub has_arrived: bool,
     pub last_swept: Timestamp,
     pub now: Timestamp,
 }
@@ -37,12 +39,10 @@ impl Context<'_> {
     }
 
     pub fn is_first_sight(&self) -> bool {
-        self.earlier.is_blank()
+        self.earlier.is_blank() && !self.has_arrived
     }
 
-    /// Whether Mercurial, Sapling or jj has checked out something else.
-    pub fn has_other_store_moved(&self) -> bool {
-        let stores = self.header.other_store.as_ref().zip(self.earlier.other_store.as_ref());
-        stores.is_some_and(|(now, earlier)| now.has_moved_since(earlier))
+    pub fn move_of_other_store(&self) -> Option<ForeignMove> {
+        self.header.other_store.as_ref()?.move_since(self.earlier.other_store.as_ref()?)
     }
 }

@@ -33,8 +33,8 @@ pub struct Job {
     pub git_move: Option<GitMove>,
     pub is_saved: bool,
     pub brought: Option<Brought>,
-    /// Mercurial, Sapling or jj has checked out something else, and is taken to have what the file held.
-    pub is_moved_by_other_store: bool,
+    /// Mercurial, Sapling or jj has committed or checked out something, and is taken to have what the file held.
+    pub is_held_by_other_store: bool,
 }
 
 /// A file's blob in a commit, with the kind and the mode that it has when it is checked out.
@@ -89,7 +89,7 @@ impl Job {
         let old = self.old.as_ref();
         GitView {
             is_ignored: old.or(new).is_some_and(|entry| entry.is_ignored),
-            was_committed: old.is_some_and(|old| old.is_clean || self.is_moved_by_other_store),
+            was_committed: old.is_some_and(|old| old.is_clean || self.is_held_by_other_store),
             is_committed: new.map_or(!self.is_in_head, |new| new.is_clean),
             is_saved: self.is_saved,
             brought: self.brought,

@@ -43,6 +43,8 @@ pub struct Swept {
     pub found: TreeChanges,
     /// The roots of the trees in this one, those that have just gone included.
     pub nested: Vec<FilePath>,
+    /// Those of them that have come since the last sweep, so that all in them is a change.
+    pub arrived: Vec<FilePath>,
     /// The folders that no sweep enters.
     pub left_out: Vec<FilePath>,
     /// Those that no sweep enters either, but in which named files are worth as much as anywhere.
@@ -76,7 +78,14 @@ impl From<OutOfTime> for Failure {
 }
 
 /// The caller has locked the tree. `names` are what a command that is about to run names.
-pub fn sweep(watcher: &Watcher<'_>, tree: &FilePath, last_swept: Timestamp, names: &[Name]) -> Result<Swept, Failure> {
+/// `has_arrived` says that the tree around this one has just found it to be new.
+pub fn sweep(
+    watcher: &Watcher<'_>,
+    tree: &FilePath,
+    last_swept: Timestamp,
+    names: &[Name],
+    has_arrived: bool,
+) -> Result<Swept, Failure> {
     let index_path = index::location(watcher.state, tree);
     let encoded = file::read(&index_path, u64::MAX).unwrap_or_default();
     let (earlier, known) = index::decode(&encoded).unwrap_or_default();
@@ -88,7 +97,7 @@ pub fn sweep(watcher: &Watcher<'_>, tree: &FilePath, last_swept: Timestamp, name
     let is_removed = |git: &GitState| {
         names.iter().any(|name| name.intent == Intent::Remove && git.checkout.repository.is_within(&name.path))
     };
-    let occasion = if earlier.is_blank() {
+    let occasion = if earlier.is_blank() && !has_arrived {
         Occasion::FirstSight
     } else if is_due_for_review(&earlier, now) || earlier.git.as_ref().is_some_and(is_removed) {
         Occasion::Review
@@ -106,14 +115,14 @@ pub fn sweep(watcher: &Watcher<'_>, tree: &FilePath, last_swept: Timestamp, name
         git: look.state.clone(),
         other_store: match &earlier.other_store {
             _ if look.git.is_some() => None,
-            Some(store) => store.again(),
+            Some(store) => store.again(now),
             None => has_new_names.then(|| ForeignStore::find(&root)).flatten(),
         },
         ..earlier
     };
 
     let demands = Demands::of(names);
-    let rebased = rebased(&earlier, &look);
+    let rebased = if occasion == Occasion::FirstSight { Some(HashMap::default()) } else { rebased(&earlier, &look) };
     let rebased_folders = rebased.as_ref().and_then(|rebased| folders_with(rebased, &known));
     let has_other_gitignore = || due.iter().any(|(&at, difference)| changes_gitignore(&root, &known[at], difference));
     let context = Context {
@@ -130,6 +139,7 @@ pub fn sweep(watcher: &Watcher<'_>, tree: &FilePath, last_swept: Timestamp, name
             || needs_review(&earlier, &header, now)
             || has_other_gitignore(),
         has_other_globs: !known.is_empty() && header.ignore_digest != earlier.ignore_digest,
+        has_arrived,
         last_swept,
         now,
     };
@@ -144,6 +154,9 @@ pub fn sweep(watcher: &Watcher<'_>, tree: &FilePath, last_swept: Timestamp, name
     } else {
         catch_up(&context, Survey::run(&context, known, due)?, &index_path)?
     };
+    if let Some(store) = earlier.other_store.as_ref().filter(|store| !store.folder.to_path().exists()) {
+        swept.gaps.push(Gap::Vanished(store.folder.clone(), Unentered::Repository));
+    }
     if let Some(git) = &header.git {
         swept.gaps.extend(git.gap());
         swept.found.unkept.extend(git.unkept().filter(|_| is_removed(git)));
@@ -159,6 +172,7 @@ fn catch_up(context: &Context<'_>, mut survey: Survey<'_>, index_path: &Path) ->
     let found = changes::find(context, &mut survey);
     let mut swept = Swept { found, ..overview(&tree, survey.folders.values()) };
     swept.nested.append(&mut survey.vanished);
+    swept.arrived.append(&mut survey.arrived);
     swept.gaps.append(&mut survey.gaps);
 
     if swept.found.is_unfinished {
@@ -179,7 +193,7 @@ fn catch_up(context: &Context<'_>, mut survey: Survey<'_>, index_path: &Path) ->
 
 /// The paths at which the checked-out commit has changed. `None` if that cannot be told.
 fn rebased(earlier: &Header, look: &Look) -> Option<HashMap<Vec<u8>, Changed>> {
-    let Some(git) = look.git.as_ref().filter(|git| !earlier.is_blank() && git.head() != earlier.head()) else {
+    let Some(git) = look.git.as_ref().filter(|git| git.head() != earlier.head()) else {
         return Some(HashMap::default());
     };
     let is_readable = |commit| git.commits.folder(commit, b"").is_some();

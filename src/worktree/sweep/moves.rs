@@ -6,20 +6,22 @@ use super::context::Context;
 use super::job::{GitMove, Job};
 use crate::host::file;
 use crate::model::file::{FileChange, FileType, MAX_FILE};
+use crate::model::latest::Latest;
 use crate::model::path::FilePath;
 use crate::model::repository::{Brought, GitChange};
 use crate::worktree::git::{Node, ObjectId};
 use crate::worktree::index::{Entry, absolute};
-use crate::worktree::repository::{Origins, mode_of, runnable};
+use crate::worktree::repository::{Origins, mode_of};
 
 const USUAL_MODE: u32 = 0o644;
 
 /// Tells each job that differs what git has done with its file. Returns the mode that git gives ordinary files.
-pub fn explain(context: &Context<'_>, jobs: &mut [Job]) -> u32 {
+pub fn explain(context: &Context<'_>, jobs: &mut [Job], latest: &HashMap<FilePath, Latest>) -> u32 {
     let mode = commonest_mode(context, jobs);
     let is_needed = jobs.iter().any(|job| job.differs);
     let origins = context.look.change.as_ref().zip(context.look.commits()).filter(|_| is_needed);
     let origins = origins.map(|(change, commits)| Origins::new(change, commits));
+    let of_other_store = context.move_of_other_store();
     for job in jobs.iter_mut().filter(|job| job.differs) {
         let rebased = context.rebased.get(&job.inside);
         job.is_in_head = match context.git {
@@ -27,8 +29,12 @@ pub fn explain(context: &Context<'_>, jobs: &mut [Job]) -> u32 {
             Some(_) => job.old.is_some_and(|old| old.committed.is_some()),
             None => false,
         };
-        job.is_moved_by_other_store = context.has_other_store_moved();
-        job.brought = job.is_moved_by_other_store.then_some(Brought::Commits);
+        if let Some(moved) = &of_other_store {
+            job.is_held_by_other_store = latest.get(&job.path).is_none_or(|latest| latest.at <= moved.held_until);
+            // A removal has only its folder's time, which may be a later change's.
+            let is_checked_out = job.at >= moved.began_at && (job.at <= moved.ended_at || job.new.is_none());
+            job.brought = is_checked_out.then_some(Brought::Commits);
+        }
         let Some(origins) = &origins else { continue };
         if let Some(changed) = rebased.filter(|_| !origins.is_in_own_commit(&job.inside)) {
             let side =
@@ -61,21 +67,18 @@ fn present_content(job: &Job) -> Option<Vec<u8>> {
     file::content(&job.path.to_path(), &job.new?.0, MAX_FILE).ok()
 }
 
-/// Leaves out the folders that came or went with the moved files, and would do so again in an undo.
-pub fn drop_implied(folders: &mut Vec<FileChange>, changes: &[FileChange], moved: &[FilePath], mode: u32) {
+/// Marks the folders that came or went only for the sake of the moved files.
+pub fn explain_folders(folders: &mut [FileChange], changes: &[FileChange], moved: &[FilePath]) {
     if moved.is_empty() {
         return;
     }
     let of_moved: HashSet<&str> = moved.iter().flat_map(|path| path.ancestors().skip(1)).collect();
     let of_changed: HashSet<&str> = changes.iter().flat_map(|change| change.path.ancestors()).collect();
-    folders.retain(|folder| {
-        let has_usual_mode = match (folder.before, folder.after) {
-            (Some(state), None) | (None, Some(state)) => cfg!(windows) || state.version.mode == runnable(mode),
-            _ => false,
-        };
-        let path = folder.path.as_str();
-        !has_usual_mode || !of_moved.contains(path) || of_changed.contains(path)
-    });
+    for folder in folders.iter_mut().filter(|folder| folder.before.is_none() || folder.after.is_none()) {
+        if of_moved.contains(folder.path.as_str()) && !of_changed.contains(folder.path.as_str()) {
+            folder.git.brought = Some(Brought::Commits);
+        }
+    }
 }
 
 /// `None` if nothing happened in the repository, and at first sight.
@@ -104,5 +107,6 @@ pub fn git_change(context: &Context<'_>, jobs: &[Job], files: Vec<FilePath>, mod
         mode,
         at: at.unwrap_or_else(|| file::changed_at(&absolute(context.root, b".git"))),
         losses,
+        is_transient: state.made_at.is_some_and(|at| at >= context.watcher.turn_at) && !context.root.exists(),
     })
 }

@@ -23,6 +23,7 @@ use crate::model::coverage::{Gap, Unentered};
 use crate::model::file::{FileChange, FileState};
 use crate::model::path::FilePath;
 use crate::worktree::index::{Entry, Folder, Listing, Role, absolute, join};
+use crate::worktree::locate::Checkout;
 
 const REST_OF_A_SLOW_FOLDER: Duration = Duration::from_secs(6 * 3600);
 
@@ -34,6 +35,8 @@ pub struct Survey<'a> {
     pub folder_changes: Vec<FileChange>,
     /// The roots of nested trees that are gone.
     pub vanished: Vec<FilePath>,
+    /// Those that are new.
+    pub arrived: Vec<FilePath>,
     pub gaps: Vec<Gap>,
     /// Whether the index has to be saved even if there is no job.
     pub is_altered: bool,
@@ -93,7 +96,8 @@ impl<'a> Survey<'a> {
             to_visit.push(Visit { path, arrival: Arrival::Known, difference: difference.clone() });
         }
         if known.is_empty() {
-            to_visit.push(Visit::first(Vec::new(), Arrival::Adopted));
+            let arrival = if context.has_arrived { Arrival::Created } else { Arrival::Adopted };
+            to_visit.push(Visit::first(Vec::new(), arrival));
         }
         let is_known = |path: &&Vec<u8>| known.iter().any(|folder| *folder.path == **path);
         let known_and_slow = slow_folders.iter().filter(is_known);
@@ -104,6 +108,7 @@ impl<'a> Survey<'a> {
             jobs: Vec::new(),
             folder_changes: Vec::new(),
             vanished: Vec::new(),
+            arrived: Vec::new(),
             gaps: Vec::new(),
             is_altered: context.is_review,
             drafts: Vec::new(),
@@ -179,8 +184,13 @@ impl<'a> Survey<'a> {
                 self.gaps.push(Gap::Vanished(FilePath::of(&location), Unentered::LargeOutput));
             }
             match contents.treatment(context, &path, &location, indexed.as_ref()) {
-                Treatment::Leave(Role::Nested) if was_watched => self.new_repositories.push(path.clone()),
+                Treatment::Leave(Role::Nested) if was_watched && contents.has_git => {
+                    self.new_repositories.push(path.clone())
+                }
                 Treatment::Leave(role) => {
+                    if role == Role::Nested && arrival == Arrival::Created && is_of_project(context, &path, &location) {
+                        self.arrived.push(FilePath::of(&location));
+                    }
                     self.leave(path, role, &stat);
                     return Ok(());
                 }
@@ -293,6 +303,13 @@ impl<'a> Survey<'a> {
     fn note_folder(&mut self, location: &Path, before: Option<FileState>, after: Option<FileState>, at: Timestamp) {
         self.folder_changes.push(FileChange::new(FilePath::of(location), before, after, at));
     }
+}
+
+/// Whether a nested work tree comes and goes with a turn. Tools fetch into ignored folders, and clients make linked
+/// worktrees for other sessions.
+fn is_of_project(context: &Context<'_>, inside: &[u8], location: &Path) -> bool {
+    let is_ignored = context.git.is_some_and(|git| git.ignores_all_in(inside));
+    !is_ignored && Checkout::at(location).is_some_and(|checkout| !checkout.is_linked_worktree())
 }
 
 /// Whether the folder was found too slow so lately that it is not tried again. Only the hook could tell if it still is.

@@ -106,6 +106,8 @@ impl Stage {
     pub fn note_look(&mut self) {
         let look = Look { at: Timestamp::now(), files: self.files(), line: self.story.len() };
         self.looks.push(look);
+        // File times lag the clock, and what is written next must not seem to be from before the look.
+        std::thread::sleep(std::time::Duration::from_millis(12));
     }
 
     /// Runs a command that the hook is not told of.

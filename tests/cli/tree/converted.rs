@@ -49,12 +49,12 @@ fn under_autocrlf_git_moves_in_silence_and_discards_are_told() {
 fn a_name_with_its_accents_apart_is_the_one_that_git_has_composed() {
     let world = World::new();
     let (composed, apart) = ("caf\u{e9}/r\u{e9}sum\u{e9}.txt", "cafe\u{301}/re\u{301}sume\u{301}.txt");
-    world.put(composed, "committed\n");
+    world.put(composed, "as git has it\n");
     world.git_init();
     world.by_hand("git config core.precomposeunicode true; rm -r caf*");
-    world.put(apart, "committed\n");
+    world.put(apart, "as git has it\n");
     world.bash("make 2>/dev/null").silent();
-    assert!(!world.state_holds("committed\n"));
+    assert!(!world.state_holds("as git has it\n"));
     world.bash("find . -name '*.txt' -delete").calm();
-    assert_eq!((world.run(&["restore", apart]).status, &*world.text(apart)), (0, "committed\n"));
+    assert_eq!((world.run(&["restore", apart]).status, &*world.text(apart)), (0, "as git has it\n"));
 }

@@ -1,11 +1,13 @@
 //! Work that git holds for a while: in a commit that is then reset, or a stash that is then dropped.
 
 use super::{at_work, follow, lines};
+use crate::repository::{state, use_newest_git};
 use crate::world::World;
 
 /// The same repository, with its refs in files and in reftables. An old git knows only the first.
 fn in_each_format() -> [World; 2] {
-    let in_tables = at_work();
+    let mut in_tables = at_work();
+    use_newest_git(&mut in_tables);
     in_tables.by_hand("GIT_DEFAULT_REF_FORMAT=reftable git clone -qn . ../clone; rm -rf .git; mv ../clone/.git .");
     in_tables.by_hand("git reset -q; git remote remove origin");
     [at_work(), in_tables]
@@ -23,17 +25,17 @@ fn work_that_git_held_for_a_while_is_told_when_git_lets_go() {
     ] {
         for (world, is_saved_by_user) in in_each_format().into_iter().zip([true, false]) {
             println!("{losing} {is_saved_by_user}");
-            let before = world.snapshot();
             if is_saved_by_user {
                 world.by_hand(saving);
             } else {
                 world.bash(saving).calm();
             }
+            let before = state(&world);
             let reply = world.bash(losing);
             reply.alarm("discarded", 0);
-            world.by_hand("rm -rf .git");
+            world.by_hand("git reflog expire --expire=now --all; git gc -q --prune=now");
             follow(&world, &reply);
-            assert_eq!(world.snapshot(), before);
+            assert_eq!(state(&world), before);
         }
     }
 }
@@ -45,7 +47,7 @@ fn a_stash_that_is_dropped_after_its_file_has_moved_on_is_told() {
     let reply = world.bash("git stash drop -q");
     reply.alarm("discarded", 0);
     follow(&world, &reply);
-    assert!(world.text("a.py").contains("mine = 1"));
+    assert!(world.by_hand("git stash show -p").contains("+mine = 1"));
 }
 
 #[test]

@@ -117,7 +117,7 @@ fn a_move_to_another_commit_is_one_record() {
     );
     world.bash("git switch -q other").silent();
     let kinds: Vec<_> = world.records().iter().map(|record| record["kind"].clone()).collect();
-    assert_eq!(kinds, ["git"]);
+    assert_eq!(kinds, ["folder", "git"], "only the folder that went has a link");
 }
 
 #[test]

@@ -1,9 +1,7 @@
 //! Undoing a turn in which git brought work that is not the agent's.
 
 use super::*;
-
-const MIXED: &str = "also lose what git brought";
-const POPPED: &str = "popped from an older stash stays";
+use crate::repository::state;
 
 /// The branch `up` has a new first line in `a.py`, in which the user has uncommitted work.
 fn behind_upstream() -> World {
@@ -14,18 +12,18 @@ fn behind_upstream() -> World {
 }
 
 /// Runs the commands as a turn, undoes it, and gives what that prints.
-fn undo_turn(world: &mut World, commands: &[&str]) -> String {
+fn undo_turn(world: &mut World, commands: &[&str], flags: &[&str]) -> String {
     for command in commands {
         assert_eq!(world.bash(command).status, 0);
     }
     end_turn(world);
-    let ran = world.run(&["undo"]);
+    let ran = world.run(&[&["undo"], flags].concat());
     assert_eq!(ran.status, 0, "{commands:?}: {ran:?}");
     ran.out
 }
 
 #[test]
-fn upstreams_lines_stay_in_a_file_that_the_agent_also_edited() {
+fn upstreams_lines_go_with_the_merge_or_stay_with_it() {
     let edit = "sed -i s/step_5/renamed/ a.py";
     let turns: [&[&str]; 7] = [
         &["git rebase -q --autostash up", edit],
@@ -38,33 +36,38 @@ fn upstreams_lines_stay_in_a_file_that_the_agent_also_edited() {
     ];
     for commands in turns {
         let mut world = behind_upstream();
-        let wanted = format!("upstream\n{}", world.text("a.py"));
-        let said = undo_turn(&mut world, commands);
-        assert_eq!(world.text("a.py"), wanted, "{commands:?}");
-        assert!(!said.contains(MIXED) && !said.contains(POPPED), "{commands:?}: {said}");
+        let (before, with_upstream) = (state(&world), format!("upstream\n{}", world.text("a.py")));
+        undo_turn(&mut world, commands, &[]);
+        assert_eq!(state(&world), before, "{commands:?}");
+
+        assert_eq!(world.run(&["redo"]).status, 0);
+        let ran = world.run(&["undo", "--files-only"]);
+        assert_eq!((ran.status, world.text("a.py")), (0, with_upstream), "{commands:?}: {ran:?}");
         refused(&world.run(&["undo"]), "nothing to undo");
     }
 }
 
 #[test]
-fn where_gits_part_goes_too_that_is_said() {
-    let rows: [(&str, &[&str]); 3] = [
+fn a_rebase_and_the_users_stash_go_back_with_the_edits_among_them() {
+    let rows: [(&str, &[&str]); 6] = [
         ("true", &["git rebase -q --autostash up && echo more >> a.py"]),
         ("sed -i 1iours a.py", &["git rebase -q --autostash up", "sed -i '/^[<=>]/d' a.py"]),
         ("git stash -q", &["git stash apply -q", "git stash drop -q"]),
+        ("git stash -qu", &["git stash pop -q"]),
+        ("git stash -qu", &["git stash pop -q", "echo more >> a.py; rm notes.md"]),
+        ("git stash -qu", &["git stash pop -q", "git stash -qu", "git stash pop -q"]),
     ];
     for (by_user, commands) in rows {
         let mut world = behind_upstream();
         world.by_hand(by_user);
-        let before = world.snapshot();
-        let said = undo_turn(&mut world, commands);
-        assert!(said.split_once(MIXED).is_some_and(|(_, files)| files.contains("a.py")), "{commands:?}: {said}");
-        assert_eq!(world.snapshot(), before);
+        let before = state(&world);
+        undo_turn(&mut world, commands, &[]);
+        assert_eq!(state(&world), before, "{commands:?}");
     }
 }
 
 #[test]
-fn work_from_the_users_older_stash_stays() {
+fn with_files_only_work_from_the_users_stash_stays() {
     let turns: [&[&str]; 3] = [
         &["git stash pop -q"],
         &["git stash pop -q", "echo more >> a.py; echo more >> new/d.py; rm notes.md"],
@@ -75,8 +78,8 @@ fn work_from_the_users_older_stash_stays() {
         world.put("new/d.py", "mine\n");
         let with_work = world.snapshot();
         world.by_hand("git stash -qu");
-        let said = undo_turn(&mut world, commands);
-        assert!(said.contains(POPPED), "{commands:?}: {said}");
+        let said = undo_turn(&mut world, &[commands, &["echo 1 > made.txt"]].concat(), &["--files-only"]);
+        assert!(said.contains("dropped the stash entry"), "{commands:?}: {said}");
         assert_eq!(world.snapshot(), with_work, "{commands:?}");
         refused(&world.run(&["undo"]), "nothing to undo");
     }
@@ -96,7 +99,7 @@ fn a_worktree_comes_back_only_if_it_was_there_before_the_turn() {
             } else {
                 world.by_hand(add);
             }
-            undo_turn(&mut world, &["echo more >> b.py; cd ../wt; echo more >> b.py", remove]);
+            undo_turn(&mut world, &["echo more >> b.py; cd ../wt; echo more >> b.py", remove], &[]);
             assert_eq!(world.snapshot(), before);
             assert_eq!([world.path("../wt").exists(), world.path("../wt/a.py").exists()], [!is_of_turn; 2], "{remove}");
         }
@@ -105,10 +108,19 @@ fn a_worktree_comes_back_only_if_it_was_there_before_the_turn() {
 
 #[test]
 #[cfg(unix)]
+fn a_worktree_with_only_the_agents_edits_is_not_the_users_loss() {
+    let world = at_work();
+    world.by_hand("git worktree add -q ~/wt");
+    world.bash("cd ~/wt && echo more >> b.py").calm();
+    world.bash("git worktree remove --force ~/wt").calm();
+}
+
+#[test]
+#[cfg(unix)]
 fn the_users_work_in_a_turns_worktree_comes_back() {
     let mut world = at_work();
-    world.bash("sleep 0.05; git worktree add -q ../wt").calm();
-    world.put("../wt/mine.md", "mine\n");
-    undo_turn(&mut world, &["git worktree remove --force ../wt"]);
-    assert_eq!(world.by_hand("ls -A ../wt"), "mine.md\n");
+    world.bash("sleep 0.05; git worktree add -q ~/wt").calm();
+    world.put("../home/wt/mine.md", "mine\n");
+    undo_turn(&mut world, &["git worktree remove --force ~/wt"], &[]);
+    assert_eq!(world.by_hand("ls -A ~/wt"), "mine.md\n");
 }

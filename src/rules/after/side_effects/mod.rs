@@ -46,7 +46,11 @@ pub fn on_form(
 
 /// Then no diff is spoilt. Under `core.autocrlf`, that is so after every Write. A batch file needs its CRLF all the same.
 fn has_committed_endings(case: &Case<'_>, path: &FilePath, text: &Text<'_>) -> bool {
-    !is_batch(path) && case.lookup.committed(path).is_some_and(|blob| Text::decode(&blob).endings == text.endings)
+    !is_batch(path)
+        && case
+            .lookup
+            .committed(path, &case.git_changes)
+            .is_some_and(|blob| Text::decode(&blob).endings == text.endings)
 }
 
 fn turned_endings(path: &str, before: &Text<'_>, after: &Text<'_>) -> Option<Finding> {

@@ -24,6 +24,11 @@ const MOST_FILES: usize = 20;
 impl Change {
     /// `changed_files` are the paths in the tree at which this look found new content.
     pub fn losses(&self, commits: &Commits, changed_files: &[&[u8]]) -> Vec<CommitLoss> {
+        if self.has_lost_objects() {
+            let commits = self.now.lacking.iter().map(|id| commits.objects.abbreviate(*id)).collect();
+            let part = part::REPOSITORY.to_owned();
+            return vec![CommitLoss { part, commits, files: Vec::new(), is_complete: false }];
+        }
         let bound = Bound { commits: MOST_COMMITS, deadline: Some(Instant::now() + TIME) };
         let all = dropped::find(self, commits, bound);
         if all.is_empty() {

@@ -43,7 +43,7 @@ impl Rewind {
             return rewind;
         }
         let Some(commits) = all_commits(&shelf, root) else { return rewind.leaving_all(Why::NotKept) };
-        let present = Checkout::at(&root.to_path()).map(|checkout| glance_with_staged(&checkout, &commits));
+        let present = Checkout::of_tree(&root.to_path()).map(|checkout| glance_with_staged(&checkout, &commits));
         let present = present.filter(|present| present.is_attached);
         let is_redo = !may_be_pushed;
 
@@ -83,6 +83,11 @@ impl Rewind {
     /// A line for each part that stays, with the reason.
     pub fn staying(&self) -> Vec<String> {
         self.plan.staying.clone()
+    }
+
+    /// Whether the work tree is left with no repository.
+    pub fn is_removal(&self) -> bool {
+        matches!(self.whole, Some(Whole::Removal { .. }))
     }
 
     /// False if HEAD or its branch has a step that stays. The index and the operation then stay too.

@@ -56,8 +56,12 @@ impl StashMove {
     /// Git adds only to the end of the list. So the later entries are added again, and only then removed where they were.
     pub fn apply(&self, git: &Program<'_>, present: &[LogEntry]) -> Result<()> {
         let wanted = self.wanted(present);
+        if wanted.is_empty() || present.is_empty() {
+            // Git would add no entry for a commit that the ref still names.
+            git.run(&["update-ref", "-d", STASH], b"")?;
+        }
         if wanted.is_empty() {
-            return git.run(&["update-ref", "-d", STASH], b"");
+            return Ok(());
         }
         let mut in_place = 0;
         let mut misplaced = Vec::new();

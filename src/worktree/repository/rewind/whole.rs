@@ -1,4 +1,4 @@
-//! Planning the return of a repository that was removed or replaced, and its removal in a redo.
+//! Planning the return of a repository that was removed, damaged or replaced, and the removal of one that was made.
 
 use std::io;
 use std::path::Path;
@@ -9,6 +9,7 @@ use crate::model::lines::plural;
 use crate::model::repository::{Step, part};
 use crate::worktree::git::Commits;
 use crate::worktree::locate::Checkout;
+use crate::worktree::reflog::LogEntry;
 use crate::worktree::repository::capture::glance_with_staged;
 use crate::worktree::repository::change::{self, value};
 use crate::worktree::repository::history::is_related;
@@ -19,6 +20,8 @@ use crate::worktree::repository::snapshot::Snapshot;
 pub enum Whole {
     /// The repository is written as it was kept, in place of any that is there.
     Return(Box<Snapshot>),
+    /// It is there, and gets back the objects that were removed from it.
+    Refill(Box<Snapshot>),
     /// It has outlasted its work tree, which is only tied to it again.
     Reattachment(Box<Snapshot>),
     /// Without `has_own_folder`, only the work tree's tie to it goes.
@@ -41,13 +44,13 @@ pub enum Outcome {
 impl Whole {
     pub fn checkout(&self) -> &Checkout {
         match self {
-            Self::Return(snapshot) | Self::Reattachment(snapshot) => &snapshot.checkout,
+            Self::Return(snapshot) | Self::Refill(snapshot) | Self::Reattachment(snapshot) => &snapshot.checkout,
             Self::Removal { checkout, .. } => checkout,
         }
     }
 
     pub fn has_all_objects(&self) -> bool {
-        matches!(self, Self::Return(_))
+        matches!(self, Self::Return(_) | Self::Refill(_))
     }
 
     pub fn describe(&self) -> String {
@@ -58,6 +61,7 @@ impl Whole {
                 let limit = if snapshot.is_whole() { "" } else { ", as far as it was kept" };
                 format!("the repository comes back with its {branches}{limit}")
             }
+            Self::Refill(_) => "the repository gets its objects back".to_owned(),
             Self::Reattachment(_) => "the work tree gets its repository back".to_owned(),
             Self::Removal { .. } => "the repository goes".to_owned(),
         }
@@ -66,6 +70,7 @@ impl Whole {
     pub fn apply(&self, state: &Path) -> io::Result<()> {
         match self {
             Self::Return(snapshot) => writing::write_all(state, snapshot),
+            Self::Refill(snapshot) => writing::write_objects(state, snapshot),
             Self::Reattachment(snapshot) => writing::reattach(snapshot),
             Self::Removal { checkout, has_own_folder } => writing::remove(checkout, *has_own_folder),
         }
@@ -75,14 +80,18 @@ impl Whole {
 pub fn plan(shelf: &Shelf, commits: &Commits, present: Option<Snapshot>, steps: &[Step], is_redo: bool) -> Outcome {
     let others: Vec<Step> = steps.iter().filter(|step| step.part != part::REPOSITORY).cloned().collect();
     let Some(step) = steps.iter().find(|step| step.part == part::REPOSITORY) else {
-        return present.map_or(Outcome::Stays(Why::Gone), |base| only_parts(base, others));
+        return match present {
+            Some(base) => Outcome::Parts { whole: None, base: Box::new(base), steps: others },
+            None => Outcome::Stays(Why::Gone),
+        };
     };
     let is_kept = || shelf.latest().is_some_and(|latest| latest.is_attached && latest.is_whole());
     if step.before.is_empty() {
         let has_own_folder = others.iter().any(|step| step.part == part::HEAD && step.before.is_empty());
         return match present {
             None => Outcome::Done,
-            Some(_) if !is_redo => Outcome::Stays(Why::Created),
+            Some(present) if !is_redo && !is_only_of_steps(&present, &others) => Outcome::Stays(Why::Changed),
+            Some(present) if !is_redo && is_published(&present) => Outcome::Stays(Why::Pushed),
             Some(present) if has_moved(&present, &others, None) => Outcome::Stays(Why::Changed),
             Some(_) if !is_kept() => Outcome::Stays(Why::PresentNotKept),
             Some(present) => Outcome::Goes(Whole::Removal { checkout: present.checkout, has_own_folder }),
@@ -97,7 +106,8 @@ pub fn plan(shelf: &Shelf, commits: &Commits, present: Option<Snapshot>, steps: 
     }
     let Some(present) = present else { return into_empty_place(commits, earlier, others) };
     let present_parts = Parts::of(&present);
-    let is_back = head.is_none_or(|head| commits.objects.is_in_git(head))
+    let is_damaged = shelf.latest().is_some_and(|latest| !latest.lacking.is_empty()) && earlier.lacking.is_empty();
+    let is_back = (is_damaged || head.is_none_or(|head| commits.objects.is_in_git(head)))
         && present.content("config") == earlier.content("config")
         && (step.after.is_empty() || !has_moved_from(&present_parts, &earlier_parts, &others));
     if is_back || present.checkout.is_linked_worktree() {
@@ -106,7 +116,8 @@ pub fn plan(shelf: &Shelf, commits: &Commits, present: Option<Snapshot>, steps: 
             |step: &Step| value(&present, &present_parts, &step.part) == value(&earlier, &earlier_parts, &step.part);
         let from_kept = |step: Step| if is_as_kept(&step) { leading_to(&present, &present_parts, step) } else { step };
         let steps = others.into_iter().map(from_kept).collect();
-        return only_parts(present, steps);
+        let whole = is_damaged.then(|| Whole::Refill(Box::new(earlier)));
+        return Outcome::Parts { whole, base: Box::new(present), steps };
     }
     let is_stranger = step.after.is_empty() && head.is_none_or(|head| !is_related(commits, &present_parts, head));
     if !is_stranger && has_moved(&present, &others, Some(&earlier_parts)) {
@@ -118,8 +129,19 @@ pub fn plan(shelf: &Shelf, commits: &Commits, present: Option<Snapshot>, steps: 
     }
 }
 
-fn only_parts(base: Snapshot, steps: Vec<Step>) -> Outcome {
-    Outcome::Parts { whole: None, base: Box::new(base), steps }
+/// Whether the repository holds nothing but what the steps that made it put there.
+fn is_only_of_steps(present: &Snapshot, steps: &[Step]) -> bool {
+    let left: foldhash::HashSet<(&str, &str)> = steps.iter().map(|step| (&*step.part, &*step.after)).collect();
+    let none = Snapshot::empty(present.checkout.clone());
+    let held = change::steps(&none, &Parts::default(), present, &Parts::of(present));
+    held.iter().all(|step| left.contains(&(&*step.part, &*step.after)))
+}
+
+/// Whether it is a remote, or has pushed to one.
+fn is_published(present: &Snapshot) -> bool {
+    let parts = Parts::of(present);
+    let logs = present.logs(parts.refs.keys().map(String::as_str).filter(|name| parts::is_remote(name)));
+    present.checkout.is_bare() || logs.iter().flat_map(|(_, log)| log).any(LogEntry::is_push)
 }
 
 /// The step as if it had ended where the snapshot has the part.
@@ -171,7 +193,7 @@ fn into_empty_place(commits: &Commits, earlier: Snapshot, steps: Vec<Step>) -> O
 fn returning(earlier: Snapshot, steps: Vec<Step>, present: Option<&Snapshot>) -> Outcome {
     let kept = Parts::of(&earlier);
     let mut unstepped = Vec::new();
-    if let Some(present) = present.filter(|_| !steps.is_empty()) {
+    if let Some(present) = present {
         let has_step: foldhash::HashSet<&str> = steps.iter().map(|step| step.part.as_str()).collect();
         unstepped = change::steps(present, &Parts::of(present), &earlier, &kept);
         unstepped.retain(|step| {

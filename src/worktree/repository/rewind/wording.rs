@@ -24,10 +24,8 @@ pub enum Why {
     NotKept,
     #[strum(serialize = "it could not be kept as it is now")]
     PresentNotKept,
-    #[strum(serialize = "it is not there any more")]
+    #[strum(serialize = "it is gone; `hookguard restore .git` brings it back")]
     Gone,
-    #[strum(serialize = "it was created, and hookguard removes none")]
-    Created,
     #[strum(serialize = "it is checked out")]
     CheckedOut,
     #[strum(serialize = "the checked-out commit stays")]

@@ -24,18 +24,22 @@ pub fn write_all(state: &Path, snapshot: &Snapshot) -> io::Result<()> {
     let Checkout { root, repository, .. } = &snapshot.checkout;
     let folder = repository.to_path();
     let has_other_hash =
-        Checkout::at(&root.to_path()).is_some_and(|present| glance(&present).is_sha256 != snapshot.is_sha256);
+        Checkout::of_tree(&root.to_path()).is_some_and(|present| glance(&present).is_sha256 != snapshot.is_sha256);
     if folder.is_file() {
         os::remove_file(&folder)?;
     }
     clear(&folder, if has_other_hash { &OUTLASTING[1..] } else { &OUTLASTING })?;
-    for name in ["objects/info", "objects/pack"] {
-        fs::create_dir_all(folder.join(name))?;
-    }
-    let objects = KeptObjects::of(state, repository, snapshot.hash_kind());
-    objects.put_back(&objects.all())?;
+    write_objects(state, snapshot)?;
     write_items(snapshot, "")?;
     write_pointer(snapshot)
+}
+
+pub fn write_objects(state: &Path, snapshot: &Snapshot) -> io::Result<()> {
+    for name in ["objects/info", "objects/pack"] {
+        fs::create_dir_all(snapshot.location(name))?;
+    }
+    let objects = KeptObjects::of(state, &snapshot.checkout.repository, snapshot.hash_kind());
+    objects.put_back(&objects.all())
 }
 
 pub fn reattach(snapshot: &Snapshot) -> io::Result<()> {
@@ -50,7 +54,7 @@ pub fn reattach(snapshot: &Snapshot) -> io::Result<()> {
 /// Submodules' repositories are left to their own trees.
 pub fn remove(checkout: &Checkout, has_own_folder: bool) -> io::Result<()> {
     let pointer = checkout.root.to_path().join(".git");
-    if !pointer.symlink_metadata()?.is_dir() {
+    if pointer.symlink_metadata().is_ok_and(|pointer| !pointer.is_dir()) {
         os::remove_file(&pointer)?;
     }
     if has_own_folder {
@@ -58,7 +62,8 @@ pub fn remove(checkout: &Checkout, has_own_folder: bool) -> io::Result<()> {
         clear(&folder, &["modules"])?;
         // These go only if they are empty.
         let _ = fs::remove_dir(folder.join("modules"));
-        for folder in folder.ancestors().take_while(|folder| folder.iter().any(|name| name == ".git")) {
+        let _ = fs::remove_dir(&folder);
+        for folder in folder.ancestors().skip(1).take_while(|folder| folder.iter().any(|name| name == ".git")) {
             let _ = fs::remove_dir(folder);
         }
     }

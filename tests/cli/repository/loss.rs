@@ -1,0 +1,77 @@
+//! Work that was only in commits.
+
+use super::{hidden, made_by};
+
+/// The branch `idea` and `main` have each changed one line of `a.txt`.
+const DIVERGED: &str = "start; git switch -qc idea; sed -i s/a3/thought/ a.txt; git commit -qam idea; \
+                        git switch -q main; sed -i s/a3/other/ a.txt; git commit -qam main";
+/// A colleague has pushed a commit, which has been fetched.
+const BEHIND: &str = "start; git clone -q --bare . ../origin; git remote add origin ../origin; git clone -q ../origin ../other; \
+                      (cd ../other; echo theirs > t.txt; git add .; git commit -qm theirs; git push -q); git fetch -q";
+
+#[test]
+fn tidying_history_loses_nothing() {
+    let world = made_by("start; work; git commit -qam more");
+    for script in [
+        "git commit -q --amend -m better",
+        "sed -i s/unsaved/saved/ a.txt; git commit -qa --amend --no-edit",
+        "git rebase -q main idea; git switch -q main",
+        "git merge -q --squash idea; git commit -qm squashed",
+        "git branch -qD idea",
+        "git reset -q --soft HEAD~2; git commit -qm both",
+        "echo more >> b.txt; echo new > new.txt; git add .; git commit -qm new",
+        "git reflog expire --expire=now HEAD main; git gc -q --prune=now",
+    ] {
+        println!("{script}");
+        hidden(&world, script).calm();
+    }
+}
+
+#[test]
+fn the_users_file_may_be_added_to_and_committed_in_one_call() {
+    let world = made_by("start; seq 9 > mine.txt; echo mine, and a few more words >> a.txt");
+    world.bash("echo more >> mine.txt; sed -i s/mine/ours/ a.txt; git add .; git commit -qm all").calm();
+}
+
+#[test]
+fn each_dropped_commit_is_named() {
+    let in_rebase = format!("{DIVERGED}; git switch -q idea; git rebase -q main || true");
+    for (layout, dropped, script) in [
+        (DIVERGED, "idea", "git branch -qD idea"),
+        (DIVERGED, "idea", "git rebase -q main idea || git rebase --skip"),
+        (&in_rebase, "idea", "git rebase --skip"),
+        (
+            "start; echo 1 > new; echo 2 >> a.txt; git add .; git commit -qm two",
+            "main",
+            "git rm -q new; git commit -q --amend -m a",
+        ),
+        (BEHIND, "origin/main", "git commit -q --allow-empty -m ours; git push -qf origin main"),
+    ] {
+        let world = made_by(layout);
+        let commit = world.by_hand(&format!("git rev-parse --short {dropped}"));
+        let reply = hidden(&world, script);
+        reply.alarm("discarded", 0);
+        assert!(reply.shown().contains(commit.trim()), "{script}: {reply:?}");
+    }
+}
+
+#[test]
+fn a_fetch_that_drops_commits_is_not_the_calls_loss() {
+    let world = made_by(&format!("{BEHIND}; cd ../other; git push -qf origin HEAD~:main"));
+    hidden(&world, "git fetch -q").silent();
+}
+
+#[test]
+#[cfg(unix)]
+fn a_checkout_over_a_resolved_conflict_or_an_ignored_folder_is_a_loss() {
+    let merging = format!("{DIVERGED}; git merge -q idea || true; sed -i '/^[<=>]/d' a.txt");
+    let ignored = "start; git switch -qc idea; echo 1 > data; git add data; git commit -qm data; git switch -q main; \
+                   echo data/ > .git/info/exclude; mkdir data; seq 20 > data/rows.csv";
+    for (layout, script) in [
+        (&*merging, "git checkout -qm a.txt"),
+        (&format!("{merging}; git add a.txt"), "git checkout -qm a.txt"),
+        (ignored, "git switch -q idea"),
+    ] {
+        super::comes_back(&mut made_by(layout), script).alarm("discarded", 0);
+    }
+}
