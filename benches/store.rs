@@ -104,6 +104,7 @@ fn database(project: &mut Project) -> Result<()> {
         let sql = format!("{table}; {numbers} insert into t(x) select hex(randomblob(48)) from n");
         format!("python3 -c \"import sqlite3; sqlite3.connect('shop.db').executescript('{sql}')\"")
     };
+    project.script("git init -q")?;
     project.script(&insert(495_000))?;
     project.command(|_| Ok(()))?;
     project.end_turn()?;

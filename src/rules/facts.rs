@@ -135,6 +135,8 @@ pub enum Repository {
 pub trait Lookup {
     /// The bytes of a copy that is small enough to judge.
     fn content(&self, hash: Hash) -> Option<Vec<u8>>;
+    /// The first few kilobytes of a copy of any size.
+    fn opening(&self, hash: Hash) -> Vec<u8>;
     /// At most so many links of a file's chain, from its `end` back.
     fn chain(&self, path: &FilePath, end: Position, most: usize) -> Vec<Record<'static>>;
     /// Whether a commit of a ref, a stash entry or an operation in progress has this content at the path.

@@ -109,6 +109,10 @@ impl Lookup for Disk<'_> {
         Some(bytes)
     }
 
+    fn opening(&self, hash: Hash) -> Vec<u8> {
+        self.invocation.copies.opening(hash)
+    }
+
     fn chain(&self, path: &FilePath, end: Position, most: usize) -> Vec<Record<'static>> {
         Chain::new(&self.invocation.state, path, Some(end)).take(most).collect()
     }

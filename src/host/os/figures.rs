@@ -57,6 +57,14 @@ impl Stat {
         if now.duration_since(self.changed_at()).abs() > tick { self.stamp() } else { self.stamp().distrusted() }
     }
 
+    /// The same for content that is read next. It waits out a tick of a fine clock, so that the stamp can be trusted.
+    pub fn stamp_after_pause(&self) -> Stamp {
+        let tick = SignedDuration::from_millis(TICK_MS + 1);
+        let age = Timestamp::now().duration_since(self.changed_at()).abs();
+        std::thread::sleep((tick - age).try_into().unwrap_or_default());
+        self.stamp_at(Timestamp::now())
+    }
+
     pub fn changed_at(&self) -> Timestamp {
         Timestamp::new(self.changed.0, self.changed.1 as i32).unwrap_or_default()
     }

@@ -132,6 +132,6 @@ fn has_new_conflict(case: &Case<'_>, change: &FileChange, successor: &FileChange
 fn is_compiled(case: &Case<'_>, change: &FileChange) -> bool {
     const MAGIC: [&[u8]; 3] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
     let can_run = change.before.is_some_and(|state| state.version.mode & 0o111 != 0);
-    let content = || change.before_hash().and_then(|hash| case.lookup.content(hash));
-    can_run && content().is_some_and(|bytes| MAGIC.iter().any(|magic| bytes.starts_with(magic)))
+    let opening = || change.before_hash().map(|hash| case.lookup.opening(hash));
+    can_run && opening().is_some_and(|bytes| MAGIC.iter().any(|magic| bytes.starts_with(magic)))
 }

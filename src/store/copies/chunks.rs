@@ -12,7 +12,7 @@ use super::pack::{Kind, Label, Writer, damaged};
 use super::packs::{Adding, Packs};
 use crate::model::hash::{Hash, Hasher};
 
-const SHORTEST: usize = 4 << 10;
+pub const SHORTEST: usize = 4 << 10;
 const USUAL: usize = 16 << 10;
 pub const LONGEST: usize = 64 << 10;
 /// A list ends after about one name in this many.

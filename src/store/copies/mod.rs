@@ -100,6 +100,16 @@ impl Copies {
         Ok(bytes)
     }
 
+    /// The first few kilobytes of a version, which cannot be checked against its hash. Nothing if it is gone.
+    pub fn opening(&self, hash: Hash) -> Vec<u8> {
+        let mut opening = Vec::new();
+        let _ = self.stream(hash, &mut |part| {
+            opening.extend(part.iter().take(chunks::SHORTEST));
+            Err(io::Error::other("no more is needed"))
+        });
+        opening
+    }
+
     /// Writes a version of any size into a new file, and fails unless it has its hash. Long runs of zeros become holes.
     pub fn write_to(&self, hash: Hash, file: &mut File) -> io::Result<()> {
         let mut write = |part: &[u8]| {

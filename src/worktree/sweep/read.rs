@@ -7,6 +7,7 @@ use crate::host::file;
 use crate::host::os::Stat;
 use crate::model::file::{FileChange, FileState, MAX_FILE, NoCopy};
 use crate::model::hash::Hash;
+use crate::store::copies::IN_MEMORY;
 use crate::worktree::git::Objects;
 use crate::worktree::index::{Entry, Place};
 use crate::worktree::single;
@@ -113,6 +114,10 @@ impl Reader<'_> {
         }
         if stat.is_online_only {
             return Entry { place: Place::Nowhere(NoCopy::OnlineOnly), ..entry };
+        }
+        if stat.size > IN_MEMORY && entry.version.hash.is_none() {
+            // With a stamp that proves nothing, the next sweep would read all of it again.
+            entry.stamp = stat.stamp_after_pause();
         }
         let path = job.path.to_path();
         let mut content = None;
