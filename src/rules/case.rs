@@ -4,13 +4,13 @@ use std::ops::Deref;
 
 use super::facts::{Facts, Lookup, Recall};
 use crate::model::decision::{Decision, Message, Voice};
-use crate::model::file::FileChange;
+use crate::model::file::{FileChange, FileState};
 use crate::model::finding::{Finding, Level, Rule};
 use crate::model::hash::Hash;
 use crate::model::path::FilePath;
 use crate::model::policy::Policy;
 use crate::model::record::Record;
-use crate::model::text::Text;
+use crate::model::text::{Encoding, Text};
 
 pub struct Case<'a> {
     pub facts: &'a Facts<'a>,
@@ -75,6 +75,16 @@ impl Case<'_> {
 
     /// The texts before and after a change, if there are copies of both.
     pub fn texts(&self, change: &FileChange) -> Option<(String, String)> {
+        if self.is_large_binary(change.before?) {
+            return None;
+        }
         Some((self.text(change.before_hash())?, self.text(change.after_hash())?))
+    }
+
+    /// Reading such a file back, as a database after each insert, would take longer than keeping it did.
+    pub fn is_large_binary(&self, state: FileState) -> bool {
+        const LARGE: u64 = 1 << 20;
+        let is_binary = |opening: Vec<u8>| opening.contains(&0) && Text::decode(&opening).encoding != Encoding::Utf16Le;
+        state.size > LARGE && state.hash().is_some_and(|hash| is_binary(self.lookup.opening(hash)))
     }
 }

@@ -123,6 +123,10 @@ pub fn is_only_output(case: &Case<'_>, path: &FilePath, content: Option<Hash>) -
     if !case.last_link(path).as_ref().is_some_and(is_by_program) {
         return false;
     }
+    // Finding the pieces may read every version, as of a database that is committed.
+    if case.chain(path, MOST_LINKS).iter().all(|link| link.source().is_some()) {
+        return false;
+    }
     let pieces = content.map(|content| pieces(case, path, content)).unwrap_or_default();
     pieces.last().is_some_and(Piece::is_creation) && pieces.iter().all(|piece| piece.whose("").is_none())
 }

@@ -118,7 +118,7 @@ impl Lookup for Disk<'_> {
     }
 
     fn is_held_by_git(&self, path: &FilePath, hash: Hash) -> bool {
-        self.ask_git(path, |git, inside| Some(git.holds(inside, &self.content(hash)?))).unwrap_or(false)
+        self.ask_git(path, |git, inside| Some(git.holds(inside, || self.content(hash)))).unwrap_or(false)
     }
 
     fn held_by_git(&self, path: &FilePath) -> Vec<Vec<u8>> {

@@ -4,7 +4,7 @@ use super::item::Item;
 use crate::model::file::{FileChange, FileState, FileType};
 use crate::model::finding::{Finding, Rule};
 use crate::model::hints::Intent;
-use crate::model::text::{BOM, Encoding, Text};
+use crate::model::text::{BOM, Text};
 use crate::rules::after::receipt::Rewrite;
 use crate::rules::after::{damage, side_effects};
 use crate::rules::case::Case;
@@ -16,14 +16,7 @@ pub fn contents(case: &Case<'_>, change: &FileChange) -> Option<(Vec<u8>, Vec<u8
         _ => None,
     };
     let (before, after) = (change.before?, change.after?);
-    if is_large_binary(case, before) { None } else { Some((content(before)?, content(after)?)) }
-}
-
-/// Reading such a file back, as a database after each insert, would take longer than keeping it did.
-fn is_large_binary(case: &Case<'_>, state: FileState) -> bool {
-    const LARGE: u64 = 1 << 20;
-    let is_binary = |opening: Vec<u8>| opening.contains(&0) && Text::decode(&opening).encoding != Encoding::Utf16Le;
-    state.size > LARGE && state.hash().is_some_and(|hash| is_binary(case.lookup.opening(hash)))
+    if case.is_large_binary(before) { None } else { Some((content(before)?, content(after)?)) }
 }
 
 pub fn findings(case: &Case<'_>, item: &Item<'_>, command: &str, old: &[u8], new: &[u8]) -> Vec<Finding> {

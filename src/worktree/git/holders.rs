@@ -26,13 +26,17 @@ pub struct Holders {
 }
 
 impl Git {
-    /// Whether git has these bytes at the path, with either kind of line ending.
-    pub fn holds(&self, path: &[u8], bytes: &[u8]) -> bool {
-        let Some(hash) = self.hash_kind() else { return false };
+    /// Whether git has some content at the path, with either kind of line ending. It is read only if git has any there.
+    pub fn holds(&self, path: &[u8], read: impl FnOnce() -> Option<Vec<u8>>) -> bool {
+        let committed = self.committed(path);
+        if committed.is_none() && self.held_blobs(path).is_empty() {
+            return false;
+        }
+        let (Some(hash), Some(bytes)) = (self.hash_kind(), read()) else { return false };
         let id = |bytes: &[u8]| gix::objs::compute_hash(hash, Kind::Blob, bytes).ok().map(ObjectId);
-        let ids = [id(bytes), with_lf(bytes).and_then(|converted| id(&converted))];
+        let ids = [id(&bytes), with_lf(&bytes).and_then(|converted| id(&converted))];
         let is_it = |blob: ObjectId| ids.contains(&Some(blob));
-        self.committed(path).is_some_and(is_it) || self.held_blobs(path).into_iter().any(is_it)
+        committed.is_some_and(is_it) || self.held_blobs(path).into_iter().any(is_it)
     }
 
     /// The first few of the contents that git has at the path, the likeliest to matter first.

@@ -1,5 +1,7 @@
 //! The third step of a sweep: read one file, keep what needs keeping, and say how it changed.
 
+use memchr::memmem;
+
 use super::budget::Budget;
 use super::demands::Demand;
 use super::job::Job;
@@ -127,11 +129,15 @@ impl Reader<'_> {
             let Ok(bytes) = file::content(&path, stat, MAX_FILE) else {
                 return Entry { place: Place::Nowhere(NoCopy::Unreadable), ..entry };
             };
-            if blob.names(&bytes) {
+            // For a large file, the blob's size is had sooner than the file's id.
+            let blob_size = if stat.size > IN_MEMORY { self.objects.and_then(|it| it.size(blob)) } else { None };
+            let may_have = |size: usize| blob_size.is_none_or(|known| known == size as u64);
+            if may_have(bytes.len()) && blob.names(&bytes) {
                 entry.is_clean = true;
                 entry.place = Place::Git;
             } else {
-                entry.is_clean |= blob.names_with_lf(&bytes);
+                let size_with_lf = bytes.len() - memmem::find_iter(&bytes, b"\r\n").count();
+                entry.is_clean |= may_have(size_with_lf) && blob.names_with_lf(&bytes);
                 if entry.place == Place::Git {
                     entry.place = Place::Nowhere(NoCopy::GoneFromGit);
                 }
