@@ -88,7 +88,7 @@ fn change(command: &str, args: &[Arg], site: &mut Site) {
 fn put_back<'a>(command: &str, options: &Options<'a>, site: &Site) -> Vec<&'a Arg> {
     let is_path = |arg: &&Arg| matches!(arg.form, Form::Pattern(_)) || site.disk.entry(&site.locate(arg)).is_some();
     match (command, options.before_dashes) {
-        ("restore", _) => options.operands.clone(),
+        ("restore" | "clean", _) => options.operands.clone(),
         ("worktree", _) if options.first_operand() == "remove" => options.operands[1..].to_vec(),
         ("checkout", Some(commits)) => options.operands[commits..].to_vec(),
         // Without `--`, only the disk tells a path from a branch.

@@ -122,7 +122,7 @@ fn git() {
         git checkout -- src '*.py' :/; git checkout main; git checkout -b a ==> src:Git
         git rm -r conf; git mv a c; git rm --cached b ==> a:Move c:Overwrite conf:Remove
         git worktree remove --force ../w ==> /w:Git
-        git clean -fd src; git add a; git stash push -- b ==>
+        git clean -fd src; git add a; git stash push -- b ==> src:Git
         "#,
     );
 }
