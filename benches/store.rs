@@ -188,7 +188,7 @@ fn median_and_worst(mut times: Vec<Duration>) -> (f64, f64) {
     (times[times.len() / 2].as_secs_f64() * 1e3, times[times.len() - 1].as_secs_f64() * 1e3)
 }
 
-/// A copy of hookguard's own sources and manual, which an agent edits.
+/// A copy of hookguard's own sources, which an agent edits.
 struct Project {
     session: Session,
     files: Vec<PathBuf>,
@@ -203,9 +203,10 @@ struct Project {
 impl Project {
     fn new(options: &Options) -> Result<Self> {
         let session = Session::new(options)?;
-        session.run(&["sh", "-ec", "cp -R \"$0/src\" \"$0/docs\" .", env!("CARGO_MANIFEST_DIR")], "")?;
+        session.run(&["cp", "-R", concat!(env!("CARGO_MANIFEST_DIR"), "/src"), "."], "")?;
         let entries = WalkDir::new(session.project()).sort_by_file_name().into_iter().flatten();
-        let files: Vec<PathBuf> = entries.filter(|it| it.file_type().is_file()).map(|it| it.into_path()).collect();
+        let files: Vec<PathBuf> =
+            entries.filter(|it| it.path().extension() == Some("rs".as_ref())).map(|it| it.into_path()).collect();
         let text: String = files.iter().map(fs::read_to_string).collect::<Result<_, _>>()?;
         let lines = text.lines().map(str::to_owned).collect();
         Ok(Self { session, files, lines, at_work_on: 0, random: Hash::of(b"") })
