@@ -34,6 +34,17 @@ install_python_tools() {
   "$folder/bin/pip" install --quiet "$@"
 }
 
+# use_npm_tools NAME@VERSION...: puts the packages' programs on PATH, and their folder in `npm_tools`.
+use_npm_tools() {
+  npm_tools=$cache/npm-$(cksum <<<"$*" | cut -d' ' -f1)
+  provide "$npm_tools" install_npm_tools "$@"
+  PATH=$npm_tools/node_modules/.bin:$PATH
+}
+
+install_npm_tools() {
+  npm install --silent --ignore-scripts --no-audit --no-fund --prefix "$@"
+}
+
 use_wheel_installers() {
   use_python_tools uv==0.14.0
   use_python_tools pipx==1.22.0
