@@ -1,8 +1,10 @@
 //! `hookguard blame`
 
 use std::io::{self, BufWriter, IsTerminal, Write};
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::thread;
 
 use anyhow::{Context, Result, ensure};
 use foldhash::{HashMap, HashSet};
@@ -62,9 +64,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let latest = latest::load(&invocation.state, [&path]).remove(&path).unwrap_or_default();
     let mut links = links(&invocation, &history, &path, latest)?;
     let since = if latest.is_moved_by_git { Origin::Git } else { Origin::Unlogged };
-    let origins = trace::origins(&links, &bytes, since, |hash| {
-        invocation.copies.load(hash, MAX_FILE).ok().or_else(|| (hash == Hash::of(&bytes)).then(|| bytes.clone()))
+    let copies = &invocation.copies;
+    let load = |hash| copies.skim(hash, MAX_FILE).ok().or_else(|| (hash == Hash::of(&bytes)).then(|| bytes.clone()));
+    let (origins, secrecy) = thread::scope(|threads| {
+        let tracing = threads.spawn(|| trace::origins(&links, &bytes, since, load));
+        let secrecy = Secrecy::new(&cwd, &invocation.project).informed(&invocation, links.iter());
+        (tracing.join().unwrap_or_else(|panic| resume_unwind(panic)), secrecy)
     });
+    let secrecy = secrecy?;
     let shown = match wanted {
         Some(line) => {
             let lines = plural(origins.len(), "line");
@@ -77,7 +84,6 @@ pub fn run(args: Args) -> Result<ExitCode> {
     doubt_unended(&history, &mut links, &blamed)?;
 
     let blamed: Vec<&Record<'static>> = blamed.iter().map(|position| &links[*position]).collect();
-    let secrecy = Secrecy::new(&cwd, &invocation.project).informed(&invocation, links.iter())?;
     let is_printable = may_print(&invocation, &secrecy, &path, &bytes);
     let words = Words::of(&invocation, &history, &secrecy, &blamed, wanted.is_some())?;
     let numbered = text.split_terminator('\n').zip(&origins).zip(1..).take(shown.end).skip(shown.start);

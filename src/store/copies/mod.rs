@@ -100,6 +100,16 @@ impl Copies {
         Ok(bytes)
     }
 
+    /// Like `load`, for going once through many versions that are only compared, and never written or shown. A packed
+    /// one is trusted by its frame's checksum, since hashing it takes longer than unpacking and comparing it.
+    pub fn skim(&self, hash: Hash, limit: u64) -> Result<Vec<u8>, NoCopy> {
+        self.packs.release_earlier_frames();
+        match self.packs.read(hash) {
+            Ok((entry, bytes)) if entry.label.kind != pack::Kind::Chunked && bytes.len() as u64 <= limit => Ok(bytes),
+            _ => self.load(hash, limit),
+        }
+    }
+
     /// The first few kilobytes of a version, which cannot be checked against its hash. Nothing if it is gone.
     pub fn opening(&self, hash: Hash) -> Vec<u8> {
         let mut opening = Vec::new();

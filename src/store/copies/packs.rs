@@ -155,6 +155,12 @@ impl Packs {
         self.find(name, |pack, entry| Ok((*entry, entry.within(&self.frame(pack, entry.frame)?).to_vec())))
     }
 
+    /// Lets go of all unpacked frames but the latest, so that the next can use their memory. Fresh pages cost more
+    /// than unpacking does.
+    pub fn release_earlier_frames(&self) {
+        locked(&self.unpacked).truncate(1);
+    }
+
     fn frame(&self, pack: &Arc<Pack>, frame: u32) -> io::Result<Arc<Vec<u8>>> {
         let is_wanted = |held: &&Unpacked| held.frame == frame && Arc::ptr_eq(&held.pack, pack);
         if let Some(held) = locked(&self.unpacked).iter().find(is_wanted) {
