@@ -1,7 +1,7 @@
 //! Times `sessions`, `diff`, `undo`, `restore`, `blame` and `bisect` after a million records, beside `sha256sum` on that
-//! log, `git blame` and `undo`; and an undo of 10,000 files beside `git checkout`.
+//! log, `git blame` and `undo`; and an undo of 10,000 files beside `git checkout` with a sync.
 //!
-//! `cargo bench --bench undo [-- RECORDS]`. It needs `git`, `sha256sum`, and 600 MB of temp space for each million.
+//! `cargo bench --bench undo [-- RECORDS]`. It needs `git`, GNU coreutils, and 600 MB of temp space for each million.
 
 #[expect(dead_code, reason = "only the usual log is needed here")]
 mod history;
@@ -100,17 +100,21 @@ fn blame(root: &Path) {
 }
 
 fn bisect(root: &Path, files: usize) {
-    /// To the start, three times by halves, and back.
-    const STEPS: u32 = 5;
     let project = Project::new(root, &format!("bisected-{files}"), files);
     (0..8).for_each(|_| project.play_turn());
     println!("\neight turns that each changed the same {files} files; the goal for a step is 1x");
-    let test = ["bisect", "--since", "1h", "--", "grep", "-q", "round [0-4]$", "packages/part-0/module_0.py"];
-    let mut whole = Cost::of(&mut project.command(HOOKGUARD, &test), || {});
+    let search = |scope: [&str; 2], passing: &str| {
+        let test = ["--", "grep", "-q", passing, "packages/part-0/module_0.py"];
+        Cost::of(project.command(HOOKGUARD, &["bisect"]).args(scope).args(test), || {})
+    };
+    let of_one = search(["--turn", &format!("bisected-{files}-8")], "round [0-7]$");
+    let mut of_eight = search(["--since", "1h"], "round [0-4]$");
     let undo = Cost::of(&mut project.command(HOOKGUARD, &["undo"]), || project.play_turn());
     undo.print("undo", &undo);
-    whole.time /= STEPS;
-    whole.print("bisect, over its five steps", &undo);
+    of_eight.print("bisect (no goal)", &undo);
+    // Eight turns take three steps more than one does.
+    of_eight.time = of_eight.time.saturating_sub(of_one.time) / 3;
+    of_eight.print("one of its steps", &undo);
     let page = ["diff", "--html", "../page.html"];
     Cost::of(&mut project.command(HOOKGUARD, &page), || {}).print("diff --html of one turn (no goal)", &undo);
 }
@@ -119,9 +123,18 @@ fn many_files() {
     let scratch = tempfile::tempdir().unwrap();
     let project = Project::new(&dunce::canonicalize(scratch.path()).unwrap(), "project", MANY_FILES);
     println!("\na turn that changed {MANY_FILES} files; the goal for `undo` is 2x");
-    let checkout = Cost::of(&mut project.command("git", &["checkout", "-q", "--", "."]), || project.rewrite());
-    checkout.print("git checkout", &checkout);
-    Cost::of(&mut project.command(HOOKGUARD, &["undo"]), || project.play_turn()).print("undo", &checkout);
+    // An undo syncs what it writes. Neither side is charged for syncing what was written before it.
+    let mut synced_checkout = project.command("sh", &["-c", "git checkout -q -- . && sync --file-system ."]);
+    let checkout = Cost::of(&mut synced_checkout, || {
+        project.rewrite();
+        project.sync();
+    });
+    checkout.print("git checkout and sync", &checkout);
+    let undo = Cost::of(&mut project.command(HOOKGUARD, &["undo"]), || {
+        project.play_turn();
+        project.sync();
+    });
+    undo.print("undo", &checkout);
     project.play_turn();
     Cost::of(&mut project.command(HOOKGUARD, &["diff"]), || {}).print("diff", &checkout);
 }
@@ -148,6 +161,10 @@ impl Project {
 
     fn git(&self, words: &[&str]) {
         assert!(self.command("git", &IDENTITY).args(words).status().unwrap().success());
+    }
+
+    fn sync(&self) {
+        assert!(self.command("sync", &["--file-system", "."]).status().unwrap().success());
     }
 
     fn commit(&self) {
