@@ -65,7 +65,8 @@ fn describe(record: &Record<'_>) -> String {
     match &*record.tool {
         _ if record.is_later_verdict() => format!("the loss of {time}"),
         tool::OUTSIDE | tool::REVERT => format!("the outside change found at {time}"),
-        name => format!("the {} of {time}", printable(name)),
+        name @ (tool::UNDO | tool::REDO | tool::RESTORE) => format!("the {name} of {time}"),
+        name => format!("the {} call of {time}", printable(name)),
     }
 }
 

@@ -166,9 +166,12 @@ impl Session {
         create(&self.note_file(message), os::options().write(true))?.write_all(&serde_json::to_vec(message)?)
     }
 
+    /// Oldest first, since a later one may take back what an earlier one says.
     pub fn notes(&self) -> Vec<Message> {
         let read = |entry: fs::DirEntry| serde_json::from_slice(&file::read(&entry.path(), MAX_FILE).ok()?).ok();
-        entries(&self.folder.join("notes")).filter_map(read).collect()
+        let mut files: Vec<fs::DirEntry> = entries(&self.folder.join("notes")).collect();
+        files.sort_by_cached_key(|file| file.metadata().and_then(|metadata| metadata.modified()).ok());
+        files.into_iter().filter_map(read).collect()
     }
 
     pub fn remove_note(&self, message: &Message) -> io::Result<()> {

@@ -127,16 +127,19 @@ impl Account<'_> {
     /// Leaves a receipt for each session's next call, so that its model does not build on what is gone.
     pub fn tell_sessions(&self, results: &[io::Result<()>]) {
         let written = self.written(results);
-        let files = shown(&written);
+        let (removed, restored): (Vec<&Planned>, Vec<&Planned>) =
+            shown(&written).into_iter().partition(|planned| deed(planned) == "removed");
         let mut parts = Vec::new();
-        if !files.is_empty() {
-            parts.push(format!("changed or removed {}", rules::list(files.iter().map(|planned| &planned.goal.path))));
+        for (verb, files) in [("restored", restored), ("removed", removed)] {
+            if !files.is_empty() {
+                parts.push(format!("{verb} {}", rules::list(files.iter().map(|planned| &planned.goal.path))));
+            }
         }
         if !self.order.git.roots().is_empty() {
             parts.push("moved git's refs or staging".to_owned());
         }
         let text =
-            format!("{RECEIPT}`hookguard {}` took back {}, which {}", self.verb, self.order.what, parts.join(", and "));
+            format!("{RECEIPT}`hookguard {}` took back {}: it {}", self.verb, self.order.what, parts.join(", and "));
         let state = &self.invocation.state;
         for id in self.order.sessions.iter().filter(|id| !parts.is_empty() && state::has_seen(state, id)) {
             // The undo stands, whether or not the model hears of it.
@@ -225,7 +228,12 @@ impl Account<'_> {
             unsure.extend(not_asked_for.into_iter().map(|line| format!("in git: {line}")));
         }
         let data = left_as(Leave::Data);
-        let has_rest = !unsure.is_empty() || !data.is_empty();
+        let rest = match (unsure.is_empty(), data.is_empty()) {
+            (true, true) => None,
+            (false, true) => Some("the unsure changes"),
+            (true, false) => Some("the data"),
+            (false, false) => Some("the unsure changes and the data"),
+        };
 
         let mut text = section("Left, as unsure changes that you or another call may have made:", unsure);
         text += &section("Left, as ignored data that programs wrote:", data);
@@ -234,8 +242,8 @@ impl Account<'_> {
         text += &section("Left in git:", in_git);
         let brought = names(&|planned| planned.action == Action::Leave(Leave::Gits) && !is_of_folder(planned));
         text += &section("Left, as git brought them from other commits or a stash:", brought);
-        if let Some(command) = self.order.for_the_rest.as_ref().filter(|_| has_rest) {
-            text += &format!("To take back unsure changes and data too: {command}\n");
+        if let Some((rest, command)) = rest.zip(self.order.for_the_rest.as_ref()) {
+            text += &format!("To take back {rest} too: {command}\n");
         }
         text
     }
@@ -311,7 +319,10 @@ fn sum(puts: &[&Planned]) -> String {
             count => parts.push(format!("{count} {wanted}")),
         }
     }
-    parts.extend((!folders.is_empty()).then(|| plural(folders.len(), "folder")));
+    for wanted in ["restored", "removed"] {
+        let count = folders.iter().filter(|planned| deed(planned) == wanted).count();
+        parts.extend((count > 0).then(|| format!("{} {wanted}", plural(count, "folder"))));
+    }
     parts.join(", ")
 }
 
