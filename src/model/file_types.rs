@@ -8,6 +8,9 @@ use super::words::among;
 
 /// Files that no person writes.
 const BY_PRODUCTS: &str = "ds_store pid sock swp swo swx tsbuildinfo coverage o pyc pyo class profraw gcda gcno";
+/// The usual names of what test runners and linters leave behind.
+const REPORTS: &str = "coverage.xml lcov.info junit.xml .eslintcache .stylelintcache";
+const LOCKFILES: &str = "package-lock.json npm-shrinkwrap.json pnpm-lock.yaml go.sum";
 /// Files that programs write, empty and remove all the time, but that a person may also have made.
 const SCRATCH: &str = "log out err tmp temp bak orig rej cache obj a so dylib dll exe lib pdb d jar wasm map aux toc \
                        prof db-journal db-wal db-shm sqlite-journal sqlite-wal sqlite-shm";
@@ -57,7 +60,26 @@ impl FileKind {
 }
 
 pub fn is_by_product(path: &str) -> bool {
-    file_name(path).starts_with(".#") || among(BY_PRODUCTS, &extension(path))
+    let name = file_name(path);
+    name.starts_with(".#") || among(REPORTS, name) || among(BY_PRODUCTS, &extension(path))
+}
+
+pub fn is_lockfile(path: &str) -> bool {
+    among(LOCKFILES, file_name(path)) || extension(path) == "lock"
+}
+
+/// Whether only a tool puts a file at the path `below` in an ignored folder of this name.
+pub fn is_build_product(folder: &str, below: &str) -> bool {
+    let ends_in = |endings: &[&str]| endings.iter().any(|ending| below.ends_with(ending));
+    let top = below.split(['/', '\\']).next().unwrap_or_default();
+    let is_of_folders_tool = match folder {
+        "dist" => ends_in(&[".tar.gz", ".tgz"]),
+        // Where setuptools gathers copies of the sources.
+        "build" => top == "lib" || top.starts_with("lib.") || top.starts_with("bdist."),
+        "coverage" => among("html css js json xml info png", &extension(below)),
+        _ => false,
+    };
+    is_of_folders_tool || ends_in(&[".whl", ".egg", ".d.ts", ".d.mts", ".d.cts", ".min.js", ".min.css"])
 }
 
 pub fn is_scratch(path: &str) -> bool {

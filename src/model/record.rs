@@ -155,6 +155,9 @@ pub struct Record<'a> {
     /// Another call, or a person, may just as well have made the change.
     #[serde(default, alias = "shared", skip_serializing_if = "is_default")]
     pub unsure: bool,
+    /// With `unsure`: all the calls that may have made it are this session's, and ran in the foreground.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub overlapped: bool,
     /// Git ignores the file.
     #[serde(default, skip_serializing_if = "is_default")]
     pub ignored: bool,
@@ -299,6 +302,7 @@ impl Record<'_> {
             unnamed: self.unnamed,
             made_by: self.made_by,
             unsure: self.unsure,
+            overlapped: self.overlapped,
             ignored: self.ignored,
             junk: self.junk,
             brought: self.brought,

@@ -124,6 +124,8 @@ pub struct CommitLoss {
     pub part: String,
     /// Abbreviated as git would, latest first.
     pub commits: Vec<String>,
+    /// When the latest was made, in seconds since 1970.
+    pub made_at: i64,
     /// The first few files that lost work, each with the content that it had there.
     pub files: Vec<(FilePath, Hash)>,
     /// Whether `files` has all of them.

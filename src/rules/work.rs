@@ -52,7 +52,9 @@ impl Piece {
     /// As seen from a session. `None` for a program's output, and for what git brought from its commits.
     pub fn whose(&self, session: &str) -> Option<Whose> {
         let Some(link) = &self.link else { return Some(Whose::Users) };
-        match (link.actor(), link.brought()) {
+        // Whose work it is does not depend on which of a session's calls wrote it.
+        let actor = link.made_by.filter(|_| link.overlapped).unwrap_or(link.actor());
+        match (actor, link.brought()) {
             (actor, _) if actor.is_agents_hand() && link.session == session => Some(Whose::Own),
             (actor, _) if actor.is_agents_hand() => Some(Whose::AnotherSessions),
             (_, Some(Brought::Stash)) => Some(Whose::Users),

@@ -145,7 +145,7 @@ fn a_programs_data_is_left_and_named_and_a_secrets_file_comes_back() {
     let mut world = at_work();
     world.put("app.db", "rows\n");
     world.put("../run.sh", "echo more >> app.db; echo KEY=2 > .env; echo x >> b.py");
-    world.bash("sh ../run.sh").calm();
+    world.bash("sh ../run.sh").alarm("discarded", 0);
     end_turn(&mut world);
     let ran = world.run(&["undo"]);
     assert!(ran.status == 0 && ran.out.contains("ignored data") && ran.out.contains("app.db"), "{ran:?}");

@@ -16,7 +16,7 @@ use crate::model::decision::{Decision, WriteFate};
 use crate::model::file::FileChange;
 use crate::model::path::FilePath;
 use crate::model::record::Record;
-use crate::model::repository::{GitChange, part};
+use crate::model::repository::{GitChange, Step, part};
 use crate::rules::book;
 use crate::rules::case::Case;
 use crate::rules::work::Whose;
@@ -68,7 +68,7 @@ pub fn enter(case: &Case<'_>, decision: &mut Decision, call: &Pending, share: &S
         case,
         ran: if let Extent::Ended(ran) = extent { Some(ran) } else { None },
         surroundings: Surroundings::of(case, &changes, &moves),
-        has_stashed: share.git.iter().flat_map(|(change, _)| &change.steps).any(|step| step.part == part::STASH),
+        has_stashed: share.git.iter().flat_map(|(change, _)| &change.steps).any(may_stash),
         summary: Summary::default(),
         inspected_bytes: 0,
     };
@@ -110,6 +110,11 @@ pub fn enter(case: &Case<'_>, decision: &mut Decision, call: &Pending, share: &S
         idle::judge(case, decision, call, ran, &share.changes.iter().map(|(change, _)| *change).collect::<Vec<_>>());
     }
     judge.summary.tell(case, decision, call);
+}
+
+/// A rebase or a merge that stops half-way keeps a stash entry of its own.
+fn may_stash(step: &Step) -> bool {
+    step.part == part::STASH || (step.part == part::OPERATION && step.before.is_empty())
 }
 
 /// Tells the user if what the closing call's patch removed, or its heredoc replaced, was their work.

@@ -7,6 +7,7 @@ use super::summary::Summary;
 use crate::model::actor::Actor;
 use crate::model::decision::Decision;
 use crate::model::file::FileChange;
+use crate::model::file_types::is_lockfile;
 use crate::model::finding::Finding;
 use crate::model::hints::Intent;
 use crate::model::text::Text;
@@ -62,7 +63,8 @@ fn is_routine(case: &Case<'_>, item: &Item<'_>) -> bool {
 /// Whether an existing file changed in a way that the command's text does not spell out.
 fn needs_receipt(item: &Item<'_>) -> bool {
     let change = item.change;
-    if change.is_creation() || change.before_hash() == change.after_hash() {
+    let is_lock_kept_up = is_lockfile(&change.path) && !item.is_named() && !change.is_removal();
+    if change.is_creation() || change.before_hash() == change.after_hash() || is_lock_kept_up {
         return false;
     }
     match item.intent() {

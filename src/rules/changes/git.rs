@@ -11,7 +11,7 @@ use crate::model::record::{Kind, Record, Verdict, tool};
 use crate::model::repository::{CommitLoss, GitChange};
 use crate::rules::book;
 use crate::rules::case::Case;
-use crate::rules::work::{self, Whose};
+use crate::rules::work::{self, Piece, Whose};
 
 /// More files or steps than this go into further records, so that no line of the log is too long to read.
 const MOST_IN_A_RECORD: usize = 1000;
@@ -39,7 +39,7 @@ pub fn enter<'a>(
     summary: &mut Summary<'a>,
 ) {
     let is_named = Names::of(call).removes(&change.store());
-    let unsure = certainty == Certainty::Unsure;
+    let unsure = !certainty.is_sure();
     let own = Record { unsure, unnamed: !is_named, ..record(case, &call.caller, change) };
     let commits = lost_commits(change);
     enter_as(case, decision, change, &Record { commits: commits.clone(), ..own });
@@ -76,7 +76,12 @@ fn whose(case: &Case<'_>, loss: &CommitLoss, session: &str) -> Whose {
         return Whose::Users;
     }
     let pieces = loss.files.iter().flat_map(|(path, content)| work::pieces(case, path, *content));
-    pieces.filter_map(|piece| piece.whose(session)).max().unwrap_or(Whose::Own)
+    // A turn that began after the commits were made has only copied their content, as a cherry-pick does.
+    let is_later = |link: &Record<'_>| link.turn_at.is_some_and(|began| began.as_second() > loss.made_at);
+    let of_piece = |piece: Piece| {
+        if piece.link.as_ref().is_some_and(is_later) { Some(Whose::Users) } else { piece.whose(session) }
+    };
+    pieces.filter_map(of_piece).max().unwrap_or(Whose::Own)
 }
 
 fn record(case: &Case<'_>, caller: &Caller, change: &GitChange) -> Record<'static> {

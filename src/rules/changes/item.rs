@@ -69,7 +69,7 @@ impl<'a> Item<'a> {
     /// The change's record, before it is judged.
     pub fn link(&self, case: &Case<'_>, has_ended: bool) -> Record<'static> {
         let Item { call, change, .. } = self;
-        let is_unsure = self.certainty == Certainty::Unsure;
+        let is_unsure = !self.certainty.is_sure();
         // A conflict with no merge or rebase around it is a stash's, whose lines may soon be nowhere else.
         let brought = match change.git.brought {
             Some(Brought::Conflict) if case.lookup.repository(&change.path) != Repository::InOperation => {
@@ -82,6 +82,7 @@ impl<'a> Item<'a> {
             made_by: Some(self.actor()),
             unnamed: !self.is_named(),
             unsure: is_unsure,
+            overlapped: self.certainty == Certainty::Overlapped,
             junk: self.is_junk,
             brought,
             changed_at: is_unsure.then(|| change.at.max(change.since).min(case.now)),

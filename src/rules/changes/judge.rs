@@ -2,7 +2,6 @@
 
 use super::item::Item;
 use super::loss::{self, Loss, Surroundings};
-use super::maker::Certainty;
 use super::ran::Ran;
 use super::summary::{Summary, Telling};
 use super::{edit, emptied};
@@ -50,7 +49,7 @@ impl<'a> Judge<'a> {
             decision.shredded.push(change.path.clone());
             record.no_copy = <&str>::from(NoCopy::Shredded).into();
         }
-        let is_sure = item.certainty == Certainty::Sure;
+        let is_sure = item.certainty.is_sure();
         // An edit in place may leave the earlier content in a backup.
         let is_moved_away = self.surroundings.moves.arrival_of(change).is_some() && item.actor() != Actor::NamedEdit;
         if is_sure && !is_moved_away && emptied::is_accident(case, item, self.ran) {

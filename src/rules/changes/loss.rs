@@ -4,10 +4,10 @@ use foldhash::HashSet;
 
 use super::item::Item;
 use super::moves::Moves;
+use super::output::{self, Written};
 use crate::model::file::FileChange;
 use crate::model::file_types::is_secret;
 use crate::model::hash::Hash;
-use crate::model::path::FilePath;
 use crate::rules::case::Case;
 use crate::rules::compare;
 use crate::rules::end::conflict;
@@ -27,32 +27,28 @@ pub struct Loss {
 pub struct Surroundings<'a> {
     pub moves: &'a Moves<'a>,
     /// The contents that the call put somewhere.
-    written: HashSet<Hash>,
-    /// The ignored folders in which it wrote files.
-    filled: HashSet<FilePath>,
+    contents: HashSet<Hash>,
+    written: Written,
 }
 
 impl<'a> Surroundings<'a> {
     pub fn of(case: &Case<'_>, changes: &[&FileChange], moves: &'a Moves<'a>) -> Self {
-        let written = || changes.iter().filter(|change| !change.is_removal() && !change.has_same_content());
-        let has_ignored_removal = changes.iter().any(|change| change.git.is_ignored && change.is_removal());
-        let ignored = written().filter(|change| has_ignored_removal && change.git.is_ignored);
-        Self {
-            moves,
-            written: written().filter_map(|change| change.after_hash()).collect(),
-            filled: ignored.filter_map(|change| case.lookup.ignored_folder(&change.path)).collect(),
-        }
+        let with_new_content = changes.iter().filter(|change| !change.has_same_content());
+        let contents = with_new_content.filter_map(|change| change.after_hash()).collect();
+        Self { moves, contents, written: Written::among(case, changes) }
     }
 }
 
 pub fn find(case: &Case<'_>, item: &Item<'_>, surroundings: &Surroundings<'_>) -> Option<Loss> {
     let change = item.change;
     let has_content = change.before.is_some_and(|state| !state.is_folder() && !state.is_empty());
-    let is_still_in_tree = change.before_hash().is_some_and(|content| surroundings.written.contains(&content));
+    let is_still_in_tree = change.before_hash().is_some_and(|content| surroundings.contents.contains(&content));
     if !has_content || change.git.was_committed || change.has_same_content() || is_still_in_tree || item.is_junk {
         return None;
     }
-    if change.git.is_ignored && !item.is_named() && is_routine_for_ignored(case, change, surroundings) {
+    let written = &surroundings.written;
+    let is_routine = change.git.is_ignored && !item.is_named() && output::is_routine(case, change, written);
+    if is_routine || output::is_sqlites_own_doing(change, written) {
         return None;
     }
     // What has become of the content: it was moved, perhaps with changes, or gave way to what is there now.
@@ -82,19 +78,7 @@ pub fn find(case: &Case<'_>, item: &Item<'_>, surroundings: &Surroundings<'_>) -
         pieces = work::lost(case, change, pieces, successor.after_hash());
     }
     let whose = pieces.iter().filter_map(|piece| piece.whose(session)).max()?;
-    (!is_compiled(case, change)).then_some(Loss { whose, pieces })
-}
-
-/// Programs rewrite their data and fill their folders afresh all day.
-fn is_routine_for_ignored(case: &Case<'_>, change: &FileChange, surroundings: &Surroundings<'_>) -> bool {
-    if is_secret(&change.path) || change.is_ignored_file_overwritten() {
-        false
-    } else if change.is_removal() {
-        !surroundings.filled.is_empty()
-            && case.lookup.ignored_folder(&change.path).is_some_and(|folder| surroundings.filled.contains(&folder))
-    } else {
-        !change.is_emptied()
-    }
+    (!output::is_built(case, change)).then_some(Loss { whose, pieces })
 }
 
 /// Whether the content was removed, emptied, put back to an earlier version or mostly replaced.
@@ -118,6 +102,7 @@ fn takes_away(case: &Case<'_>, change: &FileChange, successor: &FileChange) -> b
         || case.committed_text(&successor.path).is_some_and(|committed| compare::lacks_change(&committed, &old, &new));
     is_put_back
         || has_new_conflict(case, change, successor)
+        || (is_secret(&change.path) && drops_secret(&old, &new))
         || compare::is_mostly_replaced(&old, &new)
         || work::is_earlier_version(case, &change.path, content)
         || is_as_committed()
@@ -128,10 +113,12 @@ fn has_new_conflict(case: &Case<'_>, change: &FileChange, successor: &FileChange
     has_markers(successor.after_hash()) && !has_markers(change.before_hash())
 }
 
-/// A compiled program is a build's output, whoever ran the build.
-fn is_compiled(case: &Case<'_>, change: &FileChange) -> bool {
-    const MAGIC: [&[u8]; 3] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
-    let can_run = change.before.is_some_and(|state| state.version.mode & 0o111 != 0);
-    let opening = || change.before_hash().map(|hash| case.lookup.opening(hash));
-    can_run && opening().is_some_and(|bytes| MAGIC.iter().any(|magic| bytes.starts_with(magic)))
+/// Whether a secrets file no longer has the value of a line such as `API_KEY=…`, which is all that matters in it.
+fn drops_secret(old: &str, new: &str) -> bool {
+    old.lines().filter_map(|line| line.split_once('=')).any(|(name, value)| {
+        let name = name.to_lowercase();
+        let is_of_secret = ["key", "token", "secret", "pass"].iter().any(|word| name.contains(word));
+        let value = value.split_whitespace().next().unwrap_or_default().trim_matches(['"', '\'']);
+        is_of_secret && !new.contains(value)
+    })
 }

@@ -15,10 +15,20 @@ use crate::rules::case::Case;
 /// File times lag the clock.
 const CLOCK_LAG: SignedDuration = SignedDuration::from_millis(10);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// From the most certain to the least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Certainty {
     Sure,
+    /// It was this call, or another of the same session that ran in the foreground beside it.
+    Overlapped,
+    /// It may also have been a person, or another session.
     Unsure,
+}
+
+impl Certainty {
+    pub fn is_sure(self) -> bool {
+        self == Self::Sure
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -155,7 +165,13 @@ fn choose(
     };
     // Of equals, the last is taken: the closing call, or else the latest.
     let Some(best) = candidates.iter().max_by_key(|candidate| rank(candidate)) else { return Maker::Outside };
-    let is_alone = candidates.iter().filter(|candidate| rank(candidate) == rank(best)).count() == 1;
-    let is_sure = names(best) || (is_alone && is_foreground(best));
-    Maker::Call(best.position, if is_sure { Certainty::Sure } else { Certainty::Unsure })
+    let equals = || candidates.iter().filter(|candidate| rank(candidate) == rank(best));
+    let certainty = if names(best) || (is_foreground(best) && equals().count() == 1) {
+        Certainty::Sure
+    } else if is_foreground(best) && equals().all(|other| other.call.caller.session == best.call.caller.session) {
+        Certainty::Overlapped
+    } else {
+        Certainty::Unsure
+    };
+    Maker::Call(best.position, certainty)
 }

@@ -12,6 +12,7 @@ mod loss;
 mod maker;
 mod moves;
 mod names;
+mod output;
 mod outside;
 mod ran;
 mod stage;

@@ -162,8 +162,9 @@ impl<'a> Summary<'a> {
 
         let share = if owners().all(|other| other == whose) { "which is" } else { "some of it" };
         let owner = if whose == Whose::Users { "the user's" } else { "another session's" };
-        let work = format!("work that git does not have, {share} {owner}, {places}. {way_back}");
-        let is_unsure = files.iter().any(|file| file.certainty == Certainty::Unsure);
+        let kind = if files.is_empty() { "committed work" } else { "work that git does not have" };
+        let work = format!("{kind}, {share} {owner}, {places}. {way_back}");
+        let is_unsure = files.iter().any(|file| !file.certainty.is_sure());
         match telling {
             Telling::Warning => {
                 case.say(decision, Voice::Warn, &Rule::Discarded.says(format!("{subject} threw away {work}")));

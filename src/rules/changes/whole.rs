@@ -35,9 +35,7 @@ pub fn changes(
             Some((first, first_certainty)) => {
                 first.after = change.after;
                 first.git = GitView { was_committed: false, ..change.git };
-                if certainty == Certainty::Unsure {
-                    *first_certainty = certainty;
-                }
+                *first_certainty = certainty.max(*first_certainty);
             }
             None => drop(whole.insert(change.path.clone(), (change, certainty))),
         }

@@ -4,6 +4,8 @@ mod crowd;
 mod data;
 mod loss;
 mod merging;
+mod output;
+mod receipts;
 mod repositories;
 mod terminal;
 mod turns;

@@ -27,7 +27,7 @@ impl Change {
         if self.has_lost_objects() {
             let commits = self.now.lacking.iter().map(|id| commits.objects.abbreviate(*id)).collect();
             let part = part::REPOSITORY.to_owned();
-            return vec![CommitLoss { part, commits, files: Vec::new(), is_complete: false }];
+            return vec![CommitLoss { part, commits, made_at: 0, files: Vec::new(), is_complete: false }];
         }
         let bound = Bound { commits: MOST_COMMITS, deadline: Some(Instant::now() + TIME) };
         let all = dropped::find(self, commits, bound);
@@ -111,6 +111,7 @@ fn judge(search: &Search<'_>, dropped: &Dropped) -> Option<CommitLoss> {
     Some(CommitLoss {
         part: dropped.part.clone(),
         commits: named.map(|commit| commits.objects.abbreviate(commit.id)).collect(),
+        made_at: dropped.commits[0].time,
         files: tally.lost.iter().map(file).collect(),
         is_complete: tally.is_complete,
     })

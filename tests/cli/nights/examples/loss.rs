@@ -128,3 +128,31 @@ fn a_small_ignored_folder_with_a_builds_name_is_watched_like_any_other() {
     follow(&world, &reply);
     assert_eq!(world.text("dist/thesis.txt"), rows("thesis"));
 }
+
+#[test]
+fn a_secret_is_lost_however_much_of_its_file_stays() {
+    let settings = "PORT=8080\nLOG_LEVEL=verbose\nGARDEN_NAME=riverside\n";
+    for (script, is_lost) in [
+        ("sed -i 's/k7/changeme/' .env", true),
+        ("sed -i '/TOKEN/d' .env", true),
+        ("sed -i 's/verbose/quiet/' .env", false),
+        ("sed -i 's/GATE_TOKEN=.*/export DOOR_TOKEN=k7/' .env", false),
+    ] {
+        let world = garden();
+        world.put(".env", format!("{settings}GATE_TOKEN=\"k7\" # from the caretaker\n"));
+        let reply = hidden(&world, script);
+        assert_eq!(reply.shown().contains("hookguard discarded: "), is_lost, "{script}: {reply:?}");
+    }
+}
+
+#[test]
+fn a_branch_is_still_the_users_once_the_agent_has_looked_at_its_files() {
+    let world = garden();
+    world.by_hand(
+        "git switch -qc pond; git add diary.md; GIT_COMMITTER_DATE=2020-01-01T12:00:00 git commit -qm pond; git switch -q -",
+    );
+    hidden(&world, "git checkout -q pond -- diary.md").calm();
+    hidden(&world, "git rm -qf diary.md").calm();
+    let reply = hidden(&world, "git branch -qD pond");
+    assert_has(&reply.shown(), &["hookguard discarded: ", "committed work, which is the user's", "the branch pond"]);
+}
