@@ -11,9 +11,9 @@ use foldhash::{HashMap, HashSet};
 use jiff::tz::TimeZone;
 
 use super::invocation::Invocation;
-use super::review::{self, Accounts, Contents, note};
+use super::review::{self, Accounts, Contents};
 use super::secrecy::Secrecy;
-use super::{pager, scope};
+use super::{note, pager, scope};
 use crate::host::{file, os, path};
 use crate::model::file::MAX_FILE;
 use crate::model::hash::Hash;
@@ -108,11 +108,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// A file whose own name ends in a colon and a number stands for itself.
+/// A column after the line, as compilers give it, is dropped. A file whose own name ends so stands for itself.
 fn split(place: &Path) -> (&Path, Option<usize>) {
     let parts = place.to_str().filter(|_| !place.exists()).and_then(|text| text.rsplit_once(':'));
-    match parts.map(|(path, line)| (path, line.parse())) {
-        Some((path, Ok(line))) => (Path::new(path), Some(line)),
+    match parts.map(|(path, number)| (split(Path::new(path)), number.parse())) {
+        Some(((path, line), Ok(number))) => (path, line.or(Some(number))),
         _ => (place, None),
     }
 }

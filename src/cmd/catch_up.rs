@@ -1,13 +1,15 @@
 //! What the commands that review or take back changes start with: finding the tree, and logging what has changed in it unseen.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
 
 use super::invocation::{Invocation, now};
+use super::note;
 use super::observe::{self, Disk, Observed};
-use crate::host::{os, path};
+use crate::host::{env, os, path};
 use crate::model::call::{Caller, Snapshot};
 use crate::model::decision::Decision;
 use crate::model::file::{FileChange, FileState, Version};
@@ -23,11 +25,21 @@ use crate::worktree::locate::Checkout;
 use crate::worktree::{Limits, Sweeps, single};
 
 pub fn cwd() -> Result<FilePath> {
-    Ok(path::followed(&std::env::current_dir().context("cannot find the current directory")?))
+    static CWD: LazyLock<Option<PathBuf>> = LazyLock::new(|| env::start_folder().or_else(removed_cwd));
+    Ok(path::followed(CWD.as_ref().context("cannot find the current directory")?))
+}
+
+/// The shell still has the name of a folder that was removed under it, and that may be just what is to come back.
+fn removed_cwd() -> Option<PathBuf> {
+    let cwd = env::folder("PWD")?;
+    // Git cannot be read or started from a folder that is gone.
+    cwd.ancestors().find(|folder| std::env::set_current_dir(folder).is_ok())?;
+    note("this shell is in a folder that was removed. Once that is back, enter it again with: cd \"$PWD\"");
+    Some(cwd)
 }
 
 /// The innermost watched tree that holds the path.
-fn watched_tree(state: &Path, path: &FilePath) -> Option<FilePath> {
+pub fn watched_tree(state: &Path, path: &FilePath) -> Option<FilePath> {
     path.ancestors().map(FilePath::from_text).find(|root| Sweeps::is_known(state, root))
 }
 

@@ -9,10 +9,10 @@ use anyhow::{Context, Result, ensure};
 use jiff::tz::TimeZone;
 
 use super::invocation::Invocation;
-use super::pager;
-use super::review::{self, Accounts, Contents, note};
+use super::review::{self, Accounts, Contents};
 use super::scope::{self, ScopeArgs};
 use super::secrecy::Secrecy;
+use super::{note, pager};
 use crate::host::file;
 use crate::model::lines::plural;
 use crate::model::path::{FilePath, show};
@@ -35,7 +35,7 @@ use crate::worktree::locate::Checkout;
 #[command(
     after_help = "Without options, it shows what `hookguard undo` would take back: the latest turn in this work tree
 that changed files or git and is not undone. Sent to a file or a pipe, it is a patch that `git apply -R` takes,
-and leaves out private, secrets and denied files.
+and leaves out ignored, private, secrets and denied files.
 
 Example:
   hookguard diff

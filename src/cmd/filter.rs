@@ -7,7 +7,7 @@ use jiff::ZonedDateTime;
 
 use super::invocation::Invocation;
 use super::when;
-use super::{catch_up, review};
+use super::{bisect, catch_up, review};
 use crate::host::env;
 use crate::host::path::{followed, typed};
 use crate::model::path::{FilePath, resolve};
@@ -40,6 +40,13 @@ impl Logs {
             return Ok((cwd.clone(), Invocation::of_command(PathBuf::new(), cwd)));
         }
         review::here()
+    }
+
+    /// Logs what has become of the path unseen, so that its history is whole.
+    pub fn catch_up(&self, invocation: &Invocation, path: FilePath) {
+        if !self.are_gathered() && bisect::reminder().is_none() {
+            review::catch_up(invocation, &[path]);
+        }
     }
 
     /// As they would be given from any folder.

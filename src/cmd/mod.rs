@@ -154,7 +154,7 @@ fn mind_bisect(command: &Command) -> anyhow::Result<()> {
         | Command::Forget(_) => {
             anyhow::bail!(reminder)
         }
-        _ => review::note(&reminder),
+        _ => note(&reminder),
     }
     Ok(())
 }
@@ -162,6 +162,12 @@ fn mind_bisect(command: &Command) -> anyhow::Result<()> {
 fn is_closed_pipe(cause: &(dyn std::error::Error + 'static)) -> bool {
     let kind = cause.downcast_ref::<io::Error>().map(io::Error::kind);
     kind.or_else(|| cause.downcast_ref::<serde_json::Error>()?.io_error_kind()) == Some(io::ErrorKind::BrokenPipe)
+}
+
+/// Says something on standard error, beside a command's output.
+fn note(text: &str) {
+    // With no one to hear it, the rest of the output still stands.
+    let _ = writeln!(io::stderr(), "hookguard: {text}");
 }
 
 fn state_dir() -> anyhow::Result<PathBuf> {

@@ -13,7 +13,7 @@ use crate::model::record::tool;
 use crate::report::scope::local;
 use crate::store::history::History;
 use crate::undo::marks::Marked;
-use crate::undo::plan::Wishes;
+use crate::undo::plan::Breadth;
 use crate::undo::subject::{self, Redo};
 
 /// Each of hookguard's own commands leaves a record of this kind.
@@ -49,7 +49,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     selection.chosen.retain(Marked::is_live);
 
     let what = format!("the {} of {}", first.tool, local(first.at, &TimeZone::system()));
-    let wishes = Wishes { is_forced: args.flags.force, ..Wishes::default() };
+    let wishes = args.flags.wishes(Breadth::Named);
     let order = Order { subject: id, ..Order::new(&operation.invocation, &selection, wishes, GitWish::Redo, what) };
     let prepared = operation.prepare(order);
     operation.carry_out_and_exit(&prepared)

@@ -3,20 +3,23 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
-use indexmap::{IndexMap, IndexSet};
+use anyhow::{Context, Result, bail, ensure};
+use indexmap::IndexMap;
+use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::invocation::Invocation;
 use super::take_back::{Flags, GitWish, Operation, Order, files_moved};
-use super::{catch_up, scope, when};
+use super::{catch_up, note, scope, when};
 use crate::host::{os, path};
+use crate::model::file_types::main_file;
 use crate::model::path::{FilePath, file_name, printable, show};
 use crate::model::record::{Kind, Record, tool};
 use crate::report::scope::{Edge, local};
+use crate::report::turns::short_id;
 use crate::store::history::History;
 use crate::undo::goal::Goal;
-use crate::undo::plan::Wishes;
+use crate::undo::plan::{Breadth, Wishes};
 use crate::undo::selection::Selection;
 use crate::undo::subject;
 
@@ -44,7 +47,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut operation = Operation::begin(tool::RESTORE, format!("{own} {:?}", args.at), &cwd, &paths, args.flags)?;
     let history = History::local(&operation.invocation.state);
     let invocation = &operation.invocation;
-    let wishes = Wishes { is_forced: args.flags.force, ..Wishes::default() };
+    let wishes = args.flags.wishes(Breadth::Named);
 
     let order = if let Some(at) = &args.at {
         as_of(invocation, &history, &paths, at, wishes)?
@@ -79,7 +82,9 @@ fn latest_change(history: &History, paths: &[FilePath]) -> Result<Option<Selecti
         return Ok(Some(selection));
     }
     for path in paths {
-        if let Some(latest) = history.backwards(file_name(path), |records| subject::latest_change(records, path))? {
+        if let Some(latest) =
+            history.backwards(file_name(main_file(path)), |records| subject::latest_change(records, path))?
+        {
             let mut selection = all_with_id_of(history, &latest)?;
             subject::keep_for_path(&mut selection, &latest, path);
             return Ok(Some(selection));
@@ -103,6 +108,9 @@ fn latest_loss_in_git(history: &History, path: &FilePath) -> Result<Option<Selec
 fn of_call(history: &History, given: &Path, as_path: &FilePath) -> Result<Selection> {
     let may_be_id = given.components().count() == 1 && !given.exists();
     let id = if may_be_id { history.call_id(&given.to_string_lossy())? } else { None };
+    if id.is_none() && may_be_id && history.turn_id(&given.to_string_lossy()).is_ok() {
+        bail!("{0} is a turn; to take it back, write `hookguard undo --turn {0}`", show(given));
+    }
     let id = id.with_context(|| {
         format!("the log has no change to {as_path}, and no call with the id `{}`; see `hookguard log`", show(given))
     })?;
@@ -119,6 +127,10 @@ fn of_call(history: &History, given: &Path, as_path: &FilePath) -> Result<Select
 }
 
 fn as_of(invocation: &Invocation, history: &History, paths: &[FilePath], at: &str, wishes: Wishes) -> Result<Order> {
+    ensure!(
+        !paths[0].ancestors().any(|part| file_name(part) == ".git") || paths[0].to_path().is_file(),
+        "--at leaves git alone; `hookguard restore .git` brings back what the repository last lost"
+    );
     let when = when::point("--at", at, Edge::End, history)?;
     let mut later = Vec::new();
     for path in paths {
@@ -129,18 +141,32 @@ fn as_of(invocation: &Invocation, history: &History, paths: &[FilePath], at: &st
     let is_there = os::stat(&paths[0].to_path()).is_ok();
     ensure!(is_there || !later.is_empty(), "the log has no change to {} since then; see `hookguard log`", paths[0]);
 
-    let sessions: IndexSet<String> = later.iter().map(|record| record.session.to_string()).collect();
+    if paths[0].to_path().is_dir() && !was_watched(invocation, history, &paths[1], when.time)? {
+        note(&format!(
+            "{} may not have been watched yet at that time; only the changes that `hookguard log` lists go back.",
+            printable(&paths[0])
+        ));
+    }
+
     let links =
         later.into_iter().flat_map(|it| if it.kind == Kind::Git { files_moved(invocation, &it) } else { vec![it] });
+    let links: Vec<Record<'_>> = links.collect();
     let mut goals: IndexMap<FilePath, Goal> = IndexMap::new();
-    for link in links {
-        goals.entry(link.file()).or_insert_with(|| Goal::as_before(&link));
+    for link in &links {
+        goals.entry(link.file()).or_insert_with(|| Goal::as_before(link));
     }
     goals.sort_keys();
     let what = match &when.id {
-        Some(id) => format!("the changes after {}", printable(id)),
+        Some(id) => format!("the changes after {}", printable(short_id(id))),
         None => format!("the changes after {}", local(when.time, &TimeZone::system())),
     };
-    let order = Order::of_goals(invocation, goals.into_values().collect(), wishes, what);
-    Ok(Order { sessions: sessions.into_iter().collect(), ..order })
+    Ok(Order::of_files(invocation, links, goals.into_values().collect(), wishes, what))
+}
+
+/// Whether the folder's tree is watched, and the log has something of it from before that time. Until an agent's first
+/// command in a tree, only the files that it edits are known.
+fn was_watched(invocation: &Invocation, history: &History, folder: &FilePath, time: Timestamp) -> Result<bool> {
+    let Some(root) = catch_up::watched_tree(&invocation.state, folder) else { return Ok(false) };
+    let is_earlier = |record: Record<'_>| record.at <= time && record.file().is_within(&root);
+    history.backwards(file_name(&root), |mut records| (&mut records).any(is_earlier))
 }

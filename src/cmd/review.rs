@@ -1,15 +1,14 @@
 //! What the commands that show changes read besides the log: copies, the disk, and transcripts.
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use foldhash::HashMap;
 use jiff::Timestamp;
 
-use super::catch_up;
 use super::invocation::Invocation;
 use super::secrecy::Secrecy;
+use super::{catch_up, note};
 use crate::agent::account::{Transcripts, prompt_of};
 use crate::agent::sessions::Prompt;
 use crate::host::{file, os};
@@ -53,11 +52,6 @@ pub fn prompt(accounts: &mut Accounts<'_>, secrecy: &Secrecy, turn: &Turn, recor
     let changes = turn.goals.iter().map(|goal| FileDiff::new(goal.path.clone(), goal.before(), goal.after()));
     let text = accounts.prompt(record)?;
     Some(secrecy.quote(&text, changes, &FilePath::from_text(&record.project)).to_owned())
-}
-
-pub fn note(text: &str) {
-    // With no one to hear it, the rest of the output still stands.
-    let _ = writeln!(io::stderr(), "hookguard: {text}");
 }
 
 /// The content of versions of files.

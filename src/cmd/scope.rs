@@ -23,13 +23,13 @@ pub struct ScopeArgs {
     /// Only these files, or the files under these folders
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// A whole session instead of the latest turn: its id (a unique start or end will do), or `last`
+    /// A whole session: its id (a unique start or end will do), or `last`
     #[arg(long, value_name = "ID", conflicts_with_all = ["since", "turn"])]
     session: Option<String>,
-    /// An earlier turn instead, by the id that `hookguard sessions` gives
+    /// One turn, by the id that `hookguard sessions` gives
     #[arg(long, value_name = "ID", conflicts_with = "since")]
     turn: Option<String>,
-    /// All since this time instead: a while ago (90m, 8h), a time of day, a date, `today`, `yesterday`, or the start of the turn with this id
+    /// All since this time: a while ago (90m, 8h), a time of day, a date, `today`, `yesterday`, or the start of the turn with this id
     #[arg(long, value_name = "WHEN")]
     since: Option<String>,
 }
@@ -89,13 +89,15 @@ impl ScopeArgs {
     }
 }
 
-/// An id from `hookguard sessions` is easily given without its option, and would be taken for a path.
+/// An id that another command has printed is easily given in place of a path.
 fn refuse_id(history: &History, path: &Path) -> Result<()> {
     let word = path.to_string_lossy();
-    let looks_like_id = word.len() >= 8 && word.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
+    let looks_like_id = word.len() >= 8 && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
     if looks_like_id && path.symlink_metadata().is_err() {
         ensure!(history.turn_id(&word).is_err(), "{word} is a turn, and no path; write `--turn {word}`");
         ensure!(history.session_id(&word).is_err(), "{word} is a session, and no path; write `--session {word}`");
+        let is_call = history.call_id(&word).is_ok_and(|id| id.is_some());
+        ensure!(!is_call, "{word} is a call, and no path; write `hookguard show {word}` or `hookguard restore {word}`");
     }
     Ok(())
 }

@@ -54,6 +54,8 @@ struct Teller {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let (cwd, invocation) = args.logs.here()?;
+    let subject = scope::given(&cwd, &args.subject);
+    args.logs.catch_up(&invocation, subject.clone());
     let mut teller = Teller {
         history: args.logs.history()?,
         paths: args.paths.iter().map(|path| scope::given(&cwd, path)).collect(),
@@ -65,7 +67,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let word = args.subject.to_string_lossy();
     // What is on the disk, or has a folder in it, is a path.
     let may_be_id = args.subject.components().count() == 1 && args.subject.symlink_metadata().is_err();
-    if let Some((id, path)) = latest_change(&teller.history, &scope::given(&teller.cwd, &args.subject))? {
+    if let Some((id, path)) = latest_change(&teller.history, &subject)? {
         teller.paths.push(path);
         teller.call(&id)?;
     } else if may_be_id && let Some(id) = teller.history.call_id(&word)? {

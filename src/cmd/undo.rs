@@ -5,11 +5,11 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
 
-use super::review::{self, Accounts, Contents};
+use super::review::{Accounts, Contents};
 use super::scope::{self, ScopeArgs};
 use super::secrecy::Secrecy;
 use super::take_back::{Flags, GitWish, Operation, Order, Prepared};
-use super::{catch_up, pick, refusal};
+use super::{catch_up, note, pick, refusal};
 use crate::agent::account::prompt_of;
 use crate::model::path::{FilePath, shell_word};
 use crate::model::record::{Kind, Record, tool};
@@ -18,7 +18,7 @@ use crate::report::turns::short_id;
 use crate::store::history::History;
 use crate::undo::marks::Undone;
 use crate::undo::part;
-use crate::undo::plan::{Breadth, Planned, Wishes};
+use crate::undo::plan::{Breadth, Planned};
 use crate::undo::scope::{Scope, Span};
 
 const PROMPT_START: usize = 300;
@@ -92,7 +92,7 @@ fn undo_picked(args: &Args, cwd: &FilePath) -> Result<ExitCode> {
     let conflicting = offered.plan.iter().filter(|planned| planned.conflict().is_some());
     let conflicting = few(conflicting.map(|planned| relative(&planned.goal.path, cwd)));
     if !conflicting.is_empty() {
-        review::note(&format!("not offered without --force, since later changes conflict: {conflicting}."));
+        note(&format!("not offered without --force, since later changes conflict: {conflicting}."));
     }
     ensure!(
         offered.plan.iter().any(part::is_offered),
@@ -170,8 +170,12 @@ fn prepare(args: &Args, cwd: &FilePath) -> Result<Ready> {
         (true, true) => GitWish::Leave,
         (true, false) => GitWish::Rewind,
     };
-    let wishes = Wishes { breadth, is_forced: args.flags.force };
+    let wishes = args.flags.wishes(breadth);
     let is_of_one_turn = matches!(span, Span::LatestTurn | Span::Turn(_));
+    let mut what = scope::describe(&span, &selection);
+    if !paths.is_empty() {
+        what = format!("the changes to {} in {what}", few(paths.iter().map(|path| relative(path, cwd))));
+    }
     let order = Order {
         subject: last.turn.to_string(),
         mark: if paths.is_empty() { Undone::Yes } else { Undone::ByPath },
@@ -179,13 +183,13 @@ fn prepare(args: &Args, cwd: &FilePath) -> Result<Ready> {
             "hookguard undo{} --all",
             args.scope.words(is_of_one_turn.then(|| short_id(&last.turn)))
         )),
-        ..Order::new(invocation, &selection, wishes, git, scope::describe(&span, &selection))
+        ..Order::new(invocation, &selection, wishes, git, what)
     };
     let mut prepared = operation.prepare(order);
     if !args.flags.force {
         refusal::if_on_another_branch(&selection, &prepared.plan)?;
     }
-    if span == Span::LatestTurn && operation.preview(&prepared).is_none() {
+    if span == Span::LatestTurn && paths.is_empty() && operation.preview(&prepared).is_none() {
         let wanted = Scope { before: Some(&last.turn), ..Scope::new(&span, &[]) };
         let earlier = scope::select(&operation.invocation, cwd, &wanted)?.and_then(|mut earlier| earlier.chosen.pop());
         prepared.order.for_the_turn_before =

@@ -7,6 +7,9 @@ use foldhash::HashMap;
 use similar::DiffTag;
 use similar::algorithms::{Capture, Compact, Replace, myers};
 
+/// If more lines than this lie between two texts' first and last difference, a merge or a blame takes them for one hunk.
+pub const MOST_LINES_COMPARED: usize = 200_000;
+
 /// Items of one sequence that gave way to items of the other. Either range may be empty.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Hunk {
@@ -58,6 +61,11 @@ pub fn hunks_of<'a, T: Eq + Hash>(old: &'a [T], new: &'a [T], most: usize) -> Ve
     let old: Vec<u64> = old.iter().map(&mut number).collect();
     let new: Vec<u64> = new.iter().map(&mut number).collect();
     hunks(&old, &new, most)
+}
+
+/// With their endings. As for git, only LF ends a line.
+pub fn lines(text: &[u8]) -> Vec<&[u8]> {
+    text.split_inclusive(|byte| *byte == b'\n').collect()
 }
 
 /// What lies before, between and after the hunks, where the old sequence has this length.

@@ -99,6 +99,11 @@ pub fn database_of(path: &str) -> Option<&str> {
     BESIDE_DATABASE.iter().find_map(|ending| path.strip_suffix(ending))
 }
 
+/// The database that the file belongs with, or else the file itself.
+pub fn main_file(path: &str) -> &str {
+    database_of(path).unwrap_or(path)
+}
+
 pub fn is_database(path: &str) -> bool {
     among("db sqlite sqlite3 duckdb rdb mdb", &extension(path))
 }

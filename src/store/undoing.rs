@@ -10,6 +10,7 @@ use crate::host::os;
 use crate::model::call::Caller;
 use crate::model::path::FilePath;
 use crate::model::record::Record;
+use crate::model::repository::Step;
 
 #[derive(Serialize, Deserialize)]
 pub struct Intention<'a> {
@@ -19,8 +20,8 @@ pub struct Intention<'a> {
     pub request: String,
     /// What was chosen by that: a turn, or an earlier undo.
     pub subject: String,
-    /// The work trees whose repositories it changes.
-    pub roots: Vec<FilePath>,
+    /// The work trees whose repositories it changes, each with the steps that it takes back there.
+    pub rewinds: Vec<(FilePath, Vec<Step>)>,
     /// The records that it is to leave, in the order that names its temp files.
     #[serde(borrow)]
     pub records: Vec<Record<'a>>,
@@ -41,14 +42,14 @@ impl Undoing {
         let mut bytes = Vec::new();
         self.0.read_to_end(&mut bytes)?;
         // One that was not written whole had not begun.
-        let Ok(Intention { caller, request, subject, roots, records }) = serde_json::from_slice(&bytes) else {
+        let Ok(Intention { caller, request, subject, rewinds, records }) = serde_json::from_slice(&bytes) else {
             return Ok(None);
         };
         Ok(Some(Intention {
             caller,
             request,
             subject,
-            roots,
+            rewinds,
             records: records.into_iter().map(Record::into_owned).collect(),
         }))
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::marks::is_partial_undo;
 use crate::model::actor::Actor;
 use crate::model::file::Version;
-use crate::model::file_types::{database_of, is_secret};
+use crate::model::file_types::{is_secret, main_file};
 use crate::model::hash::Hash;
 use crate::model::path::FilePath;
 use crate::model::record::{Record, Verdict};
@@ -84,11 +84,11 @@ impl Stretch {
     pub fn new(before: Option<Version>, after: Option<Version>) -> Self {
         Self { before, after, claim: Claim::Sure, no_copy: None }
     }
+}
 
-    /// Content that was not read is never the same as any.
-    fn is_idle(&self) -> bool {
-        self.before == self.after && !self.before.is_some_and(Version::is_unread)
-    }
+/// Content that was not read is never the same as any.
+pub fn is_same(one: Option<Version>, other: Option<Version>) -> bool {
+    one == other && !one.is_some_and(Version::is_unread)
 }
 
 /// Takes links in the log's order.
@@ -118,15 +118,16 @@ impl Goals {
         } else if !link.moved_to.is_empty() && self.0.get(&path).is_some_and(can_follow) {
             let goal = self.0.remove(&path).unwrap_or_default();
             self.0.insert(destination.clone(), Goal { path: destination, ..goal });
-        } else if !self.0.contains_key(&path) && self.has_part_of(database_of(&path).unwrap_or(&path)) {
+        } else if !self.0.contains_key(&path) && self.has_part_of(main_file(&path)) {
             let stretches = vec![Stretch::new(link.before_version(), link.after_version())];
             self.0.insert(path.clone(), Goal { path, stretches, aim: Aim::Accompany, ..Goal::default() });
         }
     }
 
     fn has_part_of(&self, database: &str) -> bool {
-        let from_it = self.0.range(FilePath::from_text(database)..).take_while(|(path, _)| path.starts_with(database));
-        from_it.into_iter().any(|(path, _)| database_of(path).unwrap_or(path) == database)
+        let mut from_it =
+            self.0.range(FilePath::from_text(database)..).take_while(|(path, _)| path.starts_with(database));
+        from_it.any(|(path, _)| main_file(path) == database)
     }
 
     /// Sorted by path.
@@ -134,10 +135,10 @@ impl Goals {
         let mut goals: Vec<Goal> = self.0.into_values().collect();
         for goal in goals.iter_mut().filter(|goal| goal.aim == Aim::TakeBack) {
             let is_unbroken = goal.stretches.windows(2).all(|pair| pair[0].after == pair[1].before);
-            if is_unbroken && !goal.is_from_stash && Stretch::new(goal.before(), goal.after()).is_idle() {
+            if is_unbroken && !goal.is_from_stash && is_same(goal.before(), goal.after()) {
                 goal.stretches.clear();
             }
-            goal.stretches.retain(|stretch| !stretch.is_idle());
+            goal.stretches.retain(|stretch| !is_same(stretch.before, stretch.after));
         }
         goals
     }
@@ -215,10 +216,14 @@ impl Goal {
         self.is_ignored && !self.is_by_file_tool && !is_secret(&self.path)
     }
 
+    /// Whether the last change left a file that is not empty.
+    pub fn ends_with_content(&self) -> bool {
+        self.after().is_some_and(|after| !after.is_folder() && after.hash != Some(Hash::of(b"")))
+    }
+
     /// Whether programs wrote data into it, rather than only remove or empty it.
     pub fn has_new_data(&self) -> bool {
-        let has_content = self.after().is_some_and(|after| !after.is_folder() && after.hash != Some(Hash::of(b"")));
         let is_only_of_mode = self.before().zip(self.after()).is_some_and(|(was, is)| was.has_content_of(is));
-        self.is_of_programs() && has_content && !is_only_of_mode
+        self.is_of_programs() && self.ends_with_content() && !is_only_of_mode
     }
 }

@@ -2,16 +2,21 @@
 
 use std::ops::Range;
 
-use crate::model::diff::{Hunk, hunks_of};
-
-/// If more lines than this lie between two texts' first and last difference, they count as one.
-const MOST_COMPARED: usize = 200_000;
+use crate::model::diff::{Hunk, MOST_LINES_COMPARED, hunks_of, lines};
 
 /// What becomes of lines that both sides have changed.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum OnConflict {
+    #[default]
     GiveUp,
     TakeEarlier,
+}
+
+impl OnConflict {
+    /// By whether `--force` was given.
+    pub fn forced(is_forced: bool) -> Self {
+        if is_forced { Self::TakeEarlier } else { Self::GiveUp }
+    }
 }
 
 /// One text, and how it differs from the base.
@@ -22,14 +27,10 @@ struct Side<'a> {
     done: usize,
 }
 
-fn lines(text: &[u8]) -> Vec<&[u8]> {
-    text.split_inclusive(|byte| *byte == b'\n').collect()
-}
-
 impl<'a> Side<'a> {
     fn new(base: &[&'a [u8]], text: &'a [u8]) -> Self {
         let lines = lines(text);
-        Self { hunks: hunks_of(base, &lines, MOST_COMPARED), lines, done: 0 }
+        Self { hunks: hunks_of(base, &lines, MOST_LINES_COMPARED), lines, done: 0 }
     }
 
     fn next(&self) -> Option<&Range<usize>> {

@@ -3,13 +3,10 @@
 use foldhash::{HashMap, HashSet};
 
 use super::plan::{Action, Planned};
-use crate::model::diff::{Hunk, hunks_of};
+use crate::model::diff::{self, Hunk, MOST_LINES_COMPARED, hunks_of};
 use crate::model::file::Version;
-use crate::model::file_types::database_of;
+use crate::model::file_types::main_file;
 use crate::model::path::FilePath;
-
-/// If more lines than this lie between two texts' first and last difference, they are one hunk.
-const MOST_COMPARED: usize = 200_000;
 
 /// How much of a file's change goes back.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,11 +26,10 @@ pub enum Line<'a> {
 
 /// All lines of both texts, in the order of a diff.
 pub fn lines<'a>(earlier: &'a [u8], now: &'a [u8]) -> Vec<Line<'a>> {
-    let split = |text: &'a [u8]| text.split_inclusive(|byte| *byte == b'\n').collect::<Vec<_>>();
-    let (earlier, now) = (split(earlier), split(now));
+    let (earlier, now) = (diff::lines(earlier), diff::lines(now));
     let mut lines = Vec::new();
     let mut copied = 0;
-    for Hunk { old, new } in hunks_of(&earlier, &now, MOST_COMPARED) {
+    for Hunk { old, new } in hunks_of(&earlier, &now, MOST_LINES_COMPARED) {
         lines.extend(earlier[copied..old.start].iter().copied().map(Line::Same));
         copied = old.end;
         lines.extend(earlier[old].iter().copied().map(Line::Removed));
@@ -71,9 +67,10 @@ pub fn is_offered(planned: &Planned) -> bool {
 /// Leaves what was picked, the rest of a database of which a part was, and the folders that these need or leave empty.
 /// All else is neither written nor marked, so a later undo finds it.
 pub fn narrow(plan: &mut Vec<Planned>, mut picks: HashMap<FilePath, Pick>) {
-    let unit = |path: &str| database_of(path).unwrap_or(path).to_owned();
-    let units: HashSet<String> = picks.keys().map(|path| unit(path)).collect();
-    for planned in plan.iter().filter(|planned| is_offered(planned) && units.contains(&unit(&planned.goal.path))) {
+    let databases: HashSet<String> = picks.keys().map(|path| main_file(path).to_owned()).collect();
+    for planned in
+        plan.iter().filter(|planned| is_offered(planned) && databases.contains(main_file(&planned.goal.path)))
+    {
         picks.entry(planned.goal.path.clone()).or_insert(Pick::Whole);
     }
     let folders = |path: &FilePath| path.ancestors().skip(1).map(str::to_owned).collect::<Vec<_>>();

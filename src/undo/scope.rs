@@ -1,12 +1,14 @@
 //! Which changes `undo` and `diff` are about: a turn's, a session's, or all since a time.
 
+use std::cell::RefCell;
 use std::collections::VecDeque;
 
+use foldhash::HashMap;
 use jiff::Timestamp;
 
 use super::goal::{Claim, Goal, Goals};
 use super::marks::{Marked, Reading, Undone, mark};
-use super::selection::{Selection, may_bear};
+use super::selection::{Selection, is_named_by, may_bear};
 use crate::model::path::FilePath;
 use crate::model::record::{Kind, Record};
 use crate::model::repository;
@@ -48,8 +50,29 @@ pub fn is_of_turn(record: &Record<'_>) -> bool {
     record.is_by_call() && !record.is_junk()
 }
 
-fn is_among(record: &Record<'_>, paths: &[FilePath]) -> bool {
-    paths.iter().any(|path| record.file().is_within(path))
+/// The paths that the user gave, and what the files there were called earlier. It takes records latest first.
+struct Places<'a> {
+    paths: &'a [FilePath],
+    /// Each with the age of the record in which the file left it.
+    earlier: RefCell<HashMap<FilePath, usize>>,
+}
+
+impl Places<'_> {
+    fn follow(&self, marked: &Marked) {
+        let destination = &marked.record.moved_to;
+        if !destination.is_empty() && marked.is_live() && self.has(&FilePath::from_text(destination), marked.age) {
+            self.earlier.borrow_mut().entry(marked.record.file()).or_insert(marked.age);
+        }
+    }
+
+    fn has(&self, file: &FilePath, age: usize) -> bool {
+        let was_moved_since = || self.earlier.borrow().get(file).is_some_and(|moved| *moved < age);
+        self.paths.iter().any(|path| is_named_by(file, path)) || was_moved_since()
+    }
+
+    fn have_file_of(&self, marked: &Marked) -> bool {
+        self.has(&marked.record.file(), marked.age)
+    }
 }
 
 /// `records` come latest first, and are read no further than they have to be. `None` if there is no such turn or session.
@@ -59,11 +82,15 @@ pub fn select(
     is_here: IsHere<'_>,
 ) -> Option<Selection> {
     let mut context = Vec::new();
-    let marked = mark(records).inspect(|marked| context.extend(may_bear(&marked.record).then(|| marked.clone())));
+    let places = Places { paths: scope.paths, earlier: RefCell::default() };
+    let marked = mark(records).inspect(|marked| {
+        places.follow(marked);
+        context.extend(may_bear(&marked.record).then(|| marked.clone()));
+    });
     let mut has_passed = scope.before.is_none();
     let chosen = match scope.span {
         Span::LatestTurn => first_turn(marked, |turn| {
-            let is_wanted = has_passed && is_due(turn, scope, is_here);
+            let is_wanted = has_passed && is_due(turn, scope, &places, is_here);
             has_passed |= scope.before == Some(&turn[0].record.turn);
             is_wanted
         })?,
@@ -73,21 +100,21 @@ pub fn select(
     };
     let mut selection = Selection::new(chosen, context);
     if !scope.paths.is_empty() {
-        selection.narrow(|record| is_among(record, scope.paths));
+        selection.narrow(|marked| places.have_file_of(marked));
     }
     Some(selection)
 }
 
 /// `turn` has its records latest first.
-fn is_due(turn: &[Marked], scope: &Scope<'_>, is_here: IsHere<'_>) -> bool {
+fn is_due(turn: &[Marked], scope: &Scope<'_>, places: &Places<'_>, is_here: IsHere<'_>) -> bool {
     let here = || turn.iter().rev().filter(|marked| is_here(&marked.record));
     let is_open = |marked: &&Marked| match marked.undone {
         Undone::No | Undone::InPart => true,
-        Undone::Left => scope.takes_all || is_among(&marked.record, scope.paths),
+        Undone::Left => scope.takes_all || places.have_file_of(marked),
         Undone::ByPath | Undone::Yes => false,
     };
     // Running the same command again finds it done, and does not go on to an earlier turn.
-    let was_asked_before = |marked: &Marked| marked.undone == Undone::ByPath && is_among(&marked.record, scope.paths);
+    let was_asked_before = |marked: &Marked| marked.undone == Undone::ByPath && places.have_file_of(marked);
     scope.unfinished == Some(&turn[0].record.turn)
         || has_effect(here().filter(is_open).map(|marked| &marked.record))
         || here().any(was_asked_before)

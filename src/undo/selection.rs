@@ -9,7 +9,7 @@ use super::goal::{Claim, Goal, Goals};
 use super::marks::{Marked, Undone, is_partial_undo};
 use crate::model::actor::Actor;
 use crate::model::file::FileType;
-use crate::model::file_types::{database_of, is_database};
+use crate::model::file_types::{database_of, is_database, main_file};
 use crate::model::path::FilePath;
 use crate::model::record::{Kind, Record};
 use crate::model::repository::{Brought, Step, part};
@@ -29,6 +29,19 @@ pub struct GitReach {
     pub has_head: bool,
     /// An entry that was popped comes back, or none was.
     pub has_stash: bool,
+}
+
+/// What becomes of a chosen change that has been taken back before.
+#[derive(Clone, Copy, PartialEq)]
+pub enum IfUndone {
+    Skip,
+    /// It goes back again if the file is once more as the change left it.
+    Repeat,
+}
+
+/// Whether naming the path asks for the file: it is at or under the path, or belongs to the same database.
+pub fn is_named_by(file: &FilePath, path: &FilePath) -> bool {
+    file.is_within(path) || main_file(file) == main_file(path)
 }
 
 /// Whether a record that is not chosen could change how the chosen ones go back.
@@ -51,11 +64,11 @@ impl Selection {
 
     /// Keeps the links that `is_wanted`, those at the paths from which their files were moved by however many steps,
     /// those of the same databases, and those of the removed folders above any of these. Changes to repositories stay.
-    pub fn narrow(&mut self, is_wanted: impl Fn(&Record<'_>) -> bool) {
+    pub fn narrow(&mut self, is_wanted: impl Fn(&Marked) -> bool) {
         let links = || self.chosen.iter().map(|marked| &marked.record).filter(|record| record.kind != Kind::Git);
-        let unit = |path: &str| database_of(path).unwrap_or(path).to_owned();
-        let mut files: HashSet<String> =
-            links().filter(|link| is_wanted(link)).map(|link| unit(&link.file())).collect();
+        let unit = |path: &str| main_file(path).to_owned();
+        let wanted = self.chosen.iter().filter(|marked| marked.record.kind != Kind::Git && is_wanted(marked));
+        let mut files: HashSet<String> = wanted.map(|marked| unit(&marked.record.file())).collect();
         let moves = links().filter(|link| !link.moved_from.is_empty());
         let moved_folders: HashSet<(&str, (&str, &str))> =
             moves.map(|link| (&*link.id, without_common_end(&link.moved_from, &link.path))).collect();
@@ -127,18 +140,18 @@ impl Selection {
         own_goals(all.into_iter().map(|marked| &marked.record))
     }
 
-    /// The same, as `undo` needs them. `reach` says what goes back of the repository around a path, and `moved` gives
-    /// the links that a change to a repository stands for, if those go back. With `is_repeated`, what is undone counts too.
+    /// The goals as a take-back needs them. `reach` says what goes back of the repository around a path, and `moved`
+    /// gives the links that a change to a repository stands for, if those go back.
     pub fn goals_with(
         &self,
         reach: &dyn Fn(&FilePath) -> GitReach,
         moved: &dyn Fn(&Record<'_>) -> Vec<Record<'static>>,
-        is_repeated: bool,
+        undone: IfUndone,
     ) -> Vec<Goal> {
         let mut all: Vec<(&Marked, bool)> = self.chosen.iter().map(|marked| (marked, true)).collect();
         all.extend(self.context.iter().map(|marked| (marked, false)));
         all.sort_by_key(|(marked, _)| std::cmp::Reverse(marked.age));
-        all.retain(|(marked, is_chosen)| marked.is_live() || (*is_chosen && is_repeated));
+        all.retain(|(marked, is_chosen)| marked.is_live() || (*is_chosen && undone == IfUndone::Repeat));
 
         let sequels = Sequels::of(&self.live().collect::<Vec<_>>());
         let mut goals = Goals::default();

@@ -4,10 +4,9 @@ use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 
 use super::marks::{Marked, Reading, Undone, mark};
-use super::selection::{Selection, may_bear};
+use super::selection::{Selection, is_named_by, may_bear};
 use crate::model::actor::Actor;
 use crate::model::file::{FileType, Version};
-use crate::model::file_types::database_of;
 use crate::model::path::FilePath;
 use crate::model::record::{Kind, Record, Verdict, tool};
 use crate::model::repository::part;
@@ -17,7 +16,7 @@ use crate::model::repository::part;
 /// What a person did is passed over, unless it undid the agent's work, removed the file, or is all that there is.
 pub fn latest_change(records: impl Iterator<Item = Record<'static>>, path: &FilePath) -> Option<Record<'static>> {
     let mut last_resort = None;
-    for record in records.filter(|record| record.is_link() && record.file().is_within(path)) {
+    for record in records.filter(|record| record.is_link() && is_named_by(&record.file(), path)) {
         let counts = match record.kind {
             Kind::Restore => continue,
             Kind::Folder => false,
@@ -101,8 +100,9 @@ pub fn keep_for_path(selection: &mut Selection, latest: &Record<'_>, path: &File
     selection.chosen.retain(|marked| marked.record.is_link() || roots.contains(&marked.record.file()));
     // A person's other changes were only found at the same time.
     let is_removal_by_nobody = latest.kind == Kind::Outside && !is_revert(latest) && latest.after_version().is_none();
-    selection
-        .narrow(|record| record.file().is_within(path) && (!is_removal_by_nobody || record.after_version().is_none()));
+    selection.narrow(|Marked { record, .. }| {
+        is_named_by(&record.file(), path) && (!is_removal_by_nobody || record.after_version().is_none())
+    });
 }
 
 pub enum Redo {
@@ -151,8 +151,7 @@ pub struct When {
 /// What has happened at and under the path since then, oldest first: links, and changes to repositories with only the
 /// files that are there. `records` come latest first.
 pub fn since(records: impl Iterator<Item = Record<'static>>, path: &FilePath, when: &When) -> Vec<Record<'static>> {
-    let database = FilePath::from_text(database_of(path).unwrap_or(path));
-    let is_wanted = |file: &FilePath| file.is_within(&database) || database_of(file) == Some(&database);
+    let is_wanted = |file: &FilePath| is_named_by(file, path);
     let is_the_point = |record: &Record<'_>| {
         let has_the_id = when.id.as_deref().is_some_and(|id| record.id == id || record.turn == id);
         has_the_id && record.by.is_empty()

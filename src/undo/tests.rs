@@ -69,7 +69,7 @@ fn put(text: Option<&str>) -> Action {
 const UNDO: Breadth = Breadth::Sure(Vec::new());
 
 fn action(goal: Goal, now: Option<&'static str>, breadth: Breadth, is_forced: bool) -> Action {
-    plan(vec![goal], &Disk(now), &Wishes { breadth, is_forced }).remove(0).action
+    plan(vec![goal], &Disk(now), &Wishes { breadth, on_conflict: OnConflict::forced(is_forced) }).remove(0).action
 }
 
 #[test]

@@ -2,6 +2,9 @@
 
 mod git;
 mod moves;
+#[cfg(unix)]
+mod surroundings;
+mod units;
 
 use serde_json::json;
 
@@ -57,6 +60,18 @@ fn later_changes_are_merged_and_a_conflict_stops_everything() {
             assert_eq!((ran.status, world.text("b.py")), (0, original.replace(old, new)));
         }
     }
+}
+
+#[test]
+fn a_conflict_gives_the_command_for_the_turn_before_unless_paths_were_given() {
+    let mut world = at_work();
+    for name in ["a.py", "b.py"] {
+        world.edit(name, "value + 3", "other * 300").silent();
+        end_turn(&mut world);
+    }
+    world.put("b.py", "all new\n");
+    refused(&world.run(&["undo"]), "hookguard undo --turn prompt-1\n");
+    assert!(!world.run(&["undo", "b.py"]).err.contains("--turn"));
 }
 
 #[test]

@@ -24,6 +24,7 @@ use crate::report::terminal::{Tone, few, path_word, relative};
 use crate::store::away::{self, Absence};
 use crate::store::history::History;
 use crate::undo::bisect::{Next, Outcome, Search};
+use crate::undo::merge::OnConflict;
 
 const RESET: &str = "hookguard bisect --reset";
 
@@ -66,7 +67,7 @@ pub fn reminder() -> Option<String> {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let (cwd, invocation) = review::here()?;
-    let mut visit = Visit::begin(&invocation)?;
+    let mut visit = Visit::begin(&invocation, &cwd)?;
     if args.reset {
         let was_away = visit.is_away();
         visit.end()?;
@@ -88,8 +89,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
     sweep()?;
     say("")?;
     tell_of_files(&visit, &cwd)?;
-    tell_of_other_changes(&invocation, &visit, began, &cwd)?;
-    say("The files are back as they were.")?;
+    let changed = changed_meanwhile(&invocation, &visit, began, &cwd)?;
+    if changed.is_empty() {
+        say("The files are back as they were.")?;
+    } else {
+        say(&format!("Changed meanwhile by the command or by you, and left so: {}.", few(changed.into_iter().rev())))?;
+        say("The other files are back as they were.")?;
+    }
     conclude(searched?, &turns)
 }
 
@@ -120,7 +126,7 @@ fn search(
         args.unless_agent_is_at_work(invocation)?;
         let left = plural(search.suspects().len(), "turn");
         say(&Tone::Strong.paint(format_args!("\nTrying the tree {} ({left} left)", turns.state(state))))?;
-        let (outcome, words) = match visit.go(turns.goals(state), args.force)? {
+        let (outcome, words) = match visit.go(turns.goals(state), OnConflict::forced(args.force))? {
             Some(path) => (
                 Outcome::Skipped,
                 format!("skipped, since a later change to {} conflicts; see --force", relative(&path, cwd)),
@@ -152,19 +158,20 @@ fn tell_of_files(visit: &Visit<'_>, cwd: &FilePath) -> io::Result<()> {
     Ok(())
 }
 
-/// The files that it never moved may be a person's new work, so they stay.
-fn tell_of_other_changes(invocation: &Invocation, visit: &Visit<'_>, since: Timestamp, cwd: &FilePath) -> Result<()> {
+/// Changes to the files that were never moved may be a person's new work, so they stay. The latest comes first.
+fn changed_meanwhile(
+    invocation: &Invocation,
+    visit: &Visit<'_>,
+    since: Timestamp,
+    cwd: &FilePath,
+) -> Result<IndexSet<String>> {
     let is_news = |record: &Record<'_>| {
         let is_here = record.file().is_within(&invocation.project) && !visit.overwritten.contains_key(&record.file());
         record.kind == Kind::Outside && record.at > since && !record.ignored && !record.is_junk() && is_here
     };
-    let files: IndexSet<String> = History::local(&invocation.state).backwards_since("", since, |records| {
+    History::local(&invocation.state).backwards_since("", since, |records| {
         records.filter(is_news).map(|record| relative(&record.file(), cwd)).collect()
-    })?;
-    if !files.is_empty() {
-        say(&format!("Changed meanwhile by the command or by you, and left so: {}.", few(files.into_iter().rev())))?;
-    }
-    Ok(())
+    })
 }
 
 fn conclude(end: Next, turns: &Turns<'_>) -> Result<ExitCode> {

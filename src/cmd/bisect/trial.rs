@@ -35,7 +35,7 @@ impl<'a> Trial<'a> {
         let (program, arguments) = command.split_first().context("give a command after `--`")?;
         let is_interrupted = Arc::new(AtomicBool::new(false));
         #[cfg(unix)]
-        let signals = [signal::SIGINT, signal::SIGTERM, signal::SIGHUP];
+        let signals = [signal::SIGINT, signal::SIGTERM, signal::SIGHUP, signal::SIGQUIT];
         #[cfg(windows)]
         let signals = [signal::SIGINT, signal::SIGTERM, signal::SIGBREAK];
         for signal in signals {

@@ -18,7 +18,7 @@ use crate::report::turns::short_id;
 use crate::store::history::History;
 use crate::undo::goal::Goal;
 use crate::undo::scope::{Scope, Span};
-use crate::undo::selection::{GitReach, Selection};
+use crate::undo::selection::{GitReach, IfUndone, Selection};
 
 const PROMPT_START: usize = 48;
 
@@ -71,7 +71,7 @@ impl<'a> Turns<'a> {
             links.into_iter().filter(is_wanted).collect()
         };
         let selection = self.selection.only(|record| later.contains(&*record.turn));
-        selection.goals_with(&|_| GitReach { has_head: true, has_stash: true }, &moved, false)
+        selection.goals_with(&|_| GitReach { has_head: true, has_stash: true }, &moved, IfUndone::Skip)
     }
 
     /// The state that has the first so many turns, in words.

@@ -17,7 +17,9 @@ use strum::VariantArray;
 
 use self::history::FileHistory;
 use super::filter::{Filter, place};
+use super::note;
 use super::review::Accounts;
+use super::scope::given;
 use super::secrecy::Secrecy;
 use crate::model::record::{Record, Verdict};
 use crate::report::story::history::is_listed;
@@ -67,6 +69,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             && scope.concerns(record)
     };
     let (cwd, invocation) = args.filter.logs.here()?;
+    if let Some(path) = &args.path {
+        args.filter.logs.catch_up(&invocation, given(&cwd, path));
+    }
     let columns = console::Term::stdout().size_checked().map(|(_, columns)| usize::from(columns));
     let listing = Listing {
         root: &invocation.project,
@@ -109,11 +114,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         }
         out.flush()?;
         if !has_matched && !args.follow && !args.json {
-            writeln!(io::stderr(), "hookguard: No record matches.")?;
+            note("No record matches.");
         }
-        for note in story::skipped(skipped.damaged, skipped.newer) {
-            writeln!(io::stderr(), "hookguard: {note}")?;
-        }
+        story::skipped(skipped.damaged, skipped.newer).into_iter().for_each(|text| note(&text));
         if !args.follow {
             return Ok(ExitCode::SUCCESS);
         }

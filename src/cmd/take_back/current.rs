@@ -21,6 +21,13 @@ use crate::worktree::privacy;
 /// Larger files are not merged.
 const MOST_MERGED: u64 = 16 << 20;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Looking,
+    /// Each file is kept as it is read.
+    Replacing,
+}
+
 pub struct CurrentFiles {
     found: HashMap<FilePath, (Current, Stamp)>,
     /// The repositories' stores that go before any file does.
@@ -36,8 +43,8 @@ pub struct Surroundings<'a> {
 }
 
 impl CurrentFiles {
-    /// With `keep`, each file is also kept. `project` is the one whose private files may be.
-    pub fn read(invocation: &Invocation, project: &FilePath, goals: &[Goal], keep: bool) -> Self {
+    /// `project` is the one whose private files may be kept.
+    pub fn read(invocation: &Invocation, project: &FilePath, goals: &[Goal], purpose: Purpose) -> Self {
         let goals: Vec<&Goal> = goals.iter().filter(|goal| !goal.stretches.is_empty()).collect();
         let mut obstacles: HashMap<&str, Option<FilePath>> = HashMap::default();
         for goal in &goals {
@@ -50,7 +57,7 @@ impl CurrentFiles {
             let found = match os::stat(&goal.path.to_path()) {
                 Ok(stat) if obstacle.is_none() => {
                     let stamp = stat.stamp_at(now());
-                    (look(invocation, project, &goal.path, &stat, keep), stamp)
+                    (look(invocation, project, &goal.path, &stat, purpose), stamp)
                 }
                 _ => (Current { obstacle, ..Current::default() }, Stamp::default()),
             };
@@ -65,6 +72,12 @@ impl CurrentFiles {
 
     pub fn version(&self, path: &FilePath) -> Option<Version> {
         self.found.get(path)?.0.version
+    }
+
+    /// Whether the folder that is to hold the file is there, and is reached through nothing that has to go.
+    pub fn has_folder_for(&self, path: &FilePath) -> bool {
+        let has_obstacle = self.found.get(path).is_some_and(|(current, _)| current.obstacle.is_some());
+        !has_obstacle && path.to_path().parent().is_some_and(Path::is_dir)
     }
 
     pub fn no_copy(&self, path: &FilePath) -> Option<NoCopy> {
@@ -101,7 +114,7 @@ fn obstacle(folder: &FilePath) -> Option<FilePath> {
     parts.filter(|part| os::stat(&part.to_path()).is_ok_and(|stat| !stat.is_folder())).last()
 }
 
-fn look(invocation: &Invocation, project: &FilePath, path: &FilePath, stat: &Stat, keep: bool) -> Current {
+fn look(invocation: &Invocation, project: &FilePath, path: &FilePath, stat: &Stat, purpose: Purpose) -> Current {
     let location = path.to_path();
     let current = |hash, no_copy| Current {
         version: Some(stat.state(hash, now()).version),
@@ -117,7 +130,7 @@ fn look(invocation: &Invocation, project: &FilePath, path: &FilePath, stat: &Sta
     }
     let kept = if !privacy::may_copy(path, stat.mode, project) {
         Err(NoCopy::Private)
-    } else if keep {
+    } else if purpose == Purpose::Replacing {
         invocation.copies.keep_file(&location, stat, None).map(Some)
     } else {
         invocation.copies.admit(stat.size).map(|()| None)

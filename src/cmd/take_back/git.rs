@@ -38,6 +38,8 @@ struct Repository {
     /// `None` if git is to stay as it is.
     rewind: Option<Rewind>,
     takes_unsure: bool,
+    /// The net steps that are asked for.
+    taken: Vec<Step>,
     /// The net steps that are not asked for, and whose they are.
     left: Vec<Step>,
     left_causes: Vec<String>,
@@ -66,6 +68,7 @@ impl Repositories {
                 rewind: goes_back
                     .then(|| Rewind::plan(&invocation.state, &root, &taken_steps, wish == GitWish::Rewind)),
                 takes_unsure,
+                taken: taken_steps,
                 left: steps(&left),
                 left_causes: causes(&left),
                 causes: causes(&taken),
@@ -101,13 +104,18 @@ impl Repositories {
         self.all.iter().filter_map(|repository| Some((&repository.root, repository.rewind.as_ref()?)))
     }
 
-    fn changing(&self) -> impl Iterator<Item = (&FilePath, &Rewind)> {
-        self.rewinds().filter(|(_, rewind)| !rewind.going().is_empty())
+    fn changing(&self) -> impl Iterator<Item = (&Repository, &Rewind)> {
+        let planned = self.all.iter().filter_map(|repository| Some((repository, repository.rewind.as_ref()?)));
+        planned.filter(|(_, rewind)| !rewind.going().is_empty())
     }
 
-    /// The work trees whose repositories it changes.
-    pub fn roots(&self) -> Vec<FilePath> {
-        self.changing().map(|(root, _)| root.clone()).collect()
+    pub fn has_changes(&self) -> bool {
+        self.changing().next().is_some()
+    }
+
+    /// The work trees whose repositories it changes, each with the steps that are asked for there.
+    pub fn steps(&self) -> Vec<(FilePath, Vec<Step>)> {
+        self.changing().map(|(repository, _)| (repository.root.clone(), repository.taken.clone())).collect()
     }
 
     pub fn going_stores(&self) -> Vec<FilePath> {
@@ -162,14 +170,14 @@ impl Repositories {
 
 /// The links that a record of git's moving stands for. Their contents are put among the copies.
 pub fn files_moved(invocation: &Invocation, record: &Record<'_>) -> Vec<Record<'static>> {
+    if record.files.is_empty() {
+        return Vec::new();
+    }
     let root = record.file();
     let paths: Vec<FilePath> = record.files.iter().map(|file| root.join(file)).collect();
     let mode = record.mode.unwrap_or_default();
     let versions =
         |commit: &str| repository::versions(&invocation.state, &invocation.copies, &root, commit, mode, &paths);
-    if paths.is_empty() {
-        return Vec::new();
-    }
     let unread = Some(Version { kind: FileType::File, hash: None, mode });
     let caller = record.caller();
     let link = |((path, before), after): ((&FilePath, Result<_, NoCopy>), Result<_, NoCopy>)| Record {

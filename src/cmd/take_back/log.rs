@@ -6,18 +6,20 @@ use std::io;
 use anyhow::Result;
 use foldhash::HashSet;
 
-use super::current::CurrentFiles;
+use super::current::{CurrentFiles, Purpose};
 use super::order::Order;
 use super::write;
 use crate::cmd::catch_up;
 use crate::cmd::invocation::{Invocation, now};
 use crate::cmd::observe::Disk;
 use crate::host::{os, parallel};
+use crate::model::actor::Actor;
 use crate::model::call::Caller;
 use crate::model::decision::Decision;
 use crate::model::file::{FileChange, FileState, Version};
 use crate::model::path::FilePath;
 use crate::model::record::{Kind, Record};
+use crate::model::repository::Step;
 use crate::rules::book;
 use crate::rules::case::Case;
 use crate::rules::facts::Facts;
@@ -123,7 +125,7 @@ pub fn sync(invocation: &Invocation) -> io::Result<()> {
 
 /// Clears up after an operation that was cut short, and logs what it had done. That happens once.
 pub fn finish(invocation: &Invocation, unfinished: &mut Intention<'static>, undoing: &Undoing) -> Result<()> {
-    let Intention { caller, records, roots, .. } = &*unfinished;
+    let Intention { caller, records, rewinds, .. } = &*unfinished;
     let history = History::local(&invocation.state);
     let since = subject::time_in(&caller.id).unwrap_or_default();
     let logged = history.backwards_since(&caller.id, since, |log| subject::of_id(log, &caller.id, since))?;
@@ -135,7 +137,7 @@ pub fn finish(invocation: &Invocation, unfinished: &mut Intention<'static>, undo
         // Only the files that were being written have a temp file.
         let _ = fs::remove_file(write::temp_path(&goal.path, &caller.id, position));
     }
-    let files = CurrentFiles::read(invocation, &invocation.project, &goals, false);
+    let files = CurrentFiles::read(invocation, &invocation.project, &goals, Purpose::Looking);
     let as_far_as_it_came = |record: &Record<'static>| {
         let (before, after) = (record.before_version(), record.after_version());
         let now = files.version(&record.file());
@@ -150,12 +152,40 @@ pub fn finish(invocation: &Invocation, unfinished: &mut Intention<'static>, undo
         }
     };
     append(invocation, records.iter().filter_map(as_far_as_it_came).filter(|it| !logged.contains(&key(it))).collect())?;
-    if !roots.is_empty() {
-        catch_up::sweep_after_rewind(invocation, roots, caller)?;
+    if !rewinds.is_empty() {
+        catch_up::sweep_after_rewind(invocation, &roots(rewinds), caller)?;
+        let in_git: Vec<Record<'_>> =
+            history.backwards_since("", since, |log| log.filter(|it| it.kind == Kind::Git).collect())?;
+        append(invocation, rewinds.iter().flat_map(|(root, taken)| for_redo(caller, root, taken, &in_git)).collect())?;
     }
 
     // What changes from here on is not its doing. Only its folders still have to be finished.
-    unfinished.roots.clear();
+    unfinished.rewinds.clear();
     unfinished.records.retain(|record| record.after_version().is_some_and(Version::is_folder));
     Ok(undoing.begin(unfinished)?)
+}
+
+pub fn roots(rewinds: &[(FilePath, Vec<Step>)]) -> Vec<FilePath> {
+    rewinds.iter().map(|(root, _)| root.clone()).collect()
+}
+
+/// The records by which a redo finds what a killed operation did to a repository, where it was to take back `taken`.
+/// If another look has come since, that logged those steps as an outside change, and they are logged again as the
+/// operation's own. `in_git` are the latest records of repositories, latest first.
+fn for_redo(caller: &Caller, root: &FilePath, taken: &[Step], in_git: &[Record<'static>]) -> Vec<Record<'static>> {
+    let began = subject::time_in(&caller.id).unwrap_or_default();
+    let Some(first) = in_git.iter().rfind(|record| record.at > began && record.file() == *root) else {
+        return Vec::new();
+    };
+    let is_intended = |step: &&Step| taken.iter().any(|it| it.part == step.part && it.before == step.after);
+    let steps: Vec<Step> = first.steps.iter().filter(is_intended).cloned().collect();
+    let mark = Record { kind: Kind::Restore, ..caller.record(&root.join(".git"), now()) };
+    if first.id == caller.id {
+        vec![mark]
+    } else if first.actor() == Actor::Outside && !steps.is_empty() {
+        let (from, to) = (first.from.clone(), first.to.clone());
+        vec![Record { kind: Kind::Git, from, to, steps, ..caller.record(root, now()) }, mark]
+    } else {
+        Vec::new()
+    }
 }

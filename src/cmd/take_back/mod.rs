@@ -15,7 +15,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, anyhow};
 use foldhash::HashSet;
 
-use self::current::CurrentFiles;
+use self::current::{CurrentFiles, Purpose};
 pub use self::git::{GitWish, files_moved};
 pub use self::order::Order;
 use self::tell::Account;
@@ -28,7 +28,8 @@ use crate::model::path::{FilePath, show};
 use crate::model::record::Record;
 use crate::store::undoing::{Intention, Undoing};
 use crate::undo::goal::{Goal, Source};
-use crate::undo::plan::{self, Planned};
+use crate::undo::merge::OnConflict;
+use crate::undo::plan::{self, Breadth, Planned, Wishes};
 use crate::worktree::Sweeps;
 
 #[derive(clap::Args, Clone, Copy)]
@@ -36,9 +37,16 @@ pub struct Flags {
     /// Show what would be done, and change nothing
     #[arg(long)]
     pub dry_run: bool,
-    /// Where later changes conflict, give those lines their earlier text. What that replaces is kept for `hookguard redo`
+    /// Where later changes conflict, give those lines their earlier text. What that replaces is kept for `hookguard redo`.
+    /// With `undo`, also take a turn that is still running, or was made on another branch or in another repository
     #[arg(long)]
     pub force: bool,
+}
+
+impl Flags {
+    pub fn wishes(self, breadth: Breadth) -> Wishes {
+        Wishes { breadth, on_conflict: OnConflict::forced(self.force) }
+    }
 }
 
 pub struct Operation {
@@ -102,7 +110,8 @@ impl Operation {
         if let Some(resumed) = &self.resumed {
             resume_folders(&mut order.goals, resumed);
         }
-        let mut files = CurrentFiles::read(&self.invocation, &order.project, &order.goals, !self.flags.dry_run);
+        let purpose = if self.flags.dry_run { Purpose::Looking } else { Purpose::Replacing };
+        let mut files = CurrentFiles::read(&self.invocation, &order.project, &order.goals, purpose);
         files.going_stores = order.git.going_stores();
         let plan = plan::plan(take(&mut order.goals), &files.with(&self.invocation), &order.wishes);
         self.invocation.copies.settle_tally();
@@ -111,7 +120,7 @@ impl Operation {
 
     fn account<'a>(&'a self, prepared: &'a Prepared) -> Account<'a> {
         let Prepared { order, plan, .. } = prepared;
-        Account { verb: self.verb, order, invocation: &self.invocation, cwd: &self.cwd, plan }
+        Account { verb: self.verb, flags: self.flags, order, invocation: &self.invocation, cwd: &self.cwd, plan }
     }
 
     /// All that it would write and leave, if it would write anything.
@@ -120,13 +129,15 @@ impl Operation {
         (account.has_writes() && !account.is_stopped()).then(|| account.preview())
     }
 
-    pub fn carry_out(&mut self, prepared: &Prepared) -> Result<ExitCode> {
+    fn carry_out(&mut self, prepared: &Prepared) -> Result<ExitCode> {
         let account = self.account(prepared);
-        if self.flags.dry_run || account.is_stopped() {
-            return account.not_done(self.flags.dry_run);
-        }
         let Prepared { order, plan, files } = prepared;
-        order.git.check().context("nothing was changed")?;
+        if !account.is_stopped() {
+            order.git.check().context(account.nothing_changed())?;
+        }
+        if self.flags.dry_run || account.is_stopped() {
+            return account.not_done();
+        }
 
         let caller = Caller {
             id: self
@@ -134,13 +145,13 @@ impl Operation {
                 .as_ref()
                 .map_or_else(|| format!("{}-{}", self.verb, now().as_microsecond()), |it| it.caller.id.clone()),
             tool: self.verb.to_owned(),
-            session: order.sessions.last().cloned().unwrap_or_default(),
+            session: order.records.last().map(|last| last.session.to_string()).unwrap_or_default(),
             project: order.project.clone(),
             ..Caller::default()
         };
         let records = plan.iter().map(|planned| log::record(&caller, order, planned, files)).collect();
         let (request, subject) = (self.request.clone(), order.subject.clone());
-        let intention = Intention { caller, request, subject, roots: order.git.roots(), records };
+        let intention = Intention { caller, request, subject, rewinds: order.git.steps(), records };
         let replaced = plan.iter().filter(|planned| planned.is_put()).filter_map(|planned| planned.now?.hash);
         let is_begun = self.invocation.copies.sync(replaced).and_then(|()| self.undoing()?.begin(&intention));
         is_begun.map_err(|error| unwritable(&self.invocation, self.verb, &error))?;
@@ -159,8 +170,8 @@ impl Operation {
         Ok(status)
     }
 
-    /// The same, as the last act of the process. From the end of the intention on, the same command is a new one, so
-    /// nothing that takes time may come between that and the exit.
+    /// Carries the plan out as the last act of the process. From the end of the intention on, the same command is a new
+    /// one, so nothing that takes time may come between that and the exit.
     pub fn carry_out_and_exit(&mut self, prepared: &Prepared) -> Result<ExitCode> {
         let status = self.carry_out(prepared)?;
         std::process::exit(i32::from(status != ExitCode::SUCCESS))
@@ -191,9 +202,14 @@ impl Operation {
         // The log is read from its end, where what was left has to be met first.
         records.append(&mut marks);
         log::append(&self.invocation, records)?;
-        if !intention.roots.is_empty() {
+        if !intention.rewinds.is_empty() {
             self.sweeps = None;
-            self.sweeps = Some(catch_up::sweep_after_rewind(&self.invocation, &intention.roots, caller)?);
+            self.sweeps =
+                Some(catch_up::sweep_after_rewind(&self.invocation, &log::roots(&intention.rewinds), caller)?);
+        } else if plan.iter().any(|planned| planned.is_put() && planned.now.is_none()) {
+            // If a file went again before its tree's index had it, no sweep would miss it.
+            self.sweeps = None;
+            self.sweeps = Some(catch_up::sweep(&self.invocation, std::slice::from_ref(&order.project))?);
         }
         log::append(&self.invocation, order.git.marks(caller))?;
         log::sync(&self.invocation)

@@ -5,19 +5,21 @@ use indexmap::IndexSet;
 use super::git::{GitWish, Repositories};
 use crate::cmd::invocation::Invocation;
 use crate::model::path::FilePath;
+use crate::model::record::Record;
 use crate::undo::goal::Goal;
 use crate::undo::marks::Undone;
 use crate::undo::plan::Wishes;
-use crate::undo::selection::Selection;
+use crate::undo::selection::{IfUndone, Selection};
 
 pub struct Order {
+    /// Those of the changes to take back, oldest first.
+    pub records: Vec<Record<'static>>,
     pub goals: Vec<Goal>,
     pub wishes: Wishes,
     pub git: Repositories,
     /// What the same command is to choose again if this one is cut short.
     pub subject: String,
-    /// The sessions and the project that made the changes. The latest session comes last.
-    pub sessions: Vec<String>,
+    /// The project that made the changes.
     pub project: FilePath,
     /// What the changes count as once they are taken back.
     pub mark: Undone,
@@ -33,34 +35,34 @@ pub struct Order {
 
 impl Order {
     pub fn new(invocation: &Invocation, selection: &Selection, wishes: Wishes, git: GitWish, what: String) -> Self {
-        let records = || selection.chosen.iter().map(|marked| &marked.record);
+        let records: Vec<Record<'_>> = selection.chosen.iter().map(|marked| marked.record.clone()).collect();
         let git = Repositories::plan(invocation, selection, git, &wishes);
-        // What the user names is put back again if it was lost again in just the same way.
-        let is_repeated = !wishes.is_of_turns();
+        let undone = if wishes.is_of_turns() { IfUndone::Skip } else { IfUndone::Repeat };
         let goals =
-            selection.goals_with(&|path| git.reach(path), &|record| git.files_moved(invocation, record), is_repeated);
-        let sessions: IndexSet<&str> = records().rev().map(|record| &*record.session).collect();
+            selection.goals_with(&|path| git.reach(path), &|record| git.files_moved(invocation, record), undone);
         Self {
-            goals,
             git,
-            subject: records().next_back().map(|record| record.id.to_string()).unwrap_or_default(),
-            sessions: sessions.into_iter().rev().map(str::to_owned).collect(),
-            project: records()
-                .next_back()
-                .map_or(invocation.project.clone(), |last| FilePath::from_text(&last.project)),
+            subject: records.last().map(|last| last.id.to_string()).unwrap_or_default(),
+            project: records.last().map_or(invocation.project.clone(), |last| FilePath::from_text(&last.project)),
             is_begun: selection.has_undone(),
-            ..Self::of_goals(invocation, Vec::new(), wishes, what)
+            ..Self::of_files(invocation, records, goals, wishes, what)
         }
     }
 
-    /// For files alone.
-    pub fn of_goals(invocation: &Invocation, goals: Vec<Goal>, wishes: Wishes, what: String) -> Self {
+    /// One that leaves git alone.
+    pub fn of_files(
+        invocation: &Invocation,
+        records: Vec<Record<'static>>,
+        goals: Vec<Goal>,
+        wishes: Wishes,
+        what: String,
+    ) -> Self {
         Self {
+            records,
             goals,
             wishes,
             git: Repositories::default(),
             subject: String::new(),
-            sessions: Vec::new(),
             project: invocation.project.clone(),
             mark: Undone::Yes,
             what,
@@ -68,5 +70,10 @@ impl Order {
             for_the_rest: None,
             for_the_turn_before: None,
         }
+    }
+
+    /// The sessions that made the changes, the latest first.
+    pub fn sessions(&self) -> IndexSet<&str> {
+        self.records.iter().rev().map(|record| &*record.session).collect()
     }
 }

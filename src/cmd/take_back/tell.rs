@@ -5,18 +5,17 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use foldhash::HashSet;
-use jiff::Timestamp;
 
+use super::Flags;
 use super::order::Order;
 use crate::cmd::invocation::Invocation;
 use crate::cmd::review::Contents;
 use crate::cmd::secrecy::Secrecy;
-use crate::model::call::Caller;
 use crate::model::decision::{Message, Voice};
 use crate::model::file::Version;
 use crate::model::lines::plural;
 use crate::model::path::{FilePath, folded, printable};
-use crate::model::record::{Kind, Record, tool};
+use crate::model::record::tool;
 use crate::report::patch::{FileDiff, readable};
 use crate::report::terminal::relative;
 use crate::rules::{self, RECEIPT};
@@ -28,6 +27,7 @@ const MOST_DIFFS: usize = 20;
 
 pub struct Account<'a> {
     pub verb: &'static str,
+    pub flags: Flags,
     pub order: &'a Order,
     pub invocation: &'a Invocation,
     pub cwd: &'a FilePath,
@@ -40,7 +40,7 @@ impl Account<'_> {
     }
 
     pub fn has_writes(&self) -> bool {
-        self.plan.iter().any(Planned::is_put) || !self.order.git.roots().is_empty()
+        self.plan.iter().any(Planned::is_put) || self.order.git.has_changes()
     }
 
     fn has_conflict(&self) -> bool {
@@ -62,9 +62,13 @@ impl Account<'_> {
         self.changes(&self.puts(), "Would take back") + &self.left() + &self.failures()
     }
 
+    pub fn nothing_changed(&self) -> &'static str {
+        if self.flags.dry_run { "nothing would be changed" } else { "nothing was changed" }
+    }
+
     /// For a dry run, and for a plan that is stopped.
-    pub fn not_done(&self, is_dry_run: bool) -> Result<ExitCode> {
-        let outcome = if is_dry_run { "nothing would be changed" } else { "nothing was changed" };
+    pub fn not_done(&self) -> Result<ExitCode> {
+        let outcome = self.nothing_changed();
         let mut problems = self.failures();
         if self.has_conflict() {
             let conflicts: Vec<String> = self.plan.iter().filter_map(|planned| self.conflict(planned)).collect();
@@ -75,18 +79,21 @@ impl Account<'_> {
         } else if self.is_in_vain() {
             problems += &format!("hookguard: {outcome}, since no part of {} can go back by itself.\n", self.order.what);
         }
-        if let Some(command) = self.order.for_the_turn_before.as_ref().filter(|_| self.is_in_vain()) {
+        if let Some(command) = self.order.for_the_turn_before.as_ref().filter(|_| self.is_stopped()) {
             problems += &format!("To take back the turn before it instead: {command}\n");
         }
 
         let mut text = String::new();
         if self.has_writes() || !self.is_stopped() {
-            let lead =
-                if is_dry_run && !self.has_conflict() { "Would take back" } else { "But for that, would take back" };
+            let lead = if self.flags.dry_run && !self.has_conflict() {
+                "Would take back"
+            } else {
+                "But for that, would take back"
+            };
             text += &self.changes(&self.puts(), lead);
         }
         text += &self.left();
-        if is_dry_run {
+        if self.flags.dry_run {
             text += &self.differences()?;
         }
         print(&text)?;
@@ -107,11 +114,11 @@ impl Account<'_> {
         if !failures.is_empty() {
             let count = plural(failures.len(), "file");
             problems += &format!("hookguard: {count} could not be written:\n{}", listed(failures));
-            problems += "Run the same command again to finish.\n";
+            problems += "Once that is mended, run the same command again to finish.\n";
         }
 
         let written = self.written(results);
-        let has_changed = !written.is_empty() || !self.order.git.roots().is_empty();
+        let has_changed = !written.is_empty() || self.order.git.has_changes();
         let mut text = String::new();
         if has_changed || problems.is_empty() {
             text += &self.changes(&written, "Took back");
@@ -135,13 +142,13 @@ impl Account<'_> {
                 parts.push(format!("{verb} {}", rules::list(files.iter().map(|planned| &planned.goal.path))));
             }
         }
-        if !self.order.git.roots().is_empty() {
+        if self.order.git.has_changes() {
             parts.push("moved git's refs or staging".to_owned());
         }
         let text =
             format!("{RECEIPT}`hookguard {}` took back {}: it {}", self.verb, self.order.what, parts.join(", and "));
         let state = &self.invocation.state;
-        for id in self.order.sessions.iter().filter(|id| !parts.is_empty() && state::has_seen(state, id)) {
+        for id in self.order.sessions().into_iter().filter(|id| !parts.is_empty() && state::has_seen(state, id)) {
             // The undo stands, whether or not the model hears of it.
             let _ = Session::new(state, id).leave_note(&Message { voice: Voice::Model, text: text.clone() });
         }
@@ -161,8 +168,8 @@ impl Account<'_> {
         } else if self.order.wishes.is_of_turns() {
             return Ok("To see the changes, run `hookguard diff` with the same paths and scope.\n".to_owned());
         }
-        let records: Vec<Record<'_>> = self.plan.iter().map(|planned| self.as_record(planned)).collect();
-        let secrecy = Secrecy::new(self.cwd, &self.invocation.project).informed(self.invocation, records.iter())?;
+        let secrecy =
+            Secrecy::new(self.cwd, &self.invocation.project).informed(self.invocation, self.order.records.iter())?;
         let contents = Contents::new(self.invocation, &secrecy, [self.order.project.as_str()]);
         let mut text = String::new();
         for planned in files.iter().take(MOST_DIFFS) {
@@ -178,22 +185,12 @@ impl Account<'_> {
         Ok(text)
     }
 
-    /// The change that is to be taken back, which may be older than the records that are searched for secrets.
-    fn as_record(&self, Planned { goal, .. }: &Planned) -> Record<'static> {
-        let caller = Caller { project: self.order.project.clone(), ..Caller::default() };
-        Record {
-            kind: Kind::Discard,
-            ignored: goal.is_ignored,
-            ..caller.record(&goal.path, Timestamp::MIN).with_versions(goal.before(), goal.after())
-        }
-    }
-
     fn changes(&self, puts: &[&Planned], lead: &str) -> String {
         let what = &self.order.what;
         let files = shown(puts);
         let in_git = self.of_git(self.order.git.going());
         let mut text = match (files.is_empty(), in_git.is_empty()) {
-            (true, true) if self.left().is_empty() => {
+            (true, true) if self.left().is_empty() && self.occupied_folders().is_empty() => {
                 format!("Nothing to do: all is already as it was before {what}.\n")
             }
             (true, true) => format!("Nothing more to take back of {what}.\n"),
@@ -202,6 +199,17 @@ impl Account<'_> {
         };
         text += &listed(files.iter().map(|planned| format!("{:8}  {}", deed(planned), self.name(planned))).collect());
         text + &section("In git:", in_git)
+            + &section("Left, as folders that hold other files:", self.occupied_folders())
+    }
+
+    /// The folders that the changes made, and that stay for what else is in them.
+    fn occupied_folders(&self) -> Vec<String> {
+        let is_occupied = |Planned { goal, now, action, .. }: &&Planned| {
+            let was_made = goal.before().is_none() && goal.after().is_some_and(Version::is_folder);
+            was_made && !goal.is_ignored && *action == Action::Done && now.is_some_and(Version::is_folder)
+        };
+        let occupied: Vec<&Planned> = self.plan.iter().filter(is_occupied).collect();
+        shown(&occupied).into_iter().map(|planned| self.name(planned)).collect()
     }
 
     /// Each line with its work tree, unless that is the current one.

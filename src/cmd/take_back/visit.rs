@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, Result, bail};
 use foldhash::HashSet;
 
-use super::current::{CurrentFiles, Surroundings};
+use super::current::{CurrentFiles, Purpose, Surroundings};
 use super::{log, write};
 use crate::cmd::invocation::{Invocation, now};
 use crate::host::os;
@@ -19,6 +19,7 @@ use crate::model::record::{Kind, Record, tool};
 use crate::store;
 use crate::store::away::{Away, Moved, WayBack};
 use crate::undo::goal::Goal;
+use crate::undo::merge::OnConflict;
 use crate::undo::plan::{self, Action, Breadth, Current, Files, Planned, Wishes};
 
 /// In the names of its temp files.
@@ -26,6 +27,8 @@ const ID: &str = "bisect";
 
 pub struct Visit<'a> {
     invocation: &'a Invocation,
+    /// It stays in every state, since the user's shell would be left in a folder that is gone.
+    cwd: &'a FilePath,
     away: Away,
     way_back: WayBack,
     /// Of each version that a command may have seen.
@@ -38,7 +41,7 @@ pub struct Visit<'a> {
 
 impl<'a> Visit<'a> {
     /// Goes on with one that was cut short, if there is one.
-    pub fn begin(invocation: &'a Invocation) -> Result<Self> {
+    pub fn begin(invocation: &'a Invocation, cwd: &'a FilePath) -> Result<Self> {
         let away = Away::lock(&invocation.state, &invocation.project)
             .map_err(|error| super::unwritable(invocation, ID, &error))?
             .with_context(|| format!("another bisect is under way in {}", invocation.project))?;
@@ -51,6 +54,7 @@ impl<'a> Visit<'a> {
         }
         Ok(Self {
             invocation,
+            cwd,
             away,
             way_back,
             shown: HashSet::default(),
@@ -65,13 +69,13 @@ impl<'a> Visit<'a> {
 
     /// Makes the tree what an undo with these goals would have made of it before the visit. On a conflict it stays as
     /// it is, and the file is returned.
-    pub fn go(&mut self, goals: Vec<Goal>, is_forced: bool) -> Result<Option<FilePath>> {
+    pub fn go(&mut self, goals: Vec<Goal>, on_conflict: OnConflict) -> Result<Option<FilePath>> {
         let invocation = self.invocation;
         let untouched: Vec<Goal> =
             goals.iter().filter(|goal| !self.way_back.contains_key(&goal.path)).cloned().collect();
-        let files = CurrentFiles::read(invocation, &invocation.project, &untouched, false);
+        let files = CurrentFiles::read(invocation, &invocation.project, &untouched, Purpose::Looking);
         let original = Original { way_back: &self.way_back, now: files.with(invocation) };
-        let undo = plan::plan(goals, &original, &Wishes { breadth: Breadth::Sure(Vec::new()), is_forced });
+        let undo = plan::plan(goals, &original, &Wishes { breadth: Breadth::Sure(Vec::new()), on_conflict });
         if let Some(path) = first_conflict(&undo) {
             return Ok(Some(path));
         }
@@ -84,7 +88,9 @@ impl<'a> Visit<'a> {
                 // Without its copy, the file is among the failures below.
                 let _ = invocation.copies.keep(hash, &merged);
             }
-            targets.insert(goal.path, to);
+            if to.is_some() || !self.cwd.is_within(&goal.path) {
+                targets.insert(goal.path, to);
+            }
         }
         let (plan, files) = self.plan(targets);
         if let Some(path) = first_conflict(&plan) {
@@ -112,7 +118,7 @@ impl<'a> Visit<'a> {
     /// Each file that may be replaced is kept on the way.
     fn plan(&self, targets: BTreeMap<FilePath, Option<Version>>) -> (Vec<Planned>, CurrentFiles) {
         let goals: Vec<Goal> = targets.into_iter().map(|(path, version)| Goal::exactly(path, version)).collect();
-        let files = CurrentFiles::read(self.invocation, &self.invocation.project, &goals, true);
+        let files = CurrentFiles::read(self.invocation, &self.invocation.project, &goals, Purpose::Replacing);
         self.invocation.copies.settle_tally();
         (plan::plan(goals, &files.with(self.invocation), &Wishes::default()), files)
     }
@@ -131,7 +137,11 @@ impl<'a> Visit<'a> {
             if !moved.placed.contains(now) {
                 needed.extend(now.and_then(|now| now.hash));
                 let is_stranger = *now != moved.original && now.is_some_and(|now| !now.is_folder());
-                strangers.extend(is_stranger.then(|| (goal.path.clone(), moved.original, *now)));
+                strangers.extend(is_stranger.then(|| Stranger {
+                    path: goal.path.clone(),
+                    original: moved.original,
+                    now: *now,
+                }));
             }
             moved.placed.push(to);
         }
@@ -153,21 +163,28 @@ impl<'a> Visit<'a> {
 
     /// What a person or the command wrote into a moved file is about to be replaced. It goes into the file's chain, as
     /// one outside change that brings it and one that takes it away.
-    fn log_strangers(&mut self, strangers: &[(FilePath, Option<Version>, Option<Version>)]) -> io::Result<()> {
+    fn log_strangers(&mut self, strangers: &[Stranger]) -> io::Result<()> {
         if strangers.is_empty() {
             return Ok(());
         }
         let nobody = || self.invocation.caller.nobody(tool::OUTSIDE, now());
         let outside = |record| Record { kind: Kind::Outside, ..record };
         let bringer = nobody();
-        let brought = strangers.iter().map(|(path, was, is)| bringer.record(path, now()).with_versions(*was, *is));
+        let brought = strangers.iter().map(|it| bringer.record(&it.path, now()).with_versions(it.original, it.now));
         log::append(self.invocation, brought.map(outside).collect())?;
         let taker = nobody();
-        let taken = strangers.iter().map(|(path, was, is)| taker.record(path, now()).with_versions(*is, *was));
+        let taken = strangers.iter().map(|it| taker.record(&it.path, now()).with_versions(it.now, it.original));
         log::append(self.invocation, taken.map(outside).collect())?;
-        self.overwritten.extend(strangers.iter().map(|(path, ..)| (path.clone(), bringer.id.clone())));
+        self.overwritten.extend(strangers.iter().map(|it| (it.path.clone(), bringer.id.clone())));
         log::sync(self.invocation)
     }
+}
+
+/// A moved file that a person or the command has written.
+struct Stranger {
+    path: FilePath,
+    original: Option<Version>,
+    now: Option<Version>,
 }
 
 fn first_conflict(plan: &[Planned]) -> Option<FilePath> {

@@ -6,6 +6,7 @@ use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use foldhash::{HashMap, HashSet};
 use gix::bstr::ByteSlice;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
@@ -33,6 +34,7 @@ struct Put<'a> {
     position: usize,
     planned: &'a Planned,
     to: Option<Version>,
+    temp: PathBuf,
 }
 
 impl Put<'_> {
@@ -47,6 +49,11 @@ impl Put<'_> {
     /// Its mode, if it is to be a folder.
     fn folder_mode(&self) -> Option<u32> {
         self.to.filter(|to| to.is_folder()).map(|to| to.mode)
+    }
+
+    /// The version that it is to have, if that is a file or a symlink with other content than now.
+    fn new_content(&self) -> Option<Version> {
+        self.to.filter(|to| !to.is_folder() && !self.planned.now.is_some_and(|now| now.has_content_of(*to)))
     }
 
     /// Whether what is there has to go first, since a rename cannot replace it.
@@ -64,45 +71,52 @@ pub fn all(invocation: &Invocation, id: &str, plan: &[Planned], files: &CurrentF
     let mut puts = Vec::new();
     for (position, planned) in plan.iter().enumerate() {
         if let Action::Put(to, _) = planned.action {
-            puts.push(Put { position, planned, to });
+            puts.push(Put { position, planned, to, temp: temp_path(&planned.goal.path, id, position) });
         }
     }
     puts.sort_by_key(|put| &put.planned.goal.path);
-    let folders: Vec<(&Put<'_>, u32)> = puts.iter().filter_map(|put| Some((put, put.folder_mode()?))).collect();
     let mut results: Vec<io::Result<()>> = plan.iter().map(|_| Ok(())).collect();
     let progress = progress(puts.len());
+    let syncs_each = puts.len() <= MOST_SYNCED_ALONE || !os::CAN_SYNC_VOLUME;
+    let writer = Writer { invocation, files, syncs_each };
 
     // A folder that a call has shut would keep its files from coming back. If this fails, their errors tell.
-    for (put, mode) in folders.iter().filter(|(put, _)| put.is_folder_now()) {
+    for (put, mode) in folders(&puts).filter(|(put, _)| put.is_folder_now()) {
         let _ = os::set_path_mode(&put.location(), mode | 0o700);
     }
+    let filled = writer.prepare_units(&puts, &mut results);
+    puts.retain(|put| results[put.position].is_ok());
+
     // What goes, from the inside out. It has all been kept, and its room may be needed.
     for put in puts.iter().rev().filter(|put| put.needs_removal()) {
         let removed = || remove(&put.location(), put.is_folder_now(), put.to.is_some());
         results[put.position] = unless_saved(files, put.planned).and_then(|()| removed());
     }
-    for (put, mode) in folders.iter().filter(|(put, _)| !put.is_folder_now()) {
+    for (put, mode) in folders(&puts).filter(|(put, _)| !put.is_folder_now()) {
         let made = os::create_private_dirs(&put.location());
         results[put.position] = made.and_then(|()| os::set_path_mode(&put.location(), mode | 0o700));
     }
-    let writer = Writer { invocation, files, syncs_each: puts.len() <= MOST_SYNCED_ALONE || !os::CAN_SYNC_VOLUME };
     let written = parallel::map_files(&puts, |put| {
         let to = put.to.filter(|to| !to.is_folder() && results[put.position].is_ok())?;
         progress.inc(1);
-        let temp = temp_path(&put.planned.goal.path, id, put.position);
-        Some((put.position, writer.write(put.planned, to, &temp)))
+        Some((put.position, writer.write(put, to, &filled)))
     });
     for (position, result) in written.into_iter().flatten() {
         results[position] = result;
     }
     // Last, since a folder's mode may forbid writing in it.
-    for (put, mode) in folders.iter().rev() {
+    for (put, mode) in folders(&puts).rev() {
         if results[put.position].is_ok() {
-            results[put.position] = os::set_path_mode(&put.location(), *mode);
+            results[put.position] = os::set_path_mode(&put.location(), mode);
         }
     }
-    sync(&puts, writer.syncs_each);
+    sync(&puts, syncs_each);
     results
+}
+
+/// Those that are to be folders, each with its mode.
+fn folders<'a>(puts: &'a [Put<'a>]) -> impl DoubleEndedIterator<Item = (&'a Put<'a>, u32)> {
+    puts.iter().filter_map(|put| Some((put, put.folder_mode()?)))
 }
 
 /// Makes the new names safe from a power cut, and the contents too unless each has been synced.
@@ -152,18 +166,53 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn write(&self, planned: &Planned, to: Version, temp: &Path) -> io::Result<()> {
-        let path = planned.goal.path.to_path();
-        if planned.now.is_some_and(|now| now.has_content_of(to)) {
+    /// Fills the temp files of the databases and folders that go back whole, before any of their files is touched. If
+    /// one of them cannot be written or was saved just now, all of its unit fail. Gives the positions that are filled.
+    fn prepare_units(&self, puts: &[Put<'_>], results: &mut [io::Result<()>]) -> HashSet<usize> {
+        let members: Vec<(&Put<'_>, &FilePath)> =
+            puts.iter().filter_map(|put| Some((put, put.planned.unit.as_ref()?))).collect();
+        let mut filled = HashSet::default();
+        let fill = |(put, _): &(&Put<'_>, _)| {
+            let to = put.new_content().filter(|_| self.files.has_folder_for(&put.planned.goal.path))?;
+            Some((put.position, self.fill(put.planned, to, &put.temp)))
+        };
+        for (position, result) in parallel::map_files(&members, fill).into_iter().flatten() {
+            filled.insert(position);
+            results[position] = result;
+        }
+
+        let mut failed: HashMap<&FilePath, &FilePath> = HashMap::default();
+        for (put, unit) in &members {
+            if results[put.position].is_ok() {
+                results[put.position] = unless_saved(self.files, put.planned);
+            }
+            if results[put.position].is_err() {
+                failed.insert(unit, &put.planned.goal.path);
+            }
+        }
+        for (put, unit) in &members {
+            let Some(other) = failed.get(unit) else { continue };
+            let _ = os::remove_file(&put.temp);
+            if results[put.position].is_ok() {
+                results[put.position] = Err(io::Error::other(format!("it goes back only with {other}")));
+            }
+        }
+        filled
+    }
+
+    /// `filled` has the positions whose temp files are ready.
+    fn write(&self, put: &Put<'_>, to: Version, filled: &HashSet<usize>) -> io::Result<()> {
+        let (Put { planned, temp, .. }, path) = (put, put.location());
+        if put.new_content().is_none() {
             return unless_saved(self.files, planned).and_then(|()| os::set_path_mode(&path, to.mode));
         }
-        let fill = || self.fill(planned, to, temp);
-        let filled = fill().or_else(|error| match path.parent() {
+        let fill = || if filled.contains(&put.position) { Ok(()) } else { self.fill(planned, to, temp) };
+        let ready = fill().or_else(|error| match path.parent() {
             Some(folder) if error.kind() == ErrorKind::NotFound => fs::create_dir_all(folder).and_then(|()| fill()),
             _ => Err(error),
         });
         let replaced =
-            filled.and_then(|()| unless_saved(self.files, planned)).and_then(|()| os::rename_over(temp, &path));
+            ready.and_then(|()| unless_saved(self.files, planned)).and_then(|()| os::rename_over(temp, &path));
         replaced.inspect_err(|_| drop(os::remove_file(temp)))
     }
 

@@ -7,14 +7,11 @@ use memchr::{memchr, memchr_iter, memrchr};
 
 use super::layout::{self, Passage};
 use crate::model::actor::Actor;
-use crate::model::diff::hunks_of;
+use crate::model::diff::{MOST_LINES_COMPARED, hunks_of};
 use crate::model::hash::Hash;
 use crate::model::record::Record;
 use crate::model::repository::Brought;
 use crate::model::text::Text;
-
-/// If more lines than this lie between two versions' first and last difference, all of them count as changed.
-const MOST_COMPARED: usize = 200_000;
 
 /// Where a line comes from. Of two links, the later one is the greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -92,7 +89,7 @@ impl Lines {
         let (old, new) = differing_parts(&text, &next);
         let first = memchr_iter(b'\n', &text.as_bytes()[..old.start]).count();
         let (old, new) = (Passage::new(&text, old), Passage::new(&next, new));
-        let hunks = hunks_of(&old.lines(), &new.lines(), MOST_COMPARED);
+        let hunks = hunks_of(&old.lines(), &new.lines(), MOST_LINES_COMPARED);
 
         let earlier = self.origins[first..first + old.len()].to_vec();
         let mut origins = Vec::with_capacity(new.len());

@@ -23,9 +23,7 @@ pub struct Passage<'a> {
 
 impl<'a> LineDiff<'a> {
     pub fn new(old: &'a [u8], new: &'a [u8]) -> Self {
-        let lines = |text: &'a [u8]| text.split_inclusive(|byte| *byte == b'\n').collect::<Vec<_>>();
-        let old = lines(old);
-        let new = lines(new);
+        let (old, new) = (diff::lines(old), diff::lines(new));
         let hunks = diff::hunks_of(&old, &new, MOST_LINES);
         Self { old, new, hunks }
     }

@@ -54,7 +54,7 @@ fn of_file(goal: &Goal, source: &impl Source) -> Vec<FileDiff> {
     };
     if goal.stretches.len() > 1 {
         let plain = Goal { path: goal.path.clone(), stretches: goal.stretches.clone(), ..Goal::default() };
-        let wishes = Wishes { breadth: Breadth::All, is_forced: false };
+        let wishes = Wishes { breadth: Breadth::All, ..Wishes::default() };
         let planned = plan::plan(vec![plain], &AsLeft { goal, source }, &wishes).into_iter().next();
         match planned.map(|planned| planned.action) {
             Some(Action::Put(before, merged)) => {

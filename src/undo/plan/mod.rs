@@ -1,12 +1,14 @@
 //! The one planner. It settles what becomes of every file before any is written.
 
+mod moves;
 mod single;
 mod together;
 mod units;
 
 use super::goal::Goal;
+use super::merge::OnConflict;
 use crate::model::file::{NoCopy, Version};
-use crate::model::file_types::database_of;
+use crate::model::file_types::{database_of, main_file};
 use crate::model::hash::Hash;
 use crate::model::path::FilePath;
 
@@ -43,8 +45,7 @@ pub trait Files {
 #[derive(Clone, Debug, Default)]
 pub struct Wishes {
     pub breadth: Breadth,
-    /// Conflicts are settled for the earlier side.
-    pub is_forced: bool,
+    pub on_conflict: OnConflict,
 }
 
 /// Which of the goals' changes go back.
@@ -60,6 +61,10 @@ pub enum Breadth {
 }
 
 impl Wishes {
+    fn is_forced(&self) -> bool {
+        self.on_conflict == OnConflict::TakeEarlier
+    }
+
     pub fn is_of_turns(&self) -> bool {
         self.breadth != Breadth::Named
     }
@@ -67,8 +72,7 @@ impl Wishes {
     /// Whether the file's unsure changes are to go back. `unit` gives the ignored folder that it is in.
     fn asks_for(&self, path: &FilePath, unit: impl Fn() -> Option<FilePath>) -> bool {
         let Breadth::Sure(named) = &self.breadth else { return true };
-        let database = |path| database_of(path).unwrap_or(path);
-        let is_named = named.iter().any(|named| database(named.as_str()) == database(path.as_str()));
+        let is_named = named.iter().any(|named| main_file(named) == main_file(path));
         is_named || (!named.is_empty() && unit().is_some_and(|unit| self.asks_for_unit(&unit)))
     }
 
@@ -85,6 +89,8 @@ pub struct Planned {
     pub action: Action,
     /// The action takes back the sure changes, and the file has unsure ones that stay.
     pub has_unsure_left: bool,
+    /// The database or ignored folder whose files go back all or none, if it is one of them.
+    pub unit: Option<FilePath>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -158,9 +164,10 @@ pub fn plan(goals: Vec<Goal>, files: &dyn Files, wishes: &Wishes) -> Vec<Planned
     let currents: Vec<Current> = goals.iter().map(|goal| files.current(&goal.path)).collect();
     let mut plan: Vec<Planned> =
         goals.into_iter().zip(&currents).map(|(goal, current)| single::plan(goal, current, files, wishes)).collect();
+    moves::carry_later_changes(&mut plan, files, wishes);
     together::keep_what_has_no_copy(&mut plan, &currents);
     units::hold_together(&mut plan, files, wishes);
-    together::keep_what_cannot_move_back(&mut plan);
+    moves::keep_what_cannot_move_back(&mut plan);
     together::make_way(&mut plan, &currents, files);
     together::add_needed_folders(&mut plan, files);
     plan

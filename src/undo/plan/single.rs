@@ -4,8 +4,8 @@ use super::{Action, Conflict, Current, Files, Leave, Planned, Wishes};
 use crate::model::file::{FileType, NoCopy, Version};
 use crate::model::hash::Hash;
 use crate::model::path::FilePath;
-use crate::undo::goal::{Aim, Claim, Goal, Stretch};
-use crate::undo::merge::{self, OnConflict};
+use crate::undo::goal::{Aim, Claim, Goal, Stretch, is_same};
+use crate::undo::merge;
 
 pub fn plan(goal: Goal, current: &Current, files: &dyn Files, wishes: &Wishes) -> Planned {
     let takes_unsure =
@@ -19,7 +19,7 @@ pub fn plan(goal: Goal, current: &Current, files: &dyn Files, wishes: &Wishes) -
     let has_unsure = goal.has(Claim::Unsure) && !takes_unsure;
 
     let now = current.version;
-    let is_still_undone = goal.was_undone && now != goal.after() && !wishes.is_forced;
+    let is_still_undone = goal.was_undone && now != goal.after() && !wishes.is_forced();
     let is_needless = goal.stretches.is_empty() || is_still_undone || (goal.is_transient && wishes.is_of_turns());
     let action = if is_needless || (is_same(now, goal.before()) && !goal.is_from_stash) {
         Action::Done
@@ -31,7 +31,7 @@ pub fn plan(goal: Goal, current: &Current, files: &dyn Files, wishes: &Wishes) -
         }
     };
     let has_unsure_left = has_unsure && matches!(action, Action::Put(..));
-    Planned { goal, now, action, has_unsure_left }
+    Planned { goal, now, action, has_unsure_left, unit: None }
 }
 
 fn action(goal: &Goal, taken: &[&Stretch], current: &Current, files: &dyn Files, wishes: &Wishes) -> Action {
@@ -46,11 +46,11 @@ fn action(goal: &Goal, taken: &[&Stretch], current: &Current, files: &dyn Files,
             state = match reverse(&goal.path, &state, stretch, files, wishes) {
                 Ok(state) => state,
                 Err(_) if lacks_copy(stretch.before, files) => return leave_for_lack_of_copy(stretch),
-                Err(_) if wishes.is_forced => State::of(stretch.before),
+                Err(_) if wishes.is_forced() => State::of(stretch.before),
                 Err(conflict) => return Action::Conflict(conflict),
             };
         }
-    } else if goal.aim == Aim::Exactly || wishes.is_forced || holds_no_data(&goal.path, now) {
+    } else if goal.aim == Aim::Exactly || wishes.is_forced() || holds_no_data(&goal.path, now) {
         state = State::of(first.before);
     } else {
         return Action::Conflict(Conflict::ChangedSince);
@@ -69,11 +69,6 @@ fn action(goal: &Goal, taken: &[&Stretch], current: &Current, files: &dyn Files,
 /// Merely opening a database makes its index of shared memory, and an empty log.
 fn holds_no_data(path: &FilePath, now: Option<Version>) -> bool {
     path.ends_with("-shm") || now.is_some_and(|now| now.hash == Some(Hash::of(b"")))
-}
-
-/// Content that was not read is never the same as any.
-fn is_same(one: Option<Version>, other: Option<Version>) -> bool {
-    one == other && !one.is_some_and(Version::is_unread)
 }
 
 fn lacks_copy(version: Option<Version>, files: &dyn Files) -> bool {
@@ -127,8 +122,7 @@ fn reverse(
         // Nothing is lost by bringing back a file that the user asks for.
         return if is_swap || !wishes.is_of_turns() { Ok(State::of(before)) } else { Err(Conflict::RemovedSince) };
     };
-    let on_conflict = if wishes.is_forced { OnConflict::TakeEarlier } else { OnConflict::GiveUp };
-    let merged = merged(path, state, stretch, files, on_conflict).ok_or(Conflict::ChangedSince)?;
+    let merged = merged(path, state, stretch, files, wishes).ok_or(Conflict::ChangedSince)?;
     let version = with_mode(Version { hash: Some(Hash::of(&merged)), ..now });
     let is_just_the_earlier = before.is_some_and(|before| before.has_content_of(version));
     Ok(State { version: Some(version), merged: (!is_just_the_earlier).then_some(merged) })
@@ -142,18 +136,15 @@ fn mode_after(stretch: &Stretch, now: Option<Version>, result: Version) -> u32 {
     }
 }
 
+/// The content of a version that can be merged. `path` is where the disk may have it.
+pub fn text(files: &dyn Files, path: &FilePath, version: Option<Version>) -> Option<Vec<u8>> {
+    let hash = version.filter(|version| version.kind == FileType::File)?.hash?;
+    files.content(path, hash).filter(|bytes| !bytes.contains(&0))
+}
+
 /// `None` on a conflict, and unless all three versions are text that can be had.
-fn merged(
-    path: &FilePath,
-    state: &State,
-    stretch: &Stretch,
-    files: &dyn Files,
-    on_conflict: OnConflict,
-) -> Option<Vec<u8>> {
-    let text = |version: Option<Version>| {
-        let hash = version.filter(|version| version.kind == FileType::File)?.hash?;
-        files.content(path, hash).filter(|bytes| !bytes.contains(&0))
-    };
+fn merged(path: &FilePath, state: &State, stretch: &Stretch, files: &dyn Files, wishes: &Wishes) -> Option<Vec<u8>> {
+    let text = |version| text(files, path, version);
     let now = state.merged.clone().or_else(|| text(state.version))?;
-    merge::without_change(&text(stretch.before)?, &text(stretch.after)?, &now, on_conflict)
+    merge::without_change(&text(stretch.before)?, &text(stretch.after)?, &now, wishes.on_conflict)
 }

@@ -22,18 +22,6 @@ pub fn keep_what_has_no_copy(plan: &mut [Planned], currents: &[Current]) {
     }
 }
 
-/// Taking back only a move's destination would leave the file in neither place.
-pub fn keep_what_cannot_move_back(plan: &mut [Planned]) {
-    let is_left = |planned: &&Planned| matches!(planned.action, Action::Leave(_));
-    let left: HashSet<FilePath> = plan.iter().filter(is_left).map(|planned| planned.goal.path.clone()).collect();
-    for planned in plan.iter_mut().filter(|planned| planned.is_put()) {
-        if let Some(origin) = planned.goal.origin.as_ref().filter(|origin| left.contains(*origin)) {
-            planned.action = Action::Leave(Leave::Moved(origin.clone()));
-            planned.has_unsure_left = false;
-        }
-    }
-}
-
 /// Holds back each write that something is in the way of. A folder that was made stays while it holds something.
 pub fn make_way(plan: &mut [Planned], currents: &[Current], files: &dyn Files) {
     // `None` is a removal.
@@ -94,7 +82,8 @@ pub fn add_needed_folders(plan: &mut Vec<Planned>, files: &dyn Files) {
     }
     for (path, action) in needed {
         if action != Action::Done {
-            plan.push(Planned { goal: Goal { path, ..Goal::default() }, now: None, action, has_unsure_left: false });
+            let goal = Goal { path, ..Goal::default() };
+            plan.push(Planned { goal, now: None, action, has_unsure_left: false, unit: None });
         }
     }
 }

@@ -159,7 +159,7 @@ fn stuck(world: &World) -> Child {
 fn an_interruption_puts_the_files_back() {
     let world = busy_night();
     let before = world.snapshot();
-    for signal in [Signal::SIGINT, Signal::SIGHUP] {
+    for signal in [Signal::SIGINT, Signal::SIGHUP, Signal::SIGQUIT] {
         let mut child = stuck(&world);
         has(&world.run(&["undo"]).err, &["a bisect is under way"]);
         has(&bisect(&world, "true").err, &["another bisect is under way"]);
@@ -183,4 +183,11 @@ fn after_a_kill_the_next_command_says_how_to_return() {
     has(&out(&world, &["bisect", "--reset"]), &["as they were"]);
     assert_eq!(world.run(&["diff"]).err, "");
     assert_eq!((world.snapshot(), world.log_text()), before);
+}
+
+#[test]
+fn the_shells_folder_stays_although_a_turn_made_it() {
+    let world = night(&["mkdir app; echo fine > app/a.txt", "echo bug > app/b.txt"]);
+    let shown = sh(&world, &format!("cd app; '{BINARY}' bisect -- test ! -e b.txt; ls"));
+    has(&shown, &["undo --turn t1\na.txt\nb.txt\n"]);
 }

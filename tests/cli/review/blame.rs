@@ -132,6 +132,7 @@ fn bad_input_is_named() {
     world.put("data", "\0");
     let cases = [
         ("a.txt:4", "there is no line 4: a.txt has 3 lines"),
+        ("a.txt:4:1", "there is no line 4: a.txt has 3 lines"),
         ("a.txt:0", "there is no line 0"),
         ("gone.txt:1", "cannot read gone.txt"),
         (".", "is a folder"),

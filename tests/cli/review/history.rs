@@ -198,3 +198,15 @@ fn listings_fit_80_columns_whatever_a_turn_did() {
     );
     assert!(out(&world, &["log"]).lines().any(|line| line.contains("discarded") && line.contains(deep)));
 }
+
+#[test]
+fn a_removal_that_no_hook_has_seen_is_in_the_files_history() {
+    for command in ["log", "show"] {
+        let world = World::new();
+        world.put("notes.md", "mine\n");
+        run(&world, "touch made");
+        world.stop("Done.");
+        sh(&world, "rm notes.md");
+        has(&out(&world, &[command, "notes.md"]), &["notes.md", "outside"]);
+    }
+}

@@ -244,3 +244,16 @@ fn a_hidden_file_that_a_script_moves_or_copies_and_changes_at_once() {
         assert_eq!(text.contains("+PORT=1"), !is_hidden, "{script}: {text}");
     }
 }
+
+#[test]
+fn a_dry_restore_knows_that_an_ignored_file_had_the_content_first() {
+    let world = World::new();
+    world.put(".gitignore", "local/\n");
+    commit_all(&world);
+    world.put("local/keys.json", format!("one {SECRET}\n"));
+    world.edit("local/keys.json", "one", "two").calm();
+    run(&world, "cp local/keys.json copy.json");
+    let shown = out(&world, &["restore", ".", "--at", "1h", "--dry-run"]);
+    has(&shown, &["copy.json removed"]);
+    lacks(&shown, &[SECRET]);
+}

@@ -1,4 +1,4 @@
-//! Undoing only the destination of a move.
+//! Undoing moves, and changes to files that were moved since.
 
 use super::*;
 
@@ -50,4 +50,41 @@ fn a_move_is_undone_although_it_went_through_a_stash() {
     }
     world.stop("");
     assert_eq!((world.run(&["undo"]).status, world.snapshot()), (0, before));
+}
+
+#[test]
+fn a_change_after_a_move_goes_back_to_the_old_place_with_the_file() {
+    for (old, flags) in [("value + 8", &[][..]), ("other * 300", &["--force"])] {
+        let mut world = at_work();
+        let original = world.text("b.py");
+        world.edit("b.py", "value + 3", "other * 300").silent();
+        world.bash("mv b.py src/moved.py").calm();
+        end_turn(&mut world);
+        world.put("src/moved.py", world.text("src/moved.py").replace(old, "mine") + "last = 1\n");
+        let after = world.snapshot();
+        if !flags.is_empty() {
+            refused(&world.run(&["undo"]), "moved.py: it has changed since");
+        }
+        assert_eq!(world.run(&[&["undo"], flags].concat()).status, 0);
+        assert_eq!(world.text("b.py"), original.replace(old, "mine") + "last = 1\n");
+        assert!(!world.path("src/moved.py").exists());
+        assert_eq!((world.run(&["redo"]).status, world.snapshot()), (0, after));
+    }
+}
+
+#[test]
+fn a_file_that_was_moved_since_is_found_under_its_new_name() {
+    let mut world = at_work();
+    world.bash("echo first >> b.py").calm();
+    end_turn(&mut world);
+    let first = world.text("b.py");
+    world.bash("echo second >> b.py").calm();
+    end_turn(&mut world);
+    world.by_hand("mv b.py src/moved.py");
+    assert!(world.run(&["diff", "src"]).out.contains("+second"));
+    for _ in 0..2 {
+        let ran = world.run(&["undo", "src"]);
+        assert!(ran.status == 0 && ran.out.contains("the changes to src in the turn"), "{ran:?}");
+        assert_eq!(world.text("src/moved.py"), first);
+    }
 }
