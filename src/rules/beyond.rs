@@ -2,17 +2,26 @@
 
 use super::case::Case;
 use crate::model::call::Pending;
-use crate::model::decision::{Decision, Voice};
+use crate::model::decision::{Decision, Message, Voice};
 use crate::model::finding::{Finding, Level, Rule};
 use crate::model::path::suggest;
-use crate::model::stakes::{Place, Threat};
+use crate::model::policy::Policy;
+use crate::model::stakes::{Place, Stakes, Threat};
 
 /// Asks the user before a command that nothing could undo. Returns whether it did.
 pub fn ask(case: &Case<'_>, decision: &mut Decision, call: &Pending) -> bool {
     let Some(threat) = call.stakes.threats.first() else { return false };
-    let asks = case.policy.level(Rule::Irreversible) == Level::Block;
-    case.say(decision, if asks { Voice::Ask } else { Voice::Warn }, &irreversible(threat));
-    asks
+    if let Some(question) = question(case.policy, &call.stakes) {
+        decision.messages.push(question);
+        return true;
+    }
+    case.say(decision, Voice::Warn, &irreversible(threat));
+    false
+}
+
+pub fn question(policy: &Policy, stakes: &Stakes) -> Option<Message> {
+    let threat = stakes.threats.first().filter(|_| policy.level(Rule::Irreversible) == Level::Block)?;
+    Some(Message { voice: Voice::Ask, text: irreversible(threat).to_string() })
 }
 
 fn irreversible(threat: &Threat) -> Finding {

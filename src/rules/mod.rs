@@ -2,7 +2,7 @@
 
 pub mod after;
 pub mod before;
-mod beyond;
+pub mod beyond;
 pub mod book;
 pub mod case;
 pub mod changes;

@@ -8,7 +8,7 @@ mod tidy;
 mod trace;
 mod wait;
 
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::time::Instant;
 
 use self::ticket::Ticket;
@@ -20,8 +20,9 @@ use crate::model::coverage::Gap;
 use crate::model::decision::{Decision, Message, Voice};
 use crate::model::event::{Event, Moment};
 use crate::model::finding::Level;
+use crate::model::stakes::Stakes;
 use crate::rules::case::Case;
-use crate::rules::{self, coverage};
+use crate::rules::{self, beyond, coverage};
 use crate::store::{commit, config, installs};
 
 /// Room for a Write of the largest file that is checked.
@@ -73,9 +74,7 @@ fn serve(decoded: &Decoded<'_>) -> u8 {
     decision.messages.extend(said_of_inner);
 
     let output = decoded.reply(&decision);
-    safety::committed(output.status);
-    let _ = io::stdout().write_all(output.stdout.as_bytes());
-    let _ = io::stderr().write_all(output.stderr.as_bytes());
+    safety::reply(&output);
     tidy::run(&invocation, &decoded.event);
     output.status
 }
@@ -87,9 +86,10 @@ fn judge(decoded: &Decoded<'_>, event: &Event<'_>) -> Option<(Invocation, Decisi
     safety::identify(&invocation, event);
     tidy::resume(&invocation);
 
+    let on_stakes = |stakes: &Stakes| prepare_question(decoded, &invocation, stakes);
     let wait_until = Instant::now() + wait::FOR_A_WRITER;
     let (observed, mut decision) = loop {
-        let observed = observe::event(&invocation, event, ticket.pending(), safety::allow_time);
+        let observed = observe::event(&invocation, event, ticket.pending(), safety::allow_time, &on_stakes);
         let lookup = Disk::new(&invocation, Some(event));
         let case = Case { facts: &observed.facts, lookup: &lookup, policy: &invocation.policy };
         let decision = rules::decide(&case, &event.moment);
@@ -109,6 +109,14 @@ fn judge(decoded: &Decoded<'_>, event: &Event<'_>) -> Option<(Invocation, Decisi
         tell_of_failed_store(&invocation, &mut decision, &error);
     }
     Some((invocation, decision))
+}
+
+/// A question is asked even if the hook must give up on a stuck disk while it makes copies.
+fn prepare_question(decoded: &Decoded<'_>, invocation: &Invocation, stakes: &Stakes) {
+    let Some(question) = beyond::question(&invocation.policy, stakes) else { return };
+    let mut decision = Decision { messages: vec![question], ..Decision::default() };
+    decoded.refuse_if_nobody_can_answer(&mut decision);
+    safety::reply_on_giving_up(decoded.reply(&decision));
 }
 
 /// Goes on past a failure as far as that is safe, and returns the first.

@@ -1,11 +1,13 @@
 //! Whatever goes wrong, the hook ends soon, and with exit 0 unless a rule has decided otherwise.
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
 use std::time::Duration;
 use std::{panic, process, thread};
 
+use crate::agent::Output;
 use crate::cmd::invocation::Invocation;
 use crate::host::os;
 use crate::model::event::{Action, Event};
@@ -20,7 +22,10 @@ const TIME_TO_LOG: Duration = Duration::from_millis(50);
 
 /// The state directory, and the record to leave there if the hook has to give up.
 static CALL: Mutex<Option<(PathBuf, Record<'static>)>> = Mutex::new(None);
+/// What to reply if the hook has to give up.
+static LAST_REPLY: Mutex<Option<Output>> = Mutex::new(None);
 static HAS_MORE_TIME: AtomicBool = AtomicBool::new(false);
+static HAS_REPLIED: AtomicBool = AtomicBool::new(false);
 static STATUS: AtomicU8 = AtomicU8::new(0);
 
 pub fn arm() {
@@ -48,24 +53,37 @@ pub fn identify(invocation: &Invocation, event: &Event<'_>) {
         Some(Action::Shell(..) | Action::Unknown(_)) => FilePath::default(),
         _ => return,
     };
-    swap(Some((invocation.state.clone(), invocation.caller.record(&path, invocation.began))));
+    swap(&CALL, Some((invocation.state.clone(), invocation.caller.record(&path, invocation.began))));
 }
 
-/// From here on, the call has its records, and its exit status stands.
-pub fn committed(status: u8) {
-    STATUS.store(status, Ordering::Relaxed);
-    swap(None);
+pub fn reply_on_giving_up(output: Output) {
+    swap(&LAST_REPLY, Some(output));
 }
 
-fn swap(call: Option<(PathBuf, Record<'static>)>) -> Option<(PathBuf, Record<'static>)> {
-    CALL.lock().ok().and_then(|mut held| std::mem::replace(&mut *held, call))
+/// The first reply stands, with its exit status. From here on, the call has its records.
+pub fn reply(output: &Output) {
+    if HAS_REPLIED.swap(true, Ordering::Relaxed) {
+        return;
+    }
+    STATUS.store(output.status, Ordering::Relaxed);
+    swap(&CALL, None);
+    let _ = io::stdout().write_all(output.stdout.as_bytes());
+    let _ = io::stderr().write_all(output.stderr.as_bytes());
+}
+
+fn swap<T>(slot: &Mutex<Option<T>>, value: Option<T>) -> Option<T> {
+    slot.lock().ok().and_then(|mut held| std::mem::replace(&mut *held, value))
 }
 
 fn give_up(reason: &'static str) -> ! {
     fn leave() -> ! {
         process::exit(STATUS.load(Ordering::Relaxed).into())
     }
-    if let Some((state, record)) = swap(None) {
+    let call = swap(&CALL, None);
+    if let Some(output) = swap(&LAST_REPLY, None) {
+        reply(&output);
+    }
+    if let Some((state, record)) = call {
         let record = Record { verdict: Some(Verdict::Unverified), reason: reason.into(), ..record };
         // The log may be the very thing that is stuck.
         let _ = thread::Builder::new().spawn(move || {
@@ -86,7 +104,7 @@ mod tests {
 
     /// No input makes the real binary panic or hang, so this test runs itself again as a hook that does.
     #[test]
-    fn a_panic_and_a_deadline_end_in_exit_0_and_leave_a_record() {
+    fn a_panic_and_a_deadline_end_in_exit_0_with_a_record_and_the_prepared_reply() {
         if let Ok(trouble) = std::env::var(TROUBLE) {
             let payload = serde_json::json!({
                 "hook_event_name": "PostToolUse", "session_id": "s", "tool_use_id": "call", "tool_name": "Write",
@@ -96,6 +114,7 @@ mod tests {
             let Ok(decoded) = agent::decode(payload.as_bytes()) else { process::exit(3) };
             arm();
             identify(&Invocation::of_event(&decoded.event), &decoded.event);
+            reply_on_giving_up(Output { stdout: "a question\n".to_owned(), ..Output::default() });
             assert_eq!(trouble, "out of time");
             thread::sleep(LONG_DEADLINE);
             process::exit(4);
@@ -105,7 +124,9 @@ mod tests {
             let mut hook = process::Command::new(std::env::current_exe().unwrap());
             hook.args(["--exact", thread::current().name().unwrap()]).current_dir(&home).env_clear();
             hook.envs(["HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME"].map(|name| (name, home.path())));
-            assert_eq!(hook.env(TROUBLE, trouble).output().unwrap().status.code(), Some(0));
+            let output = hook.env(TROUBLE, trouble).output().unwrap();
+            assert_eq!(output.status.code(), Some(0));
+            assert!(output.stdout.ends_with(b"a question\n"));
 
             let log = home.path().join("hookguard/log").read_dir().unwrap().next().unwrap().unwrap();
             let line = std::fs::read_to_string(log.path()).unwrap();

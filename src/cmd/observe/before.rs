@@ -23,7 +23,7 @@ struct FirstChange<'a> {
 }
 
 pub fn observe<'a>(observer: &Observer<'a>, call: &'a Call<'a>, facts: &mut Facts<'a>) -> Sweeps {
-    let Observer { invocation, event, watcher } = observer;
+    let Observer { invocation, event, watcher, on_stakes } = observer;
     facts.space = space::before(invocation, event, &call.action);
     facts.config_problems = invocation.problems.iter().map(ToString::to_string).collect();
     if !event.is_of_subagent() {
@@ -59,6 +59,7 @@ pub fn observe<'a>(observer: &Observer<'a>, call: &'a Call<'a>, facts: &mut Fact
         search.roots = command::trees(invocation, hints, &pending.cwd);
         search.recheck.get_or_insert(Extent::Recent);
         (pending.stakes, names) = stakes::gather(invocation, &call.action, &event.cwd, hints, &pending, &search.roots);
+        on_stakes(&pending.stakes);
     }
     search.names = &names;
     let sweeps = observer.gather_changes(&search, facts);

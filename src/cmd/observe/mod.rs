@@ -27,6 +27,7 @@ use crate::model::coverage::Gap;
 use crate::model::event::{Event, Moment};
 use crate::model::file::NoCopy;
 use crate::model::path::FilePath;
+use crate::model::stakes::Stakes;
 use crate::rules::facts::Facts;
 use crate::worktree::{Limits, Sweeps};
 
@@ -43,8 +44,9 @@ pub fn event<'a>(
     event: &'a Event<'a>,
     pending: Option<&Pending>,
     allow_time: fn(),
+    on_stakes: &'a dyn Fn(&Stakes),
 ) -> Observed<'a> {
-    let observer = Observer { invocation, event, watcher: invocation.watcher(Limits::of_hook(allow_time)) };
+    let observer = Observer { invocation, event, watcher: invocation.watcher(Limits::of_hook(allow_time)), on_stakes };
     let mut facts = Facts {
         caller: invocation.caller.clone(),
         progress: invocation.progress.clone(),

@@ -5,6 +5,7 @@ use crate::cmd::invocation::Invocation;
 use crate::host::path;
 use crate::model::call::{Pending, Reach};
 use crate::model::event::Event;
+use crate::model::stakes::Stakes;
 use crate::rules::facts::Facts;
 use crate::worktree::{Sweeps, Watcher};
 
@@ -12,6 +13,8 @@ pub struct Observer<'a> {
     pub invocation: &'a Invocation,
     pub event: &'a Event<'a>,
     pub watcher: Watcher<'a>,
+    /// Hears what a command puts at stake, before the slow work of keeping it begins.
+    pub on_stakes: &'a dyn Fn(&Stakes),
 }
 
 impl<'a> Observer<'a> {
