@@ -9,7 +9,7 @@ use super::hash::Hash;
 use super::hints::Intent;
 use super::path::FilePath;
 use super::record::{Client, FORMAT, Record};
-use super::stakes::Stakes;
+use super::threat::Threat;
 use super::turn::Turn;
 
 /// Whom a change is put down to.
@@ -117,6 +117,19 @@ pub struct Pending {
     /// Those links, oldest first, once they have been read from the log.
     #[serde(skip)]
     pub links: Vec<Record<'static>>,
+}
+
+/// What a call puts at stake beyond the watched tree.
+#[derive(Clone, Debug, Default)]
+pub struct Stakes {
+    /// What traps, searches, scripts and unset variables add to the files that a command names.
+    pub found: Vec<Name>,
+    pub threats: Vec<Threat>,
+    pub forces_push: bool,
+    /// No tree is watched, since the project is the home folder or one above it.
+    pub is_in_home: bool,
+    /// After the call: the file that registered the hook until the call changed it.
+    pub unregistered: Option<FilePath>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -21,7 +21,7 @@ pub mod policy;
 pub mod process;
 pub mod record;
 pub mod repository;
-pub mod stakes;
 pub mod text;
+pub mod threat;
 pub mod turn;
 pub mod words;

@@ -1,12 +1,12 @@
 //! What a call puts at stake beyond the watched tree.
 
 use super::case::Case;
-use crate::model::call::Pending;
+use crate::model::call::{Pending, Stakes};
 use crate::model::decision::{Decision, Message, Voice};
 use crate::model::finding::{Finding, Level, Rule};
 use crate::model::path::suggest;
 use crate::model::policy::Policy;
-use crate::model::stakes::{Place, Stakes, Threat};
+use crate::model::threat::{Place, Threat};
 
 /// Asks the user before a command that nothing could undo. Returns whether it did.
 pub fn ask(case: &Case<'_>, decision: &mut Decision, call: &Pending) -> bool {

@@ -22,12 +22,11 @@ use self::changes::Search;
 pub use self::lookup::Disk;
 use self::observer::Observer;
 use super::invocation::{Invocation, now};
-use crate::model::call::Pending;
+use crate::model::call::{Pending, Stakes};
 use crate::model::coverage::Gap;
 use crate::model::event::{Event, Moment};
 use crate::model::file::NoCopy;
 use crate::model::path::FilePath;
-use crate::model::stakes::Stakes;
 use crate::rules::facts::Facts;
 use crate::worktree::{Limits, Sweeps};
 

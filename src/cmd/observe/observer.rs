@@ -3,9 +3,8 @@
 use super::changes::{self, Search};
 use crate::cmd::invocation::Invocation;
 use crate::host::path;
-use crate::model::call::{Pending, Reach};
+use crate::model::call::{Pending, Reach, Stakes};
 use crate::model::event::Event;
-use crate::model::stakes::Stakes;
 use crate::rules::facts::Facts;
 use crate::worktree::{Sweeps, Watcher};
 

@@ -7,11 +7,11 @@ use foldhash::{HashMap, HashSet};
 use super::command::{self, Surroundings};
 use crate::cmd::invocation::Invocation;
 use crate::host::path;
-use crate::model::call::{Name, Pending};
+use crate::model::call::{Name, Pending, Stakes};
 use crate::model::event::Action;
 use crate::model::hints::{Hazards, Hints, Intent, Named, is_disk_device};
 use crate::model::path::FilePath;
-use crate::model::stakes::{Place, Stakes, Threat};
+use crate::model::threat::{Place, Threat};
 use crate::shell;
 use crate::worktree::locate;
 

@@ -102,7 +102,10 @@ impl Choices {
             "min_free_mb" => self.min_free = Some(amount(value, MB)?),
             "receipts" => self.receipts = Some(value.as_bool().ok_or(Refusal::NoBoolean)?),
             "ignore" => self.ignore = strings(value).ok_or(Refusal::NoGlobs)?,
-            "copies.days" | "copies.max_mb" if owner == Owner::Project => return Err(Refusal::UsersOnly),
+            // These reach beyond the project.
+            "copies.days" | "copies.max_mb" | "rules.irreversible" if owner == Owner::Project => {
+                return Err(Refusal::UsersOnly);
+            }
             "copies.days" => self.keep_for = Some(Duration::from_secs(amount(value, DAY)?)),
             "copies.max_mb" => self.keep_at_most = Some(amount(value, MB)?),
             _ => {

@@ -228,3 +228,12 @@ fn the_question_names_the_place_and_obeys_the_config() {
     reply.alarm("irreversible", 0);
     assert_eq!(decision(&reply), "");
 }
+
+#[test]
+fn a_project_cannot_waive_the_question() {
+    let world = lived_in();
+    world.put(".claude/hookguard.toml", "rules.irreversible = 'off'\n");
+    let reply = propose(&world, "Bash", "rm -rf ~");
+    assert_eq!(decision(&reply), "ask");
+    assert!(reply.out.contains("`rules.irreversible` can only be set in the user's config.toml"), "{}", reply.out);
+}
