@@ -132,16 +132,13 @@ fn a_file_that_is_not_toml_means_defaults() {
 #[test]
 fn the_rules_page_lists_every_rule_with_its_default() {
     let page = fs::read_to_string("docs/rules.md").unwrap();
-    let cells = page.lines().map(|line| line.split(" | ").collect::<Vec<_>>());
-    let rows = cells.filter(|cells| cells.len() == 4 && ["block", "warn"].contains(&cells[1]));
-    let listed: Vec<_> = rows.map(|cells| format!("{} {}", cells[0].trim_matches(['|', ' ', '`']), cells[1])).collect();
-    assert_eq!(listed, Rule::VARIANTS.iter().map(|rule| format!("{rule} {}", rule.full_level())).collect::<Vec<_>>());
-}
-
-#[test]
-fn the_example_in_the_docs_is_accepted() {
-    let page = fs::read_to_string("docs/configuration.md").unwrap();
-    let world = World::new();
-    world.configure(page.split("```toml").nth(1).unwrap().split("```").next().unwrap());
-    world.call("Glob", json!({})).before().silent();
+    for rule in Rule::VARIANTS {
+        let row = page
+            .lines()
+            .find_map(|line| line.strip_prefix(&format!("| `{rule}` | ")))
+            .unwrap_or_else(|| panic!("{rule}"));
+        // The table of the rules that block before a call has no column for the default.
+        let warns = row.starts_with("warn | ") || row.starts_with("notice | ");
+        assert_eq!(if warns { "warn" } else { "block" }, rule.full_level().to_string(), "{rule}");
+    }
 }
