@@ -10,6 +10,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use hookguard::agent::claude::settings::NOT_FOR_PLUGINS;
 use serde_json::{Value, json};
 
 use crate::deeds::killed;
@@ -133,6 +134,7 @@ fn the_shipped_files_hold_what_install_project_writes() {
     for groups in written["hooks"].as_object_mut().unwrap().values_mut() {
         groups[0]["hooks"][0].as_object_mut().unwrap().retain(|name, _| name != "bash" && name != "powershell");
     }
+    written["hooks"].as_object_mut().unwrap().retain(|event, _| !NOT_FOR_PLUGINS.contains(&event.as_str()));
     assert_eq!(parsed(shipped("hooks/hooks.json")), written);
     assert_eq!(parsed(shipped(".claude-plugin/plugin.json"))["version"], env!("CARGO_PKG_VERSION"));
 }

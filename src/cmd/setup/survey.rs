@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use super::agent::Agent;
 use super::check::Check;
 use super::location::{self, Fleeting};
-use crate::agent::settings::{Entry, Handler, Hindrance, NAME, Registration, Scope};
+use crate::agent::claude::settings::NOT_FOR_PLUGINS;
+use crate::agent::settings::{Entry, Event, Handler, Hindrance, NAME, Registration, Scope};
 use crate::model::path::{printable, shell_word, show};
 
 pub const ENABLED: &str = "enabled";
@@ -75,6 +76,10 @@ impl Survey {
         self.registrations.iter().flat_map(|registration| &registration.entries).collect()
     }
 
+    fn has_plugin(&self) -> bool {
+        self.registrations.iter().any(|registration| registration.plugin.is_some())
+    }
+
     fn places(&self) -> String {
         self.registrations.iter().map(place).collect::<Vec<_>>().join(" and ")
     }
@@ -125,7 +130,8 @@ impl Survey {
             return Check::fail(name, detail, self.renewal(file));
         }
         let entries = self.entries();
-        let missed = self.agent.events().iter().filter(|event| !event.is_covered_by(&entries));
+        let is_needed = |event: &&Event| !(self.has_plugin() && NOT_FOR_PLUGINS.contains(&event.name));
+        let missed = self.agent.events().iter().filter(is_needed).filter(|event| !event.is_covered_by(&entries));
         let missed: Vec<_> = missed.map(ToString::to_string).collect();
         if !missed.is_empty() {
             let detail = format!("registered {}, but not for {}", self.places(), missed.join(", "));
@@ -149,8 +155,7 @@ impl Survey {
             return Check::fail(name, format!("registered more than once {}", place(file)), self.renewal(file));
         }
         // A plugin's handlers run on top of all others, even identical ones.
-        let has_plugin = self.registrations.iter().any(|registration| registration.plugin.is_some());
-        let all_run = has_plugin || self.agent.own_file().is_some();
+        let all_run = self.has_plugin() || self.agent.own_file().is_some();
         if (all_run && self.registrations.len() > 1) || has_doubles(&self.entries()) {
             let detail = format!("registered {}, so each call starts it more than once", self.places());
             let removals: Vec<_> = self.registrations.iter().map(|registration| self.removal(registration)).collect();

@@ -28,6 +28,9 @@ pub const EVENTS: [Event; 10] = [
     Event::new("SessionEnd", Subject::Nothing),
 ];
 
+/// Old clients pass over these events in settings, but refuse a whole plugin that names one.
+pub const NOT_FOR_PLUGINS: [&str; 2] = ["PreSkillShellCommand", "Interrupt"];
+
 const MANAGED_FOLDER: &str = if cfg!(windows) {
     r"C:\Program Files\ClaudeCode"
 } else if cfg!(target_os = "macos") {
