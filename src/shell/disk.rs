@@ -152,6 +152,8 @@ impl<'a> Disk<'a> {
         if !part.contains(char::is_alphanumeric) {
             self.note_bulk(&listed, entries.iter().map(|(name, _)| self.locate(&listed, &Arg::literal(name))));
         }
+        // On Windows a drive stands for Git Bash's root, so what it holds needs the drive in its name.
+        let folder = if cfg!(windows) && folder == "/" { &listed.as_arg().text } else { folder };
         entries.into_iter().map(|(name, _)| format!("{folder}{name}{slash}")).collect()
     }
 }

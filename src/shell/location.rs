@@ -1,6 +1,6 @@
 //! From a name in a command to a path on this system.
 
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use super::World;
 use super::arg::Arg;
@@ -24,8 +24,10 @@ impl Location {
         Self::Unknown(String::new())
     }
 
+    /// With slashes on Windows too, which is how Git Bash spells a path.
     pub fn as_arg(&self) -> Arg {
-        self.path().and_then(Path::to_str).map_or_else(|| Arg::unknown("folder"), Arg::literal)
+        let text = self.path().and_then(Path::to_str).map(|text| text.replace(MAIN_SEPARATOR, "/"));
+        text.map_or_else(|| Arg::unknown("folder"), Arg::literal)
     }
 
     /// The work of making a copy.
