@@ -61,13 +61,16 @@ impl OwnFile {
         [Scope::User, Scope::Project].into_iter().filter_map(|scope| self.path(scope, project).ok()).collect()
     }
 
-    /// `None` if there is no such file. It is an error if it holds something that hookguard did not write.
+    /// `None` if there is no such file, or it is blank. It is an error if it holds something that hookguard did not write.
     pub fn load(&self, path: &Path) -> anyhow::Result<Option<Found>> {
         let bytes = match file::read(path, MAX_TEXT) {
             Err(error) if file::is_absent(&error) => return Ok(None),
             read => read.with_context(|| show(path))?,
         };
         let text = Text::decode(&bytes).body.into_owned();
+        if text.trim().is_empty() {
+            return Ok(None);
+        }
         let program = (self.program_in)(&text)
             .with_context(|| format!("{} holds something that hookguard did not write", show(path)))?;
         Ok(Some(Found { text, program }))

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use jsonc_parser::{JsonValue, ParseOptions};
+
 use crate::agent::payload::Payload;
 use crate::agent::table::Occasion;
 use crate::model::event::{Ending, Overlap};
@@ -51,5 +53,8 @@ pub fn starting(script: &str, program: &str) -> String {
 /// The program that a text starts, if it is one of the scripts, of any version.
 pub fn program_in(text: &str) -> Option<String> {
     let literal = text.strip_prefix(HEADING)?.lines().find_map(|line| line.strip_prefix(PROGRAM))?;
-    serde_json::from_str(literal.trim_end_matches(';')).ok()
+    // A project's formatter may have changed the quotes.
+    let value = jsonc_parser::parse_to_value(literal.trim_end().trim_end_matches(';'), &ParseOptions::default());
+    let Ok(Some(JsonValue::String(program))) = value else { return None };
+    Some(program.into_owned())
 }

@@ -59,6 +59,19 @@ fn a_file_that_is_someone_elses_is_left_alone() {
 }
 
 #[test]
+fn a_file_that_was_reformatted_or_emptied_is_written_anew() {
+    let world = World::new();
+    let (install, name) = (["install", "--agent", "pi", "--project"], ".pi/extensions/hookguard.js");
+    succeed(&world, &install);
+    let written = world.text(name);
+    for text in [written.replace('"', "'").replace(";\n", " \r\n"), String::new()] {
+        world.put(name, text);
+        succeed(&world, &install);
+        assert_eq!(world.text(name), written);
+    }
+}
+
+#[test]
 fn doctor_names_a_missing_binary_and_a_file_of_another_version() {
     for (agent, user, _) in FILES {
         let world = World::new();
