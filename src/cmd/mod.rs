@@ -52,9 +52,9 @@ use crate::host::env;
   hookguard undo        # take it back"
 )]
 enum Command {
-    /// Register the hook with Claude Code or Codex, and test it
+    /// Register the hook with an agent, and test it
     Install(install::Args),
-    /// Remove the hook from Claude Code's or Codex's settings
+    /// Remove the hook from an agent's settings
     Uninstall(uninstall::Args),
     /// Check that the hook is installed, running and healthy
     Doctor(doctor::Args),
@@ -87,7 +87,7 @@ enum Command {
         after_help = "Example:\n  hookguard completions bash > ~/.local/share/bash-completion/completions/hookguard"
     )]
     Completions { shell: clap_complete::Shell },
-    /// Serve one hook event from standard input, as Claude Code does
+    /// Serve one hook event from standard input, as an agent sends it
     #[command(after_help = "Example:\n  hookguard hook < payload.json")]
     Hook,
 }

@@ -113,7 +113,7 @@ fn outlook(survey: &Survey) -> String {
     }
     if text.is_empty() {
         let agent = survey.agent;
-        text = format!("New {agent} sessions are guarded. `hookguard report` shows what became of their edits.\n");
+        text = format!("New {agent} sessions are guarded. `hookguard sessions` shows what they changed.\n");
         text.extend(survey.consent.iter().filter(|check| check.is_note).map(|check| format!("{}.\n", check.detail)));
     }
     text
