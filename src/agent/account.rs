@@ -1,29 +1,36 @@
 //! What the user asked for and what the agent ran. The log has neither, so they are read from a transcript when shown.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 use jiff::Timestamp;
 
-use super::journal::Journal;
-use super::sessions::{self, Prompt, Session};
+use super::sessions::{Format, Prompt, Session};
 use super::{claude, codex, others};
 use crate::model::record::Client;
+
+/// `None` for a client whose transcripts are not read.
+pub fn format_of(client: Client) -> Option<&'static Format> {
+    match client {
+        Client::Claude => Some(&claude::sessions::FORMAT),
+        Client::Codex => Some(&codex::sessions::FORMAT),
+        Client::Copilot => Some(&others::copilot::sessions::FORMAT),
+        Client::Pi => Some(&others::pi::FORMAT),
+        _ => None,
+    }
+}
 
 /// One client's transcripts, those of subagents included.
 pub struct Transcripts {
     client: Client,
-    paths: Vec<PathBuf>,
+    /// Listed when the first is looked for.
+    paths: OnceCell<Vec<PathBuf>>,
 }
 
 impl Transcripts {
     pub fn of(client: Client) -> Self {
-        let found = match client {
-            Client::Claude => sessions::transcripts(claude::account::folder(), claude::account::DEPTH),
-            Client::Codex => sessions::transcripts(codex::account::folder(), codex::account::DEPTH),
-            _ => sessions::transcripts(others::journal(client).and_then(|journal| (journal.folder)()), Journal::DEPTH),
-        };
-        Self { client, paths: found.into_iter().map(|(path, _)| path).collect() }
+        Self { client, paths: OnceCell::new() }
     }
 
     /// The id of a session or subagent ends its transcript's name, or is the name of its folder.
@@ -34,25 +41,18 @@ impl Transcripts {
             Client::Copilot => path.ends_with(Path::new(id).join("events.jsonl")),
             _ => path.file_stem().and_then(|name| name.to_str()).is_some_and(has_id),
         };
-        self.paths.iter().map(PathBuf::as_path).find(is_it)
+        let format = format_of(self.client)?;
+        self.paths.get_or_init(|| format.all_transcripts()).iter().map(PathBuf::as_path).find(is_it)
     }
 
     /// Oldest first.
     pub fn prompts(&self, transcript: &Path) -> Vec<Prompt> {
-        match self.client {
-            Client::Claude => claude::account::prompts(transcript),
-            Client::Codex => codex::account::prompts(transcript),
-            other => others::journal(other).map(|journal| journal.prompts(transcript)).unwrap_or_default(),
-        }
+        format_of(self.client).map(|format| format.prompts(transcript)).unwrap_or_default()
     }
 
     /// The command of each shell call, by the call's id.
     pub fn commands(&self, transcript: &Path) -> HashMap<String, String> {
-        match self.client {
-            Client::Claude => claude::account::commands(transcript),
-            Client::Codex => codex::account::commands(transcript),
-            other => others::journal(other).map(|journal| journal.commands(transcript)).unwrap_or_default(),
-        }
+        format_of(self.client).map(|format| format.commands(transcript)).unwrap_or_default()
     }
 }
 
@@ -65,20 +65,7 @@ pub fn prompt_of<'a>(prompts: &'a [Prompt], turn: &str, began: Timestamp) -> Opt
 
 /// The sessions that were at work since that time, pass the test, and made a call which a hook would have seen.
 pub fn busy_sessions(client: Client, since: Timestamp, is_wanted: impl Fn(&Session) -> bool) -> Vec<Session> {
-    let is_recent = |session: &Session| session.last_written >= since;
-    match client {
-        Client::Claude => {
-            let recent = claude::sessions::list().take_while(is_recent);
-            recent.filter(is_wanted).filter(claude::sessions::has_tool_calls).collect()
-        }
-        Client::Codex => {
-            let recent = codex::sessions::list().take_while(is_recent);
-            recent.filter(is_wanted).filter(codex::sessions::has_tool_calls).collect()
-        }
-        other => {
-            let Some(journal) = others::journal(other) else { return Vec::new() };
-            let recent = journal.sessions().take_while(is_recent);
-            recent.filter(is_wanted).filter(|session| journal.has_tool_calls(session)).collect()
-        }
-    }
+    let Some(format) = format_of(client) else { return Vec::new() };
+    let recent = format.sessions().take_while(|session| session.last_written >= since);
+    recent.filter(is_wanted).filter(|session| format.has_tool_calls(session)).collect()
 }

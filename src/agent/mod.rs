@@ -4,7 +4,6 @@ pub mod account;
 pub mod claude;
 pub mod codex;
 mod hook_reply;
-pub mod journal;
 pub mod json;
 pub mod others;
 pub mod own_file;

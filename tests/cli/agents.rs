@@ -205,6 +205,28 @@ fn pi_looks_for_every_replacement_in_the_text_as_it_was() {
 }
 
 #[test]
+fn a_file_that_pi_finds_under_another_spelling_is_watched_and_undone() {
+    let agent = Agent::new(Kind::Pi);
+    agent.world.put("it’s.txt", "one\n");
+    let url = format!("file://{}", agent.world.put("a.txt", "one\n").display());
+    let before = agent.world.snapshot();
+    let mut calls = vec![(agent.edit("it's.txt", "one", "two"), "it’s.txt")];
+    if cfg!(unix) {
+        calls.push((agent.edit(&url, "one", "two"), "a.txt"));
+        calls
+            .push((agent.call("write", json!({ "path": url.replace("a.txt", "b.txt"), "content": "two\n" })), "b.txt"));
+    }
+    for (call, written) in calls {
+        call.before().silent();
+        agent.world.put(written, "two\n");
+        assert!(!call.after().told.contains("hookguard lost"));
+    }
+    agent.event("stop", json!({})).silent();
+    assert_eq!(agent.world.run(&["undo"]).status, 0);
+    assert_eq!(agent.world.snapshot(), before);
+}
+
+#[test]
 fn a_patch_is_judged_by_each_clients_habits() {
     let rows = [
         (Kind::Copilot, "a\nb\nc", "@@ a\n+new\n", "a\nnew\nb\nc"),

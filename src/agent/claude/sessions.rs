@@ -1,26 +1,29 @@
-//! The sessions that Claude Code has transcripts of.
+//! The sessions, prompts and shell commands in Claude Code's transcripts.
 
-use std::path::PathBuf;
-
-use jiff::Timestamp;
+use std::path::Path;
 
 use crate::agent::json::Object;
-use crate::agent::sessions::{self, Session};
+use crate::agent::sessions::{self, Command, Format, Opening, Prompt, Reader, Session};
 use crate::host::env;
 
 /// The first message comes within a few lines.
 const OPENING_LINES: usize = 200;
 
-/// Latest written first. A transcript is opened only when its turn comes.
-pub fn list() -> impl Iterator<Item = Session> {
-    let transcripts = sessions::transcripts(env::claude_dir().map(|folder| folder.join("projects")), 2);
-    transcripts.into_iter().filter_map(|(path, written)| open(path, written))
-}
+/// As in `projects/PROJECT/SESSION.jsonl` and `projects/PROJECT/SESSION/subagents/agent-ID.jsonl`.
+pub const FORMAT: Format = Format {
+    folder: || Some(env::claude_dir()?.join("projects")),
+    depth: 2,
+    subagent_depth: 4,
+    opening,
+    prompt: Reader { may_hold: |line| line.contains("\"user\"") && !line.contains("\"tool_result\""), read: prompt },
+    success: Reader { may_hold: |line| line.contains("\"tool_result\""), read: has_success },
+    commands: Some(Reader { may_hold: |line| line.contains("\"tool_use\""), read: commands }),
+};
 
-fn open(transcript: PathBuf, last_written: Timestamp) -> Option<Session> {
+fn opening(transcript: &Path) -> Option<Opening> {
     let id = transcript.file_stem()?.to_str()?.to_owned();
     let mut started = None;
-    for line in sessions::lines(&transcript).take(OPENING_LINES) {
+    for line in sessions::lines(transcript).take(OPENING_LINES) {
         let record = sessions::record(&line);
         // Old clients keep a subagent's transcript beside its parent's.
         if record.flag("isSidechain") {
@@ -28,18 +31,53 @@ fn open(transcript: PathBuf, last_written: Timestamp) -> Option<Session> {
         }
         started = started.or_else(|| record.get("timestamp"));
         if let (Some(started), Some(cwd)) = (started, record.get("cwd")) {
-            return Some(Session { id, transcript, cwd, started, last_written });
+            return Some(Opening { id, cwd, started });
         }
     }
     None
 }
 
-/// Only calls that succeeded count, since one that the client rejects reaches no hook.
-pub fn has_tool_calls(session: &Session) -> bool {
-    let is_success =
-        |block: &Object<'_>| block.text("type").as_deref() == Some("tool_result") && !block.flag("is_error");
-    session.has_record("\"tool_result\"", |record| {
-        let blocks: Vec<Object<'_>> = record.object("message").get("content").unwrap_or_default();
-        blocks.iter().any(is_success)
+/// The parts of a record's message; none if that is plain text.
+pub fn blocks<'a>(record: &Object<'a>) -> Vec<Object<'a>> {
+    record.object("message").get("content").unwrap_or_default()
+}
+
+fn has_success(record: &Object<'_>, _: &Session) -> bool {
+    blocks(record).iter().any(|block| block.text("type").as_deref() == Some("tool_result") && !block.flag("is_error"))
+}
+
+fn commands(record: &Object<'_>) -> Vec<Command> {
+    let command = |block: &Object<'_>| Some((block.get("id")?, block.object("input").text("command")?.into_owned()));
+    blocks(record).iter().filter_map(command).collect()
+}
+
+fn prompt(record: &Object<'_>) -> Option<Prompt> {
+    let is_from_the_client = ["isMeta", "isSidechain", "isCompactSummary"].iter().any(|flag| record.flag(flag));
+    if record.text("type")? != "user" || is_from_the_client {
+        return None;
+    }
+    let plain = record.object("message").text("content");
+    let mut texts = plain.into_iter().chain(blocks(record).into_iter().filter_map(|block| block.text("text")));
+    Some(Prompt {
+        text: texts.find_map(|text| as_typed(&text))?,
+        turn: record.get("promptId").unwrap_or_default(),
+        at: record.get("timestamp")?,
     })
+}
+
+/// `None` for what the client adds, which it wraps in a tag.
+fn as_typed(text: &str) -> Option<String> {
+    let text = text.trim();
+    if let Some(name) = inside(text, "command-name") {
+        let arguments = inside(text, "command-args").unwrap_or_default();
+        return Some(format!("{name} {arguments}").trim_end().to_owned());
+    }
+    let is_tag = text.starts_with('<') && text.ends_with('>');
+    let is_interruption = text.starts_with("[Request interrupted by user");
+    (!is_tag && !is_interruption).then(|| text.to_owned())
+}
+
+fn inside<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
+    let (_, rest) = text.split_once(&format!("<{tag}>"))?;
+    Some(rest.split_once(&format!("</{tag}>"))?.0)
 }

@@ -1,37 +1,55 @@
-//! The sessions that Codex has transcripts of.
+//! The sessions, prompts and shell commands in Codex's transcripts.
 
-use std::path::PathBuf;
-
-use jiff::Timestamp;
+use std::path::Path;
 
 use super::settings;
-use crate::agent::sessions::{self, Session};
+use crate::agent::json::Object;
+use crate::agent::sessions::{self, Command, Format, Opening, Prompt, Reader, Session};
 
-/// Latest written first. A transcript is opened only when its turn comes.
-pub fn list() -> impl Iterator<Item = Session> {
-    // They are filed by year, month and day.
-    let transcripts = sessions::transcripts(settings::home().ok().map(|home| home.join("sessions")), 4);
-    transcripts.into_iter().filter_map(|(path, written)| open(path, written))
-}
+/// As in `sessions/YEAR/MONTH/DAY/rollout-TIME-ID.jsonl`.
+pub const FORMAT: Format = Format {
+    folder: || Some(settings::home().ok()?.join("sessions")),
+    depth: 4,
+    subagent_depth: 4,
+    opening,
+    prompt: Reader { may_hold: |line| line.contains("\"UserMessage\""), read: prompt },
+    success: Reader { may_hold: |line| line.contains("\"item_completed\""), read: is_success },
+    commands: Some(Reader {
+        may_hold: |line| line.contains("\"CommandExecution\""),
+        read: |record| Vec::from_iter(command(record)),
+    }),
+};
 
-fn open(transcript: PathBuf, last_written: Timestamp) -> Option<Session> {
-    let line = sessions::lines(&transcript).next()?;
+fn opening(transcript: &Path) -> Option<Opening> {
+    let line = sessions::lines(transcript).next()?;
     let meta = sessions::record(&line).object("payload");
     let id: String = meta.get("id")?;
     let is_of_subagent = meta.text("session_id").is_some_and(|session| session != id);
     if is_of_subagent {
         return None;
     }
-    Some(Session { id, transcript, cwd: meta.get("cwd")?, started: meta.get("timestamp")?, last_written })
+    Some(Opening { id, cwd: meta.get("cwd")?, started: meta.get("timestamp")? })
 }
 
 /// Whether a command or a patch ran to its end.
-pub fn has_tool_calls(session: &Session) -> bool {
-    session.has_record("\"item_completed\"", |record| {
-        let event = record.object("payload");
-        let item = event.object("item");
-        let is_own = event.text("thread_id").as_deref() == Some(&session.id);
-        let is_call = matches!(item.text("type").as_deref(), Some("CommandExecution" | "FileChange"));
-        is_own && is_call && item.text("status").as_deref() == Some("completed")
-    })
+fn is_success(record: &Object<'_>, session: &Session) -> bool {
+    let event = record.object("payload");
+    let item = event.object("item");
+    let is_own = event.text("thread_id").as_deref() == Some(&session.id);
+    let is_call = matches!(item.text("type").as_deref(), Some("CommandExecution" | "FileChange"));
+    is_own && is_call && item.text("status").as_deref() == Some("completed")
+}
+
+fn prompt(record: &Object<'_>) -> Option<Prompt> {
+    let event = record.object("payload");
+    let parts: Vec<Object<'_>> = event.object("item").get("content")?;
+    let text = parts.iter().find_map(|part| part.text("text"))?.into_owned();
+    Some(Prompt { turn: event.get("turn_id")?, at: record.get("timestamp")?, text })
+}
+
+fn command(record: &Object<'_>) -> Option<Command> {
+    let item = record.object("payload").object("item");
+    // The shell and its options come first.
+    let mut words: Vec<String> = item.get("command")?;
+    Some((item.get("id")?, words.pop()?))
 }

@@ -3,13 +3,15 @@
 //! Cursor, Devin and VS Code are known only from their documents and source. Their file tools are therefore left out of
 //! the tables, and are watched like commands.
 
+use std::path::Path;
 use std::time::Duration;
 
 use crate::agent::Replies;
 use crate::agent::payload::Payload;
 use crate::agent::table::{Adapter, EditFields, Occasion, Tool, edit};
-use crate::host::env;
+use crate::host::{env, file};
 use crate::model::event::{Ending, Overlap};
+use crate::model::file::MAX_FILE;
 use crate::model::record::Client;
 
 const EVENTS: &[(&str, Occasion)] = &[
@@ -114,6 +116,8 @@ pub const GROK: Adapter = Adapter {
     ..GUEST
 };
 
+const QWEN_EDIT: Tool = Tool::Edit(EditFields { apply: edit::joining_lines, ..EDIT });
+
 pub const QWEN: Adapter = Adapter {
     client: Client::Qwen,
     is_own: |payload| payload.has("timestamp") && (payload.has("tool_call_id") || env::is_set("QWEN_PROJECT_DIR")),
@@ -122,8 +126,8 @@ pub const QWEN: Adapter = Adapter {
     tools: &[
         ("run_shell_command", shell(Some("directory"))),
         ("read_file", Tool::Read { path: "file_path" }),
-        ("write_file", Tool::Transcoding(&WRITE)),
-        ("edit", Tool::Transcoding(&Tool::Edit(EditFields { apply: edit::joining_lines, ..EDIT }))),
+        ("write_file", Tool::UnknownIf(has_other_encoding, &WRITE)),
+        ("edit", Tool::UnknownIf(has_other_encoding, &QWEN_EDIT)),
         ("agent", Tool::Delegate),
         (
             "glob grep_search list_directory list_agents skill tool_search todo_write web_fetch get_goal update_goal \
@@ -134,6 +138,11 @@ pub const QWEN: Adapter = Adapter {
     ending: ending_of_qwen,
     ..GUEST
 };
+
+/// Qwen Code keeps other encodings than UTF-8, which the rules cannot read.
+fn has_other_encoding(path: &Path) -> bool {
+    file::read(path, MAX_FILE).is_ok_and(|bytes| str::from_utf8(&bytes).is_err())
+}
 
 /// A call that fails has an ordinary closing event, whose response is of another shape.
 fn ending_of_grok(Payload { fields, response, .. }: &Payload<'_>) -> Ending<'static> {

@@ -6,7 +6,6 @@ mod opencode;
 pub(super) mod pi;
 mod shim;
 
-use super::journal::Journal;
 use super::own_file::OwnFile;
 use super::table::Adapter;
 use crate::model::record::Client;
@@ -25,12 +24,4 @@ pub(super) static ADAPTERS: [Adapter; 8] = [
 
 pub fn own_file(client: Client) -> Option<&'static OwnFile> {
     [&copilot::FILE, &opencode::FILE, &pi::FILE].into_iter().find(|file| file.client == client)
-}
-
-pub fn journal(client: Client) -> Option<&'static Journal> {
-    match client {
-        Client::Copilot => Some(&copilot::JOURNAL),
-        Client::Pi => Some(&pi::JOURNAL),
-        _ => None,
-    }
 }

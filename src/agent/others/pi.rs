@@ -1,11 +1,14 @@
 //! Pi, through the extension `shims/pi.js`.
 
+use std::path::Path;
+
 use super::shim;
 use crate::agent::claude::context;
-use crate::agent::journal::Journal;
+use crate::agent::claude::sessions::blocks;
 use crate::agent::json::Object;
 use crate::agent::own_file::OwnFile;
-use crate::agent::table::{Adapter, EditFields, Tool, edit};
+use crate::agent::sessions::{self, Command, Format, Opening, Prompt, Reader};
+use crate::agent::table::{Adapter, EditFields, Tool, edit, typable};
 use crate::agent::{Replies, transcript};
 use crate::host::env;
 use crate::model::event::Event;
@@ -24,8 +27,8 @@ pub(super) const ADAPTER: Adapter = Adapter {
         ("bash", Tool::Shell { dialect: Dialect::Posix, folder: None }),
         ("powershell", Tool::Shell { dialect: Dialect::PowerShell, folder: None }),
         ("read", Tool::Read { path: "path" }),
-        ("write", Tool::Write { path: "path", content: "content" }),
-        ("edit", Tool::Edit(EDIT)),
+        ("write", Tool::UnknownIf(is_url, &Tool::Write { path: "path", content: "content" })),
+        ("edit", Tool::UnknownIf(|path| is_url(path) || may_be_respelt(path), &Tool::Edit(EDIT))),
         ("grep find ls", Tool::Inert),
     ],
     ending: shim::ending,
@@ -50,12 +53,17 @@ pub const FILE: OwnFile = OwnFile {
 };
 
 /// As in `sessions/PROJECT/TIME_ID.jsonl`.
-pub const JOURNAL: Journal = Journal {
+pub const FORMAT: Format = Format {
     folder: || Some(env::pi_dir()?.join("sessions")),
-    opening: |record| Some((record.get("id")?, record.get("cwd")?)),
-    prompt: ("\"user\"", prompt),
-    success: ("\"toolResult\"", |record| !record.object("message").flag("isError")),
-    commands: Some(("\"toolCall\"", commands)),
+    depth: 2,
+    subagent_depth: 2,
+    opening,
+    prompt: Reader { may_hold: |line| line.contains("\"user\""), read: prompt },
+    success: Reader {
+        may_hold: |line| line.contains("\"toolResult\""),
+        read: |record, _| !record.object("message").flag("isError"),
+    },
+    commands: Some(Reader { may_hold: |line| line.contains("\"toolCall\""), read: commands }),
 };
 
 /// Its records hold their messages as Claude Code's do.
@@ -65,16 +73,35 @@ pub fn visit_context(event: &Event<'_>, found: &mut dyn FnMut(&str)) {
     }
 }
 
-fn commands(record: &Object<'_>) -> Vec<(String, String)> {
-    let blocks: Vec<Object<'_>> = record.object("message").get("content").unwrap_or_default();
-    blocks.iter().filter_map(|block| Some((block.get("id")?, block.object("arguments").get("command")?))).collect()
+/// Pi also takes a `file://` URL, which has been read as a relative path.
+fn is_url(path: &Path) -> bool {
+    path.iter().any(|name| name == "file:")
 }
 
-fn prompt(record: &Object<'_>) -> Option<String> {
-    let message = record.object("message");
-    let blocks: Vec<Object<'_>> = message.get("content")?;
-    blocks
-        .iter()
-        .find_map(|block| block.get("text"))
-        .filter(|_| message.text("role").is_some_and(|role| role == "user"))
+/// Where there is no such file, Pi edits one whose name differs only in its apostrophes, blanks or form of accents.
+fn may_be_respelt(path: &Path) -> bool {
+    let text = path.to_string_lossy();
+    (!text.is_ascii() || text.contains('\'')) && path.symlink_metadata().is_err()
+}
+
+fn opening(transcript: &Path) -> Option<Opening> {
+    let line = sessions::lines(transcript).next()?;
+    let record = sessions::record(&line);
+    Some(Opening { id: record.get("id")?, cwd: record.get("cwd")?, started: record.get("timestamp")? })
+}
+
+fn commands(record: &Object<'_>) -> Vec<Command> {
+    let command = |block: &Object<'_>| {
+        let id = typable(block.text("id")?);
+        Some((id.into_owned(), block.object("arguments").text("command")?.into_owned()))
+    };
+    blocks(record).iter().filter_map(command).collect()
+}
+
+fn prompt(record: &Object<'_>) -> Option<Prompt> {
+    if record.object("message").text("role")? != "user" {
+        return None;
+    }
+    let text = blocks(record).iter().find_map(|block| block.text("text"))?.into_owned();
+    Some(Prompt { turn: String::new(), at: record.get("timestamp")?, text })
 }

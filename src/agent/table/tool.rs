@@ -7,10 +7,9 @@ use super::edit;
 use crate::agent::codex::patch;
 use crate::agent::json::Object;
 use crate::agent::payload::Payload;
-use crate::host::{env, file};
+use crate::host::env;
 use crate::model::change::{Apply, Change, Replacement, Request};
 use crate::model::event::Action;
-use crate::model::file::MAX_FILE;
 use crate::model::hints::Dialect;
 use crate::model::lines;
 
@@ -38,8 +37,8 @@ pub enum Tool {
     },
     /// One name for two tools: the first takes a string as its input, and the second an object.
     Either(&'static Tool, &'static Tool),
-    /// A file tool that keeps other encodings than UTF-8, which the rules cannot read. On such a file it is only watched.
-    Transcoding(&'static Tool),
+    /// A file tool whose result is not known for the paths that pass the test. There it is only watched, like a command.
+    UnknownIf(fn(&Path) -> bool, &'static Tool),
     Delegate,
     Inert,
 }
@@ -76,8 +75,8 @@ impl Tool {
             }
             Self::Either(of_string, _) if payload.fields.raw("tool_input").is_some() => of_string.action(payload),
             Self::Either(_, of_object) => of_object.action(payload),
-            Self::Transcoding(tool) => match tool.action(payload) {
-                Action::Edit(requests) if requests.iter().any(|request| has_other_encoding(&request.path)) => {
+            Self::UnknownIf(test, tool) => match tool.action(payload) {
+                Action::Edit(requests) if requests.iter().any(|request| test(&request.path)) => {
                     Action::Unknown(requests.into_iter().map(|request| request.path).collect())
                 }
                 action => action,
@@ -125,10 +124,6 @@ fn target(payload: &Payload<'_>, field: Field) -> Option<PathBuf> {
         Some(path) => payload.path(path.to_str()?),
         None => payload.path(&text),
     }
-}
-
-fn has_other_encoding(path: &Path) -> bool {
-    file::read(path, MAX_FILE).is_ok_and(|bytes| str::from_utf8(&bytes).is_err())
 }
 
 fn file_change(path: Option<PathBuf>, change: Option<Change<'_>>, apply: Apply) -> Action<'_> {

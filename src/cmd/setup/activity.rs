@@ -8,6 +8,7 @@ use jiff::tz::TimeZone;
 
 use super::check::Check;
 use super::survey::Survey;
+use crate::agent::account;
 use crate::agent::sessions::Session;
 use crate::agent::settings::Registration;
 use crate::model::path::{printable, show};
@@ -49,14 +50,15 @@ pub fn latest_session(survey: &Survey, state: &Path, binary: &str) -> Check {
         return Check::note(name, "not checked, since the settings give the hook another XDG_STATE_HOME");
     }
     let remembered = Timestamp::try_from(state::remembers_since(state)).unwrap_or(Timestamp::MAX);
-    let Some(sessions) = survey.agent.sessions() else {
+    let Some(format) = account::format_of(survey.agent.client()) else {
         return Check::ok(name, format!("not checked, since {} keeps its sessions in a database", survey.agent));
     };
-    let latest = sessions
+    let latest = format
+        .sessions()
         .take_while(|session| session.last_written >= remembered)
         .filter(|session| session.started >= remembered || state::has_seen(state, &session.id))
         .filter(|session| is_covered(session, survey, binary))
-        .find(|session| survey.agent.made_tool_calls(session));
+        .find(|session| format.has_tool_calls(session));
     let Some(session) = latest else {
         return Check::ok(name, "none to check yet; start one, have it use a tool, and run this again");
     };

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use crate::agent::own_file::OwnFile;
-use crate::agent::sessions::Session;
 use crate::agent::settings::{Event, Handler, NAME, Scope};
 use crate::agent::{claude, codex, others};
 use crate::host::env;
@@ -102,22 +101,5 @@ impl Agent {
     /// Whether a hook that moves in its file loses the user's trust.
     pub fn trusts_by_position(self) -> bool {
         self == Self::Codex
-    }
-
-    /// Latest first. `None` for a client that keeps them in a database.
-    pub fn sessions(self) -> Option<Box<dyn Iterator<Item = Session>>> {
-        Some(match self {
-            Self::Claude => Box::new(claude::sessions::list()),
-            Self::Codex => Box::new(codex::sessions::list()),
-            _ => Box::new(others::journal(self.client())?.sessions()),
-        })
-    }
-
-    pub fn made_tool_calls(self, session: &Session) -> bool {
-        match self {
-            Self::Claude => claude::sessions::has_tool_calls(session),
-            Self::Codex => codex::sessions::has_tool_calls(session),
-            _ => others::journal(self.client()).is_some_and(|journal| journal.has_tool_calls(session)),
-        }
     }
 }

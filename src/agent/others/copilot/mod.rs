@@ -1,12 +1,11 @@
 //! GitHub Copilot CLI. Under the event names of Claude Code it also uses that client's tool names, with other fields.
 
+pub mod sessions;
 pub mod transcript;
 
 use serde_json::{Map, Value, json};
 
 use crate::agent::Replies;
-use crate::agent::journal::Journal;
-use crate::agent::json::Object;
 use crate::agent::own_file::OwnFile;
 use crate::agent::payload::Payload;
 use crate::agent::settings::{TIMEOUT, lines_for_copilot};
@@ -76,24 +75,6 @@ pub const FILE: OwnFile = OwnFile {
     settings: &["settings.json", "config.json"],
     fixer_keys: &["hooks"],
 };
-
-/// As in `session-state/ID/events.jsonl`.
-pub const JOURNAL: Journal = Journal {
-    folder: transcript::folder,
-    opening: |record| {
-        let data = record.object("data");
-        Some((data.get("sessionId")?, data.object("context").get("cwd")?))
-    },
-    prompt: ("\"user.message\"", prompt),
-    success: ("\"tool.execution_complete\"", |record| record.object("data").flag("success")),
-    // The hook is not told the ids that the transcript has for calls.
-    commands: None,
-};
-
-fn prompt(record: &Object<'_>) -> Option<String> {
-    let is_of_subagent = record.raw("agentId").is_some();
-    record.object("data").get("content").filter(|_| !is_of_subagent)
-}
 
 /// A command that fails counts as a success. Its status is in the last line of its result.
 fn ending(payload: &Payload<'_>) -> Ending<'static> {
