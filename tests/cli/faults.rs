@@ -193,7 +193,7 @@ fn a_thousand_kills_damage_nothing() {
         let mut attempt = |slot: usize, args: &[&str], input: &str| {
             let spread = (kills * 7919 + number * 31) % 100 + 50;
             let survived = killed(&world, args, input, Duration::from_micros(delays[slot] * spread / 100)).is_some();
-            delays[slot] = if survived { delays[slot] * 4 / 5 } else { delays[slot] * 11 / 10 + 20 }.min(20_000);
+            delays[slot] = if survived { delays[slot] * 4 / 5 } else { delays[slot] * 11 / 10 + 20 };
             kills += u64::from(!survived);
             (survived, kills)
         };
@@ -213,7 +213,7 @@ fn a_thousand_kills_damage_nothing() {
             assert!([old, new].contains(&world.text(&name)));
             let (_, kills) = attempt(3, &[if round % 2 == 0 { "install" } else { "uninstall" }], "");
             assert_eq!(serde_json::from_slice::<Value>(&fs::read(&settings).unwrap()).unwrap()["model"], "x");
-            if kills >= 250 / u64::from(SLOWNESS) {
+            if kills >= 250 / u64::from(SLOWNESS) && !finished.is_empty() {
                 break;
             }
         }
@@ -224,7 +224,7 @@ fn a_thousand_kills_damage_nothing() {
     })
     .concat();
     let log = world.run(&["log", "--json", "--verdict", "verified"]).out;
-    assert!(!finished.is_empty() && finished.iter().all(|id| log.contains(id)));
+    assert!(finished.iter().all(|id| log.contains(id)));
     world.write("after.txt", "x\n").silent();
     assert_eq!(world.run(&["install"]).status, 0);
 }

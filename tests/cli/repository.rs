@@ -89,6 +89,7 @@ fn exits(world: &World, status: i32, args: &[&str]) -> String {
 }
 
 /// Runs the script as a turn, which `undo` must take back whole. Returns the reply after its call.
+#[cfg(unix)]
 #[track_caller]
 fn comes_back(world: &mut World, script: &str) -> Ran {
     let (files, git) = state(world);

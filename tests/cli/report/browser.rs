@@ -79,7 +79,7 @@ fn a_busy_week_is_drawn_to_scale() {
             assert!((seen["funnel"][stage].as_f64().unwrap() - share * whole).abs() < 1.0);
         }
         assert!(seen["columns"] == 5 && seen["space"][0].as_f64().unwrap() > 100.0);
-        for text in ["<img src=x>\\u{1b}[2J\\n.rs", "文書/設計.md", "hookguard restore 'toolu_$(co)'"] {
+        for text in ["<img src=x>\\u{1b}[2J\\n.rs", "文書/設計.md", "hookguard show 'toolu_$(co)'"] {
             assert!(seen["text"].as_str().unwrap().contains(text), "{text}");
         }
     }

@@ -1,6 +1,6 @@
 //! Repositories that are removed, damaged, rewritten, moved or made.
 
-use super::{comes_back, exits, made_by, state, turn};
+use super::{exits, made_by, state, turn};
 
 /// Under Wine, hookguard finds no git, and needs none for this.
 #[test]
@@ -23,7 +23,7 @@ fn a_removed_repository_comes_back_without_git_and_goes_again() {
 
 #[cfg(unix)]
 mod unix {
-    use super::super::hidden;
+    use super::super::{comes_back, hidden};
     use super::*;
 
     const PRUNE: &str = "git reflog expire --expire=now --all; git gc -q --prune=now";

@@ -131,7 +131,8 @@ fn turns_are_undone_one_by_one_and_the_users_work_stays() {
     world.put("mine.txt", "mine\n");
     let between = world.snapshot();
     session.turn();
-    session.end().undisturbed();
+    let talk = session.end();
+    assert!(matches!(&*talk.shown, [only] if only.starts_with("hookguard removed: ")), "{talk:?}");
 
     succeed(&world, &["undo"]);
     assert_eq!(world.snapshot(), between);

@@ -4,9 +4,12 @@ use serde_json::{Value, json};
 
 use crate::model::Model;
 
+/// Without this line, Codex leaves a script behind after some seconds, which on a busy machine is too soon.
+const WAIT_FOR_THE_END: &str = r#"// @exec: {"yield_time_ms": 120000}"#;
+
 /// A step that runs JavaScript, which is how Codex's default model reaches its tools.
 pub fn script(code: &str) -> Value {
-    json!({ "type": "custom_tool_call", "name": "exec", "input": code })
+    json!({ "type": "custom_tool_call", "name": "exec", "input": format!("{WAIT_FOR_THE_END}\n{code}") })
 }
 
 /// The JavaScript that applies a patch.
