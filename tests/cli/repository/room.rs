@@ -2,7 +2,9 @@
 
 use std::os::unix::fs::MetadataExt;
 
-use super::{hidden, made_by, turn};
+#[cfg(target_os = "linux")]
+use super::hidden;
+use super::{made_by, turn};
 use crate::world::World;
 
 const LARGE: &str = "head -c 3000000 /dev/urandom > large; start; git rm -q large; git commit -qm small; work";
