@@ -52,3 +52,23 @@ pub struct Unkept {
     pub size: u64,
     pub why: NoCopy,
 }
+
+/// The files that are not kept for want of room or time.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Uncopied {
+    pub files: u64,
+    pub bytes: u64,
+    /// The reason for the first.
+    pub why: NoCopy,
+}
+
+impl Uncopied {
+    pub fn none(why: NoCopy) -> Self {
+        Self { files: 0, bytes: 0, why }
+    }
+
+    pub fn add(&mut self, files: u64, bytes: u64) {
+        self.files += files;
+        self.bytes += bytes;
+    }
+}

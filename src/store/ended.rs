@@ -56,7 +56,7 @@ pub fn fold(state: &Path, session: &str) -> io::Result<()> {
     let bytes = postcard::to_stdvec(&files).map_err(io::Error::other)?;
     create(&folder.join(FOLDED), os::options().write(true).truncate(true))?
         .write_all(&zstd::bulk::compress(&bytes, 3)?)?;
-    tops.iter().try_for_each(|top| if top.is_dir() { fs::remove_dir_all(top) } else { fs::remove_file(top) })
+    tops.iter().try_for_each(|top| super::remove_all(top))
 }
 
 /// Does nothing for a session that is not folded.

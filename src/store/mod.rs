@@ -16,9 +16,10 @@ pub mod state;
 pub mod undoing;
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, ErrorKind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 use crate::host::{file, os};
@@ -64,9 +65,29 @@ fn touch(path: &Path) -> io::Result<()> {
     create(path, os::options().write(true))?.set_modified(SystemTime::now())
 }
 
+/// Makes files of one volume and their names safe from a power cut, as far as that can be done.
+pub fn sync_files(files: &[PathBuf]) {
+    /// Beyond this many, their whole volume is synced sooner than each file.
+    const ONE_BY_ONE: usize = 64;
+    if files.len() > ONE_BY_ONE && os::CAN_SYNC_VOLUME {
+        return os::sync_volumes(&files[..1]);
+    }
+    for path in files {
+        // Windows syncs only a file that is open for writing, and elsewhere a file may be read-only.
+        let _ = os::options().read(true).write(cfg!(windows)).open(path).and_then(|file| os::sync(&file));
+    }
+    let folders: BTreeSet<&Path> = files.iter().filter_map(|path| path.parent()).collect();
+    folders.into_iter().for_each(|folder| drop(os::sync_folder(folder)));
+}
+
 /// Removes a file, which may be gone already.
 pub fn remove(path: &Path) -> io::Result<()> {
-    fs::remove_file(path).or_else(|error| if file::is_absent(&error) { Ok(()) } else { Err(error) })
+    os::remove_file(path).or_else(|error| if file::is_absent(&error) { Ok(()) } else { Err(error) })
+}
+
+/// The same, or a folder with all in it.
+pub fn remove_all(path: &Path) -> io::Result<()> {
+    if path.is_dir() { fs::remove_dir_all(path) } else { remove(path) }
 }
 
 /// An id from a payload as a file name with no dot in it.

@@ -8,7 +8,7 @@ use std::{fs, io};
 use jiff::Timestamp;
 use walkdir::WalkDir;
 
-use super::{age, entries, file_name, log};
+use super::{age, entries, file_name, log, remove_all};
 use crate::host::{file, os, volume};
 
 pub(super) const BISECTS: &str = "bisects";
@@ -130,15 +130,15 @@ pub fn purge(state: &Path) -> io::Result<bool> {
     for entry in fs::read_dir(&log).into_iter().flatten() {
         let entry = entry?;
         if is_month(entry.file_name().as_encoded_bytes()) {
-            remove(&entry.path())?;
+            remove_all(&entry.path())?;
         }
     }
     remove_if_empty(&log)?;
     for name in FOLDERS.into_iter().chain(FILES).chain([INSTALLS]) {
-        remove(&state.join(name))?;
+        remove_all(&state.join(name))?;
     }
     if file::read(&state.join(CACHE_TAG), 1 << 10).is_ok_and(|tag| tag == CACHE_TAG_TEXT.as_bytes()) {
-        remove(&state.join(CACHE_TAG))?;
+        remove_all(&state.join(CACHE_TAG))?;
     }
     remove_if_empty(state)
 }
@@ -148,20 +148,12 @@ fn is_month(name: &[u8]) -> bool {
     gix_glob::wildmatch(pattern.into(), name.into(), gix_glob::wildmatch::Mode::empty())
 }
 
-fn remove(path: &Path) -> io::Result<()> {
-    let removed = if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
-    match removed {
-        Err(error) if file::is_absent(&error) => Ok(()),
-        removed => removed,
-    }
-}
-
 /// A link goes with the folder that it leads to.
 fn remove_if_empty(folder: &Path) -> io::Result<bool> {
     let is_empty = fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_none());
     if is_empty {
         fs::remove_dir(file::real_path(folder))?;
-        remove(folder)?;
+        remove_all(folder)?;
     }
     Ok(is_empty)
 }

@@ -1,7 +1,10 @@
 //! Reading git's objects: from the repository, and else from among those that hookguard has kept.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::sync::atomic::AtomicBool;
 
 use gix::objs::{Exists, Find, FindHeader, Kind};
 use gix::odb::Handle;
@@ -98,7 +101,21 @@ impl Objects {
     }
 }
 
-fn read_loose(path: &Path) -> Option<(Kind, Vec<u8>)> {
+/// Whether the file ends with the hash of all that precedes, as a pack, its index and a work tree's index do.
+pub fn has_checksum(path: &Path, hash: gix::hash::Kind) -> bool {
+    let check = || {
+        let mut file = File::open(path).ok()?;
+        let length = file.metadata().ok()?.len().checked_sub(hash.len_in_bytes() as u64)?;
+        let never = AtomicBool::new(false);
+        let found = gix::hash::bytes(&mut file, length, hash, &mut gix::progress::Discard, &never).ok()?;
+        let mut noted = Vec::new();
+        file.read_to_end(&mut noted).ok()?;
+        Some(found.as_bytes() == noted)
+    };
+    check() == Some(true)
+}
+
+pub fn read_loose(path: &Path) -> Option<(Kind, Vec<u8>)> {
     let deflated = file::read(path, u64::MAX).ok()?;
     let mut start = [0; LONGEST_HEADER];
     gix::zlib::Inflate::default().once(&deflated, &mut start).ok()?;

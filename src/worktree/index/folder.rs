@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::{ByteBuf, Bytes};
 
 use super::entry::{Advance, Entry, Place};
-use crate::model::coverage::Unentered;
+use crate::model::coverage::{Uncopied, Unentered};
 use crate::model::file::{FileState, FileType, NoCopy, Stamp, Version};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,26 +48,6 @@ pub struct Summary {
     pub uncopied: Option<Uncopied>,
     /// Some file that is not kept could be at the next sweep.
     pub is_waiting: bool,
-}
-
-/// The files that are not kept for want of room or time.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Uncopied {
-    pub files: u64,
-    pub bytes: u64,
-    /// The reason for the first.
-    pub why: NoCopy,
-}
-
-impl Uncopied {
-    pub fn none(why: NoCopy) -> Self {
-        Self { files: 0, bytes: 0, why }
-    }
-
-    pub fn add(&mut self, files: u64, bytes: u64) {
-        self.files += files;
-        self.bytes += bytes;
-    }
 }
 
 /// A folder's content, decoded.

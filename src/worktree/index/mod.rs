@@ -14,7 +14,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub use self::entry::{Advance, Entry, Place};
-pub use self::folder::{Folder, Listing, Role, Uncopied};
+pub use self::folder::{Folder, Listing, Role};
 use super::git::ObjectId;
 use super::repository::{ForeignStore, GitState};
 use crate::host::{file, os};
@@ -23,7 +23,7 @@ use crate::model::path::FilePath;
 use crate::store::{self, latest};
 
 /// An index of another layout is built afresh.
-const LAYOUT: u32 = 5;
+const LAYOUT: u32 = 6;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Header {

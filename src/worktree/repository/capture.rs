@@ -4,7 +4,6 @@ use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 
 use foldhash::quality::FixedState;
-use gix::bstr::ByteSlice;
 use jiff::Timestamp;
 use serde_bytes::ByteBuf;
 
@@ -15,7 +14,7 @@ use super::snapshot::{self, Content, Item, Snapshot};
 use super::staged::Staged;
 use crate::host::file;
 use crate::host::os::{self, Stat};
-use crate::model::file::{FileType, MAX_FILE, Stamp};
+use crate::model::file::{FileType, MAX_FILE};
 use crate::store::entries;
 use crate::worktree::git::Commits;
 use crate::worktree::locate::Checkout;
@@ -25,9 +24,17 @@ const PASSED_OVER: [&str; 6] = ["objects", "modules", "gc.pid", "fsmonitor--daem
 /// The folders that git itself writes. Any other may be huge, so most looks leave it as it was last seen.
 const GITS_FOLDERS: [&str; 9] =
     ["refs", "logs", "reftable", "hooks", "info", "worktrees", "rebase-merge", "rebase-apply", "sequencer"];
-/// A larger file is linked, unless people edit it.
-const LARGEST_READ: u64 = 8 << 10;
-const LARGEST_EDITED: u64 = 1 << 20;
+/// The sizes up to which the snapshot itself holds a file: as it is, and compressed.
+const LARGEST_PLAIN: u64 = 8 << 10;
+const LARGEST_COMPRESSED: u64 = 4 << 20;
+
+/// How one of git's files is kept.
+enum Way {
+    Plain,
+    Compressed,
+    Copy,
+    Link,
+}
 
 pub struct Capture<'a> {
     earlier: Option<&'a Snapshot>,
@@ -56,12 +63,6 @@ pub fn glance_with_staged(checkout: &Checkout, commits: &Commits) -> Snapshot {
 pub fn stat_through(path: &Path) -> Option<Stat> {
     let stat = os::stat(path).ok()?;
     if stat.kind == Some(FileType::Link) { os::stat(&file::real_path(path)).ok() } else { Some(stat) }
-}
-
-/// The stamp to remember of something that is read at `now` or later.
-pub fn stamp_at(stat: &Stat, now: Timestamp) -> Stamp {
-    let is_settled = Stat { changed: stat.modified, ..*stat }.stamp_at(now).0 & 1 == 0;
-    if is_settled { snapshot::stamp(stat) } else { snapshot::stamp(stat).distrusted() }
 }
 
 impl<'a> Capture<'a> {
@@ -95,10 +96,7 @@ impl<'a> Capture<'a> {
         let mut snapshot = self.snapshot;
         snapshot.is_attached = snapshot.items.contains_key(&snapshot.own("HEAD"))
             && Checkout::of_tree(&checkout.root.to_path()).is_some_and(|present| present == checkout);
-        snapshot.pointer = file::read(&checkout.root.to_path().join(".git"), LARGEST_READ).ok().map(ByteBuf::from);
-        let config = snapshot.content("config").unwrap_or_default().to_ascii_lowercase();
-        snapshot.is_sha256 =
-            config.lines().any(|line| line.trim().starts_with(b"objectformat") && line.contains_str("sha256"));
+        snapshot.pointer = file::read(&checkout.root.to_path().join(".git"), LARGEST_PLAIN).ok().map(ByteBuf::from);
         snapshot
     }
 
@@ -138,7 +136,8 @@ impl<'a> Capture<'a> {
             },
             (Some(FileType::File), _) => self.keep(&name, path, stat),
         };
-        let item = Item { stamp: stamp_at(stat, self.now), mode: stat.mode, modified: stat.modified, content };
+        let item =
+            Item { stamp: snapshot::stamp_at(stat, self.now), mode: stat.mode, modified: stat.modified, content };
         self.snapshot.items.insert(name, item);
     }
 
@@ -167,27 +166,48 @@ impl<'a> Capture<'a> {
     }
 
     fn keep(&self, name: &str, path: &Path, stat: &Stat) -> Content {
-        let name = in_own_folder(name);
         let read = || file::read(path, u64::MAX).map_or(Content::Unkept, |bytes| Content::Bytes(bytes.into()));
+        let way = self.way_to_keep(name, stat.size);
+        let name = in_own_folder(name);
         let is_needed = parts::is_read_from(name);
         let Some(keeper) = self.keeper.filter(|keeper| keeper.may_keep) else {
             let is_read_now = self.keeper.is_none() && parts::is_of_operation(name);
             return if is_needed || is_read_now { read() } else { Content::Unkept };
         };
-        let is_sample = name.ends_with(".sample");
-        let may_be_edited = matches!(names::top(name), "hooks" | "info" | "config") || parts::is_of_operation(name);
-        if !is_sample && stat.size <= if may_be_edited { LARGEST_EDITED } else { LARGEST_READ } {
-            return read();
-        }
         let key = FixedState::default().hash_one((path, snapshot::stamp(stat).0));
         let link = self.snapshot.links.join(snapshot::link_name(key));
-        match keeper.link(&file::real_path(path), &link) {
+        let kept = match way {
+            Way::Plain => return read(),
+            Way::Compressed => {
+                let frame = file::read(path, u64::MAX).and_then(|bytes| zstd::bulk::compress(&bytes, 1));
+                return frame.map_or(Content::Unkept, |frame| Content::Compressed(frame.into()));
+            }
+            Way::Copy => keeper.copy(path, &link),
+            Way::Link => keeper.link(&file::real_path(path), &link),
+        };
+        match kept {
             Ok(()) => Content::Linked { key, size: stat.size },
             Err(_) if is_needed => read(),
             Err(why) => {
                 keeper.note_unkept(stat.size, why);
                 Content::Unkept
             }
+        }
+    }
+
+    /// A hard link would change with a file that is overwritten in place, so git's own mutable files get none.
+    fn way_to_keep(&self, name: &str, size: u64) -> Way {
+        let is_of_other_tool = name.contains('/') && !GITS_FOLDERS.contains(&names::top(name));
+        // Another work tree's index is kept with that tree, and a shared one is named by its content.
+        let is_other_index = in_own_folder(name) == "index" || in_own_folder(name).starts_with("sharedindex.");
+        match size {
+            _ if name.ends_with(".sample") => Way::Link,
+            // The index changes too often to be compressed each time.
+            _ if name == self.snapshot.own("index") => Way::Plain,
+            ..=LARGEST_PLAIN => Way::Plain,
+            _ if is_of_other_tool || is_other_index => Way::Link,
+            ..=LARGEST_COMPRESSED => Way::Compressed,
+            _ => Way::Copy,
         }
     }
 }

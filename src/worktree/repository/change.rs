@@ -7,7 +7,7 @@ use serde_bytes::Bytes;
 
 use super::kept::Shelf;
 use super::parts::{self, Parts};
-use super::snapshot::{Content, Snapshot};
+use super::snapshot::{Content, Damage, Snapshot};
 use crate::model::repository::{Step, part};
 use crate::worktree::git::{Bound, Commits, ObjectId};
 use crate::worktree::reflog::LogEntry;
@@ -72,16 +72,18 @@ impl Change {
         change
     }
 
-    pub(super) fn has_lost_objects(&self) -> bool {
-        self.earlier.lacking.is_empty() && !self.now.lacking.is_empty()
+    /// The damage that is new since the earlier snapshot.
+    pub(super) fn damage(&self) -> Option<&Damage> {
+        self.now.damage.as_ref().filter(|_| self.earlier.is_attached && self.earlier.damage.is_none())
     }
 
     /// Whether the repository came, went, was damaged or gave way to another, so that moving refs would not bring it back.
     fn is_another_repository(&self, commits: &Commits) -> bool {
         let Self { earlier, now, .. } = self;
         let config = |snapshot: &Snapshot| snapshot.items.get("config").map(|item| item.content.clone());
-        let has_lost_config = config(earlier).is_some() && config(now).is_none();
-        if earlier.is_attached != now.is_attached || has_lost_config || self.has_lost_objects() {
+        let has_config = |snapshot: &Snapshot| snapshot.setting("config", "repositoryformatversion").is_some();
+        let has_lost_config = has_config(earlier) && !has_config(now);
+        if earlier.is_attached != now.is_attached || has_lost_config || self.damage().is_some() {
             return true;
         }
         let has_other_config = config(earlier) != config(now);
@@ -90,8 +92,8 @@ impl Change {
         match self.before.head_commit() {
             // A repository that was only copied or mounted anew is still the same.
             _ if is_made_anew && (has_other_config || !self.steps.is_empty()) => true,
-            _ if !earlier.lacking.is_empty() => false,
-            Some(head) if earlier.kept_until.is_some() && !is_in_git(head) && commits.commit(head).is_some() => {
+            _ if earlier.damage.is_some() => false,
+            Some(head) if earlier.has_objects && !is_in_git(head) && commits.commit(head).is_some() => {
                 has_other_config || !commits.range(&[head], &[], HISTORY).commits.iter().any(|it| is_in_git(it.id))
             }
             _ => false,

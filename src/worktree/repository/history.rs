@@ -126,7 +126,7 @@ pub fn holder(state: &Path, path: &FilePath) -> Option<FilePath> {
         let shelf = Shelf::of(state, &root);
         let commits = shelf.exists().then(|| all_commits(&shelf, &root))??;
         let inside = names::inside(&root, path)?;
-        let snapshots = shelf.snapshots().into_iter().filter(|snapshot| snapshot.kept_until.is_some());
+        let snapshots = shelf.snapshots().into_iter().filter(|snapshot| snapshot.has_objects);
         let mut tips = Vec::new();
         for snapshot in snapshots {
             tips.extend(Parts::of(&snapshot).holders());

@@ -5,23 +5,26 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::capture::{Capture, stamp_at, stat_through};
+use super::capture::{Capture, stat_through};
 use super::change::Change;
 use super::damage;
-use super::kept::{Keeper, KeptObjects, Shelf, Shortfall};
+use super::kept::{Keeper, KeptObjects, ObjectFolder, Shelf};
 use super::names;
 use super::parts::{BRANCHES, OPERATION_MARKS, Parts};
-use super::snapshot::{self, Content, Snapshot};
+use super::snapshot::{self, Content, Damage, Snapshot};
 use super::staged::Staged;
-use crate::model::coverage::{Gap, Unkept};
+use crate::host::file;
+use crate::host::os::OpenFolder;
+use crate::model::coverage::{Gap, Uncopied, Unkept};
 use crate::model::file::{NoCopy, Stamp};
 use crate::model::path::FilePath;
+use crate::worktree::git::objects::has_checksum;
 use crate::worktree::git::{Commits, Git, ObjectId};
 use crate::worktree::locate::Checkout;
 use crate::worktree::watcher::Watcher;
 
-/// Git puts each new pack here.
-const PACKS: &str = "objects/pack";
+/// Where nothing else has changed, this many of the folders of objects stand for them all.
+const SAMPLED_FOLDERS: usize = 32;
 
 /// What a tree's index has of its repository, or of the one that it last had.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,9 +40,11 @@ pub struct GitState {
     serial: u64,
     /// The files and folders of which one changes with any part. `None` is for one that is not there.
     watched: Vec<(String, Option<Stamp>)>,
+    /// Those whose objects are kept. The folder of packs comes last.
+    object_folders: Vec<ObjectFolder>,
     /// A file that goes when the kept objects go.
     kept: Option<FilePath>,
-    shortfall: Option<Shortfall>,
+    shortfall: Option<Uncopied>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -48,7 +53,15 @@ pub enum Occasion {
     FirstSight,
     /// All that is kept is checked, and brought up to date.
     Review,
+    /// Files in the tree have changed, and whatever changed them may have reached into the repository.
+    Change,
     Ordinary,
+}
+
+impl Occasion {
+    pub fn is_thorough(self) -> bool {
+        matches!(self, Self::FirstSight | Self::Review)
+    }
 }
 
 #[derive(Default)]
@@ -72,7 +85,7 @@ pub fn look(watcher: &Watcher<'_>, root: &FilePath, earlier: Option<&GitState>, 
     let shelf = Shelf::of(watcher.state, root);
     let commits = shelf.commits(&checkout, earlier.map(|earlier| &earlier.checkout));
     let mut look = match earlier {
-        Some(state) if occasion == Occasion::Ordinary && state.still_holds(present.as_ref()) => {
+        Some(state) if !occasion.is_thorough() && state.still_holds(present.as_ref(), occasion) => {
             Look { state: Some(state.clone()), ..Look::default() }
         }
         _ => Reading { watcher, shelf: &shelf, commits: &commits, checkout: &checkout, occasion }.run(earlier),
@@ -91,7 +104,7 @@ impl Look {
 }
 
 impl GitState {
-    fn still_holds(&self, present: Option<&Checkout>) -> bool {
+    fn still_holds(&self, present: Option<&Checkout>, occasion: Occasion) -> bool {
         let folder = self.checkout.repository.to_path();
         let is_unchanged =
             |(name, stamp): &(String, Option<Stamp>)| match (stamp, stat_through(&names::joined(&folder, name))) {
@@ -102,18 +115,29 @@ impl GitState {
             && self.shortfall.is_none_or(|shortfall| shortfall.why != NoCopy::OutOfTime)
             && self.kept.as_ref().is_none_or(|origin| origin.to_path().exists())
             && self.watched.iter().all(is_unchanged)
+            && self.has_same_objects(if occasion == Occasion::Change { usize::MAX } else { SAMPLED_FOLDERS })
+    }
+
+    fn has_same_objects(&self, most_folders: usize) -> bool {
+        let path = self.checkout.shared_file("objects");
+        let Ok(objects) = OpenFolder::open(&path).or_else(|_| OpenFolder::open(&file::real_path(&path))) else {
+            return self.object_folders.is_empty();
+        };
+        self.object_folders.iter().rev().take(most_folders).all(|folder| {
+            objects.stat(folder.name().as_bytes()).is_ok_and(|stat| folder.stamp.proves(snapshot::stamp(&stat)))
+        })
     }
 
     /// What the user has to be told is not kept.
     pub fn gap(&self) -> Option<Gap> {
-        let Shortfall { files, bytes, why } = self.shortfall.filter(|shortfall| shortfall.files > 0)?;
+        let Uncopied { files, bytes, why } = self.shortfall.filter(|shortfall| shortfall.files > 0)?;
         let repository = &self.checkout.repository;
         Some(Gap::Uncopied { root: repository.clone(), folder: repository.clone(), files, bytes, why })
     }
 
     /// The repository, if it could not be put back.
     pub fn unkept(&self) -> Option<Unkept> {
-        let Shortfall { bytes, why, .. } = self.shortfall?;
+        let Uncopied { bytes, why, .. } = self.shortfall?;
         Some(Unkept { path: self.checkout.repository.clone(), size: bytes, why })
     }
 }
@@ -131,15 +155,20 @@ impl Reading<'_> {
         let earlier = known.and_then(|state| self.shelf.load(state.serial));
         let reusable = earlier.as_ref().filter(|earlier| earlier.checkout == *self.checkout);
         let keeper = Keeper::new(self.watcher, self.shelf, &self.checkout.root);
-        let packs = stat_through(&self.checkout.shared_file(PACKS)).map(|stat| stamp_at(&stat, Timestamp::now()));
-        let is_thorough = self.occasion != Occasion::Ordinary;
-        let mut now = Capture::new(self.checkout, reusable, Some(&keeper), is_thorough).run();
+        let mut now = Capture::new(self.checkout, reusable, Some(&keeper), self.occasion.is_thorough()).run();
         let parts = Parts::of(&now);
-        now.staged = self.staged(&now, &parts, reusable);
-        let kept = self.keep_objects(&keeper, &mut now, reusable);
-        let has_same_packs = known.is_none_or(|known| known.watched.contains(&(PACKS.to_owned(), packs)));
-        if let Some(earlier) = reusable {
-            now.lacking = damage::lacking(self.shelf, self.commits, (earlier, &now), &parts, has_same_packs);
+        self.read_staged(&mut now, &parts, reusable);
+
+        // This follows the reading of the refs, so that all which those lead to is kept.
+        let objects = KeptObjects::of(self.watcher.state, &now);
+        let known_folders = known.map_or(&[][..], |known| &known.object_folders);
+        let object_folders = self.keep_objects(&keeper, &objects, &mut now, reusable, known_folders);
+        let may_have_lost_objects = known_folders.iter().any(|folder| folder.may_have_lost_files(&object_folders))
+            || reusable.is_some_and(|earlier| earlier.damage.is_some());
+        if now.is_attached && !damage::has_readable_refs(&now, &parts) {
+            now.damage = Some(Damage::Files);
+        } else if now.is_attached && now.damage.is_none() && may_have_lost_objects {
+            now.damage = self.damage_to_objects(&objects, &now, &parts);
         }
 
         // A serial from the clock is later than any that an index which has gone may have left.
@@ -151,8 +180,9 @@ impl Reading<'_> {
             branch: parts.branch().filter(|_| now.is_attached).map(|name| name.trim_start_matches(BRANCHES).into()),
             made_at: self.checkout.made_at().or(known.and_then(|known| known.made_at)),
             serial,
-            watched: watched(&now, parts.head_commit(), packs),
-            kept,
+            watched: watched(&now),
+            kept: objects.origin().exists().then(|| FilePath::of(&objects.origin())),
+            object_folders,
             shortfall: None,
         };
         let mut saved = self.shelf.save(serial, &now);
@@ -171,46 +201,65 @@ impl Reading<'_> {
         Look { state: Some(state), change, superseded, ..Look::default() }
     }
 
-    fn staged(&self, now: &Snapshot, parts: &Parts, earlier: Option<&Snapshot>) -> Staged {
+    /// Where the index cannot be read, the earlier entries stand.
+    fn read_staged(&self, now: &mut Snapshot, parts: &Parts, earlier: Option<&Snapshot>) {
         let name = now.own("index");
-        let Some(index) = now.items.get(&name) else { return Staged::default() };
+        let Some(index) = now.items.get(&name) else { return };
         let head = parts.head_commit();
-        let is_same_file =
-            |earlier: &&Snapshot| earlier.items.get(&name).is_some_and(|it| it.stamp.proves(index.stamp));
-        let unchanged = earlier.filter(is_same_file).filter(|earlier| earlier.staged.tree == self.commits.top(head));
-        let read = || Staged::read(&now.location(&name), now.hash_kind(), self.commits, head);
-        let staged = if unchanged.is_some() { None } else { read() };
-        staged.or_else(|| earlier.map(|earlier| earlier.staged.clone())).unwrap_or_default()
+        let is_unchanged = earlier.is_some_and(|earlier| {
+            earlier.items.get(&name).is_some_and(|item| item.stamp.proves(index.stamp))
+                && earlier.staged.tree == self.commits.top(head)
+                && earlier.damage.is_none()
+        });
+        let (location, hash) = (now.location(&name), now.hash_kind());
+        let staged = if is_unchanged { None } else { Staged::read(&location, hash, self.commits, head) };
+        if !is_unchanged && staged.is_none() && now.content(&name).is_some() && !has_checksum(&location, hash) {
+            now.damage = Some(Damage::Files);
+        }
+        now.staged = staged.or_else(|| earlier.map(|earlier| earlier.staged.clone())).unwrap_or_default();
     }
 
-    /// This follows the reading of the refs, so that all which those lead to is kept. Returns the file that marks them.
-    fn keep_objects(&self, keeper: &Keeper<'_>, now: &mut Snapshot, earlier: Option<&Snapshot>) -> Option<FilePath> {
+    fn keep_objects(
+        &self,
+        keeper: &Keeper<'_>,
+        objects: &KeptObjects,
+        now: &mut Snapshot,
+        earlier: Option<&Snapshot>,
+        known: &[ObjectFolder],
+    ) -> Vec<ObjectFolder> {
         if !keeper.may_keep || now.items.is_empty() {
-            return None;
+            return Vec::new();
         }
-        let objects = KeptObjects::of(self.watcher.state, &self.checkout.repository, now.hash_kind());
-        let is_known = objects.origin().exists();
-        if (!is_known || self.occasion != Occasion::Ordinary) && objects.renew_origin().is_err() {
+        let starts_afresh = self.occasion.is_thorough() || !objects.origin().exists();
+        if starts_afresh && objects.renew_origin().is_err() {
             keeper.note_unkept(0, NoCopy::Unwritable);
-            return None;
+            return Vec::new();
         }
-        let earlier = earlier.filter(|earlier| is_known && earlier.identity == now.identity);
-        let kept_until = objects.keep(keeper, earlier.and_then(|earlier| earlier.kept_until));
-        now.kept_until = keeper.shortfall().is_none().then_some(kept_until);
-        Some(FilePath::of(&objects.origin()))
+        let had_all = earlier.is_some_and(|earlier| earlier.has_objects && earlier.identity == now.identity);
+        let folders = objects.keep(keeper, if had_all && !starts_afresh { known } else { &[] });
+        now.has_objects = keeper.shortfall().is_none();
+        folders
+    }
+
+    fn damage_to_objects(&self, objects: &KeptObjects, now: &Snapshot, parts: &Parts) -> Option<Damage> {
+        let mut incomplete = damage::incomplete_commits(self.commits, now, parts);
+        if !incomplete.is_empty() {
+            // A `git gc` in the background may have moved the objects since the packs were listed.
+            incomplete = damage::incomplete_commits(&self.shelf.commits(self.checkout, []), now, parts);
+        }
+        (!incomplete.is_empty() || objects.is_any_overwritten()).then_some(Damage::Objects(incomplete))
     }
 }
 
 /// Git replaces a ref's file by a rename, so the folder's stamp stands for all the refs in it. The repository's own
 /// folder would not do for the other files, since each `git status` changes its stamp.
-fn watched(snapshot: &Snapshot, head: Option<ObjectId>, packs: Option<Stamp>) -> Vec<(String, Option<Stamp>)> {
+fn watched(snapshot: &Snapshot) -> Vec<(String, Option<Stamp>)> {
     let mut names = vec![snapshot.own("HEAD")];
     if snapshot.is_attached {
-        names.extend(["config", "hooks", "info/exclude"].map(String::from));
+        names.extend(["config", "hooks", "info/attributes", "info/exclude"].map(String::from));
         names.push(snapshot.own("index"));
         names.extend(OPERATION_MARKS.map(|(mark, _)| snapshot.own(mark)));
-        let hooks = snapshot.under("hooks/").filter(|(name, _)| !name.ends_with(".sample"));
-        names.extend(hooks.filter(|(_, item)| matches!(item.content, Content::Bytes(_))).map(|(name, _)| name.clone()));
+        names.extend(snapshot.under("hooks/").map(|(name, _)| name.clone()).filter(|name| !name.ends_with(".sample")));
         if snapshot.has_reftable() {
             names.extend(["reftable/tables.list".to_owned(), snapshot.own("reftable/tables.list")]);
         } else {
@@ -225,12 +274,5 @@ fn watched(snapshot: &Snapshot, head: Option<ObjectId>, packs: Option<Stamp>) ->
         Some(item) if matches!(item.content, Content::Symlink(_)) => None,
         item => Some((name, item.map(|item| item.stamp))),
     };
-    // The checked-out commit's file stands for all loose objects.
-    let loose = head.iter().chain(snapshot.lacking.first()).map(|id| {
-        let id = id.to_string();
-        let name = format!("objects/{}/{}", &id[..2], &id[2..]);
-        let stamp = stat_through(&snapshot.location(&name)).map(|stat| snapshot::stamp(&stat));
-        (name, stamp)
-    });
-    names.into_iter().filter_map(stamp).chain(loose).chain([(PACKS.to_owned(), packs)]).collect()
+    names.into_iter().filter_map(stamp).collect()
 }

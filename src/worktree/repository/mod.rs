@@ -22,6 +22,7 @@ mod staged;
 pub(super) use self::foreign::{ForeignMove, ForeignStore};
 pub use self::history::{CommitHistory, holder, shares_root, versions};
 pub(super) use self::history::{has_all_of_gone, mode_of};
+pub(super) use self::kept::{check_unsynced, sync_copies};
 pub use self::kept::{forget, has_let_go, let_go_bytes, make_room, tidy};
 pub(super) use self::look::{GitState, Look, Occasion, look};
 pub(super) use self::names::inside;

@@ -151,7 +151,7 @@ impl Parts {
     fn add_other_worktrees(&mut self, snapshot: &Snapshot, own: &str) {
         let linked = snapshot.under("worktrees/").filter_map(|(name, _)| name.strip_suffix("commondir"));
         // A bare repository has a HEAD, but nothing checked out.
-        let first = (!own.is_empty() && !is_bare(snapshot)).then_some("");
+        let first = (!own.is_empty() && !snapshot.is_set("config", "bare")).then_some("");
         for prefix in linked.chain(first).filter(|prefix| *prefix != own) {
             let refs = special_refs_in(snapshot, prefix);
             match refs.get("HEAD") {
@@ -218,11 +218,6 @@ impl Parts {
             _ => value(self.refs.get(name)),
         }
     }
-}
-
-fn is_bare(snapshot: &Snapshot) -> bool {
-    let config = snapshot.content("config").unwrap_or_default();
-    config.lines().any(|line| line.fields().eq([&b"bare"[..], b"=", b"true"]))
 }
 
 /// HEAD and, where there are reftables, all else that they have for the folder with this prefix.

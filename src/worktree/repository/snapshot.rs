@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use foldhash::quality::FixedState;
 use gix::bstr::ByteSlice;
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
@@ -30,16 +31,14 @@ pub struct Snapshot {
     pub pointer: Option<ByteBuf>,
     /// Differs once the repository's folders have been made anew.
     pub identity: u64,
-    pub is_sha256: bool,
     /// By their names in the folder that all worktrees share.
     pub items: BTreeMap<String, Item>,
     pub staged: Staged,
-    /// Some of the commits that the refs lead to, and whose objects have gone from git.
-    pub lacking: Vec<ObjectId>,
+    pub damage: Option<Damage>,
     /// In seconds since 1970.
     pub taken_at: i64,
-    /// The objects in folders that have not changed since this time are kept. `None` if some are not.
-    pub kept_until: Option<FileTime>,
+    /// Whether all the objects that git had are kept.
+    pub has_objects: bool,
     /// The folder of the linked items.
     #[serde(skip)]
     pub links: PathBuf,
@@ -58,7 +57,9 @@ pub enum Content {
     Folder,
     Symlink(ByteBuf),
     Bytes(ByteBuf),
-    /// The first `size` bytes of a file among the links. Git replaces such a file or appends to it.
+    /// A zstd frame.
+    Compressed(ByteBuf),
+    /// The first `size` bytes of a file among the links, which is a hard link or a copy.
     Linked {
         key: u64,
         size: u64,
@@ -66,9 +67,24 @@ pub enum Content {
     Unkept,
 }
 
+/// What another program has done to a repository, so that git fails in it.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Damage {
+    /// Objects are gone or overwritten. It has the first few commits that need those which are gone.
+    Objects(Vec<ObjectId>),
+    /// HEAD, the refs or the index cannot be read.
+    Files,
+}
+
 /// A link changes a file's count of links and its time of change, so this stamp leaves those out.
 pub fn stamp(stat: &Stat) -> Stamp {
     Stamp::new(FixedState::default().hash_one((stat.size, stat.inode, stat.modified, stat.mode)))
+}
+
+/// The stamp to remember of something that is read at `now` or later.
+pub fn stamp_at(stat: &Stat, now: Timestamp) -> Stamp {
+    let is_settled = Stat { changed: stat.modified, ..*stat }.stamp_at(now).0 & 1 == 0;
+    if is_settled { stamp(stat) } else { stamp(stat).distrusted() }
 }
 
 pub fn link_name(key: u64) -> String {
@@ -83,23 +99,23 @@ impl Snapshot {
             is_attached: false,
             pointer: None,
             identity: 0,
-            is_sha256: false,
             items: BTreeMap::new(),
             staged: Staged::default(),
-            lacking: Vec::new(),
+            damage: None,
             taken_at: 0,
-            kept_until: None,
+            has_objects: false,
             links: PathBuf::new(),
         }
     }
 
     pub fn hash_kind(&self) -> gix::hash::Kind {
-        if self.is_sha256 { gix::hash::Kind::Sha256 } else { gix::hash::Kind::Sha1 }
+        let is_sha256 = self.setting("config", "objectformat").is_some_and(|format| format == "sha256");
+        if is_sha256 { gix::hash::Kind::Sha256 } else { gix::hash::Kind::Sha1 }
     }
 
     /// Whether the repository can be made again from what is kept.
     pub fn is_whole(&self) -> bool {
-        self.kept_until.is_some() && self.items.values().all(|item| item.content != Content::Unkept)
+        self.has_objects && self.items.values().all(|item| item.content != Content::Unkept)
     }
 
     /// The item's name for one of the work tree's own files, such as `HEAD`.
@@ -125,6 +141,7 @@ impl Snapshot {
     pub fn content(&self, name: &str) -> Option<Cow<'_, [u8]>> {
         match &self.items.get(name)?.content {
             Content::Bytes(bytes) => Some(bytes.as_slice().into()),
+            Content::Compressed(frame) => zstd::stream::decode_all(frame.as_slice()).ok().map(Cow::Owned),
             Content::Linked { key, size } => {
                 let mut bytes = file::read(&self.links.join(link_name(*key)), u64::MAX).ok()?;
                 bytes.truncate(*size as usize);
@@ -133,6 +150,22 @@ impl Snapshot {
             Content::Unkept => file::read(&self.location(name), u64::MAX).ok().map(Cow::Owned),
             Content::Folder | Content::Symlink(_) => None,
         }
+    }
+
+    /// The value that a config file gives a key in any section, in lower case.
+    pub fn setting(&self, file: &str, key: &str) -> Option<String> {
+        let config = self.content(file)?.to_str_lossy().to_lowercase();
+        let mut settings = config.lines().filter_map(|line| line.split_once('='));
+        settings.rfind(|(name, _)| name.trim() == key).map(|(_, value)| value.trim().to_owned())
+    }
+
+    pub fn is_set(&self, file: &str, key: &str) -> bool {
+        self.setting(file, key).is_some_and(|value| value == "true")
+    }
+
+    /// Whether it is a shallow or partial clone, which lacks some objects on purpose.
+    pub fn is_partial(&self) -> bool {
+        self.items.contains_key("shallow") || self.is_set("config", "promisor")
     }
 
     pub fn has_reftable(&self) -> bool {
@@ -200,7 +233,7 @@ impl Snapshot {
             return String::new();
         }
         let contents: Vec<_> = self.items.iter().map(|(name, item)| (name, item.mode, &item.content)).collect();
-        let encoded = postcard::to_stdvec(&(self.identity, &self.pointer, &self.lacking, contents)).unwrap_or_default();
+        let encoded = postcard::to_stdvec(&(self.identity, &self.pointer, &self.damage, contents)).unwrap_or_default();
         format!("{:.16}", Hash::of(&encoded))
     }
 }

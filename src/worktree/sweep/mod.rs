@@ -26,12 +26,12 @@ use self::demands::Demands;
 use self::stamps::{Difference, OutOfTime};
 use self::survey::Survey;
 use super::git::{Changed, split};
-use super::index::{self, Folder, Header, Role, Uncopied, absolute};
+use super::index::{self, Folder, Header, Role, absolute};
 use super::repository::{self, ForeignStore, GitState, Look, Occasion};
 use super::watcher::Watcher;
 use crate::host::{file, os};
 use crate::model::call::Name;
-use crate::model::coverage::{Gap, Unentered};
+use crate::model::coverage::{Gap, Uncopied, Unentered};
 use crate::model::hints::Intent;
 use crate::model::path::FilePath;
 
@@ -91,22 +91,27 @@ pub fn sweep(
     let (earlier, known) = index::decode(&encoded).unwrap_or_default();
     let now = Timestamp::now();
     let root = tree.to_path();
+    let mut is_repository_kept = true;
+    // A power cut ends every turn.
     if last_swept < watcher.turn_at && watcher.limits.may_give_up {
         watcher.copies.check_unsynced();
+        is_repository_kept = !earlier.has_repository() || repository::check_unsynced(watcher.state, tree);
     }
+    let mut due = stamps::compare(&root, &known, &watcher.limits)?;
     let is_removed = |git: &GitState| {
         names.iter().any(|name| name.intent == Intent::Remove && git.checkout.repository.is_within(&name.path))
     };
     let occasion = if earlier.is_blank() && !has_arrived {
         Occasion::FirstSight
-    } else if is_due_for_review(&earlier, now) || earlier.git.as_ref().is_some_and(is_removed) {
+    } else if is_due_for_review(&earlier, now) || earlier.git.as_ref().is_some_and(is_removed) || !is_repository_kept {
         Occasion::Review
+    } else if !due.is_empty() {
+        Occasion::Change
     } else {
         Occasion::Ordinary
     };
     let look = repository::look(watcher, tree, earlier.git.as_ref(), occasion);
-    let mut due = stamps::compare(&root, &known, &watcher.limits)?;
-    let has_new_names = occasion != Occasion::Ordinary || due.get(&0).is_some_and(|top| top.needs_listing);
+    let has_new_names = occasion.is_thorough() || due.get(&0).is_some_and(|top| top.needs_listing);
     let header = Header {
         copies_epoch: watcher.copies.epoch(),
         root: tree.clone(),
@@ -161,6 +166,10 @@ pub fn sweep(
         swept.gaps.extend(git.gap());
         swept.found.unkept.extend(git.unkept().filter(|_| is_removed(git)));
         swept.repository = Some(git.checkout.repository.clone());
+    }
+    if swept.found.git_change.as_ref().is_some_and(|change| !change.losses.is_empty()) {
+        // The loss is told in any case, and the end of the turn tries again.
+        let _ = repository::sync_copies(watcher.state, tree);
     }
     Ok(Swept { superseded: look.superseded, ..swept })
 }

@@ -45,6 +45,11 @@ fn each_dropped_commit_is_named() {
             "main",
             "git rm -q new; git commit -q --amend -m a",
         ),
+        (
+            "start; export GIT_AUTHOR_DATE='@1 +0000'; for n in 1 2; do echo my try $n >> a.txt; git stash -q; done",
+            "stash@{1}",
+            "git stash drop -q stash@{1}",
+        ),
         (BEHIND, "origin/main", "git commit -q --allow-empty -m ours; git push -qf origin main"),
     ] {
         let world = made_by(layout);

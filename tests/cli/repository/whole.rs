@@ -61,6 +61,41 @@ mod unix {
     }
 
     #[test]
+    fn a_repository_that_a_careless_program_damages_is_told_and_comes_back() {
+        let tags = "seq -f 'create refs/tags/many-%g HEAD' 300 | git update-ref --stdin";
+        let mut world = made_by(&format!("start; {tags}; git gc -q; work"));
+        let replace = r#"for file; do { echo junk; cat "$file"; } > new; mv -f new "$file"; done"#;
+        for script in [
+            "rm -f .git/objects/$(git rev-parse idea:idea.txt | sed 's,..,&/,')".to_owned(),
+            format!("set -- .git/objects/pack/*.pack; {replace}"),
+            format!("set -- .git/objects/??/*; {replace}"),
+            format!("set -- $(find . -type f); {replace}"),
+            ": > .git/index".to_owned(),
+            "echo junk > .git/HEAD".to_owned(),
+        ] {
+            println!("{script}");
+            comes_back(&mut world, &script).alarm("discarded", 0);
+        }
+        comes_back(&mut made_by("start; git gc -q"), "find . -type d -empty -delete").alarm("discarded", 0);
+        let mut linked = made_by("mkdir ../first; cd ../first; start; git worktree add -q ../project");
+        comes_back(&mut linked, ": > $(git rev-parse --git-path index)").alarm("discarded", 0);
+    }
+
+    #[test]
+    fn what_is_overwritten_in_place_comes_back_as_it_was() {
+        let layout = "mkdir many; (cd many; touch $(seq 300)); start; work; git pack-refs --all; \
+                      seq -f 'create refs/tags/many-%g HEAD' 300 | git update-ref --stdin; git pack-refs --all; \
+                      seq -f '# %g' 5000 | tee -a .git/config .git/info/exclude > .git/hooks/long; seq 900000 > .git/hooks/huge";
+        let files = "cd .git; set -- index packed-refs config info/exclude hooks/long hooks/huge logs/HEAD";
+        let mut world = made_by(layout);
+        let before = world.by_hand(&format!("{files}; cksum $@"));
+        comes_back(&mut world, &format!("{files}; for file; do : > $file; done; cd ..; rm -rf .git"));
+        assert_eq!(world.by_hand(&format!("{files}; cksum $@")), before);
+        comes_back(&mut world, ": > .git/packed-refs");
+        comes_back(&mut world, ": > .git/config");
+    }
+
+    #[test]
     fn later_commits_stay_when_objects_come_back() {
         let mut world = made_by("start; git gc -q; work; git commit -qam two");
         turn(&mut world, "rm -f .git/objects/pack/*");

@@ -5,24 +5,14 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
 use super::room::let_go_bytes;
 use super::shelf::Shelf;
 use crate::host::{file, os};
+use crate::model::coverage::Uncopied;
 use crate::model::file::NoCopy;
 use crate::model::path::FilePath;
 use crate::worktree::privacy;
 use crate::worktree::watcher::Watcher;
-
-/// What of a repository could not be kept.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Shortfall {
-    pub files: u64,
-    pub bytes: u64,
-    /// The reason for the first.
-    pub why: NoCopy,
-}
 
 pub struct Keeper<'a> {
     watcher: &'a Watcher<'a>,
@@ -31,7 +21,7 @@ pub struct Keeper<'a> {
     pub may_keep: bool,
     /// What may still be copied.
     room: OnceCell<Cell<u64>>,
-    shortfall: Cell<Option<Shortfall>>,
+    shortfall: Cell<Option<Uncopied>>,
 }
 
 impl<'a> Keeper<'a> {
@@ -41,7 +31,7 @@ impl<'a> Keeper<'a> {
         } else {
             (!privacy::may_copy_tree(root, watcher.project)).then_some(NoCopy::Private)
         };
-        let shortfall = Cell::new(refusal.map(|why| Shortfall { files: 0, bytes: 0, why }));
+        let shortfall = Cell::new(refusal.map(Uncopied::none));
         Self { watcher, shelf, may_keep: refusal.is_none(), room: OnceCell::new(), shortfall }
     }
 
@@ -60,7 +50,7 @@ impl<'a> Keeper<'a> {
         }
     }
 
-    fn copy(&self, original: &Path, kept: &Path) -> Result<(), NoCopy> {
+    pub fn copy(&self, original: &Path, kept: &Path) -> Result<(), NoCopy> {
         let size = match original.metadata() {
             Ok(metadata) => metadata.len(),
             Err(error) if file::is_absent(&error) => return Ok(()),
@@ -71,15 +61,16 @@ impl<'a> Keeper<'a> {
         // Files come first, since git often has a repository's content on a remote too.
         let room = self.room.get_or_init(|| copies.share_of_repositories().saturating_sub(let_go_bytes(state)).into());
         room.set(room.get().checked_sub(size).ok_or(NoCopy::NoRoom)?);
-        copy(original, kept, 0o600).map_err(|_| NoCopy::Unwritable)
+        self.shelf.note_unsynced().and_then(|()| copy(original, kept, 0o600)).map_err(|_| NoCopy::Unwritable)
     }
 
     pub fn note_unkept(&self, size: u64, why: NoCopy) {
-        let Shortfall { files, bytes, why } = self.shortfall.get().unwrap_or(Shortfall { files: 0, bytes: 0, why });
-        self.shortfall.set(Some(Shortfall { files: files + 1, bytes: bytes + size, why }));
+        let mut shortfall = self.shortfall.get().unwrap_or(Uncopied::none(why));
+        shortfall.add(1, size);
+        self.shortfall.set(Some(shortfall));
     }
 
-    pub fn shortfall(&self) -> Option<Shortfall> {
+    pub fn shortfall(&self) -> Option<Uncopied> {
         self.shortfall.get()
     }
 }

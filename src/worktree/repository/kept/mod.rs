@@ -6,6 +6,7 @@
 //! | `KEY.tree/` | One work tree's latest snapshot with its links, and the notes on its steps |
 //! | `KEY.tree/retired-NAME/` | The last snapshot of a repository that went |
 
+mod durable;
 mod keeper;
 mod notes;
 mod objects;
@@ -14,9 +15,10 @@ mod room;
 mod shelf;
 mod tidy;
 
-pub use self::keeper::{Keeper, Shortfall};
+pub use self::durable::{check_unsynced, sync_copies};
+pub use self::keeper::Keeper;
 pub use self::notes::Notes;
-pub use self::objects::KeptObjects;
+pub use self::objects::{KeptObjects, ObjectFolder};
 pub use self::room::let_go_bytes;
 pub use self::shelf::Shelf;
 pub use self::tidy::{forget, has_let_go, make_room, tidy};

@@ -3,24 +3,24 @@
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
 
 use gix::bstr::ByteSlice;
 use gix::odb::pack::index::File as PackIndex;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
 use super::keeper::{self, Keeper};
 use super::place;
 use crate::host::file;
-use crate::host::os::{self, FileTime, OpenFolder};
-use crate::model::path::FilePath;
+use crate::host::os::{self, OpenFolder};
+use crate::model::file::Stamp;
 use crate::store::{self, entries};
 use crate::worktree::git::ObjectId;
-use crate::worktree::git::objects::{LOOSE, kept_folder};
+use crate::worktree::git::objects::{LOOSE, has_checksum, kept_folder, read_loose};
+use crate::worktree::repository::snapshot::{self, Snapshot};
 
 /// In the order of linking, since git takes a pack with an index for whole.
 const PACK_FILES: [&str; 3] = ["pack", "promisor", "idx"];
-/// The clock of file times may lag, or move in steps of this.
-const CLOCK_STEP: Duration = Duration::from_secs(2);
 
 pub struct KeptObjects {
     pub(super) folder: PathBuf,
@@ -37,6 +37,27 @@ pub struct KeptFile {
     pub original: PathBuf,
 }
 
+/// One of the folders in git's `objects`, as it was when its files were kept.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ObjectFolder {
+    /// The first byte of the ids of the loose objects in it; `None` for `pack`.
+    prefix: Option<u8>,
+    pub stamp: Stamp,
+    files: usize,
+}
+
+impl ObjectFolder {
+    pub fn name(&self) -> String {
+        self.prefix.map_or("pack".to_owned(), |prefix| format!("{prefix:02x}"))
+    }
+
+    /// Whether it has changed in any other way than by growing.
+    pub fn may_have_lost_files(&self, now: &[Self]) -> bool {
+        let now = now.iter().find(|now| now.prefix == self.prefix);
+        now.is_none_or(|now| now.files < self.files || (now.files == self.files && now.stamp.differs_from(self.stamp)))
+    }
+}
+
 impl KeptFile {
     /// The file, after the others of its pack.
     pub fn with_companions(&self) -> Vec<Self> {
@@ -49,9 +70,10 @@ impl KeptFile {
 }
 
 impl KeptObjects {
-    pub fn of(state: &Path, repository: &FilePath, hash: gix::hash::Kind) -> Self {
-        let folder = kept_folder(&place::stem(state, repository), hash);
-        Self { folder, original: repository.to_path().join("objects"), hash }
+    pub fn of(state: &Path, snapshot: &Snapshot) -> Self {
+        let hash = snapshot.hash_kind();
+        let folder = kept_folder(&place::stem(state, &snapshot.checkout.repository), hash);
+        Self { folder, original: snapshot.location("objects"), hash }
     }
 
     /// `None` for a folder that holds no objects.
@@ -71,38 +93,63 @@ impl KeptObjects {
         origin.write_all(self.original.as_os_str().as_encoded_bytes())
     }
 
-    /// Keeps the objects in the folders that have changed since a time. Returns the time for the next call.
-    pub fn keep(&self, keeper: &Keeper<'_>, since: Option<FileTime>) -> FileTime {
-        let began = (SystemTime::now() - CLOCK_STEP).duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
-        let mut latest = since.unwrap_or_default();
-        let Ok(open) = OpenFolder::open(&file::real_path(&self.original)) else { return latest };
+    /// Keeps the objects, but for those in the folders that are still as `known` has them. Returns all the folders.
+    pub fn keep(&self, keeper: &Keeper<'_>, known: &[ObjectFolder]) -> Vec<ObjectFolder> {
+        let now = Timestamp::now();
+        let Ok(open) = OpenFolder::open(&file::real_path(&self.original)) else { return Vec::new() };
+        let loose = names_in(&self.original).filter_map(|name| u8::from_str_radix(&name, 16).ok()).map(Some);
+        let mut folders = Vec::new();
+        // Git writes a pack before it removes the loose objects in it, so those are looked for first.
+        for prefix in loose.chain([None]) {
+            let name = ObjectFolder { prefix, stamp: Stamp::default(), files: 0 }.name();
+            let Ok(stat) = open.stat(name.as_bytes()) else { continue };
+            let unchanged = known.iter().find(|it| it.prefix == prefix && it.stamp.proves(snapshot::stamp(&stat)));
+            let files = unchanged.map_or_else(|| self.keep_folder(keeper, &name), |folder| folder.files);
+            folders.push(ObjectFolder { prefix, stamp: snapshot::stamp_at(&stat, now), files });
+        }
+        self.note_alternates();
+        folders
+    }
+
+    /// Returns the number of packs or loose objects in it.
+    fn keep_folder(&self, keeper: &Keeper<'_>, folder: &str) -> usize {
         let keep = |original: &Path, kept: &Path| {
             if let Err(why) = keeper.link(original, kept) {
                 keeper.note_unkept(original.metadata().map_or(0, |metadata| metadata.len()), why);
             }
         };
-        let mut folders: Vec<String> = names_in(&self.original).filter(|name| name.len() == 2).collect();
-        // Git writes a pack before it removes the loose objects in it, so those are looked for first.
-        folders.push("pack".to_owned());
-        for folder in folders {
-            let Ok(stat) = open.stat(folder.as_bytes()) else { continue };
-            latest = latest.max(stat.changed);
-            if since.is_some_and(|since| stat.changed < since) {
-                continue;
-            }
-            for name in names_in(&self.original.join(&folder)) {
-                let original = self.original.join(&folder).join(&name);
-                if folder == "pack" && name.ends_with(".idx") && !name.starts_with('.') {
-                    let kept = self.folder.join("pack").join(name);
-                    let files = PACK_FILES.map(|end| (original.with_extension(end), kept.with_extension(end)));
-                    files.iter().filter(|(original, _)| original.exists()).for_each(|(from, to)| keep(from, to));
-                } else if let Some(id) = ObjectId::parse(format!("{folder}{name}")) {
-                    keep(&original, &self.loose(id).kept);
-                }
+        let mut count = 0;
+        for name in names_in(&self.original.join(folder)) {
+            let original = self.original.join(folder).join(&name);
+            if folder == "pack" && name.ends_with(".idx") && !name.starts_with('.') {
+                let kept = self.folder.join("pack").join(name);
+                let files = PACK_FILES.map(|end| (original.with_extension(end), kept.with_extension(end)));
+                files.iter().filter(|(original, _)| original.exists()).for_each(|(from, to)| keep(from, to));
+                count += 1;
+            } else if let Some(id) = ObjectId::parse(format!("{folder}{name}")) {
+                keep(&original, &self.loose(id).kept);
+                count += 1;
             }
         }
-        self.note_alternates();
-        latest.min((began.as_secs() as i64, 0))
+        count
+    }
+
+    /// Whether a loose object or a file of a pack passes its own check.
+    pub(super) fn is_sound(&self, path: &Path) -> bool {
+        match path.extension() {
+            None => read_loose(path).is_some(),
+            Some(extension) => extension == "promisor" || has_checksum(path, self.hash),
+        }
+    }
+
+    /// Whether a program has put a file that git cannot read in the place of the kept one, as `sed -i` does.
+    fn is_overwritten(&self, KeptFile { kept, original }: &KeptFile) -> bool {
+        let (Ok(then), Ok(now)) = (os::stat(kept), os::stat(original)) else { return false };
+        now.modified > then.modified && !self.is_sound(original)
+    }
+
+    pub fn is_any_overwritten(&self) -> bool {
+        self.all().iter().flat_map(KeptFile::with_companions).any(|file| self.is_overwritten(&file))
     }
 
     /// Objects that the repository borrows are not kept, but can still be read where they are.
@@ -163,12 +210,19 @@ impl KeptObjects {
             return Ok(());
         }
         file::replace(&note, files.iter().map(name).collect::<Vec<_>>().join("\n").as_bytes(), Some(0o600))?;
-        for KeptFile { kept, original } in files.iter().flat_map(KeptFile::with_companions) {
+        let mut returned = Vec::new();
+        for file in files.iter().flat_map(KeptFile::with_companions) {
+            if self.is_overwritten(&file) {
+                os::remove_file(&file.original)?;
+            }
+            let KeptFile { kept, original } = file;
             if !original.exists() {
                 fs::create_dir_all(original.parent().unwrap_or(&original))?;
                 keeper::link(&kept, &original).or_else(|_| keeper::copy(&kept, &original, 0o444))?;
+                returned.push(original);
             }
         }
+        store::sync_files(&returned);
         store::remove(&note)
     }
 }

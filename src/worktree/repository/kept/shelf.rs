@@ -17,17 +17,21 @@ use crate::worktree::locate::Checkout;
 use crate::worktree::repository::snapshot::{Content, Snapshot, link_name};
 
 /// A snapshot of another layout is passed over.
-const LAYOUT: u32 = 1;
+const LAYOUT: u32 = 2;
 pub(super) const RETIRED: &str = "retired-";
 
 pub struct Shelf {
-    state: PathBuf,
+    pub(super) state: PathBuf,
     pub(super) folder: PathBuf,
 }
 
 impl Shelf {
     pub fn of(state: &Path, root: &FilePath) -> Self {
-        Self { state: state.to_owned(), folder: place::stem(state, root).with_extension("tree") }
+        Self::at(state, place::stem(state, root).with_extension("tree"))
+    }
+
+    pub(super) fn at(state: &Path, folder: PathBuf) -> Self {
+        Self { state: state.to_owned(), folder }
     }
 
     pub fn exists(&self) -> bool {

@@ -37,7 +37,10 @@ pub fn tidy(state: &Path, keep_for: Duration, deadline: Instant) {
             Some(objects) if since_written(&objects.origin()).is_some_and(|idle| idle <= idle_limit) => {
                 objects.tidy(keep_for, deadline);
             }
-            None if age(&entry).is_some_and(|idle| idle <= idle_limit) => expire_on_shelf(&folder, keep_for),
+            None if age(&entry).is_some_and(|idle| idle <= idle_limit) => {
+                expire_on_shelf(&folder, keep_for);
+                let _ = Shelf::at(state, folder).sync_copies();
+            }
             _ => drop(fs::remove_dir_all(folder)),
         }
     }
@@ -47,7 +50,7 @@ pub fn tidy(state: &Path, keep_for: Duration, deadline: Instant) {
 pub fn forget(state: &Path, root: &FilePath) -> io::Result<()> {
     let shelf = Shelf::of(state, root);
     for snapshot in shelf.snapshots() {
-        let objects = KeptObjects::of(state, &snapshot.checkout.repository, snapshot.hash_kind());
+        let objects = KeptObjects::of(state, &snapshot);
         objects.all().iter().filter(|file| !file.original.exists()).try_for_each(remove)?;
     }
     for entry in entries(&shelf.folder).filter(|entry| entry.file_name().to_string_lossy().starts_with(RETIRED)) {
@@ -60,7 +63,7 @@ pub fn forget(state: &Path, root: &FilePath) -> io::Result<()> {
 /// Whether objects are kept that the repository of this work tree no longer has.
 pub fn has_let_go(state: &Path, root: &FilePath) -> bool {
     Shelf::of(state, root).snapshots().iter().any(|snapshot| {
-        let objects = KeptObjects::of(state, &snapshot.checkout.repository, snapshot.hash_kind());
+        let objects = KeptObjects::of(state, snapshot);
         objects.all().iter().any(|file| !file.original.exists())
     })
 }

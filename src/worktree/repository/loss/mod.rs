@@ -11,6 +11,7 @@ use self::dropped::Dropped;
 use self::search::{Fate, Search};
 use super::change::Change;
 use super::names;
+use super::snapshot::Damage;
 use crate::model::hash::Hash;
 use crate::model::path::FilePath;
 use crate::model::repository::{CommitLoss, part};
@@ -24,10 +25,20 @@ const MOST_FILES: usize = 20;
 impl Change {
     /// `changed_files` are the paths in the tree at which this look found new content.
     pub fn losses(&self, commits: &Commits, changed_files: &[&[u8]]) -> Vec<CommitLoss> {
-        if self.has_lost_objects() {
-            let commits = self.now.lacking.iter().map(|id| commits.objects.abbreviate(*id)).collect();
-            let part = part::REPOSITORY.to_owned();
-            return vec![CommitLoss { part, commits, made_at: 0, files: Vec::new(), is_complete: false }];
+        if let Some(damage) = self.damage() {
+            let harmed = match damage {
+                Damage::Objects(incomplete) if !incomplete.is_empty() => incomplete.clone(),
+                _ => Vec::from_iter(self.before.head_commit()),
+            };
+            let commits: Vec<String> = harmed.into_iter().map(|id| commits.objects.abbreviate(id)).collect();
+            let loss = CommitLoss {
+                part: part::REPOSITORY.to_owned(),
+                commits,
+                made_at: 0,
+                files: Vec::new(),
+                is_complete: false,
+            };
+            return if loss.commits.is_empty() { Vec::new() } else { vec![loss] };
         }
         let bound = Bound { commits: MOST_COMMITS, deadline: Some(Instant::now() + TIME) };
         let all = dropped::find(self, commits, bound);

@@ -80,14 +80,16 @@ impl<'a> Search<'a> {
         lines::remove(&mut missing, &on_disk);
         let share_in = |content: &[u8]| lines::share_of_words(&added, &lines::added(base.as_deref(), content));
         let is_reworked_by = |commit: &Rc<Commit>| {
-            let is_changed = self.commits.differ_at(commit.parent(), Some(commit.id), path);
-            is_changed && self.content(commit.id, path).is_some_and(|content| share_in(&content) >= 0.5)
+            // No amend or rebase makes a commit out of a stash entry.
+            !dropped.is_stash_entry
+                && self.commits.differ_at(commit.parent(), Some(commit.id), path)
+                && self.content(commit.id, path).is_some_and(|content| share_in(&content) >= 0.5)
         };
         let history = || self.history().iter();
         let is_in_place = self.find_all(&mut missing, near.iter().copied(), path)
             // A formatter may have run since a stash entry was popped.
             || (self.changed_files.contains(&path) && share_in(&on_disk) >= 1.0)
-            || (!dropped.is_stash_entry && self.made.iter().any(is_reworked_by))
+            || self.made.iter().any(is_reworked_by)
             || self.find_all(&mut missing, history().map(|commit| commit.id), path)
             || history().filter(|commit| is_rewritten_as(dropped, commit)).any(is_reworked_by);
         if is_in_place {

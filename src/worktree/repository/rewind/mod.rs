@@ -29,7 +29,7 @@ pub struct Rewind {
     state: PathBuf,
     whole: Option<Whole>,
     /// The repository in which the parts move, once `whole` is done.
-    target: Option<(Checkout, gix::hash::Kind)>,
+    target: Option<(Checkout, KeptObjects)>,
     plan: Plan,
 }
 
@@ -64,7 +64,7 @@ impl Rewind {
         let planner = Planner { notes: shelf.notes(), commits: &commits, base: &base, may_be_pushed, is_all_back };
         rewind.plan = planner.run(&steps);
         rewind.plan.going.splice(0..0, rewind.whole.as_ref().map(Whole::describe));
-        rewind.target = Some((base.checkout.clone(), base.hash_kind()));
+        rewind.target = Some((base.checkout.clone(), KeptObjects::of(state, &base)));
         rewind
     }
 
@@ -116,10 +116,9 @@ impl Rewind {
         if let Some(whole) = &self.whole {
             whole.apply(&self.state).with_context(|| format!("cannot write {}", whole.checkout().repository))?;
         }
-        let Some((checkout, hash)) = self.target.as_ref().filter(|_| !self.plan.moves.is_empty()) else {
+        let Some((checkout, kept)) = self.target.as_ref().filter(|_| !self.plan.moves.is_empty()) else {
             return Ok(());
         };
-        let kept = KeptObjects::of(&self.state, &checkout.repository, *hash);
         let files = kept.holding(self.plan.let_go.iter().copied());
         kept.put_back(&files).with_context(|| format!("cannot put objects back into {}", checkout.repository))?;
         self.plan.moves.apply(checkout, reflog_message)

@@ -1,15 +1,14 @@
 //! The moves of a repository's parts, and making them through git.
 
-use std::fs;
-
 use anyhow::{Result, bail};
 
 use super::program::{self, Program};
 use super::staging::StagingMove;
 use super::stash::StashMove;
-use crate::host::{file, os};
+use crate::host::file;
 use crate::model::path::printable;
 use crate::model::repository::{Step, part, title};
+use crate::store;
 use crate::worktree::git::{ObjectId, STASH};
 use crate::worktree::locate::Checkout;
 use crate::worktree::repository::capture::glance;
@@ -105,8 +104,7 @@ fn set_operation(git: &Program<'_>, present: &Snapshot, found: &Operation, wante
     for entry in present.checkout.git_dir.to_path().read_dir()? {
         let entry = entry?;
         if entry.file_name().to_str().is_some_and(parts::is_of_operation) {
-            let path = entry.path();
-            if entry.file_type()?.is_dir() { fs::remove_dir_all(path)? } else { os::remove_file(&path)? }
+            store::remove_all(&entry.path())?;
         }
     }
     for (name, content) in &wanted.0 {

@@ -2,8 +2,6 @@
 
 use std::cell::LazyCell;
 
-use gix::bstr::ByteSlice;
-
 use super::moves::Moves;
 use super::objects;
 use super::pushed::Pushes;
@@ -183,7 +181,7 @@ impl Planner<'_> {
             }
         };
         let staging = StagingMove::plan(self.commits, &load(&step.before)?, &load(&step.after)?, &self.base.staged);
-        let is_partial = self.is_partial();
+        let is_partial = self.base.is_partial();
         let is_needed = |blob: &ObjectId| !is_partial || self.commits.objects.read(*blob).is_some();
         let let_go = self.needs(&staging.blobs().into_iter().filter(is_needed).collect::<Vec<_>>())?;
         Ok((staging, let_go))
@@ -198,12 +196,7 @@ impl Planner<'_> {
         if self.is_all_back {
             return if ids.iter().all(|id| objects.read(*id).is_some()) { Ok(Vec::new()) } else { Err(Why::NotKept) };
         }
-        objects::let_go(objects, ids, self.is_partial()).ok_or(Why::NotKept)
-    }
-
-    fn is_partial(&self) -> bool {
-        self.base.items.contains_key("shallow")
-            || self.base.content("config").is_some_and(|it| it.contains_str("promisor"))
+        objects::let_go(objects, ids, self.base.is_partial()).ok_or(Why::NotKept)
     }
 }
 

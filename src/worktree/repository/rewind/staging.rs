@@ -3,7 +3,6 @@
 use std::fs;
 
 use anyhow::Result;
-use gix::bstr::ByteSlice;
 
 use super::program::{self, Program};
 use crate::host::os;
@@ -81,10 +80,7 @@ impl StagingMove {
 
     /// In a sparse checkout, a file that is not on disk would count as deleted. Git takes the mark off one that is there.
     fn mark_sparse(&self, git: &Program<'_>, present: &Snapshot) -> Result<()> {
-        let is_sparse = |config: &str| {
-            let config = present.content(config).unwrap_or_default().to_ascii_lowercase();
-            config.lines().any(|line| line.fields().eq([&b"sparsecheckout"[..], b"=", b"true"]))
-        };
+        let is_sparse = |config: &str| present.is_set(config, "sparsecheckout");
         if !is_sparse("config") && !is_sparse(&present.own("config.worktree")) {
             return Ok(());
         }

@@ -15,7 +15,7 @@ use crate::worktree::repository::change::{self, value};
 use crate::worktree::repository::history::is_related;
 use crate::worktree::repository::kept::Shelf;
 use crate::worktree::repository::parts::{self, BRANCHES, Parts};
-use crate::worktree::repository::snapshot::Snapshot;
+use crate::worktree::repository::snapshot::{Damage, Snapshot};
 
 pub enum Whole {
     /// The repository is written as it was kept, in place of any that is there.
@@ -23,7 +23,8 @@ pub enum Whole {
     /// It is there, and gets back the objects that were removed from it.
     Refill(Box<Snapshot>),
     /// It has outlasted its work tree, which is only tied to it again.
-    Reattachment(Box<Snapshot>),
+    /// Without `has_own_folder`, the work tree's HEAD, index and reflog are written too.
+    Reattachment { snapshot: Box<Snapshot>, has_own_folder: bool },
     /// Without `has_own_folder`, only the work tree's tie to it goes.
     Removal { checkout: Checkout, has_own_folder: bool },
 }
@@ -44,7 +45,7 @@ pub enum Outcome {
 impl Whole {
     pub fn checkout(&self) -> &Checkout {
         match self {
-            Self::Return(snapshot) | Self::Refill(snapshot) | Self::Reattachment(snapshot) => &snapshot.checkout,
+            Self::Return(snapshot) | Self::Refill(snapshot) | Self::Reattachment { snapshot, .. } => &snapshot.checkout,
             Self::Removal { checkout, .. } => checkout,
         }
     }
@@ -62,7 +63,7 @@ impl Whole {
                 format!("the repository comes back with its {branches}{limit}")
             }
             Self::Refill(_) => "the repository gets its objects back".to_owned(),
-            Self::Reattachment(_) => "the work tree gets its repository back".to_owned(),
+            Self::Reattachment { .. } => "the work tree gets its repository back".to_owned(),
             Self::Removal { .. } => "the repository goes".to_owned(),
         }
     }
@@ -71,7 +72,7 @@ impl Whole {
         match self {
             Self::Return(snapshot) => writing::write_all(state, snapshot),
             Self::Refill(snapshot) => writing::write_objects(state, snapshot),
-            Self::Reattachment(snapshot) => writing::reattach(snapshot),
+            Self::Reattachment { snapshot, has_own_folder } => writing::reattach(snapshot, *has_own_folder),
             Self::Removal { checkout, has_own_folder } => writing::remove(checkout, *has_own_folder),
         }
     }
@@ -106,8 +107,13 @@ pub fn plan(shelf: &Shelf, commits: &Commits, present: Option<Snapshot>, steps: 
     }
     let Some(present) = present else { return into_empty_place(commits, earlier, others) };
     let present_parts = Parts::of(&present);
-    let is_damaged = shelf.latest().is_some_and(|latest| !latest.lacking.is_empty()) && earlier.lacking.is_empty();
+    let damage = shelf.latest().and_then(|latest| latest.damage).filter(|_| earlier.damage.is_none());
+    let (is_damaged, is_unreadable) = (damage.is_some(), matches!(damage, Some(Damage::Files)));
+    if is_unreadable && present.checkout.is_linked_worktree() {
+        return reattaching(earlier, present, others, false);
+    }
     let is_back = (is_damaged || head.is_none_or(|head| commits.objects.is_in_git(head)))
+        && !is_unreadable
         && present.content("config") == earlier.content("config")
         && (step.after.is_empty() || !has_moved_from(&present_parts, &earlier_parts, &others));
     if is_back || present.checkout.is_linked_worktree() {
@@ -169,13 +175,18 @@ fn has_moved_from(present: &Parts, kept: &Parts, steps: &[Step]) -> bool {
 
 /// The work tree has no repository, but a submodule's or the first work tree's may still be where it was.
 fn into_empty_place(commits: &Commits, earlier: Snapshot, steps: Vec<Step>) -> Outcome {
-    let mut base = glance_with_staged(&earlier.checkout, commits);
+    let base = glance_with_staged(&earlier.checkout, commits);
     if base.items.is_empty() {
         let absent = Snapshot::empty(earlier.checkout.clone());
         let may_differ = !earlier.checkout.is_linked_worktree();
         return returning(earlier, steps, may_differ.then_some(&absent));
     }
     let has_own_folder = base.items.contains_key(&base.own("HEAD"));
+    reattaching(earlier, base, steps, has_own_folder)
+}
+
+/// `base` is the repository as it is now.
+fn reattaching(earlier: Snapshot, mut base: Snapshot, steps: Vec<Step>, has_own_folder: bool) -> Outcome {
     if !has_own_folder {
         base.items.extend(earlier.under(&earlier.own("")).map(|(name, item)| (name.clone(), item.clone())));
         base.links.clone_from(&earlier.links);
@@ -185,7 +196,8 @@ fn into_empty_place(commits: &Commits, earlier: Snapshot, steps: Vec<Step>) -> O
     let is_rewritten = |step: &Step| !has_own_folder && !parts::is_shared(&step.part);
     let steps = steps.into_iter().map(|step| if is_rewritten(&step) { leading_to(&base, &parts, step) } else { step });
     let steps = steps.collect();
-    Outcome::Parts { whole: Some(Whole::Reattachment(Box::new(earlier))), base: Box::new(base), steps }
+    let whole = Whole::Reattachment { snapshot: Box::new(earlier), has_own_folder };
+    Outcome::Parts { whole: Some(whole), base: Box::new(base), steps }
 }
 
 /// The kept repository is as it was just before it went, which may be after the first of the steps. A part with no

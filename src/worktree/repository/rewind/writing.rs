@@ -4,7 +4,7 @@
 
 use std::fs;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use foldhash::HashSet;
@@ -24,7 +24,7 @@ pub fn write_all(state: &Path, snapshot: &Snapshot) -> io::Result<()> {
     let Checkout { root, repository, .. } = &snapshot.checkout;
     let folder = repository.to_path();
     let has_other_hash =
-        Checkout::of_tree(&root.to_path()).is_some_and(|present| glance(&present).is_sha256 != snapshot.is_sha256);
+        Checkout::of_tree(&root.to_path()).is_some_and(|present| glance(&present).hash_kind() != snapshot.hash_kind());
     if folder.is_file() {
         os::remove_file(&folder)?;
     }
@@ -38,12 +38,25 @@ pub fn write_objects(state: &Path, snapshot: &Snapshot) -> io::Result<()> {
     for name in ["objects/info", "objects/pack"] {
         fs::create_dir_all(snapshot.location(name))?;
     }
-    let objects = KeptObjects::of(state, &snapshot.checkout.repository, snapshot.hash_kind());
+    remove_caches(snapshot)?;
+    let objects = KeptObjects::of(state, snapshot);
     objects.put_back(&objects.all())
 }
 
-pub fn reattach(snapshot: &Snapshot) -> io::Result<()> {
-    if !snapshot.checkout.git_file("HEAD").exists() {
+/// What git derives from its objects is not kept, and may have been damaged with them. The next `git gc` makes it again.
+fn remove_caches(snapshot: &Snapshot) -> io::Result<()> {
+    let is_cache = |path: &PathBuf| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        ["commit-graph", "multi-pack-index"].iter().any(|start| name.starts_with(start))
+            || [".rev", ".bitmap"].iter().any(|end| name.ends_with(end))
+    };
+    let all = ["objects/info", "objects/pack"].into_iter().flat_map(|name| entries(&snapshot.location(name)));
+    all.map(|entry| entry.path()).filter(is_cache).try_for_each(|path| store::remove_all(&path))
+}
+
+pub fn reattach(snapshot: &Snapshot, has_own_folder: bool) -> io::Result<()> {
+    if !has_own_folder {
+        store::remove(&snapshot.checkout.git_file("HEAD"))?;
         let own = snapshot.own("");
         fs::create_dir_all(snapshot.checkout.git_dir.to_path())?;
         write_items(snapshot, &own)?;
@@ -73,7 +86,7 @@ pub fn remove(checkout: &Checkout, has_own_folder: bool) -> io::Result<()> {
 fn clear(folder: &Path, except: &[&str]) -> io::Result<()> {
     store::remove(&folder.join("HEAD"))?;
     for entry in entries(folder).filter(|entry| except.iter().all(|name| entry.file_name() != *name)) {
-        if entry.file_type()?.is_dir() { fs::remove_dir_all(entry.path())? } else { os::remove_file(entry.path())? }
+        store::remove_all(&entry.path())?;
     }
     Ok(())
 }
@@ -85,7 +98,9 @@ fn write_items(snapshot: &Snapshot, prefix: &str) -> io::Result<()> {
     let is_due = |(name, _): &(&String, &Item)| !present.iter().any(|own| name.starts_with(own));
     let mut items: Vec<(&String, &Item)> = snapshot.under(prefix).filter(is_due).collect();
     items.sort_by_key(|(name, _)| (*name == "HEAD", name.ends_with("/HEAD")));
-    items.into_iter().try_for_each(|(name, item)| write_item(snapshot, &snapshot.location(name), item))
+    items.iter().try_for_each(|(name, item)| write_item(snapshot, &snapshot.location(name), item))?;
+    store::sync_files(&items.iter().map(|(name, _)| snapshot.location(name)).collect::<Vec<_>>());
+    Ok(())
 }
 
 fn write_item(snapshot: &Snapshot, path: &Path, item: &Item) -> io::Result<()> {
@@ -96,10 +111,11 @@ fn write_item(snapshot: &Snapshot, path: &Path, item: &Item) -> io::Result<()> {
             return store::remove(path).and_then(|()| os::symlink(&target.to_path_lossy(), path));
         }
         Content::Bytes(bytes) => Box::new(bytes.as_slice()),
+        Content::Compressed(frame) => Box::new(zstd::Decoder::new(frame.as_slice())?),
         Content::Linked { key, size } => Box::new(fs::File::open(snapshot.links.join(link_name(*key)))?.take(*size)),
     };
     // A file that is still there may share its content with a kept link.
-    os::remove_file(path).or_else(|error| if file::is_absent(&error) { Ok(()) } else { Err(error) })?;
+    store::remove(path)?;
     let mut file = os::options().write(true).create_new(true).open(path)?;
     io::copy(&mut content, &mut file)?;
     // By the time of its index, git knows which entries it cannot trust.
