@@ -122,8 +122,10 @@ impl GitChange {
 pub struct CommitLoss {
     /// What led to the commits: a ref's full name, or one of `part`'s. A remote-tracking ref loses work by a push.
     pub part: String,
-    /// Abbreviated as git would, latest first.
+    /// The latest few, abbreviated as git would, latest first.
     pub commits: Vec<String>,
+    /// How many there are in all.
+    pub count: usize,
     /// When the latest was made, in seconds since 1970.
     pub made_at: i64,
     /// The first few files that lost work, each with the content that it had there.

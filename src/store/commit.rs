@@ -10,7 +10,6 @@ use super::history::History;
 use super::session::Session;
 use super::{latest, log, state};
 use crate::model::decision::Decision;
-use crate::model::hash::Hash;
 use crate::model::path::FilePath;
 
 const WAIT_TO_SHRED: Duration = Duration::from_secs(3);
@@ -23,7 +22,7 @@ pub fn changes(state: &Path, copies: &Copies, decision: &Decision) -> io::Result
     latest::save(state, &latest)?;
     decision.news.iter().try_for_each(|(caller, news)| CallFile::of(state, caller).tell(news))?;
     decision.notes.iter().try_for_each(|note| Session::new(state, &note.session).leave_note(&note.message))?;
-    sync_loss(state, copies, &decision.lost)?;
+    sync_loss(state, copies, decision)?;
     shred(state, copies, &decision.shredded)
 }
 
@@ -36,13 +35,14 @@ pub fn session(session: &Session, agent: &str, decision: &Decision) -> io::Resul
     seen.try_for_each(|(path, marks)| session.see(agent, path, marks))
 }
 
-/// What the user is about to be offered has to outlast a power cut.
-fn sync_loss(state: &Path, copies: &Copies, lost: &[Hash]) -> io::Result<()> {
-    if lost.is_empty() {
+/// What the user is about to be offered has to outlast a power cut. A restore brings back all of the call's files, and
+/// git may have gone with those that it held.
+fn sync_loss(state: &Path, copies: &Copies, Decision { lost, records, .. }: &Decision) -> io::Result<()> {
+    if lost.is_empty() && records.iter().all(|record| record.commits.is_empty()) {
         return Ok(());
     }
     copies.mark_lost(lost)?;
-    copies.sync(lost.iter().copied())?;
+    copies.sync(records.iter().filter_map(|record| record.before).chain(lost.iter().copied()))?;
     state::sync_log(state)
 }
 

@@ -259,7 +259,7 @@ impl<'a> Summary<'a> {
 
 /// As in "2 commits of the branch idea (1a2b3c4, 5d6e7f8), which changed /shop/tax.py".
 fn describe_commits(loss: &CommitLoss) -> String {
-    let count = plural(loss.commits.len(), "commit");
+    let count = plural(loss.count, "commit");
     let place = match (loss.part.as_str(), loss.part.strip_prefix("refs/").and_then(|name| name.split_once('/'))) {
         (part::STASH, _) => "the stash".to_owned(),
         (part::REPOSITORY, _) => "the repository".to_owned(),

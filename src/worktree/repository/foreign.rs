@@ -25,7 +25,7 @@ pub struct ForeignStore {
     pub folder: FilePath,
     /// Its position in `STORES`.
     kind: usize,
-    /// A digest of what is checked out.
+    /// A digest of what is checked out, and of when work was last shelved.
     checkout: u64,
     saved_at: Timestamp,
     /// The first sweep that found the same checkout again. What has changed since is in no commit.
@@ -48,7 +48,7 @@ impl ForeignStore {
         folders.find_map(|folder| (0..STORES.len()).find_map(|kind| Self::read(&folder.join(STORES[kind][0]), kind)))
     }
 
-    /// The same store as it is now.
+    /// This store as it is now.
     pub fn again(&self, now: Timestamp) -> Option<Self> {
         let present = Self::read(&self.folder.to_path(), self.kind)?;
         let settled_at = (present.checkout == self.checkout).then(|| self.settled_at.unwrap_or(now));
@@ -72,6 +72,9 @@ impl ForeignStore {
         // In a second workspace of jj, `repo` is a file.
         let saved_at = os::stat(&saved).or_else(|_| os::stat(&folder.join("working_copy/tree_state")));
         let saved_at = saved_at.map(|stat| stat.changed_at()).unwrap_or_default();
+        // Shelving saves the tree's files, and then checks the same commit out again.
+        let shelved_at = os::stat(&folder.join("shelved")).map(|stat| stat.modified).unwrap_or_default();
+        start.extend(format!("{shelved_at:?}").bytes());
         Some(Self {
             folder: FilePath::of(folder),
             kind,

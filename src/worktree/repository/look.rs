@@ -235,6 +235,9 @@ impl Reading<'_> {
             keeper.note_unkept(0, NoCopy::Unwritable);
             return Vec::new();
         }
+        if starts_afresh {
+            self.shelf.drop_harmed(objects);
+        }
         let had_all = earlier.is_some_and(|earlier| earlier.has_objects && earlier.identity == now.identity);
         let folders = objects.keep(keeper, if had_all && !starts_afresh { known } else { &[] });
         now.has_objects = keeper.shortfall().is_none();

@@ -91,11 +91,11 @@ pub fn sweep(
     let (earlier, known) = index::decode(&encoded).unwrap_or_default();
     let now = Timestamp::now();
     let root = tree.to_path();
-    let mut is_repository_kept = true;
+    let mut is_repository_intact = true;
     // A power cut ends every turn.
     if last_swept < watcher.turn_at && watcher.limits.may_give_up {
         watcher.copies.check_unsynced();
-        is_repository_kept = !earlier.has_repository() || repository::check_unsynced(watcher.state, tree);
+        is_repository_intact = !earlier.has_repository() || repository::is_intact(watcher.state, tree);
     }
     let mut due = stamps::compare(&root, &known, &watcher.limits)?;
     let is_removed = |git: &GitState| {
@@ -103,7 +103,8 @@ pub fn sweep(
     };
     let occasion = if earlier.is_blank() && !has_arrived {
         Occasion::FirstSight
-    } else if is_due_for_review(&earlier, now) || earlier.git.as_ref().is_some_and(is_removed) || !is_repository_kept {
+    } else if is_due_for_review(&earlier, now) || earlier.git.as_ref().is_some_and(is_removed) || !is_repository_intact
+    {
         Occasion::Review
     } else if !due.is_empty() {
         Occasion::Change

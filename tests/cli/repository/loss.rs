@@ -61,6 +61,12 @@ fn each_dropped_commit_is_named() {
 }
 
 #[test]
+fn all_dropped_commits_are_counted() {
+    let world = made_by("start; for n in $(seq 60); do echo $n >> a.txt; git commit -qam $n; done");
+    assert!(hidden(&world, "git reset -q --hard HEAD~60").shown().contains("in 60 commits"));
+}
+
+#[test]
 fn a_fetch_that_drops_commits_is_not_the_calls_loss() {
     let world = made_by(&format!("{BEHIND}; cd ../other; git push -qf origin HEAD~:main"));
     hidden(&world, "git fetch -q").silent();

@@ -48,6 +48,15 @@ fn a_checkout_over_uncommitted_work_is_a_loss() {
 }
 
 #[test]
+fn shelving_is_no_loss() {
+    let world = under(STORES[0]);
+    hidden(&world, "true").silent();
+    world.by_hand("seq -f mine%g 20 >> a.txt");
+    let shelve = "echo shelf > .hg/last-message.txt; mkdir .hg/shelved; seq -f first%g 9 > a.txt; touch .hg/dirstate";
+    hidden(&world, shelve).calm();
+}
+
+#[test]
 fn the_removal_of_a_store_is_said() {
     hidden(&under(STORES[0]), "rm -r .hg").uncovered(".hg");
 }

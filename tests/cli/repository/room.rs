@@ -58,14 +58,14 @@ fn on_another_volume_it_is_copied_or_said_once_to_be_uncovered() {
 #[test]
 #[cfg(target_os = "linux")]
 fn what_a_power_cut_has_zeroed_is_kept_again_before_the_next_turn_counts_on_it() {
-    for zeroed in ["snapshot-*", "*.pack"] {
+    for zeroed in ["-name 'snapshot-*'", "-name '*.pack'", "-type f"] {
         let (mut world, volume) = (made_by("start; git gc -q; work"), tempfile::tempdir_in("/dev/shm").unwrap());
         world.env.push(("XDG_STATE_HOME", volume.path().display().to_string()));
         world.by_hand("find .git -exec touch -d '1 hour ago' {} +");
         hidden(&world, "true").silent();
         let zero = r#"size=$(stat -c %s "$0"); : > "$0"; truncate -s "$size" "$0""#;
         let kept = volume.path().join("hookguard/repositories");
-        assert_ne!(world.by_hand(&format!("find {kept:?} -name '{zeroed}' -print -exec sh -c '{zero}' {{}} ';'")), "");
+        assert_ne!(world.by_hand(&format!("find {kept:?} {zeroed} -print -exec sh -c '{zero}' {{}} ';'")), "");
         world.session += "-after-the-cut";
         super::comes_back(&mut world, "rm -rf .git src").alarm("discarded", 0);
     }

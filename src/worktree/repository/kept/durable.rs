@@ -14,14 +14,10 @@ pub fn sync_copies(state: &Path, root: &FilePath) -> io::Result<()> {
     Shelf::of(state, root).sync_copies()
 }
 
-/// Drops the copies of objects that a power cut has harmed. Returns whether all that was kept is still there.
-pub fn check_unsynced(state: &Path, root: &FilePath) -> bool {
+/// Whether all that is kept of the work tree's repository is known to have outlasted any power cut.
+pub fn is_intact(state: &Path, root: &FilePath) -> bool {
     let shelf = Shelf::of(state, root);
-    let Some(objects) = shelf.objects() else { return false };
-    let mut harmed = shelf.unsynced_objects();
-    harmed.retain(|copy| !objects.is_sound(copy));
-    harmed.iter().for_each(|copy| drop(os::remove_file(copy)));
-    harmed.is_empty()
+    !shelf.marker().exists() && shelf.latest().is_some()
 }
 
 impl Shelf {
@@ -39,21 +35,26 @@ impl Shelf {
     }
 
     pub(super) fn sync_copies(&self) -> io::Result<()> {
-        if self.marker().exists() {
-            let links = entries(&self.links()).map(|entry| entry.path());
-            store::sync_files(&self.unsynced_objects().into_iter().chain(links).collect::<Vec<_>>());
+        if !self.marker().exists() {
+            return Ok(());
         }
+        // Without a snapshot the marker stays, so that the next turn checks the copies.
+        let objects = KeptObjects::of(&self.state, &self.latest().ok_or(ErrorKind::NotFound)?);
+        let mut copies = self.unsynced(&objects);
+        copies.extend(entries(&self.links()).map(|entry| entry.path()));
+        store::sync_files(&copies);
         store::remove(&self.marker())
     }
 
-    fn objects(&self) -> Option<KeptObjects> {
-        Some(KeptObjects::of(&self.state, &self.latest()?))
+    /// Drops the copies of objects that a power cut has harmed, so that they are made again.
+    pub fn drop_harmed(&self, objects: &KeptObjects) {
+        let harmed = self.unsynced(objects).into_iter().filter(|copy| !objects.is_sound(copy));
+        harmed.for_each(|copy| drop(os::remove_file(copy)));
     }
 
-    fn unsynced_objects(&self) -> Vec<PathBuf> {
+    fn unsynced(&self, objects: &KeptObjects) -> Vec<PathBuf> {
         let Ok(marker) = os::stat(&self.marker()) else { return Vec::new() };
         let is_new_copy = |path: &PathBuf| os::stat(path).is_ok_and(|it| it.links == 1 && it.changed >= marker.changed);
-        let files = self.objects().map(|objects| objects.all()).unwrap_or_default();
-        files.iter().flat_map(KeptFile::with_companions).map(|file| file.kept).filter(is_new_copy).collect()
+        objects.all().iter().flat_map(KeptFile::with_companions).map(|file| file.kept).filter(is_new_copy).collect()
     }
 }

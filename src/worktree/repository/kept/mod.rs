@@ -15,7 +15,7 @@ mod room;
 mod shelf;
 mod tidy;
 
-pub use self::durable::{check_unsynced, sync_copies};
+pub use self::durable::{is_intact, sync_copies};
 pub use self::keeper::Keeper;
 pub use self::notes::Notes;
 pub use self::objects::{KeptObjects, ObjectFolder};

@@ -18,7 +18,7 @@ use super::shelf::{RETIRED, Shelf};
 use crate::host::{file, os};
 use crate::model::path::FilePath;
 use crate::model::repository::part;
-use crate::store::{self, age, entries};
+use crate::store::{self, entries};
 use crate::worktree::git::ObjectId;
 use crate::worktree::git::objects::open_database;
 
@@ -37,7 +37,7 @@ pub fn tidy(state: &Path, keep_for: Duration, deadline: Instant) {
             Some(objects) if since_written(&objects.origin()).is_some_and(|idle| idle <= idle_limit) => {
                 objects.tidy(keep_for, deadline);
             }
-            None if age(&entry).is_some_and(|idle| idle <= idle_limit) => {
+            None if since_written(&folder).is_some_and(|idle| idle <= idle_limit) => {
                 expire_on_shelf(&folder, keep_for);
                 let _ = Shelf::at(state, folder).sync_copies();
             }

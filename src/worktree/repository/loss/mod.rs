@@ -31,14 +31,9 @@ impl Change {
                 _ => Vec::from_iter(self.before.head_commit()),
             };
             let commits: Vec<String> = harmed.into_iter().map(|id| commits.objects.abbreviate(id)).collect();
-            let loss = CommitLoss {
-                part: part::REPOSITORY.to_owned(),
-                commits,
-                made_at: 0,
-                files: Vec::new(),
-                is_complete: false,
-            };
-            return if loss.commits.is_empty() { Vec::new() } else { vec![loss] };
+            let (part, count) = (part::REPOSITORY.to_owned(), commits.len());
+            let loss = CommitLoss { part, commits, count, made_at: 0, files: Vec::new(), is_complete: false };
+            return if count == 0 { Vec::new() } else { vec![loss] };
         }
         let bound = Bound { commits: MOST_COMMITS, deadline: Some(Instant::now() + TIME) };
         let all = dropped::find(self, commits, bound);
@@ -114,7 +109,8 @@ fn judge(search: &Search<'_>, dropped: &Dropped) -> Option<CommitLoss> {
         return None;
     }
 
-    let named = dropped.commits.iter().take(if dropped.is_stash_entry { 1 } else { MOST_NAMED_COMMITS });
+    let count = if dropped.is_stash_entry { 1 } else { dropped.commits.len() };
+    let named = dropped.commits.iter().take(count.min(MOST_NAMED_COMMITS));
     let file = |(path, blob): &(Vec<u8>, ObjectId)| {
         let hash = Hash::of(&commits.objects.blob(*blob).unwrap_or_default());
         (FilePath::of(&names::located(&search.root, path)), hash)
@@ -122,6 +118,7 @@ fn judge(search: &Search<'_>, dropped: &Dropped) -> Option<CommitLoss> {
     Some(CommitLoss {
         part: dropped.part.clone(),
         commits: named.map(|commit| commits.objects.abbreviate(commit.id)).collect(),
+        count,
         made_at: dropped.commits[0].time,
         files: tally.lost.iter().map(file).collect(),
         is_complete: tally.is_complete,
