@@ -85,7 +85,7 @@ pub fn remove(path: &Path) -> io::Result<()> {
     os::remove_file(path).or_else(|error| if file::is_absent(&error) { Ok(()) } else { Err(error) })
 }
 
-/// The same, or a folder with all in it.
+/// Removes a file or a folder with all in it, which may be gone already.
 pub fn remove_all(path: &Path) -> io::Result<()> {
     if path.is_dir() { fs::remove_dir_all(path) } else { remove(path) }
 }

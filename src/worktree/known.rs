@@ -4,10 +4,12 @@ use std::path::Path;
 
 use jiff::Timestamp;
 
-use super::index::{self, Folder, Role};
+use super::index::{self, Entry, Role};
+use super::names;
 use crate::host::{file, os};
 use crate::model::file::{Stamp, Version};
 use crate::model::path::FilePath;
+use crate::store::entries;
 
 pub struct KnownFile {
     pub path: FilePath,
@@ -15,19 +17,11 @@ pub struct KnownFile {
     pub size: u64,
 }
 
-/// Those of its last sweep, and those that are at its top now, since file tools alone lead to no sweep.
+/// The files of the tree's last sweep, and those that are at its top now, since file tools alone lead to no sweep.
 pub fn known_files(state: &Path, root: &FilePath) -> Vec<KnownFile> {
-    let encoded = file::read(&index::location(state, root), u64::MAX).unwrap_or_default();
-    let (_, folders) = index::decode(&encoded).unwrap_or_default();
-    let root = root.to_path();
-    let mut files = Vec::new();
-    for folder in folders {
-        for (name, entry) in folder.listing().files {
-            let path = FilePath::of(&index::absolute(&root, &index::join(&folder.path, &name)));
-            files.push(KnownFile { path, version: entry.version, size: entry.size });
-        }
-    }
-    for path in root.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
+    let known = |(path, entry): (FilePath, Entry)| KnownFile { path, version: entry.version, size: entry.size };
+    let mut files: Vec<KnownFile> = index::files(&index::location(state, root)).into_iter().map(known).collect();
+    for path in entries(&root.to_path()).map(|entry| entry.path()) {
         if let Ok(stat) = os::stat(&path)
             && stat.is_file_or_link()
         {
@@ -48,14 +42,10 @@ pub fn last_swept(state: &Path, root: &FilePath) -> Option<Timestamp> {
 pub fn is_as_indexed(state: &Path, root: &FilePath, path: &FilePath, stamp: Option<Stamp>) -> bool {
     let encoded = file::read(&index::location(state, root), u64::MAX).unwrap_or_default();
     let Some((_, folders)) = index::decode(&encoded) else { return true };
-    let location = path.to_path();
-    let parts: Vec<&[u8]> =
-        location.iter().skip(root.to_path().iter().count()).map(|part| part.as_encoded_bytes()).collect();
-    let Some((name, above)) = parts.split_last() else { return true };
-    let inside = above.join(&b'/');
-    let holds_it = |folder: &&Folder<'_>| inside == *folder.path || inside.starts_with(&index::join(&folder.path, b""));
-    let Some(nearest) = folders.iter().rfind(holds_it) else { return true };
-    let indexed = nearest.stamps().find(|(known, _)| known == name).filter(|_| inside == *nearest.path);
+    let Some(inside) = names::inside(root, path).filter(|inside| !inside.is_empty()) else { return true };
+    let (folder, name) = names::split(&inside);
+    let Some(nearest) = folders.iter().rfind(|known| names::is_within(folder, &known.path)) else { return true };
+    let indexed = nearest.stamps().find(|(known, _)| *known == name).filter(|_| *folder == *nearest.path);
     match (indexed, stamp) {
         (Some((_, indexed)), Some(stamp)) => !indexed.differs_from(stamp),
         (None, Some(_)) => nearest.role != Role::Watched,

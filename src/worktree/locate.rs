@@ -46,7 +46,7 @@ impl Checkout {
         })
     }
 
-    /// The same, or the bare repository that the folder itself is. That is kept like a work tree with no files.
+    /// The checkout at the folder, or the bare repository that the folder is. That is kept like a work tree with no files.
     pub(super) fn of_tree(root: &Path) -> Option<Self> {
         Self::at(root).or_else(|| {
             let is_store = root.join("HEAD").is_file() && root.join("objects").is_dir() && root.join("refs").is_dir();
@@ -55,7 +55,7 @@ impl Checkout {
         })
     }
 
-    /// The innermost one that holds the path. A repository of the home folder's dotfiles is none.
+    /// The innermost checkout that holds the path. A repository of the home folder's dotfiles is none.
     pub fn holding(path: &FilePath) -> Option<Self> {
         path.to_path().ancestors().take_while(|folder| !holds_home(folder)).find_map(Self::at)
     }

@@ -9,7 +9,7 @@ use super::reflog::LogEntry;
 use crate::host::file;
 use crate::model::file::MAX_FILE;
 
-/// Of the header in version 1. Version 2 adds the name of the hash.
+/// The length of the header in version 1. Version 2 adds the name of the hash.
 const HEADER: usize = 24;
 /// A block's type and length.
 const BLOCK_HEADER: usize = 4;

@@ -55,18 +55,8 @@ pub(super) fn copied_in_trees_in_use(state: &Path, root: &FilePath) -> impl Iter
 
 /// Every file of any tree that may have a copy, with its hash.
 pub fn copied_files(state: &Path) -> Vec<(FilePath, Hash)> {
-    let mut files = Vec::new();
-    for (location, _) in all(state) {
-        let bytes = file::read(&location, u64::MAX).unwrap_or_default();
-        let (header, folders) = index::decode(&bytes).unwrap_or_default();
-        for folder in &folders {
-            for (name, entry) in folder.listing().files {
-                let path = || FilePath::of(&index::absolute(&header.root.to_path(), &index::join(&folder.path, &name)));
-                files.extend(entry.version.hash.map(|hash| (path(), hash)));
-            }
-        }
-    }
-    files
+    let files = all(state).flat_map(|(location, _)| index::files(&location));
+    files.filter_map(|(path, entry)| Some((path, entry.version.hash?))).collect()
 }
 
 pub fn needed(state: &Path) -> Needed {

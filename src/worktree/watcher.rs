@@ -72,7 +72,7 @@ impl<'a> Watcher<'a> {
         }
     }
 
-    /// The same, under another project's config.
+    /// This watcher, under another project's config.
     pub fn for_project<'b>(&'b self, project: &'b FilePath, policy: &'b Policy) -> Watcher<'b> {
         let fresh = Watcher::new(self.state, self.copies, policy, project, self.limits);
         Watcher { turn_at: self.turn_at, temp: self.temp, ..fresh }

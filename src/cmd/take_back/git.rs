@@ -12,7 +12,7 @@ use crate::model::repository::{Step, net, part};
 use crate::undo::marks::Undone;
 use crate::undo::plan::{Breadth, Wishes};
 use crate::undo::selection::{GitReach, Selection};
-use crate::worktree::repository::{self, Rewind};
+use crate::worktree::repository::{self, Maker, Rewind};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum GitWish {
@@ -56,6 +56,7 @@ fn causes(records: &[&Record<'_>]) -> Vec<String> {
 impl Repositories {
     pub fn plan(invocation: &Invocation, selection: &Selection, wish: GitWish, wishes: &Wishes) -> Self {
         let goes_back = matches!(wish, GitWish::Rewind | GitWish::Redo);
+        let maker = if wish == GitWish::Redo { Maker::Undo } else { Maker::Agent };
         let takes_unsure = !matches!(wishes.breadth, Breadth::Sure(_));
         let mut all = Vec::new();
         for (root, records) in selection.git() {
@@ -65,8 +66,7 @@ impl Repositories {
             let steps = |records: &[&Record<'_>]| net(records.iter().flat_map(|record| &record.steps));
             let taken_steps = if wishes.is_of_turns() && is_transient { Vec::new() } else { steps(&taken) };
             all.push(Repository {
-                rewind: goes_back
-                    .then(|| Rewind::plan(&invocation.state, &root, &taken_steps, wish == GitWish::Rewind)),
+                rewind: goes_back.then(|| Rewind::plan(&invocation.state, &root, &taken_steps, maker)),
                 takes_unsure,
                 taken: taken_steps,
                 left: steps(&left),

@@ -12,6 +12,7 @@ use gix::objs::{CommitRef, Kind, TagRefIter, TreeRefIter};
 use super::id::ObjectId;
 use super::objects::Objects;
 use crate::model::hash::Hash;
+use crate::worktree::names::split;
 
 /// What a tree has under one name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,11 +81,6 @@ pub struct Commits {
     pub objects: Arc<Objects>,
     commits: RefCell<HashMap<ObjectId, Option<Rc<Commit>>>>,
     trees: RefCell<HashMap<ObjectId, Option<Rc<Tree>>>>,
-}
-
-/// A path's folder and its name.
-pub fn split(path: &[u8]) -> (&[u8], &[u8]) {
-    path.rsplit_once_str("/").unwrap_or((b"", path))
 }
 
 impl Commits {

@@ -6,11 +6,12 @@ use std::rc::Rc;
 use foldhash::{HashMap, HashSet};
 use gix::objs::Kind;
 
-use super::commits::{Tree, split};
+use super::commits::Tree;
 use super::id::{ObjectId, with_lf};
 use super::refs::{AUTOSTASHES, OPERATION_HEADS};
 use super::{Git, Opened};
 use crate::model::file::MAX_FILE;
+use crate::worktree::names::split;
 
 /// How many of the commits that lead up to the checked-out one are looked at. One call may have made several.
 const RECENT_COMMITS: usize = 16;

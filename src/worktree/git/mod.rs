@@ -12,7 +12,7 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 pub(super) use self::ancestry::Bound;
-pub(super) use self::commits::{Changed, Commit, Commits, Node, split};
+pub(super) use self::commits::{Changed, Commit, Commits, Node};
 use self::files::Files;
 use self::holders::Holders;
 pub use self::id::ObjectId;
@@ -98,7 +98,7 @@ impl Git {
         self.opened().is_some_and(|git| self.committed(path).is_none() && git.files.is_excluded(&git.repository, path))
     }
 
-    /// The same for whatever may come into a folder. Many tools put a `.gitignore` of `*` into theirs.
+    /// Whether git ignores whatever may come into a folder. Many tools put a `.gitignore` of `*` into theirs.
     pub fn ignores_all_in(&self, folder: &[u8]) -> bool {
         let is_excluded = |git: &Opened| git.files.is_excluded(&git.repository, &[folder, b"/anything"].concat());
         !self.has_folder(folder) && self.opened().is_some_and(is_excluded)

@@ -80,7 +80,7 @@ impl Objects {
         self.with(id.0.kind(), |databases| Some(databases.own.as_ref()?.exists(&id.0))).unwrap_or(false)
     }
 
-    /// Of an object that the repository itself has.
+    /// The size of an object that the repository itself has.
     pub fn size(&self, id: ObjectId) -> Option<u64> {
         self.with(id.0.kind(), |databases| Some(databases.own.as_ref()?.try_header(&id.0).ok()??.size))
     }

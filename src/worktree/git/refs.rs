@@ -1,4 +1,4 @@
-//! A repository's refs and reflogs, whether git keeps them in files or in reftables.
+//! A repository's refs, for a few questions outside a sweep. Unlike a snapshot, this reads only what is asked for.
 
 use std::collections::BTreeMap;
 
@@ -78,18 +78,15 @@ impl Refs {
         others.filter_map(|found| found.try_id().map(|id| ObjectId(id.detach()))).take(MOST_REFS).collect()
     }
 
-    /// The reflog of `HEAD` or of the stash, oldest first.
-    pub fn log(&self, name: &str) -> Vec<LogEntry> {
-        let folder = if name == STASH { &self.checkout.repository } else { &self.checkout.git_dir }.to_path();
-        if self.tables.is_some() {
-            return Stack::read(&folder).log(name);
-        }
-        let bytes = file::read(&folder.join("logs").join(name), MAX_FILE).unwrap_or_default();
-        bytes.split(|byte| *byte == b'\n').filter_map(LogEntry::parse).collect()
-    }
-
+    /// The stash's entries, oldest first.
     pub fn stashes(&self) -> Vec<ObjectId> {
-        self.log(STASH).into_iter().filter_map(|entry| ObjectId::unless_null(entry.to)).collect()
+        let log = if self.tables.is_some() {
+            Stack::read(&self.checkout.repository.to_path()).log(STASH)
+        } else {
+            let bytes = file::read(&self.checkout.shared_file("logs/refs/stash"), MAX_FILE).unwrap_or_default();
+            bytes.split(|byte| *byte == b'\n').filter_map(LogEntry::parse).collect()
+        };
+        log.into_iter().filter_map(|entry| ObjectId::unless_null(entry.to)).collect()
     }
 }
 

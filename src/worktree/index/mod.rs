@@ -9,13 +9,13 @@ use std::fs;
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
-use gix::bstr::ByteSlice;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub use self::entry::{Advance, Entry, Place};
 pub use self::folder::{Folder, Listing, Role};
 use super::git::ObjectId;
+use super::names::{absolute, join};
 use super::repository::{ForeignStore, GitState};
 use crate::host::{file, os};
 use crate::model::file::Stamp;
@@ -56,18 +56,6 @@ impl Header {
     }
 }
 
-/// The full path of something in a tree.
-pub fn absolute(root: &Path, inside: &[u8]) -> PathBuf {
-    let mut path = root.to_owned();
-    path.extend(inside.split_str("/").filter(|part| !part.is_empty()).map(ByteSlice::to_path_lossy));
-    path
-}
-
-/// The path in the tree of a name in a folder.
-pub fn join(folder: &[u8], name: &[u8]) -> Vec<u8> {
-    if folder.is_empty() { name.to_vec() } else { [folder, b"/", name].concat() }
-}
-
 /// The file of a tree's index, without its extension.
 pub fn location(state: &Path, root: &FilePath) -> PathBuf {
     state.join(format!("trees/{:016x}", latest::key(root)))
@@ -82,6 +70,19 @@ pub fn decode(bytes: &[u8]) -> Option<(Header, Vec<Folder<'_>>)> {
 fn decode_header(bytes: &[u8]) -> Option<(Header, &[u8])> {
     let ((layout, header), rest): ((u32, Header), _) = postcard::take_from_bytes(bytes).ok()?;
     (layout == LAYOUT).then_some((header, rest))
+}
+
+/// All the files in the index at `location`, which may be missing.
+pub fn files(location: &Path) -> Vec<(FilePath, Entry)> {
+    let bytes = file::read(location, u64::MAX).unwrap_or_default();
+    let (header, folders) = decode(&bytes).unwrap_or_default();
+    let root = header.root.to_path();
+    let mut files = Vec::new();
+    for folder in &folders {
+        let full = |name: &[u8]| FilePath::of(&absolute(&root, &join(&folder.path, name)));
+        files.extend(folder.listing().files.into_iter().map(|(name, entry)| (full(&name), entry)));
+    }
+    files
 }
 
 pub fn read_header(path: &Path) -> Option<Header> {

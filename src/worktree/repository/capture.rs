@@ -8,7 +8,6 @@ use jiff::Timestamp;
 use serde_bytes::ByteBuf;
 
 use super::kept::Keeper;
-use super::names;
 use super::parts::{self, Parts};
 use super::snapshot::{self, Content, Item, Snapshot};
 use super::staged::Staged;
@@ -18,6 +17,7 @@ use crate::model::file::{FileType, MAX_FILE};
 use crate::store::entries;
 use crate::worktree::git::Commits;
 use crate::worktree::locate::Checkout;
+use crate::worktree::names;
 
 /// Objects are kept apart, and each submodule by its own tree. The rest is of use only to a running program.
 const PASSED_OVER: [&str; 6] = ["objects", "modules", "gc.pid", "fsmonitor--daemon", "lfs/tmp", "lfs/cache"];
@@ -200,14 +200,18 @@ impl<'a> Capture<'a> {
         let is_of_other_tool = name.contains('/') && !GITS_FOLDERS.contains(&names::top(name));
         // Another work tree's index is kept with that tree, and a shared one is named by its content.
         let is_other_index = in_own_folder(name) == "index" || in_own_folder(name).starts_with("sharedindex.");
-        match size {
-            _ if name.ends_with(".sample") => Way::Link,
-            // The index changes too often to be compressed each time.
-            _ if name == self.snapshot.own("index") => Way::Plain,
-            ..=LARGEST_PLAIN => Way::Plain,
-            _ if is_of_other_tool || is_other_index => Way::Link,
-            ..=LARGEST_COMPRESSED => Way::Compressed,
-            _ => Way::Copy,
+        // The work tree's own index changes too often to be compressed each time.
+        let is_plain = size <= LARGEST_PLAIN || name == self.snapshot.own("index");
+        if name.ends_with(".sample") {
+            Way::Link
+        } else if is_plain {
+            Way::Plain
+        } else if is_of_other_tool || is_other_index {
+            Way::Link
+        } else if size <= LARGEST_COMPRESSED {
+            Way::Compressed
+        } else {
+            Way::Copy
         }
     }
 }

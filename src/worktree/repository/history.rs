@@ -6,7 +6,6 @@ use gix::objs::tree::EntryKind;
 
 use super::capture::glance;
 use super::kept::Shelf;
-use super::names;
 use super::parts::{self, Parts};
 use crate::model::file::{FileType, NoCopy, Version};
 use crate::model::hash::Hash;
@@ -15,6 +14,7 @@ use crate::model::repository::{Step, part};
 use crate::store::copies::Copies;
 use crate::worktree::git::{Bound, Commits, Node, ObjectId, Objects};
 use crate::worktree::locate::Checkout;
+use crate::worktree::names;
 
 /// The mode with which whoever may read may also run, or enter.
 fn runnable(mode: u32) -> u32 {
@@ -30,7 +30,7 @@ pub fn mode_of(node: Node, mode: u32) -> (FileType, u32) {
     }
 }
 
-/// Those of the repository that is at the root, and of all that were.
+/// The commits of the repository that is at the root, and of all that were.
 pub(super) fn all_commits(shelf: &Shelf, root: &FilePath) -> Option<Commits> {
     let earlier: Vec<Checkout> = shelf.snapshots().into_iter().map(|snapshot| snapshot.checkout).collect();
     let present = Checkout::of_tree(&root.to_path()).or(earlier.first().cloned())?;

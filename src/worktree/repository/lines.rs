@@ -3,12 +3,12 @@
 use foldhash::{HashMap, HashSet};
 use gix::bstr::ByteSlice;
 
-/// As git tells a binary file.
+/// Like git, this takes a file for binary if it has a NUL among so many first bytes.
 const SNIFFED: usize = 8000;
 
 pub type Lines<'a> = HashSet<&'a [u8]>;
 
-/// Without blank ones. A binary file is one line.
+/// The content's lines that are not blank. A binary file is one line.
 pub fn of(content: &[u8]) -> Lines<'_> {
     if content[..content.len().min(SNIFFED)].contains(&0) {
         return Lines::from_iter([content]);
@@ -22,7 +22,7 @@ pub fn added<'a>(base: Option<&[u8]>, content: &'a [u8]) -> Lines<'a> {
     lines
 }
 
-/// Takes out those that the content has.
+/// Takes out the lines that the content has.
 pub fn remove(lines: &mut Lines<'_>, content: &[u8]) {
     let present = of(content);
     lines.retain(|line| !present.contains(line));

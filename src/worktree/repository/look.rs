@@ -9,7 +9,6 @@ use super::capture::{Capture, stat_through};
 use super::change::Change;
 use super::damage;
 use super::kept::{Keeper, KeptObjects, ObjectFolder, Shelf};
-use super::names;
 use super::parts::{BRANCHES, OPERATION_MARKS, Parts};
 use super::snapshot::{self, Content, Damage, Snapshot};
 use super::staged::Staged;
@@ -21,6 +20,7 @@ use crate::model::path::FilePath;
 use crate::worktree::git::objects::has_checksum;
 use crate::worktree::git::{Commits, Git, ObjectId};
 use crate::worktree::locate::Checkout;
+use crate::worktree::names;
 use crate::worktree::watcher::Watcher;
 
 /// Where nothing else has changed, this many of the folders of objects stand for them all.
@@ -36,11 +36,11 @@ pub struct GitState {
     pub branch: Option<String>,
     /// When the work tree's folder was made.
     pub made_at: Option<Timestamp>,
-    /// Of the snapshot.
+    /// The number of its snapshot on the shelf.
     serial: u64,
     /// The files and folders of which one changes with any part. `None` is for one that is not there.
     watched: Vec<(String, Option<Stamp>)>,
-    /// Those whose objects are kept. The folder of packs comes last.
+    /// The folders whose objects are kept. The folder of packs comes last.
     object_folders: Vec<ObjectFolder>,
     /// A file that goes when the kept objects go.
     kept: Option<FilePath>,
@@ -106,11 +106,13 @@ impl Look {
 impl GitState {
     fn still_holds(&self, present: Option<&Checkout>, occasion: Occasion) -> bool {
         let folder = self.checkout.repository.to_path();
-        let is_unchanged =
-            |(name, stamp): &(String, Option<Stamp>)| match (stamp, stat_through(&names::joined(&folder, name))) {
-                (Some(stamp), Some(stat)) => stamp.proves(snapshot::stamp(&stat)),
-                (stamp, stat) => stamp.is_none() && stat.is_none(),
-            };
+        let is_unchanged = |(name, stamp): &(String, Option<Stamp>)| match (
+            stamp,
+            stat_through(&names::absolute_of_text(&folder, name)),
+        ) {
+            (Some(stamp), Some(stat)) => stamp.proves(snapshot::stamp(&stat)),
+            (stamp, stat) => stamp.is_none() && stat.is_none(),
+        };
         present == self.is_attached.then_some(&self.checkout)
             && self.shortfall.is_none_or(|shortfall| shortfall.why != NoCopy::OutOfTime)
             && self.kept.as_ref().is_none_or(|origin| origin.to_path().exists())

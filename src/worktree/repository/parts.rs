@@ -6,12 +6,12 @@ use gix::bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use super::names;
 use super::snapshot::{Content, Snapshot};
 use crate::model::hash::Hash;
 pub use crate::model::repository::BRANCHES;
 use crate::model::repository::part;
 use crate::worktree::git::{AUTOSTASHES, OPERATION_HEADS, ObjectId, STASH};
+use crate::worktree::names;
 use crate::worktree::reflog::LogEntry;
 use crate::worktree::reftable::Target;
 
@@ -33,9 +33,9 @@ const OWN_REFS: [&str; 3] = ["refs/bisect/", "refs/rewritten/", "refs/worktree/"
 #[derive(Default)]
 pub struct Parts {
     pub head: Option<Target>,
-    /// Without the stash.
+    /// All refs but the stash's.
     pub refs: BTreeMap<String, Target>,
-    /// Oldest first.
+    /// The stash's entries, oldest first.
     pub stash: Vec<LogEntry>,
     pub operation: Operation,
     /// The branches that other worktrees have checked out.

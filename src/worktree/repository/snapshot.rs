@@ -11,7 +11,6 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use super::names;
 use super::staged::Staged;
 use crate::host::file;
 use crate::host::os::{FileTime, Stat};
@@ -19,6 +18,7 @@ use crate::model::file::Stamp;
 use crate::model::hash::Hash;
 use crate::worktree::git::ObjectId;
 use crate::worktree::locate::Checkout;
+use crate::worktree::names;
 use crate::worktree::reflog::LogEntry;
 use crate::worktree::reftable::Stack;
 
@@ -31,7 +31,7 @@ pub struct Snapshot {
     pub pointer: Option<ByteBuf>,
     /// Differs once the repository's folders have been made anew.
     pub identity: u64,
-    /// By their names in the folder that all worktrees share.
+    /// Its files and folders, by their names in the folder that all worktrees share.
     pub items: BTreeMap<String, Item>,
     pub staged: Staged,
     pub damage: Option<Damage>,
@@ -92,7 +92,7 @@ pub fn link_name(key: u64) -> String {
 }
 
 impl Snapshot {
-    /// Of a repository that is not there.
+    /// The snapshot of a repository that is not there.
     pub fn empty(checkout: Checkout) -> Self {
         Self {
             checkout,
@@ -128,7 +128,7 @@ impl Snapshot {
     }
 
     pub fn location(&self, name: &str) -> PathBuf {
-        names::joined(&self.checkout.repository.to_path(), name)
+        names::absolute_of_text(&self.checkout.repository.to_path(), name)
     }
 
     /// The items whose names start like this.

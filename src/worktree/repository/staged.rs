@@ -31,6 +31,7 @@ pub struct Stage {
     pub is_intended: bool,
 }
 
+/// A path, and one of its entries.
 type Entry = (Vec<u8>, Stage);
 
 impl Stage {

@@ -15,7 +15,7 @@ use crate::worktree::tidy;
 use crate::worktree::watcher::Watcher;
 
 /// Up to here, a sweep adds copies without reading the other trees' indexes.
-const TRIFLE: u64 = 1 << 20;
+const ADDED_UNCHECKED: u64 = 1 << 20;
 
 pub struct Budget<'a> {
     watcher: &'a Watcher<'a>,
@@ -54,7 +54,7 @@ impl<'a> Budget<'a> {
     /// Takes room for a copy of the file at `path`.
     pub fn take(&self, entry: &Entry, path: &FilePath) -> Result<(), NoCopy> {
         let summed = |added| {
-            let others = if added > TRIFLE { self.others() } else { Advance::default() };
+            let others = if added > ADDED_UNCHECKED { self.others() } else { Advance::default() };
             [self.own, others].into_iter().sum()
         };
         let has_room = self.take_beside(entry, summed)

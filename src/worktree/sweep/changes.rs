@@ -18,8 +18,7 @@ use crate::model::path::FilePath;
 use crate::model::repository::GitChange;
 use crate::store::latest;
 use crate::worktree::index::{Entry, Place};
-use crate::worktree::privacy;
-use crate::worktree::repository;
+use crate::worktree::{names, privacy};
 
 #[derive(Default)]
 pub struct TreeChanges {
@@ -130,7 +129,7 @@ fn unkept(job: &Job, entry: &Entry) -> Option<Unkept> {
 
 /// Git cannot say of a folder that has gone with its own `.gitignore`, but the files that were in it can.
 fn is_ignored(context: &Context<'_>, folder: &FileChange, changes: &[FileChange]) -> bool {
-    let inside = repository::inside(&FilePath::of(context.root), &folder.path).unwrap_or_default();
+    let inside = names::inside(&FilePath::of(context.root), &folder.path).unwrap_or_default();
     let first = changes.partition_point(|change| change.path < folder.path);
     let after_it = changes[first..].iter().take_while(|change| change.path.starts_with(folder.path.as_str()));
     let mut files = after_it.filter(|change| change.path.is_within(&folder.path)).peekable();

@@ -21,7 +21,7 @@ pub struct Context<'a> {
     pub demands: &'a Demands,
     /// The header of the index that the sweep starts from.
     pub earlier: &'a Header,
-    /// The same with git and the config as they are now.
+    /// That header, with git and the config as they are now.
     pub header: &'a Header,
     /// Every folder is listed, and every file's standing in git is looked at again.
     pub is_review: bool,

@@ -14,7 +14,7 @@ const LARGEST_MENTIONED: u64 = 1 << 20;
 pub enum Demand {
     /// A copy that has been checked, unless git has the content.
     Kept,
-    /// The same even if git has it.
+    /// A copy that has been checked, even if git has the content.
     OwnCopy,
 }
 

@@ -11,7 +11,8 @@ use crate::host::file;
 use crate::host::os::{OpenFolder, Stat};
 use crate::model::file::{MAX_FILE, NoCopy};
 use crate::model::path::FilePath;
-use crate::worktree::index::{Entry, Place, absolute, join};
+use crate::worktree::index::{Entry, Place};
+use crate::worktree::names::{absolute, join};
 
 const MANY_FILES: usize = 50;
 

@@ -10,7 +10,8 @@ use crate::model::latest::Latest;
 use crate::model::path::FilePath;
 use crate::model::repository::{Brought, GitChange};
 use crate::worktree::git::{Node, ObjectId};
-use crate::worktree::index::{Entry, absolute};
+use crate::worktree::index::Entry;
+use crate::worktree::names::absolute;
 use crate::worktree::repository::{Origins, mode_of};
 
 const USUAL_MODE: u32 = 0o644;

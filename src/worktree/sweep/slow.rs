@@ -62,11 +62,6 @@ impl Pace {
     }
 }
 
-/// Whether `path` is `folder` or lies in it. Both are from the tree's root.
-pub fn is_within(path: &[u8], folder: &[u8]) -> bool {
-    path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with(b"/"))
-}
-
 /// The innermost folder below the root that, with those in it, took more than half of the time.
 pub fn culprit<'a>(times: impl IntoIterator<Item = (&'a [u8], Duration)>) -> Option<&'a [u8]> {
     let mut total = Duration::ZERO;

@@ -8,7 +8,8 @@ use super::slow;
 use crate::host::os::{self, OpenFolder};
 use crate::host::parallel;
 use crate::model::coverage::Unentered;
-use crate::worktree::index::{Folder, Role, absolute};
+use crate::worktree::index::{Folder, Role};
+use crate::worktree::names::{absolute, is_within};
 use crate::worktree::watcher::Limits;
 
 const FILES_BETWEEN_LOOKS_AT_THE_CLOCK: usize = 32;
@@ -51,7 +52,7 @@ pub fn compare(root: &Path, folders: &[Folder<'_>], limits: &Limits) -> Result<B
     loop {
         let deadline = limits.deadline.min(Instant::now() + limits.stamps);
         let results = parallel::map(folders, effort, |folder| {
-            let is_left = slow_folders.iter().any(|left| slow::is_within(&folder.path, left));
+            let is_left = slow_folders.iter().any(|left| is_within(&folder.path, left));
             if is_left { Compared::default() } else { compare_folder(root, folder, deadline) }
         });
         if !results.iter().any(|result| result.is_cut_short) {

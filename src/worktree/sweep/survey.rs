@@ -15,15 +15,16 @@ use super::contents::{Contents, Treatment, role_unopened};
 use super::context::Context;
 use super::examine::{Arrival, ListedFile, VisitedFolder, examine};
 use super::job::{Job, Slot};
-use super::slow::{self, Halt, Pace};
+use super::slow::{Halt, Pace};
 use super::stamps::{Difference, OutOfTime};
 use crate::host::file;
 use crate::host::os::{self, OpenFolder, Stat};
 use crate::model::coverage::{Gap, Unentered};
 use crate::model::file::{FileChange, FileState};
 use crate::model::path::FilePath;
-use crate::worktree::index::{Entry, Folder, Listing, Role, absolute, join};
+use crate::worktree::index::{Entry, Folder, Listing, Role};
 use crate::worktree::locate::Checkout;
+use crate::worktree::names::{absolute, is_within, join};
 
 const REST_OF_A_SLOW_FOLDER: Duration = Duration::from_secs(6 * 3600);
 
@@ -322,7 +323,7 @@ fn is_resting(context: &Context<'_>, folder: &Folder<'_>) -> bool {
 /// A folder that is watched only while it is small has to be measured again whenever anything in it has changed.
 fn add_outputs_around(known: &[Folder<'_>], due: &mut BTreeMap<usize, Difference>) {
     for (position, output) in known.iter().enumerate().filter(|(_, folder)| folder.may_be_output) {
-        if due.keys().any(|changed| slow::is_within(&known[*changed].path, &output.path)) {
+        if due.keys().any(|changed| is_within(&known[*changed].path, &output.path)) {
             due.entry(position).or_default().needs_listing = true;
         }
     }

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use gix::objs::Find;
 use gix::odb::pack::index::File as PackIndex;
+use indexmap::IndexSet;
 use jiff::Timestamp;
 
 use super::notes::NOTES;
@@ -49,10 +50,7 @@ pub fn tidy(state: &Path, keep_for: Duration, deadline: Instant) {
 /// Drops all that git has let go of in the repository of this work tree.
 pub fn forget(state: &Path, root: &FilePath) -> io::Result<()> {
     let shelf = Shelf::of(state, root);
-    for snapshot in shelf.snapshots() {
-        let objects = KeptObjects::of(state, &snapshot);
-        objects.all().iter().filter(|file| !file.original.exists()).try_for_each(remove)?;
-    }
+    let_go(&shelf).iter().try_for_each(remove)?;
     for entry in entries(&shelf.folder).filter(|entry| entry.file_name().to_string_lossy().starts_with(RETIRED)) {
         fs::remove_dir_all(entry.path())?;
     }
@@ -62,10 +60,12 @@ pub fn forget(state: &Path, root: &FilePath) -> io::Result<()> {
 
 /// Whether objects are kept that the repository of this work tree no longer has.
 pub fn has_let_go(state: &Path, root: &FilePath) -> bool {
-    Shelf::of(state, root).snapshots().iter().any(|snapshot| {
-        let objects = KeptObjects::of(state, snapshot);
-        objects.all().iter().any(|file| !file.original.exists())
-    })
+    !let_go(&Shelf::of(state, root)).is_empty()
+}
+
+fn let_go(shelf: &Shelf) -> IndexSet<KeptFile> {
+    let kept = shelf.snapshots().into_iter().flat_map(|snapshot| KeptObjects::of(&shelf.state, &snapshot).all());
+    kept.filter(|file| !file.original.exists()).collect()
 }
 
 /// Drops what git has let go of for longer than `grace`, in the largest repository first, until that much is freed.

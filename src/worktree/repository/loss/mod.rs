@@ -10,12 +10,12 @@ use foldhash::HashSet;
 use self::dropped::Dropped;
 use self::search::{Fate, Search};
 use super::change::Change;
-use super::names;
 use super::snapshot::Damage;
 use crate::model::hash::Hash;
 use crate::model::path::FilePath;
 use crate::model::repository::{CommitLoss, part};
 use crate::worktree::git::{Bound, Changed, Commits, ObjectId};
+use crate::worktree::names;
 
 const TIME: Duration = Duration::from_secs(2);
 const MOST_COMMITS: usize = 2000;
@@ -113,7 +113,7 @@ fn judge(search: &Search<'_>, dropped: &Dropped) -> Option<CommitLoss> {
     let named = dropped.commits.iter().take(count.min(MOST_NAMED_COMMITS));
     let file = |(path, blob): &(Vec<u8>, ObjectId)| {
         let hash = Hash::of(&commits.objects.blob(*blob).unwrap_or_default());
-        (FilePath::of(&names::located(&search.root, path)), hash)
+        (FilePath::of(&names::absolute(&search.root, path)), hash)
     };
     Some(CommitLoss {
         part: dropped.part.clone(),

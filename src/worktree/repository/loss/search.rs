@@ -11,10 +11,11 @@ use super::dropped::Dropped;
 use crate::host::{file, os};
 use crate::model::file::MAX_FILE;
 use crate::worktree::git::{Bound, Changed, Commit, Commits, ObjectId};
+use crate::worktree::names;
 use crate::worktree::reflog::Deed;
 use crate::worktree::repository::change::Change;
 use crate::worktree::repository::lines::{self, Lines};
-use crate::worktree::repository::{names, parts};
+use crate::worktree::repository::parts;
 
 /// How many tips are searched, and how many of the latest commits behind them.
 const MOST_TIPS: usize = 500;
@@ -147,7 +148,7 @@ impl<'a> Search<'a> {
     }
 
     fn on_disk(&self, path: &[u8]) -> Option<Vec<u8>> {
-        let location = names::located(&self.root, path);
+        let location = names::absolute(&self.root, path);
         file::content(&location, &os::stat(&location).ok()?, MAX_FILE).ok()
     }
 }

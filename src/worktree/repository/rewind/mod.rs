@@ -16,6 +16,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use self::planner::{Plan, Planner};
+pub use self::pushed::Maker;
 use self::whole::{Outcome, Whole};
 use self::wording::Why;
 use super::capture::glance_with_staged;
@@ -34,9 +35,8 @@ pub struct Rewind {
 }
 
 impl Rewind {
-    /// Plans to take net steps back from `after` to `before`, and changes nothing. For a redo, the steps are the
-    /// undo's, and `may_be_pushed` is false.
-    pub fn plan(state: &Path, root: &FilePath, steps: &[Step], may_be_pushed: bool) -> Self {
+    /// Plans to take net steps back from `after` to `before`, and changes nothing.
+    pub fn plan(state: &Path, root: &FilePath, steps: &[Step], maker: Maker) -> Self {
         let mut rewind = Self { state: state.to_owned(), whole: None, target: None, plan: Plan::default() };
         let shelf = Shelf::of(state, root);
         if steps.is_empty() {
@@ -45,9 +45,8 @@ impl Rewind {
         let Some(commits) = all_commits(&shelf, root) else { return rewind.leaving_all(Why::NotKept) };
         let present = Checkout::of_tree(&root.to_path()).map(|checkout| glance_with_staged(&checkout, &commits));
         let present = present.filter(|present| present.is_attached);
-        let is_redo = !may_be_pushed;
 
-        let (base, steps) = match whole::plan(&shelf, &commits, present, steps, is_redo) {
+        let (base, steps) = match whole::plan(&shelf, &commits, present, steps, maker) {
             Outcome::Stays(why) => return rewind.leaving_all(why),
             Outcome::Done => return rewind,
             Outcome::Goes(whole) => {
@@ -61,7 +60,7 @@ impl Rewind {
             }
         };
         let is_all_back = rewind.whole.as_ref().is_some_and(Whole::has_all_objects);
-        let planner = Planner { notes: shelf.notes(), commits: &commits, base: &base, may_be_pushed, is_all_back };
+        let planner = Planner { notes: shelf.notes(), commits: &commits, base: &base, maker, is_all_back };
         rewind.plan = planner.run(&steps);
         rewind.plan.going.splice(0..0, rewind.whole.as_ref().map(Whole::describe));
         rewind.target = Some((base.checkout.clone(), KeptObjects::of(state, &base)));
@@ -90,7 +89,7 @@ impl Rewind {
         matches!(self.whole, Some(Whole::Removal { .. }))
     }
 
-    /// False if HEAD or its branch has a step that stays. The index and the operation then stay too.
+    /// Whether HEAD goes back. It does not if it or its branch has a step that stays. The index and the operation then stay too.
     pub fn takes_back_head(&self) -> bool {
         !self.plan.leaves_head
     }

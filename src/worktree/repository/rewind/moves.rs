@@ -11,8 +11,8 @@ use crate::model::repository::{Step, part, title};
 use crate::store;
 use crate::worktree::git::{ObjectId, STASH};
 use crate::worktree::locate::Checkout;
+use crate::worktree::names;
 use crate::worktree::repository::capture::glance;
-use crate::worktree::repository::names;
 use crate::worktree::repository::parts::{self, Operation, Parts};
 use crate::worktree::repository::snapshot::Snapshot;
 

@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 
 use super::moves::Moves;
 use super::objects;
-use super::pushed::Pushes;
+use super::pushed::{Maker, Pushes};
 use super::staging::StagingMove;
 use super::stash::StashMove;
 use super::wording::{self, Why};
@@ -12,8 +12,8 @@ use crate::model::lines::plural;
 use crate::model::path::printable;
 use crate::model::repository::{Step, part, short};
 use crate::worktree::git::{Commits, ObjectId};
+use crate::worktree::names;
 use crate::worktree::repository::kept::Notes;
-use crate::worktree::repository::names;
 use crate::worktree::repository::parts::{self, BRANCHES, Operation, Parts};
 use crate::worktree::repository::snapshot::Snapshot;
 use crate::worktree::repository::staged::Staged;
@@ -34,7 +34,7 @@ pub struct Planner<'a> {
     pub commits: &'a Commits,
     /// The repository as the moves will find it.
     pub base: &'a Snapshot,
-    pub may_be_pushed: bool,
+    pub maker: Maker,
     /// Git will have all kept objects by then.
     pub is_all_back: bool,
 }
@@ -52,7 +52,8 @@ impl Planner<'_> {
         let find = |name: &str| steps.iter().find(|step| step.part == name);
         let is_due = |step: &&Step| present.value(&step.part) != step.before;
         let pushes = LazyCell::new(|| Pushes::read(self.commits, self.base, &present, steps));
-        let is_pushed = |step: &Step| self.may_be_pushed && step.part.starts_with(BRANCHES) && pushes.have_taken(step);
+        let is_pushed =
+            |step: &Step| self.maker == Maker::Agent && step.part.starts_with(BRANCHES) && pushes.have_taken(step);
         let refs = steps.iter().filter(|step| step.part.starts_with("refs/")).filter(is_due);
         let mut refs: Vec<(&Step, Verdict)> =
             refs.map(|step| (step, self.judge_ref(&present, step, is_pushed))).collect();
@@ -126,7 +127,7 @@ impl Planner<'_> {
         }
     }
 
-    /// With the objects that it needs back.
+    /// The operation as it was before the step, with the objects that it needs back.
     fn earlier_operation(&self, present: &Parts, step: &Step) -> Result<(Operation, Vec<ObjectId>), Why> {
         if present.value(part::OPERATION) != step.after {
             return Err(Why::Changed);

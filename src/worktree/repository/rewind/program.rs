@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail};
 use crate::host::program;
 use crate::model::path::{printable, show};
 use crate::worktree::locate::Checkout;
-use crate::worktree::repository::names;
+use crate::worktree::names;
 
 /// Git's variables that say who the user is, and where git itself is. Any other could redirect it.
 const HARMLESS: [&str; 6] = [
@@ -78,7 +78,7 @@ pub fn run(command: &mut Command, input: &[u8]) -> Result<()> {
 pub fn check_unlocked<'a>(checkout: &Checkout, refs: impl IntoIterator<Item = &'a str>) -> Result<()> {
     let own = ["index.lock", "HEAD.lock", "reftable/tables.list.lock"].map(|name| checkout.git_file(name));
     let shared = ["packed-refs", "reftable/tables.list"].into_iter().chain(refs);
-    let shared = shared.map(|name| names::joined(&checkout.repository.to_path(), &format!("{name}.lock")));
+    let shared = shared.map(|name| names::absolute_of_text(&checkout.repository.to_path(), &format!("{name}.lock")));
     match own.into_iter().chain(shared).find(|lock| lock.exists()) {
         Some(lock) => bail!("git has locked the repository. If no git is running there, remove {}", show(&lock)),
         None => Ok(()),

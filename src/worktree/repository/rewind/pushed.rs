@@ -5,6 +5,15 @@ use crate::worktree::git::{Bound, Commits, ObjectId};
 use crate::worktree::repository::parts::{self, BRANCHES, Parts};
 use crate::worktree::repository::snapshot::Snapshot;
 
+/// Who made the steps that are to be taken back.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Maker {
+    /// What it has published stays.
+    Agent,
+    /// An undo publishes nothing, so all of it can go back.
+    Undo,
+}
+
 pub struct Pushes<'a> {
     commits: &'a Commits,
     /// Where the local branches were before the steps.

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::program::{self, Program};
 use crate::host::os;
 use crate::worktree::git::{Commits, ObjectId};
-use crate::worktree::repository::names;
+use crate::worktree::names;
 use crate::worktree::repository::snapshot::Snapshot;
 use crate::worktree::repository::staged::{Stage, Staged};
 
@@ -68,7 +68,7 @@ impl StagingMove {
         let stand_ins = tempfile::tempdir()?;
         let mut input = Vec::new();
         for (path, stage) in intended {
-            let stand_in = names::located(stand_ins.path(), path);
+            let stand_in = names::absolute(stand_ins.path(), path);
             fs::create_dir_all(stand_in.parent().unwrap_or(stand_ins.path()))?;
             fs::write(&stand_in, "")?;
             os::set_path_mode(&stand_in, stage.mode & 0o100 | 0o600)?;
@@ -87,7 +87,7 @@ impl StagingMove {
         let root = present.checkout.root.to_path();
         let is_plain = |stages: &[Stage]| matches!(stages, [stage] if stage.number == 0 && !stage.is_intended);
         let absent =
-            self.paths.iter().filter(|(path, stages)| is_plain(stages) && !names::located(&root, path).exists());
+            self.paths.iter().filter(|(path, stages)| is_plain(stages) && !names::absolute(&root, path).exists());
         let input: Vec<u8> = absent.flat_map(|(path, _)| [path.as_slice(), b"\0"].concat()).collect();
         git.run(&["update-index", "-z", "--skip-worktree", "--stdin"], &input)
     }

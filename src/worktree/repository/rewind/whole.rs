@@ -3,6 +3,7 @@
 use std::io;
 use std::path::Path;
 
+use super::pushed::Maker;
 use super::wording::Why;
 use super::writing;
 use crate::model::lines::plural;
@@ -78,7 +79,7 @@ impl Whole {
     }
 }
 
-pub fn plan(shelf: &Shelf, commits: &Commits, present: Option<Snapshot>, steps: &[Step], is_redo: bool) -> Outcome {
+pub fn plan(shelf: &Shelf, commits: &Commits, present: Option<Snapshot>, steps: &[Step], maker: Maker) -> Outcome {
     let others: Vec<Step> = steps.iter().filter(|step| step.part != part::REPOSITORY).cloned().collect();
     let Some(step) = steps.iter().find(|step| step.part == part::REPOSITORY) else {
         return match present {
@@ -91,8 +92,10 @@ pub fn plan(shelf: &Shelf, commits: &Commits, present: Option<Snapshot>, steps: 
         let has_own_folder = others.iter().any(|step| step.part == part::HEAD && step.before.is_empty());
         return match present {
             None => Outcome::Done,
-            Some(present) if !is_redo && !is_only_of_steps(&present, &others) => Outcome::Stays(Why::Changed),
-            Some(present) if !is_redo && is_published(&present) => Outcome::Stays(Why::Pushed),
+            Some(present) if maker == Maker::Agent && !is_only_of_steps(&present, &others) => {
+                Outcome::Stays(Why::Changed)
+            }
+            Some(present) if maker == Maker::Agent && is_published(&present) => Outcome::Stays(Why::Pushed),
             Some(present) if has_moved(&present, &others, None) => Outcome::Stays(Why::Changed),
             Some(_) if !is_kept() => Outcome::Stays(Why::PresentNotKept),
             Some(present) => Outcome::Goes(Whole::Removal { checkout: present.checkout, has_own_folder }),

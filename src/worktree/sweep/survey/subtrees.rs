@@ -5,7 +5,8 @@ use crate::host::file;
 use crate::host::os::{self, Stat};
 use crate::model::coverage::{Gap, Unentered};
 use crate::model::path::FilePath;
-use crate::worktree::index::{Folder, Role, absolute, join};
+use crate::worktree::index::{Folder, Role};
+use crate::worktree::names::{absolute, join};
 
 impl<'a> Survey<'a> {
     pub(super) fn remove_subtree(&mut self, path: &[u8]) {
