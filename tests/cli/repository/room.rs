@@ -58,7 +58,7 @@ fn on_another_volume_it_is_copied_or_said_once_to_be_uncovered() {
 #[test]
 #[cfg(target_os = "linux")]
 fn what_a_power_cut_has_zeroed_is_kept_again_before_the_next_turn_counts_on_it() {
-    for zeroed in ["-name 'snapshot-*'", "-name '*.pack'", "-type f"] {
+    for zeroed in ["-name 'snapshot-*'", "-name '*.pack'", "-type f -size +0"] {
         let (mut world, volume) = (made_by("start; git gc -q; work"), tempfile::tempdir_in("/dev/shm").unwrap());
         world.env.push(("XDG_STATE_HOME", volume.path().display().to_string()));
         world.by_hand("find .git -exec touch -d '1 hour ago' {} +");

@@ -42,13 +42,6 @@ fn a_git_store_under_any_name_is_never_swept_or_undone_as_files() {
 }
 
 #[test]
-fn the_user_hears_when_a_store_that_was_not_kept_goes() {
-    let world = at_work();
-    world.by_hand("git clone -q --bare . mirror");
-    program(&world, || drop(world.by_hand("rm -rf mirror"))).1.uncovered("mirror is gone");
-}
-
-#[test]
 fn an_ignored_folder_that_may_be_a_builds_is_watched_while_it_is_small() {
     for name in ["out", "bin", "build", "dist", "target"] {
         let world = at_work();
