@@ -56,7 +56,7 @@ pub fn sweep(invocation: &Invocation, paths: &[FilePath]) -> io::Result<Sweeps> 
     finish(invocation, observed, Decision::default())
 }
 
-/// The same after `caller`, one of hookguard's own commands, has changed the repositories of these work trees.
+/// Sweeps after `caller`, one of hookguard's own commands, has changed the repositories of these work trees.
 pub fn sweep_after_rewind(invocation: &Invocation, roots: &[FilePath], caller: &Caller) -> io::Result<Sweeps> {
     let mut observed = observe_trees(invocation, roots);
     let own: Vec<GitChange> =

@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use super::invocation::Invocation;
 use super::session_state;
 use crate::model::path::{FilePath, printable};
-use crate::model::record::{Kind, Record};
+use crate::model::record::Record;
 use crate::model::repository::part;
 use crate::store::calls;
 use crate::undo::goal::Claim;
@@ -34,13 +34,7 @@ pub fn if_running(invocation: &Invocation, selection: &Selection) -> Result<()> 
 }
 
 pub fn if_in_another_repository(invocation: &Invocation, selection: &Selection) -> Result<()> {
-    let last_age = selection.chosen.last().map_or(0, |last| last.age);
-    let later = selection.context.iter().filter(|marked| marked.age < last_age && marked.record.kind == Kind::Git);
-    let mut by_root: BTreeMap<FilePath, Vec<&Record<'_>>> = BTreeMap::new();
-    for record in later.map(|marked| &marked.record) {
-        by_root.entry(record.file()).or_default().push(record);
-    }
-    for (root, records) in by_root {
+    for (root, records) in selection.later_git() {
         let left_at = &records[0].from;
         let was_replaced = records.iter().flat_map(|record| &record.steps).any(|step| step.part == part::REPOSITORY);
         let is_concerned = || selection.live().any(|record| record.file().is_within(&root));

@@ -64,7 +64,7 @@ impl ScopeArgs {
         self.paths.iter().map(|path| given(cwd, path)).collect()
     }
 
-    /// The same arguments again, each after a space. `turn` stands in for none at all.
+    /// These arguments as they would be typed, each after a space. `turn` is given as `--turn`.
     pub fn words(&self, turn: Option<&str>) -> String {
         let options = [("turn", turn), ("session", self.session.as_deref()), ("since", self.since.as_deref())];
         let options = options.iter().filter_map(|(name, value)| Some(format!(" --{name} {}", shell_word((*value)?))));

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use strum::{Display, IntoStaticStr, VariantArray};
 
@@ -15,6 +15,8 @@ use super::path::FilePath;
 use super::repository::{Brought, Step};
 
 pub const FORMAT: u32 = 1;
+/// In the log, a slow hook's records may stand behind those that are later by so much.
+pub const SLOWEST_HOOK: SignedDuration = SignedDuration::from_secs(15);
 /// For old records, which lack some modes.
 const USUAL_MODE: u32 = 0o644;
 

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use super::marks::is_partial_undo;
 use crate::model::actor::Actor;
 use crate::model::file::Version;
-use crate::model::file_types::{is_secret, main_file};
+use crate::model::file_types::{has_rebuildable_name, is_secret, main_file};
 use crate::model::hash::Hash;
-use crate::model::path::FilePath;
+use crate::model::path::{FilePath, file_name};
 use crate::model::record::{Record, Verdict};
 use crate::model::repository::Brought;
 
@@ -209,6 +209,12 @@ impl Goal {
     pub fn is_of_folder(&self) -> bool {
         let mut versions = self.stretches.iter().flat_map(|stretch| [stretch.before, stretch.after]).flatten();
         versions.all(Version::is_folder)
+    }
+
+    /// Whether it is a new folder of the kind that tools make for their caches and logs all the time.
+    pub fn is_for_tools(&self) -> bool {
+        let is_unwanted = self.is_ignored || has_rebuildable_name(file_name(&self.path), false);
+        self.is_of_folder() && self.before().is_none() && is_unwanted
     }
 
     /// Whether it is an ignored file or folder that only programs changed, and no secrets file.

@@ -1,11 +1,11 @@
 //! What later records say of earlier links, worked out while the log is read from its end.
 
 use foldhash::{HashMap, HashSet};
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
 use crate::model::actor::Actor;
 use crate::model::path::FilePath;
-use crate::model::record::{Kind, Record};
+use crate::model::record::{Kind, Record, SLOWEST_HOOK};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Undone {
@@ -111,7 +111,6 @@ pub struct Reading {
 
 impl Reading {
     const CALLS: usize = 24;
-    const SLOWEST_HOOK: SignedDuration = SignedDuration::from_secs(15);
 
     pub fn advance(&mut self, record: &Record<'_>) {
         if self.latest.last().is_none_or(|(id, _)| id != record.cause()) {
@@ -121,7 +120,7 @@ impl Reading {
     }
 
     pub fn is_past(&self, time: Timestamp) -> bool {
-        let is_far_past = self.latest.last().is_some_and(|(_, at)| time.duration_since(*at) > Self::SLOWEST_HOOK);
+        let is_far_past = self.latest.last().is_some_and(|(_, at)| time.duration_since(*at) > SLOWEST_HOOK);
         let are_all_past = self.latest.len() == Self::CALLS && self.latest.iter().all(|(_, at)| *at < time);
         is_far_past || are_all_past
     }

@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use foldhash::HashMap;
 use jiff::Timestamp;
 
-use super::goal::{Claim, Goal, Goals};
+use super::goal::{Claim, Goals};
 use super::marks::{Marked, Reading, Undone, mark};
 use super::selection::{Selection, is_named_by, may_bear};
 use crate::model::path::FilePath;
@@ -131,10 +131,8 @@ pub fn has_effect<'a>(records: impl Iterator<Item = &'a Record<'static>>) -> boo
             goals.add(record, Claim::Sure);
         }
     }
-    // Tools make ignored folders for their caches and logs all the time.
-    let is_for_tools = |goal: &Goal| goal.is_of_folder() && goal.is_ignored && goal.before().is_none();
     let has_changed =
-        goals.finish().iter().any(|goal| !goal.stretches.is_empty() && !goal.is_transient && !is_for_tools(goal));
+        goals.finish().iter().any(|goal| !goal.stretches.is_empty() && !goal.is_transient && !goal.is_for_tools());
     has_changed || !repository::net(steps).is_empty()
 }
 

@@ -10,9 +10,9 @@ use super::marks::{Marked, Undone, is_partial_undo};
 use crate::model::actor::Actor;
 use crate::model::file::FileType;
 use crate::model::file_types::{database_of, is_database, main_file};
-use crate::model::path::FilePath;
+use crate::model::path::{FilePath, file_name};
 use crate::model::record::{Kind, Record};
-use crate::model::repository::{Brought, Step, part};
+use crate::model::repository::{Brought, Step, net, part};
 
 /// Oldest first.
 #[derive(Default)]
@@ -46,9 +46,14 @@ pub fn is_named_by(file: &FilePath, path: &FilePath) -> bool {
 
 /// Whether a record that is not chosen could change how the chosen ones go back.
 pub fn may_bear(record: &Record<'_>) -> bool {
-    let is_of_database = || is_database(&record.path) || database_of(&record.path).is_some();
     record.kind == Kind::Git
-        || (record.is_link() && (!record.moved_to.is_empty() || is_of_database() || is_partial_undo(record)))
+        || (record.is_link() && (!record.moved_to.is_empty() || may_be_of_database(record) || is_partial_undo(record)))
+}
+
+/// A database need not have a telling name, and the log is read from its end, before the files beside it are met.
+fn may_be_of_database(link: &Record<'_>) -> bool {
+    let may_be_data = (link.ignored && !link.is_junk()) || !file_name(&link.path).contains('.');
+    is_database(&link.path) || database_of(&link.path).is_some() || (may_be_data && link.kind != Kind::Folder)
 }
 
 impl Selection {
@@ -125,11 +130,24 @@ impl Selection {
 
     /// The changes to repositories that are not undone, by their work trees.
     pub fn git(&self) -> BTreeMap<FilePath, Vec<&Record<'static>>> {
-        let mut by_root: BTreeMap<FilePath, Vec<&Record<'_>>> = BTreeMap::new();
-        for record in self.live().filter(|record| record.kind == Kind::Git) {
-            by_root.entry(record.file()).or_default().push(record);
-        }
-        by_root
+        by_repository(self.live())
+    }
+
+    /// The work trees of the chosen changes in which others have staged or unstaged something since, and not committed.
+    pub fn restaged(&self) -> Vec<FilePath> {
+        let later = self.later_git().into_iter().filter(|(root, records)| {
+            let has_staged =
+                net(records.iter().flat_map(|record| &record.steps)).iter().any(|it| it.part == part::INDEX);
+            let has_committed = records.last().is_some_and(|last| last.from != last.to);
+            has_staged && !has_committed && self.live().any(|record| record.file().is_within(root))
+        });
+        later.map(|(root, _)| root).collect()
+    }
+
+    /// The changes to repositories since the last of the chosen ones, by their work trees.
+    pub fn later_git(&self) -> BTreeMap<FilePath, Vec<&Record<'static>>> {
+        let last_age = self.chosen.last().map_or(0, |last| last.age);
+        by_repository(self.context.iter().filter(|marked| marked.age < last_age).map(|marked| &marked.record))
     }
 
     /// The goals of the changes that are not undone, where git stays as it is.
@@ -172,6 +190,16 @@ impl Selection {
         }
         goals.finish()
     }
+}
+
+fn by_repository<'a>(
+    records: impl Iterator<Item = &'a Record<'static>>,
+) -> BTreeMap<FilePath, Vec<&'a Record<'static>>> {
+    let mut by_root: BTreeMap<FilePath, Vec<&Record<'_>>> = BTreeMap::new();
+    for record in records.filter(|record| record.kind == Kind::Git) {
+        by_root.entry(record.file()).or_default().push(record);
+    }
+    by_root
 }
 
 /// `src/a/b.py` and `lib/a/b.py` give `src` and `lib`.

@@ -7,6 +7,7 @@ use super::marks::{Marked, Reading, Undone, mark};
 use super::selection::{Selection, is_named_by, may_bear};
 use crate::model::actor::Actor;
 use crate::model::file::{FileType, Version};
+use crate::model::file_types::database_of;
 use crate::model::path::FilePath;
 use crate::model::record::{Kind, Record, Verdict, tool};
 use crate::model::repository::part;
@@ -36,9 +37,11 @@ fn is_revert(record: &Record<'_>) -> bool {
     record.tool == tool::REVERT
 }
 
-/// Whether it removed the named path itself, or a file in that folder that git does not ignore.
+/// Whether it removed the named path itself, or a file in that folder that git does not ignore. The files beside a
+/// database go whenever it is closed.
 fn is_notable_removal(record: &Record<'_>, named: &FilePath) -> bool {
-    let is_notable_file = record.before_type != FileType::Folder && !record.ignored;
+    let is_notable_file =
+        record.before_type != FileType::Folder && !record.ignored && database_of(&record.path).is_none();
     record.after_version().is_none() && (record.file() == *named || is_notable_file)
 }
 

@@ -34,7 +34,7 @@ pub struct CurrentFiles {
     pub going_stores: Vec<FilePath>,
 }
 
-/// The same with the copies and git, as the planner asks for them.
+/// The current files with the copies and git, as the planner asks for them.
 pub struct Surroundings<'a> {
     files: &'a CurrentFiles,
     invocation: &'a Invocation,

@@ -31,6 +31,8 @@ pub enum GitWish {
 pub struct Repositories {
     wish: GitWish,
     all: Vec<Repository>,
+    /// The work trees whose staging others have changed since.
+    restaged: Vec<FilePath>,
 }
 
 struct Repository {
@@ -76,7 +78,7 @@ impl Repositories {
                 root,
             });
         }
-        Self { wish, all }
+        Self { wish, all, restaged: selection.restaged() }
     }
 
     fn around(&self, path: &FilePath) -> Option<&Repository> {
@@ -135,15 +137,20 @@ impl Repositories {
         self.rewinds().flat_map(|(root, rewind)| rewind.going().into_iter().map(move |line| (root, line))).collect()
     }
 
-    /// The same for those that cannot.
+    /// A line for each part that cannot go back, with its work tree.
     pub fn staying(&self) -> Vec<(&FilePath, String)> {
         self.rewinds().flat_map(|(root, rewind)| rewind.staying().into_iter().map(move |line| (root, line))).collect()
     }
 
-    /// The same for the changes that were not asked for.
+    /// A line for each change that was not asked for, with its work tree.
     pub fn left(&self) -> Vec<(&FilePath, String)> {
         let told = self.all.iter().filter(|_| self.wish != GitWish::Ignore);
         told.flat_map(|it| it.left.iter().map(move |step| (&it.root, step.describe()))).collect()
+    }
+
+    /// The work trees in which the changes may have been staged since. The next commit would take them in.
+    pub fn restaged(&self) -> &[FilePath] {
+        &self.restaged
     }
 
     pub fn is_left_by_wish(&self) -> bool {

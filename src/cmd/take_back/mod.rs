@@ -57,7 +57,7 @@ pub struct Operation {
     flags: Flags,
     /// `None` for a dry run that cannot write the state directory.
     undoing: Option<Undoing>,
-    /// The same request, if that was cut short.
+    /// What an earlier run of this very request meant to do, if it was cut short.
     resumed: Option<Intention<'static>>,
     /// No hook sweeps the trees meanwhile.
     sweeps: Option<Sweeps>,

@@ -189,24 +189,32 @@ impl Account<'_> {
         let what = &self.order.what;
         let files = shown(puts);
         let in_git = self.of_git(self.order.git.going());
+        let occupied = self.occupied_folders();
+        let leaves_nothing = self.left().is_empty() && occupied.is_empty();
         let mut text = match (files.is_empty(), in_git.is_empty()) {
-            (true, true) if self.left().is_empty() && self.occupied_folders().is_empty() => {
-                format!("Nothing to do: all is already as it was before {what}.\n")
+            (true, true) if leaves_nothing && self.plan.is_empty() && self.order.is_begun => {
+                format!("Nothing to do: there has already been an undo of {what}.\n")
             }
+            (true, true) if leaves_nothing => format!("Nothing to do: all is already as it was before {what}.\n"),
             (true, true) => format!("Nothing more to take back of {what}.\n"),
             (true, false) => format!("{lead} {what}.\n"),
             (false, _) => format!("{lead} {what}: {}.\n", sum(&files)),
         };
         text += &listed(files.iter().map(|planned| format!("{:8}  {}", deed(planned), self.name(planned))).collect());
-        text + &section("In git:", in_git)
-            + &section("Left, as folders that hold other files:", self.occupied_folders())
+        text += &section("In git:", in_git);
+        text += &section("Left, as folders that hold other files:", occupied);
+        if !files.is_empty() && self.order.wishes.is_of_turns() {
+            let line = |root| (root, "What was staged since stays staged; see `git diff --cached`.\n".to_owned());
+            text.extend(self.of_git(self.order.git.restaged().iter().map(line).collect()));
+        }
+        text
     }
 
     /// The folders that the changes made, and that stay for what else is in them.
     fn occupied_folders(&self) -> Vec<String> {
         let is_occupied = |Planned { goal, now, action, .. }: &&Planned| {
             let was_made = goal.before().is_none() && goal.after().is_some_and(Version::is_folder);
-            was_made && !goal.is_ignored && *action == Action::Done && now.is_some_and(Version::is_folder)
+            was_made && !goal.is_for_tools() && *action == Action::Done && now.is_some_and(Version::is_folder)
         };
         let occupied: Vec<&Planned> = self.plan.iter().filter(is_occupied).collect();
         shown(&occupied).into_iter().map(|planned| self.name(planned)).collect()

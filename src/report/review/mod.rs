@@ -58,8 +58,7 @@ impl<S: Source> Review<'_, S> {
             @if self.chapters.len() > 1 { (self.contents()) }
             @for (position, chapter) in self.chapters.iter().enumerate() { (self.chapter(position, chapter, &mut room)) }
         };
-        let turns = count(self.chapters.len() as u64, "turn");
-        let subtitle = format!("Showing {}: {turns}. Run the commands in the project's top folder.", self.what);
+        let subtitle = format!("Showing {}. Run the commands in the project's top folder.", self.what);
         let title = format!("Changes in {}", printable(file_name(self.root)));
         page::styled_document(&title, &subtitle, include_str!("review.css"), body)
     }

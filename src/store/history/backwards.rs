@@ -6,23 +6,20 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use memchr::{memchr, memmem};
 
 use super::{History, parse};
 use crate::host::parallel;
-use crate::model::record::Record;
+use crate::model::record::{Record, SLOWEST_HOOK};
 
 const BLOCK: u64 = 256 << 10;
 /// Reading starts with one block, and takes twice as many each time up to this.
 const MOST_BLOCKS: usize = 16;
-/// That of reading and parsing a block, in `stat`s.
+/// The cost of reading and parsing a block, in `stat`s.
 const EFFORT: usize = 500;
 /// A longer line is damage.
 const LONGEST_LINE: u64 = 1 << 20;
-
-/// A slow hook's records may stand behind those that are later by so much.
-const SLOWEST_HOOK: SignedDuration = SignedDuration::from_secs(15);
 
 struct Block {
     /// The time of its first line.
@@ -48,7 +45,7 @@ impl History {
         self.backwards_since(text, Timestamp::MIN, read)
     }
 
-    /// The same, but it stops some way past that time, however few of the lines hold `text`.
+    /// Like `backwards`, but it stops some way past that time, however few of the lines hold `text`.
     pub fn backwards_since<T>(
         &self,
         text: &str,

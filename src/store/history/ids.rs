@@ -15,7 +15,7 @@ impl History {
         self.complete(part, "call", |record| &record.id)
     }
 
-    /// The same for a session, of which there must be one.
+    /// The whole id of the one session that has this prefix or suffix.
     pub fn session_id(&self, part: &str) -> Result<String> {
         self.complete(part, "session", |record| &record.session)?
             .with_context(|| format!("no session in the log has an id that starts or ends with `{}`", printable(part)))

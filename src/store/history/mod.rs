@@ -23,7 +23,7 @@ use crate::model::record::Record;
 pub struct History {
     sources: Vec<PathBuf>,
     /// Named by the user: each must exist, and they may overlap.
-    gathered: bool,
+    is_gathered: bool,
 }
 
 /// How far reading has come, so that it can go on from there.
@@ -58,15 +58,15 @@ impl Seen {
 impl History {
     /// This machine's log. It need not exist yet.
     pub fn local(state: &Path) -> Self {
-        Self { sources: vec![super::log::folder(state)], gathered: false }
+        Self { sources: vec![super::log::folder(state)], is_gathered: false }
     }
 
     /// Log files, and folders that hold them at any depth. A record that is in several of them is read once.
     pub fn gathered(sources: &[PathBuf]) -> Self {
-        Self { sources: sources.to_vec(), gathered: true }
+        Self { sources: sources.to_vec(), is_gathered: true }
     }
 
-    /// The same, but refusing a source that has lines but not one record, such as a folder of transcripts.
+    /// Gathered logs, but it refuses a source that has lines but not one record, such as a folder of transcripts.
     pub fn checked(sources: &[PathBuf]) -> Result<Self> {
         for source in sources {
             let mut has_record = false;
@@ -83,7 +83,7 @@ impl History {
 
     /// The files that it reads.
     pub fn files(&self) -> Result<Vec<PathBuf>> {
-        files::list(&self.sources, self.gathered)
+        files::list(&self.sources, self.is_gathered)
     }
 
     /// In log order, the records whose line holds `text` (empty for all lines) and that pass `keep`.
@@ -113,13 +113,13 @@ impl History {
         relay::run(
             |buffer| reader.next(buffer),
             state,
-            |block, baton| {
+            |block, ticket| {
                 let (records, missed) = parse::records(block, &needle);
-                baton.step(|(visit, skipped, seen)| {
+                ticket.step(|(visit, skipped, seen)| {
                     skipped.damaged += missed.damaged;
                     skipped.newer += missed.newer;
                     for (record, line) in &records {
-                        let is_repeat = self.gathered && !seen.is_new(record);
+                        let is_repeat = self.is_gathered && !seen.is_new(record);
                         if !is_repeat && visit(record, line)?.is_break() {
                             return Ok(ControlFlow::Break(()));
                         }

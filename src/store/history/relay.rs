@@ -13,12 +13,12 @@ use anyhow::Result;
 const MAX_THREADS: usize = 6;
 
 /// A block's place in line. The state passes from each to the next, and whoever drops it stops all that follow.
-pub struct Baton<S> {
+pub struct Ticket<S> {
     from: mpsc::Receiver<S>,
     to: mpsc::Sender<S>,
 }
 
-impl<S> Baton<S> {
+impl<S> Ticket<S> {
     /// Waits until all earlier blocks have taken their step.
     pub fn step(self, step: impl FnOnce(&mut S) -> Result<ControlFlow<()>>) -> Result<ControlFlow<()>> {
         let Ok(mut state) = self.from.recv() else { return Ok(ControlFlow::Break(())) };
@@ -34,7 +34,7 @@ impl<S> Baton<S> {
 pub fn run<S: Send>(
     next: impl FnMut(&mut Vec<u8>) -> Result<Option<Range<usize>>> + Send,
     state: S,
-    work: impl Fn(&[u8], Baton<S>) -> Result<ControlFlow<()>> + Sync,
+    work: impl Fn(&[u8], Ticket<S>) -> Result<ControlFlow<()>> + Sync,
 ) -> Result<()> {
     let (start, first) = mpsc::channel();
     let _ = start.send(state);
@@ -49,7 +49,7 @@ pub fn run<S: Send>(
             let from = mem::replace(last, following);
             let Some(block) = next(&mut buffer)? else { return Ok(()) };
             drop(queue);
-            if work(&buffer[block], Baton { from, to })?.is_break() {
+            if work(&buffer[block], Ticket { from, to })?.is_break() {
                 return Ok(());
             }
         }

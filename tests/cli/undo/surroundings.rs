@@ -1,4 +1,4 @@
-//! Taking back from a folder that is gone, after a kill, and where little was watched.
+//! What else has happened around a turn: a removed folder, a kill, staging, and a tree that was not watched.
 
 use std::io::Read;
 use std::process::Stdio;
@@ -105,4 +105,38 @@ fn an_id_in_the_wrong_place_leads_to_the_right_command() {
     end_turn(&mut world);
     refused(&world.run(&["restore", "prompt-1"]), "hookguard undo --turn prompt-1");
     refused(&world.run(&["undo", "toolu_0001"]), "hookguard restore toolu_0001");
+}
+
+#[test]
+fn a_folder_for_caches_makes_no_turn_even_if_git_does_not_ignore_it() {
+    let mut world = at_work();
+    world.write("d.py", "pass\n").silent();
+    end_turn(&mut world);
+    world.put("../test.sh", "mkdir src/__pycache__; echo code > src/__pycache__/c.pyc");
+    world.bash("sh ../test.sh").calm();
+    end_turn(&mut world);
+    assert!(world.run(&["undo"]).status == 0 && !world.path("d.py").exists());
+}
+
+#[test]
+fn what_the_user_has_staged_since_is_mentioned_until_it_is_committed() {
+    for (script, is_mentioned) in [("true", false), ("git add b.py", true), ("git commit -qam mine", false)] {
+        let mut world = at_work();
+        world.bash("echo more >> b.py").calm();
+        end_turn(&mut world);
+        world.by_hand(script);
+        let ran = world.run(&["undo"]);
+        assert!(ran.status == 0 && ran.out.contains("stays staged") == is_mentioned, "{script}: {ran:?}");
+    }
+}
+
+#[test]
+fn a_change_that_has_come_back_since_its_undo_is_not_said_to_be_gone() {
+    let mut world = at_work();
+    world.bash("echo more >> b.py").calm();
+    end_turn(&mut world);
+    world.by_hand("git stash -q");
+    assert_eq!(world.run(&["undo"]).status, 0);
+    world.by_hand("git stash pop -q");
+    assert!(world.run(&["undo", "--turn", "prompt-1"]).out.contains("there has already been an undo"));
 }

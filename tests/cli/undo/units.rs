@@ -5,31 +5,33 @@ use std::fs;
 use super::*;
 
 /// The turn wrote only to the write-ahead log. Then the database was closed, which moves that into the database.
-fn checkpointed() -> World {
+fn checkpointed(name: &str) -> World {
     let mut world = at_work();
-    world.put(".gitignore", "*.db*\n");
-    world.put("app.db", "\0three rows");
-    world.put("../wipe.sh", r"printf '\0no rows' > app.db-wal; printf '\0index' > app.db-shm; echo x >> b.py");
+    world.put(".gitignore", "app*\n");
+    world.put(name, "\0three rows");
+    world.put("../wipe.sh", format!(r"printf '\0no rows' > {name}-wal; printf '\0index' > {name}-shm; echo x >> b.py"));
     world.bash("sh ../wipe.sh").calm();
     end_turn(&mut world);
-    world.by_hand("mv app.db-wal ../frames; cat ../frames > app.db; rm app.db-shm");
+    world.by_hand(&format!("cat {name}-wal > {name}; rm {name}-*"));
     world
 }
 
 #[test]
 fn a_change_that_has_gone_from_the_log_into_its_database_is_not_taken_for_undone() {
-    for args in [&["undo", "--all"][..], &["undo", "app.db"], &["restore", "app.db"]] {
-        let world = checkpointed();
-        refused(&world.run(args), "app.db: it has changed since");
-        assert_eq!(world.run(&[args, &["--force"]].concat()).status, 0);
-        assert_eq!(world.text("app.db"), "\0three rows", "{args:?}");
-        assert!(!world.path("app.db-wal").exists());
+    for name in ["app.db", "app.state", "store"] {
+        for args in [&["undo", "--all"][..], &["undo", name], &["restore", name]] {
+            let world = checkpointed(name);
+            refused(&world.run(args), &format!("{name}: it has changed since"));
+            assert_eq!(world.run(&[args, &["--force"]].concat()).status, 0);
+            assert_eq!(world.text(name), "\0three rows", "{args:?}");
+            assert!(!world.path(&format!("{name}-wal")).exists());
+        }
     }
 }
 
 #[test]
 fn such_a_database_is_named_as_left_and_can_still_go_back() {
-    let world = checkpointed();
+    let world = checkpointed("app.db");
     let ran = world.run(&["undo"]);
     assert!(ran.status == 0 && ran.out.contains("programs wrote:\n  app.db\n"), "{ran:?}");
     assert_eq!(world.text("app.db"), "\0no rows");
