@@ -8,6 +8,7 @@ pub mod part;
 pub mod plan;
 pub mod scope;
 pub mod selection;
+pub mod steps;
 pub mod subject;
 #[cfg(test)]
 mod tests;

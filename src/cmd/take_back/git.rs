@@ -8,10 +8,11 @@ use crate::model::call::Caller;
 use crate::model::file::{FileType, NoCopy, Version};
 use crate::model::path::FilePath;
 use crate::model::record::{Kind, Record};
-use crate::model::repository::{Step, net, part};
+use crate::model::repository::{Step, part};
 use crate::undo::marks::Undone;
 use crate::undo::plan::{Breadth, Wishes};
 use crate::undo::selection::{GitReach, Selection};
+use crate::undo::steps::own_net;
 use crate::worktree::repository::{self, Maker, Rewind};
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -65,7 +66,7 @@ impl Repositories {
             let is_transient = records.last().is_some_and(|record| record.transient);
             let (taken, left): (Vec<&Record<'_>>, Vec<&Record<'_>>) =
                 records.iter().partition(|record| goes_back && (takes_unsure || !record.unsure));
-            let steps = |records: &[&Record<'_>]| net(records.iter().flat_map(|record| &record.steps));
+            let steps = |records: &[&Record<'_>]| own_net(records.iter().flat_map(|record| &record.steps));
             let taken_steps = if wishes.is_of_turns() && is_transient { Vec::new() } else { steps(&taken) };
             all.push(Repository {
                 rewind: goes_back.then(|| Rewind::plan(&invocation.state, &root, &taken_steps, maker)),

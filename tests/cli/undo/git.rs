@@ -124,3 +124,26 @@ fn the_users_work_in_a_turns_worktree_comes_back() {
     undo_turn(&mut world, &["git worktree remove --force ~/wt"], &[]);
     assert_eq!(world.by_hand("ls -A ~/wt"), "mine.md\n");
 }
+
+#[test]
+fn a_commit_of_the_users_between_the_agents_keeps_the_branch_where_it_is() {
+    let mut world = at_work();
+    let original = world.text("b.py");
+    world.bash("echo one >> b.py; git commit -qm one b.py").calm();
+    end_turn(&mut world);
+    world.by_hand("git commit -qm mine a.py");
+    let said = undo_turn(&mut world, &["echo two >> b.py; git commit -qm two b.py"], &["--session", "last"]);
+    assert!(said.contains("the branch main stays"), "{said}");
+    assert_eq!((world.text("b.py"), &*world.by_hand("git log -3 --format=%s")), (original, "two\nmine\none\n"));
+}
+
+#[test]
+fn what_the_user_stashed_or_dropped_between_the_agents_entries_stays_so() {
+    let mut world = at_work();
+    world.by_hand("git stash -qm unwanted");
+    world.bash("echo one >> b.py; git stash -qm one").calm();
+    end_turn(&mut world);
+    world.by_hand("git stash drop -q 'stash@{1}'; echo mine >> a.py; git stash -qm mine");
+    undo_turn(&mut world, &["echo two >> b.py; git stash -qm two"], &["--session", "last"]);
+    assert_eq!(world.by_hand("git stash list --format=%s"), "On main: mine\n");
+}
