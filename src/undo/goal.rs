@@ -60,6 +60,8 @@ pub struct Goal {
     pub aim: Aim,
     /// Where the links moved it from, by however many steps.
     pub origin: Option<FilePath>,
+    /// The changes to its content from the first of those moves on, wherever it was. Oldest first.
+    pub since_move: Vec<Stretch>,
     /// Some call named the file, or a file tool wrote it.
     pub is_named: bool,
     pub is_by_file_tool: bool,
@@ -98,11 +100,19 @@ pub struct Goals(BTreeMap<FilePath, Goal>);
 impl Goals {
     /// Takes in a link that is to go back.
     pub fn add(&mut self, link: &Record<'_>, claim: Claim) -> &mut Goal {
-        let origin = (!link.moved_from.is_empty()).then(|| FilePath::from_text(&link.moved_from));
-        let origin = origin.map(|from| self.0.get(&from).and_then(|goal| goal.origin.clone()).unwrap_or(from));
+        let moved_from = (!link.moved_from.is_empty()).then(|| FilePath::from_text(&link.moved_from));
+        let way = moved_from.map(|from| match self.0.get(&from) {
+            Some(Goal { origin: Some(origin), since_move, .. }) => (origin.clone(), since_move.clone()),
+            _ => (from, Vec::new()),
+        });
         let goal = self.0.entry(link.file()).or_insert_with(|| Goal { path: link.file(), ..Goal::default() });
         goal.aim = Aim::TakeBack;
-        goal.origin = origin.or(goal.origin.take());
+        if let Some((origin, since_move)) = way {
+            (goal.origin, goal.since_move) = (Some(origin), since_move);
+        } else if link.before_version().is_none() {
+            goal.since_move.clear();
+        }
+        goal.note_since_move(link, claim);
         goal.add(link, claim);
         goal
     }
@@ -181,6 +191,18 @@ impl Goal {
         self.is_named |= !link.unnamed;
         self.is_by_file_tool |= link.actor() == Actor::FileTool;
         self.is_transient = link.transient && link.verdict != Some(Verdict::Discarded);
+    }
+
+    fn note_since_move(&mut self, link: &Record<'_>, claim: Claim) {
+        let has_moved = !link.moved_from.is_empty() || !self.since_move.is_empty();
+        let Some(after) = link.after_version().filter(|_| has_moved) else { return };
+        let before = Version { hash: link.source(), ..after };
+        match self.since_move.last_mut() {
+            Some(last) if last.after.is_some_and(|it| it.hash == before.hash) && last.claim == claim => {
+                last.after = Some(after);
+            }
+            _ => self.since_move.push(Stretch { claim, ..Stretch::new(Some(before), Some(after)) }),
+        }
     }
 
     /// With it, the stretches add up to what is left of the changes. One that took back lines of others too is a later

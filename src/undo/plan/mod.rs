@@ -5,7 +5,7 @@ mod single;
 mod together;
 mod units;
 
-use super::goal::Goal;
+use super::goal::{Claim, Goal};
 use super::merge::OnConflict;
 use crate::model::file::{NoCopy, Version};
 use crate::model::file_types::{database_of, main_file};
@@ -67,6 +67,14 @@ impl Wishes {
 
     pub fn is_of_turns(&self) -> bool {
         self.breadth != Breadth::Named
+    }
+
+    fn takes(&self, claim: Claim, takes_unsure: bool) -> bool {
+        match claim {
+            Claim::Sure => true,
+            Claim::Unsure => takes_unsure,
+            Claim::Gits => !self.is_of_turns(),
+        }
     }
 
     /// Whether the file's unsure changes are to go back. `unit` gives the ignored folder that it is in.

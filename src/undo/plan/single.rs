@@ -10,12 +10,7 @@ use crate::undo::merge;
 pub fn plan(goal: Goal, current: &Current, files: &dyn Files, wishes: &Wishes) -> Planned {
     let takes_unsure =
         goal.has(Claim::Unsure) && wishes.asks_for(&goal.path, || files.ignored_folder(&goal.path, false));
-    let is_taken = |stretch: &&Stretch| match stretch.claim {
-        Claim::Sure => true,
-        Claim::Unsure => takes_unsure,
-        Claim::Gits => !wishes.is_of_turns(),
-    };
-    let taken: Vec<&Stretch> = goal.stretches.iter().filter(is_taken).collect();
+    let taken: Vec<&Stretch> = goal.stretches.iter().filter(|it| wishes.takes(it.claim, takes_unsure)).collect();
     let has_unsure = goal.has(Claim::Unsure) && !takes_unsure;
 
     let now = current.version;

@@ -88,3 +88,31 @@ fn a_file_that_was_moved_since_is_found_under_its_new_name() {
         assert_eq!(world.text("src/moved.py"), first);
     }
 }
+
+#[test]
+fn a_change_of_the_users_between_two_moves_stays() {
+    for last in ["mv y.py z.py", "mv y.py b.py", "mv y.py notes.md", "sed -i s/step_4/agents/ y.py"] {
+        let mut world = at_work();
+        world.bash("sed -i s/step_1/first/ b.py; mv b.py y.py").calm();
+        end_turn(&mut world);
+        world.by_hand("sed -i s/step_8/mine/ y.py");
+        assert_eq!(world.bash(last).status, 0);
+        end_turn(&mut world);
+        let ran = world.run(&["undo", "--session", "last"]);
+        assert_eq!(world.text("b.py"), world.by_hand("git show :b.py | sed s/step_8/mine/"), "{last}: {ran:?}");
+        assert_eq!(world.by_hand("ls *.py; cat notes.md"), "a.py\nb.py\nmy notes\n", "{last}");
+    }
+}
+
+#[test]
+fn a_binary_file_that_the_user_changed_between_two_moves_is_a_conflict() {
+    let mut world = at_work();
+    world.put("x.bin", "\0one");
+    world.bash("mv x.bin y.bin").calm();
+    end_turn(&mut world);
+    world.put("y.bin", "\0mine");
+    world.bash("mv y.bin z.bin").calm();
+    end_turn(&mut world);
+    refused(&world.run(&["undo", "--session", "last"]), "z.bin: it has changed since");
+    assert_eq!((world.run(&["undo", "--session", "last", "--force"]).status, &*world.text("x.bin")), (0, "\0one"));
+}
