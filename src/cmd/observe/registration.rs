@@ -47,13 +47,17 @@ pub fn snapshots(observer: &Observer<'_>, sweeps: &Sweeps, taken: &[Snapshot]) -
 
 /// The file whose change has left the hook unregistered, among those that have changed by now.
 pub fn unregistered(observer: &Observer<'_>, facts: &Facts<'_>) -> Option<FilePath> {
-    let files = files(observer);
     let changes = facts.changes.iter().filter(|change| !change.is_idle()).map(|change| (&change.path, change.before));
-    // Resolving the files' paths would slow every edit, so the names are compared first.
-    let may_be_one = |path: &FilePath| files.iter().any(|file| file.file_name() == path.to_path().file_name());
-    let targets = facts.targets.iter().filter(|target| may_be_one(&target.path));
-    let mut changed: Vec<_> = changes.chain(targets.map(|target| (&target.path, target.before))).collect();
+    let targets = facts.targets.iter().map(|target| (&target.path, target.before));
+    let mut changed: Vec<_> = changes.chain(targets).collect();
     if changed.is_empty() {
+        return None;
+    }
+    // Resolving the files' paths would slow every change, so the names are compared first.
+    let files = files(observer);
+    let is_named_alike =
+        |file: &PathBuf| changed.iter().any(|(path, _)| file.file_name() == path.to_path().file_name());
+    if !files.iter().any(|file| is_named_alike(file) || file.is_symlink()) {
         return None;
     }
     let files: Vec<FilePath> = files.iter().map(|file| path::followed(file)).collect();
