@@ -9,6 +9,7 @@ mod fair;
 mod forget;
 mod health;
 mod inventory;
+mod lost;
 pub mod pack;
 mod packing;
 mod packs;

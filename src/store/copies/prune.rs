@@ -1,8 +1,7 @@
 //! Which versions go when they are old, or when the store is full.
 
 use std::cmp::Reverse;
-use std::io::{self, Write};
-use std::path::PathBuf;
+use std::io;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use std::{fs, slice};
@@ -13,11 +12,10 @@ use jiff::{SignedDuration, Timestamp};
 use super::inventory::{Inventory, Pieces, Stored};
 use super::pack::{Label, PARTIAL, Pack};
 use super::packs::Removing;
-use super::{Copies, fair, footprint};
-use crate::host::{file, os};
+use super::{Copies, fair};
 use crate::model::hash::Hash;
 use crate::model::path::FilePath;
-use crate::store::{self, create};
+use crate::store;
 
 const HOUR: Duration = Duration::from_secs(3600);
 /// File times lag the clock.
@@ -46,24 +44,6 @@ enum Class {
 }
 
 impl Copies {
-    fn lost_file(&self) -> PathBuf {
-        self.state.join("copies.lost")
-    }
-
-    /// Notes that these are the last copies of lost work.
-    pub fn mark_lost(&self, hashes: &[Hash]) -> io::Result<()> {
-        if hashes.is_empty() {
-            return Ok(());
-        }
-        let bytes: Vec<u8> = hashes.iter().flat_map(|hash| hash.0).collect();
-        create(&self.lost_file(), os::options().append(true))?.write_all(&bytes)
-    }
-
-    fn lost(&self) -> HashSet<Hash> {
-        let bytes = file::read(&self.lost_file(), u64::MAX).unwrap_or_default();
-        bytes.as_chunks().0.iter().copied().map(Hash).collect()
-    }
-
     /// True at most once an hour.
     pub fn start_hourly_pruning(&self) -> bool {
         let path = self.state.join("copies.pruned");
@@ -233,13 +213,6 @@ impl Copies {
         )
     }
 
-    /// What the copies take up on the disk.
-    pub(super) fn size(&self) -> io::Result<u64> {
-        let packs = self.packs.list()?;
-        let packs = packs.iter().filter_map(|pack| os::stat(&pack.path).ok()).map(|stat| stat.size);
-        Ok(self.plain.all().map(|copy| copy.size).chain(packs).map(footprint).sum())
-    }
-
     /// Removes what killed processes have left half written, if it is older than that.
     pub(super) fn remove_leftovers(&self, age: Duration) {
         for entry in store::entries(&self.packs.folder).chain(store::entries(&self.plain.folder)) {
@@ -254,15 +227,5 @@ impl Copies {
     fn remove_old_damaged(&self, inventory: &Inventory) -> io::Result<()> {
         let is_old = |pack: &&Arc<Pack>| store::path_age(&pack.path).is_some_and(|age| age > self.keep_for);
         inventory.damaged.iter().filter(is_old).try_for_each(|pack| store::remove(&pack.path))
-    }
-
-    /// A mark that another process adds meanwhile may be missed, so the file is rewritten only once most of it is stale.
-    fn unmark_lost(&self, is_gone: impl Fn(&Hash) -> bool) -> io::Result<()> {
-        let (gone, kept): (Vec<Hash>, Vec<Hash>) = self.lost().into_iter().partition(is_gone);
-        if gone.len() <= kept.len() {
-            return Ok(());
-        }
-        create(&self.lost_file(), os::options().write(true))?.set_len(0)?;
-        self.mark_lost(&kept)
     }
 }

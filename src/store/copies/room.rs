@@ -60,6 +60,13 @@ impl Copies {
         }
     }
 
+    /// What the copies take up on the disk.
+    pub(super) fn size(&self) -> io::Result<u64> {
+        let packs = self.packs.list()?;
+        let packs = packs.iter().filter_map(|pack| os::stat(&pack.path).ok()).map(|stat| stat.size);
+        Ok(self.plain.all().map(|copy| copy.size).chain(packs).map(footprint).sum())
+    }
+
     fn spare(&self) -> u64 {
         *self.spare.get_or_init(|| {
             let (_, room) = volume::measure(&self.plain.folder);

@@ -28,6 +28,24 @@ const GITS_FOLDERS: [&str; 9] =
 const LARGEST_PLAIN: u64 = 8 << 10;
 const LARGEST_COMPRESSED: u64 = 4 << 20;
 
+/// Why the repository is looked at.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Occasion {
+    /// The tree has no index, and all in it was there before.
+    FirstSight,
+    /// All that is kept is checked, and brought up to date.
+    Review,
+    /// Files in the tree have changed, and whatever changed them may have reached into the repository.
+    Change,
+    Ordinary,
+}
+
+impl Occasion {
+    pub fn is_thorough(self) -> bool {
+        matches!(self, Self::FirstSight | Self::Review)
+    }
+}
+
 /// How one of git's files is kept.
 enum Way {
     Plain,
@@ -40,14 +58,14 @@ pub struct Capture<'a> {
     earlier: Option<&'a Snapshot>,
     /// `None` for a snapshot that is only to be read now.
     keeper: Option<&'a Keeper<'a>>,
-    is_thorough: bool,
+    occasion: Occasion,
     now: Timestamp,
     snapshot: Snapshot,
 }
 
 /// The repository as it is now, with nothing kept and nothing said of its staged entries.
 pub fn glance(checkout: &Checkout) -> Snapshot {
-    Capture::new(checkout, None, None, false).run()
+    Capture::new(checkout, None, None, Occasion::Ordinary).run()
 }
 
 /// The repository as it is now, with its staged entries.
@@ -70,12 +88,12 @@ impl<'a> Capture<'a> {
         checkout: &Checkout,
         earlier: Option<&'a Snapshot>,
         keeper: Option<&'a Keeper<'a>>,
-        is_thorough: bool,
+        occasion: Occasion,
     ) -> Self {
         let now = Timestamp::now();
         let links = keeper.map(Keeper::links).unwrap_or_default();
         let snapshot = Snapshot { taken_at: now.as_second(), links, ..Snapshot::empty(checkout.clone()) };
-        Self { earlier, keeper, is_thorough, now, snapshot }
+        Self { earlier, keeper, occasion, now, snapshot }
     }
 
     pub fn run(mut self) -> Snapshot {
@@ -148,7 +166,7 @@ impl<'a> Capture<'a> {
         }
         match (self.keeper, self.earlier) {
             (None, _) => {}
-            (_, Some(earlier)) if is_unchanged && !self.is_thorough => {
+            (_, Some(earlier)) if is_unchanged && !self.occasion.is_thorough() => {
                 self.snapshot.items.extend(earlier.under(&prefix).map(|(name, item)| (name.clone(), item.clone())));
             }
             _ => self.visit_folder(&prefix, path),
@@ -157,7 +175,7 @@ impl<'a> Capture<'a> {
 
     fn is_still_kept(&self, content: &Content) -> bool {
         match content {
-            Content::Linked { key, .. } if self.is_thorough => {
+            Content::Linked { key, .. } if self.occasion.is_thorough() => {
                 self.snapshot.links.join(snapshot::link_name(*key)).exists()
             }
             Content::Folder | Content::Unkept => false,
@@ -182,7 +200,7 @@ impl<'a> Capture<'a> {
                 let frame = file::read(path, u64::MAX).and_then(|bytes| zstd::bulk::compress(&bytes, 1));
                 return frame.map_or(Content::Unkept, |frame| Content::Compressed(frame.into()));
             }
-            Way::Copy => keeper.copy(path, &link),
+            Way::Copy => keeper.copy(path, &link).or_else(|_| keeper.link(path, &link)),
             Way::Link => keeper.link(&file::real_path(path), &link),
         };
         match kept {

@@ -17,13 +17,16 @@ mod parts;
 mod rewind;
 mod snapshot;
 mod staged;
+mod state;
 
+pub(super) use self::capture::Occasion;
 pub(super) use self::foreign::{ForeignMove, ForeignStore};
 pub use self::history::{CommitHistory, holder, shares_root, versions};
 pub(super) use self::history::{has_all_of_gone, mode_of};
 pub use self::kept::{forget, has_let_go, let_go_bytes, make_room, tidy};
 pub(super) use self::kept::{is_intact, sync_copies};
-pub(super) use self::look::{GitState, Look, Occasion, look};
+pub(super) use self::look::{Look, look};
 pub(super) use self::origin::Origins;
 pub(super) use self::parts::is_shared;
 pub use self::rewind::{Maker, Rewind};
+pub(super) use self::state::GitState;

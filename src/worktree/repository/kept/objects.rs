@@ -145,7 +145,8 @@ impl KeptObjects {
     /// Whether a program has put a file that git cannot read in the place of the kept one, as `sed -i` does.
     fn is_overwritten(&self, KeptFile { kept, original }: &KeptFile) -> bool {
         let (Ok(then), Ok(now)) = (os::stat(kept), os::stat(original)) else { return false };
-        now.modified > then.modified && !self.is_sound(original)
+        // A `git gc` in the background may remove it meanwhile.
+        now.modified > then.modified && !self.is_sound(original) && original.exists()
     }
 
     pub fn is_any_overwritten(&self) -> bool {
