@@ -205,6 +205,22 @@ fn pi_looks_for_every_replacement_in_the_text_as_it_was() {
 }
 
 #[test]
+fn copilot_and_opencode_take_a_tilde_for_a_folders_name() {
+    let rows = [
+        (Kind::Copilot, "Write", json!({ "path": "~/a.txt", "file_text": "a\n" })),
+        (Kind::OpenCode, "write", json!({ "filePath": "~/a.txt", "content": "a\n" })),
+    ];
+    for (kind, tool, input) in rows {
+        let agent = Agent::new(kind);
+        let call = agent.call(tool, input);
+        call.before().silent();
+        agent.world.put("~/a.txt", "a\n");
+        call.after().silent();
+        assert_eq!(agent.world.verdicts(), ["verified"]);
+    }
+}
+
+#[test]
 fn a_file_that_pi_finds_under_another_spelling_is_watched_and_undone() {
     let agent = Agent::new(Kind::Pi);
     agent.world.put("it’s.txt", "one\n");

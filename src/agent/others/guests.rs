@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use crate::agent::Replies;
 use crate::agent::payload::Payload;
-use crate::agent::table::{Adapter, EditFields, Occasion, Tool, edit};
+use crate::agent::table::{Adapter, EditFields, Occasion, Tilde, Tool, edit};
 use crate::host::{env, file};
 use crate::model::event::{Ending, Overlap};
 use crate::model::file::MAX_FILE;
@@ -35,6 +35,7 @@ const GUEST: Adapter = Adapter {
     project: None,
     events: EVENTS,
     tools: &[],
+    tilde: Tilde::Home,
     ending: |_| Ending { is_status_unknown: true, ..Ending::default() },
     replies: Replies::AsClaude,
     can_ask: false,

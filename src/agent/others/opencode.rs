@@ -3,7 +3,7 @@
 use super::shim;
 use crate::agent::Replies;
 use crate::agent::own_file::OwnFile;
-use crate::agent::table::{Adapter, EditFields, Tool, edit, patch};
+use crate::agent::table::{Adapter, EditFields, Tilde, Tool, edit, patch};
 use crate::host::env;
 use crate::model::record::Client;
 
@@ -25,6 +25,7 @@ pub(super) const ADAPTER: Adapter = Adapter {
         ("task", Tool::Delegate),
         ("glob grep list lsp skill question todowrite todoread webfetch websearch codesearch invalid", Tool::Inert),
     ],
+    tilde: Tilde::Literal,
     ending: shim::ending,
     replies: Replies::ToShim,
     can_ask: false,

@@ -8,7 +8,7 @@ use crate::agent::claude::sessions::blocks;
 use crate::agent::json::Object;
 use crate::agent::own_file::OwnFile;
 use crate::agent::sessions::{self, Command, Format, Opening, Prompt, Reader};
-use crate::agent::table::{Adapter, EditFields, Tool, edit, typable};
+use crate::agent::table::{Adapter, EditFields, Tilde, Tool, edit, typable};
 use crate::agent::{Replies, transcript};
 use crate::host::env;
 use crate::model::event::Event;
@@ -31,6 +31,7 @@ pub(super) const ADAPTER: Adapter = Adapter {
         ("edit", Tool::UnknownIf(|path| is_url(path) || may_be_respelt(path), &Tool::Edit(EDIT))),
         ("grep find ls", Tool::Inert),
     ],
+    tilde: Tilde::Home,
     ending: shim::ending,
     replies: Replies::ToShim,
     can_ask: true,

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 
-pub use self::tool::{EditFields, Tool};
+pub use self::tool::{EditFields, Tilde, Tool};
 use super::payload::{Payload, Unusable};
 use super::{Decoded, Replies};
 use crate::host::env;
@@ -34,6 +34,7 @@ pub struct Adapter {
     pub events: &'static [(&'static str, Occasion)],
     /// Likewise. A tool that is not listed may do anything.
     pub tools: &'static [(&'static str, Tool)],
+    pub tilde: Tilde,
     /// What the payload of a closing event says of the call.
     pub ending: fn(&Payload<'_>) -> Ending<'static>,
     pub(super) replies: Replies,
@@ -79,7 +80,8 @@ impl Adapter {
                 let id = payload.id("tool_use_id").filter(|id| !id.is_empty()).map(typable).unwrap_or_else(|| {
                     made_up_id(&payload, *likeness.insert(likeness_of(&payload, &name, &agent))).into()
                 });
-                let action = tool.map_or_else(|| Action::Unknown(payload.mentions()), |tool| tool.action(&payload));
+                let action =
+                    tool.map_or_else(|| Action::Unknown(payload.mentions()), |tool| tool.action(&payload, self.tilde));
                 let call = Call { id, tool: name, action, overlap: (self.overlap)(&payload), replaces: None };
                 match occasion {
                     Occasion::Before => Moment::Before(call),

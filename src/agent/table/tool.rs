@@ -53,29 +53,40 @@ pub struct EditFields {
     pub apply: Apply,
 }
 
+/// What a client's file tools take a path's leading `~` for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tilde {
+    Home,
+    /// A folder of that name.
+    Literal,
+}
+
 impl Tool {
     /// For a client that uses the system's usual shell, whatever it calls the tool.
     pub const SYSTEM_SHELL: Dialect = if cfg!(windows) { Dialect::PowerShell } else { Dialect::Posix };
 
-    pub(super) fn action<'a>(&self, payload: &Payload<'a>) -> Action<'a> {
+    pub(super) fn action<'a>(&self, payload: &Payload<'a>, tilde: Tilde) -> Action<'a> {
         let input = &payload.input;
+        let target = |field| target(payload, field, tilde);
         match self {
             Self::Shell { dialect, .. } => {
                 input.text("command").map_or(Action::Unknown(Vec::new()), |text| Action::Shell(text, *dialect))
             }
-            Self::Read { path } => target(payload, path).map_or(Action::Inert, Action::Read),
+            Self::Read { path } => target(*path).map_or(Action::Inert, Action::Read),
             Self::Write { path, content } => {
-                file_change(target(payload, path), input.text(content).map(Change::Write), edit::exactly)
+                file_change(target(*path), input.text(content).map(Change::Write), edit::exactly)
             }
-            Self::Edit(fields) => file_change(target(payload, fields.path), fields.change(input), fields.apply),
+            Self::Edit(fields) => file_change(target(fields.path), fields.change(input), fields.apply),
             Self::Patch { text, apply } => {
                 let text = text.map_or_else(|| payload.fields.text("tool_input"), |field| input.text(field));
                 let requests = text.and_then(|text| patch::requests(payload, &text, *apply));
                 requests.map_or(Action::Unknown(Vec::new()), Action::Edit)
             }
-            Self::Either(of_string, _) if payload.fields.raw("tool_input").is_some() => of_string.action(payload),
-            Self::Either(_, of_object) => of_object.action(payload),
-            Self::UnknownIf(test, tool) => match tool.action(payload) {
+            Self::Either(of_string, _) if payload.fields.raw("tool_input").is_some() => {
+                of_string.action(payload, tilde)
+            }
+            Self::Either(_, of_object) => of_object.action(payload, tilde),
+            Self::UnknownIf(test, tool) => match tool.action(payload, tilde) {
                 Action::Edit(requests) if requests.iter().any(|request| test(&request.path)) => {
                     Action::Unknown(requests.into_iter().map(|request| request.path).collect())
                 }
@@ -117,10 +128,9 @@ impl EditFields {
     }
 }
 
-/// Some clients pass a path on as the model wrote it.
-fn target(payload: &Payload<'_>, field: Field) -> Option<PathBuf> {
+fn target(payload: &Payload<'_>, field: Field, tilde: Tilde) -> Option<PathBuf> {
     let text = payload.input.text(field)?;
-    match env::below_home(Path::new(&*text)) {
+    match env::below_home(Path::new(&*text)).filter(|_| tilde == Tilde::Home) {
         Some(path) => payload.path(path.to_str()?),
         None => payload.path(&text),
     }

@@ -9,7 +9,7 @@ use crate::agent::Replies;
 use crate::agent::own_file::OwnFile;
 use crate::agent::payload::Payload;
 use crate::agent::settings::{TIMEOUT, lines_for_copilot};
-use crate::agent::table::{Adapter, EditFields, Occasion, Tool, edit, patch};
+use crate::agent::table::{Adapter, EditFields, Occasion, Tilde, Tool, edit, patch};
 use crate::host::env;
 use crate::model::event::{Ending, Overlap};
 use crate::model::hints::Dialect;
@@ -55,6 +55,7 @@ pub(super) const ADAPTER: Adapter = Adapter {
             Tool::Inert,
         ),
     ],
+    tilde: Tilde::Literal,
     ending,
     replies: Replies::AsCopilot,
     can_ask: true,
