@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use super::{MB, as_left_by, comes_back, next_turn, noise, program, store_holds, written};
-use crate::world::{World, in_posix};
+use crate::world::World;
 
 #[test]
 fn every_version_goes_from_packs_and_plain_copies_and_the_neighbours_stay() {
@@ -83,9 +83,9 @@ fn a_file_that_was_never_kept_is_no_error() {
 fn keeps_object(world: &World, id: &str) -> bool {
     let kept = fs::read_dir(world.state().join("repositories")).unwrap().flatten().map(|entry| entry.path());
     let has = |folder: &PathBuf| {
-        let objects = in_posix(folder);
+        let objects = folder.strip_prefix(&world.home).unwrap().to_str().unwrap().replace('\\', "/");
         folder.join("loose").join(id).exists()
-            || world.sh(&format!("GIT_OBJECT_DIRECTORY='{objects}' git cat-file -e {id}")).status == 0
+            || world.sh(&format!("GIT_OBJECT_DIRECTORY=~/{objects} git cat-file -e {id}")).status == 0
     };
     kept.filter(|folder| folder.extension() == Some("sha1".as_ref())).any(|folder| has(&folder))
 }
