@@ -239,10 +239,10 @@ fn in_own_folder(name: &str) -> &str {
     name.strip_prefix("worktrees/").and_then(|rest| rest.split_once('/')).map_or(name, |(_, own)| own)
 }
 
-/// The numbers of inodes are used again at once, but not their times of birth.
+/// Unix uses the numbers of inodes again at once, but not their times of birth. NTFS gives each file a new id.
 fn identity(repository: &Path) -> u64 {
     let of = |path: PathBuf| {
-        let born = path.metadata().and_then(|metadata| metadata.created()).ok();
+        let born = if cfg!(unix) { path.metadata().and_then(|metadata| metadata.created()).ok() } else { None };
         (stat_through(&path).map(|stat| stat.inode), born)
     };
     FixedState::default().hash_one(["objects", "refs"].map(|name| of(repository.join(name))))

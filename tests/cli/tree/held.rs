@@ -1,7 +1,7 @@
 //! Work that git holds for a while: in a commit that is then reset, or a stash that is then dropped.
 
 use super::{at_work, follow, lines};
-use crate::repository::{state, use_newest_git};
+use crate::repository::use_newest_git;
 use crate::world::World;
 
 /// The same repository, with its refs in files and in reftables. An old git knows only the first.
@@ -13,7 +13,9 @@ fn in_each_format() -> [World; 2] {
     [at_work(), in_tables]
 }
 
+/// Under Wine, hookguard finds no git to move commits with.
 #[test]
+#[cfg(unix)]
 fn work_that_git_held_for_a_while_is_told_when_git_lets_go() {
     for (saving, losing) in [
         ("git add -A && git commit -qm work", "git reset -q --hard HEAD~1"),
@@ -30,12 +32,12 @@ fn work_that_git_held_for_a_while_is_told_when_git_lets_go() {
             } else {
                 world.bash(saving).calm();
             }
-            let before = state(&world);
+            let before = crate::repository::state(&world);
             let reply = world.bash(losing);
             reply.alarm("discarded", 0);
             world.by_hand("git reflog expire --expire=now --all; git gc -q --prune=now");
             follow(&world, &reply);
-            assert_eq!(state(&world), before);
+            assert_eq!(crate::repository::state(&world), before);
         }
     }
 }
