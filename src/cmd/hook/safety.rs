@@ -15,7 +15,8 @@ use crate::model::path::FilePath;
 use crate::model::record::{Record, Verdict};
 use crate::store::{LOCK_WAIT, log};
 
-const DEADLINE: Duration = Duration::from_millis(800);
+/// An unoptimised build, which the tests run, is several times slower.
+const DEADLINE: Duration = Duration::from_millis(if cfg!(debug_assertions) { 4000 } else { 800 });
 /// For a call with a tree to sweep or copies to make. The oldest entries that register the hook allow 10 s.
 const LONG_DEADLINE: Duration = Duration::from_secs(9);
 const TIME_TO_LOG: Duration = Duration::from_millis(50);

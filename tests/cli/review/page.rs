@@ -1,5 +1,7 @@
 //! `diff --html`. `tests/cli/report/browser.rs` has Chromium lay it out.
 
+use hookguard::model::path::shell_word;
+
 use super::*;
 
 pub const HOSTILE: &str = "<img src=x onerror=alert(1)>";
@@ -40,7 +42,7 @@ fn each_turn_has_its_prompt_its_marked_words_its_losses_and_its_undo() {
     lacks(&all, &["<img", "<script", "<link", "url(", "http:", "https:", world.root.to_str().unwrap()]);
 
     let narrowed = page(&world, &["--since", "first", "a.py"]);
-    has(&narrowed, &["hookguard undo --turn first a.py<"]);
+    has(&narrowed, &[&format!("hookguard undo --turn first {}<", shell_word("a.py"))]);
     lacks(&narrowed, &["Clean up", "c.html"]);
 }
 
@@ -75,6 +77,6 @@ fn a_huge_diff_is_cut_and_says_where_the_rest_is() {
     let world = World::new();
     run(&world, "seq 50000 > big.txt");
     let page = page(&world, &[]);
-    has(&page, &["+50,000", "hookguard diff --turn prompt-1 big.txt"]);
+    has(&page, &["+50,000", &format!("hookguard diff --turn prompt-1 {}", shell_word("big.txt"))]);
     assert!(page.len() < 300_000 && !page.contains(" open>"));
 }

@@ -254,7 +254,9 @@ fn a_trace_has_what_was_observed_and_decided_and_no_content() {
     assert!(!trace.contains("mine") && !trace.contains("private remark"));
 }
 
+/// Under Wine, hookguard finds no git to move commits with.
 #[test]
+#[cfg(unix)]
 fn an_ignored_file_that_git_overwrites_is_told_and_undone() {
     for command in ["git merge -q other", "git reset -q --keep other"] {
         let world = at_work();
