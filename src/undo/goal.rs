@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::HashMap;
+
 use super::marks::is_partial_undo;
 use crate::model::actor::Actor;
 use crate::model::file::Version;
@@ -95,19 +97,23 @@ pub fn is_same(one: Option<Version>, other: Option<Version>) -> bool {
 
 /// Takes links in the log's order.
 #[derive(Default)]
-pub struct Goals(BTreeMap<FilePath, Goal>);
+pub struct Goals {
+    by_path: BTreeMap<FilePath, Goal>,
+    /// The way of each content that another was moved over, by its path and hash. In a swap, its own move comes later.
+    displaced: HashMap<(FilePath, Option<Hash>), Option<Way>>,
+}
+
+/// A goal's `origin` and `since_move`.
+type Way = (FilePath, Vec<Stretch>);
 
 impl Goals {
     /// Takes in a link that is to go back.
     pub fn add(&mut self, link: &Record<'_>, claim: Claim) -> &mut Goal {
-        let moved_from = (!link.moved_from.is_empty()).then(|| FilePath::from_text(&link.moved_from));
-        let way = moved_from.map(|from| match self.0.get(&from) {
-            Some(Goal { origin: Some(origin), since_move, .. }) => (origin.clone(), since_move.clone()),
-            _ => (from, Vec::new()),
-        });
-        let goal = self.0.entry(link.file()).or_insert_with(|| Goal { path: link.file(), ..Goal::default() });
+        let way = (!link.moved_from.is_empty()).then(|| self.way_to(link));
+        let goal = self.by_path.entry(link.file()).or_insert_with(|| Goal { path: link.file(), ..Goal::default() });
         goal.aim = Aim::TakeBack;
         if let Some((origin, since_move)) = way {
+            self.displaced.extend(link.before.map(|hash| ((link.file(), Some(hash)), goal.way())));
             (goal.origin, goal.since_move) = (Some(origin), since_move);
         } else if link.before_version().is_none() {
             goal.since_move.clear();
@@ -117,32 +123,39 @@ impl Goals {
         goal
     }
 
+    /// The way of the content that the link has moved, up to that move.
+    fn way_to(&mut self, link: &Record<'_>) -> Way {
+        let from = FilePath::from_text(&link.moved_from);
+        let displaced = self.displaced.remove(&(from.clone(), link.origin));
+        displaced.unwrap_or_else(|| self.by_path.get(&from)?.way()).unwrap_or((from, Vec::new()))
+    }
+
     /// Takes in a link that stays. It may move a file that is to go back, change a part of such a database, or have
     /// taken back some lines of these very changes.
     pub fn pass(&mut self, link: &Record<'_>) {
         let path = link.file();
         let destination = FilePath::from_text(&link.moved_to);
-        let can_follow = |goal: &Goal| goal.after().is_some() && !self.0.contains_key(&destination);
+        let can_follow = |goal: &Goal| goal.after().is_some() && !self.by_path.contains_key(&destination);
         if is_partial_undo(link) {
-            self.0.entry(path).and_modify(|goal| goal.add_partial_undo(link));
-        } else if !link.moved_to.is_empty() && self.0.get(&path).is_some_and(can_follow) {
-            let goal = self.0.remove(&path).unwrap_or_default();
-            self.0.insert(destination.clone(), Goal { path: destination, ..goal });
-        } else if !self.0.contains_key(&path) && self.has_part_of(main_file(&path)) {
+            self.by_path.entry(path).and_modify(|goal| goal.add_partial_undo(link));
+        } else if !link.moved_to.is_empty() && self.by_path.get(&path).is_some_and(can_follow) {
+            let goal = self.by_path.remove(&path).unwrap_or_default();
+            self.by_path.insert(destination.clone(), Goal { path: destination, ..goal });
+        } else if !self.by_path.contains_key(&path) && self.has_part_of(main_file(&path)) {
             let stretches = vec![Stretch::new(link.before_version(), link.after_version())];
-            self.0.insert(path.clone(), Goal { path, stretches, aim: Aim::Accompany, ..Goal::default() });
+            self.by_path.insert(path.clone(), Goal { path, stretches, aim: Aim::Accompany, ..Goal::default() });
         }
     }
 
     fn has_part_of(&self, database: &str) -> bool {
         let mut from_it =
-            self.0.range(FilePath::from_text(database)..).take_while(|(path, _)| path.starts_with(database));
+            self.by_path.range(FilePath::from_text(database)..).take_while(|(path, _)| path.starts_with(database));
         from_it.any(|(path, _)| main_file(path) == database)
     }
 
     /// Sorted by path.
     pub fn finish(self) -> Vec<Goal> {
-        let mut goals: Vec<Goal> = self.0.into_values().collect();
+        let mut goals: Vec<Goal> = self.by_path.into_values().collect();
         for goal in goals.iter_mut().filter(|goal| goal.aim == Aim::TakeBack) {
             let is_unbroken = goal.stretches.windows(2).all(|pair| pair[0].after == pair[1].before);
             if is_unbroken && !goal.is_from_stash && is_same(goal.before(), goal.after()) {
@@ -191,6 +204,10 @@ impl Goal {
         self.is_named |= !link.unnamed;
         self.is_by_file_tool |= link.actor() == Actor::FileTool;
         self.is_transient = link.transient && link.verdict != Some(Verdict::Discarded);
+    }
+
+    fn way(&self) -> Option<Way> {
+        Some((self.origin.clone()?, self.since_move.clone()))
     }
 
     fn note_since_move(&mut self, link: &Record<'_>, claim: Claim) {

@@ -116,3 +116,19 @@ fn a_binary_file_that_the_user_changed_between_two_moves_is_a_conflict() {
     refused(&world.run(&["undo", "--session", "last"]), "z.bin: it has changed since");
     assert_eq!((world.run(&["undo", "--session", "last", "--force"]).status, &*world.text("x.bin")), (0, "\0one"));
 }
+
+#[test]
+fn files_that_changed_places_go_back() {
+    for script in ["mv a.py t; mv b.py a.py; mv t b.py", "mv a.py t; mv b.py a.py; mv notes.md b.py; mv t notes.md"] {
+        for turns in 1..=2 {
+            let mut world = at_work();
+            let before = world.snapshot();
+            for _ in 0..turns {
+                assert_eq!(world.bash(script).status, 0);
+                end_turn(&mut world);
+            }
+            let ran = world.run(&["undo", "--session", "last"]);
+            assert_eq!((ran.status, world.snapshot()), (0, before), "{turns} times {script}: {ran:?}");
+        }
+    }
+}
