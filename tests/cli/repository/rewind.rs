@@ -13,7 +13,9 @@ fn undo_and_redo_run_none_of_the_projects_programs_and_leave_a_reflog_entry() {
         world.by_hand(
             r#"printf '#!/bin/sh\ntouch "$HOME/ran"; cat\n' > ../spy; chmod +x ../spy
                for hook in reference-transaction post-index-change post-checkout; do cp ../spy .git/hooks/$hook; done
-               git config filter.spy.clean "$PWD/../spy"; echo '* filter=spy' > .git/info/attributes"#,
+               echo new > recent.txt; touch -t 203701010000 recent.txt; git add recent.txt
+               git config filter.spy.clean "$PWD/../spy"; git config filter.spy.required true
+               echo '* filter=spy' > .git/info/attributes"#,
         );
         let before = state(&world);
         turn(&mut world, BUSY);

@@ -43,14 +43,14 @@ impl Moves {
     }
 
     pub fn apply(&self, checkout: &Checkout, message: &str) -> Result<()> {
-        let git = Program::find(checkout)?;
+        let mut git = Program::find(checkout)?;
         let present = glance(checkout);
         let parts = Parts::of(&present);
         self.move_refs(&git, &parts, message)?;
         if let Some(stash) = &self.stash {
             stash.apply(&git, &parts.stash)?;
         }
-        self.staging.apply(&git, &present)?;
+        self.staging.apply(&mut git, &present)?;
         match &self.operation {
             Some(operation) => set_operation(&git, &present, &parts.operation, operation),
             None => Ok(()),

@@ -24,13 +24,22 @@ const HARMLESS: [&str; 6] = [
 pub struct Program<'a> {
     path: PathBuf,
     checkout: &'a Checkout,
+    /// Settings that turn off the filters, which git runs on recently staged files whenever it writes the index.
+    without_filters: Vec<String>,
 }
 
 impl<'a> Program<'a> {
     pub fn find(checkout: &'a Checkout) -> Result<Self> {
         let path = program::find(Path::new("git"));
         let path = path.context("git is not on the PATH, and it is needed to move commits and staged entries")?;
-        Ok(Self { path, checkout })
+        Ok(Self { path, checkout, without_filters: Vec::new() })
+    }
+
+    pub fn turn_off_filters(&mut self) -> Result<()> {
+        let listed = self.command(&["config", "--name-only", "--get-regexp", r"^filter\."]).output();
+        let keys = listed.context("cannot start git")?.stdout;
+        self.without_filters = String::from_utf8_lossy(&keys).lines().map(|key| format!("{key}=")).collect();
+        Ok(())
     }
 
     pub fn command(&self, arguments: &[&str]) -> Command {
@@ -49,6 +58,7 @@ impl<'a> Program<'a> {
         command.env("GIT_DIR", &*self.checkout.git_dir.to_path()).env("GIT_WORK_TREE", tree).current_dir(tree);
         command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_LITERAL_PATHSPECS", "1");
         command.args(["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"]);
+        command.args(self.without_filters.iter().flat_map(|setting| ["-c", setting]));
         command.args(arguments.iter().map(|argument| names::unescaped(argument).into_owned()));
         command
     }

@@ -38,10 +38,11 @@ impl StagingMove {
         stages.filter(|stage| !stage.is_submodule() && !stage.is_intended).map(|stage| stage.id).collect()
     }
 
-    pub fn apply(&self, git: &Program<'_>, present: &Snapshot) -> Result<()> {
+    pub fn apply(&self, git: &mut Program<'_>, present: &Snapshot) -> Result<()> {
         if self.paths.is_empty() {
             return Ok(());
         }
+        git.turn_off_filters()?;
         // A mode of 0 removes all of a path's entries. All go first, since a file may have taken a folder's place.
         let null = present.hash_kind().null();
         let mut input = Vec::new();
