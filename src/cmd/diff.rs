@@ -17,13 +17,12 @@ use crate::host::file;
 use crate::model::lines::plural;
 use crate::model::path::{FilePath, show};
 use crate::model::record::Record;
-use crate::model::repository;
-use crate::report::page;
 use crate::report::patch::exact::{self, Tree};
 use crate::report::patch::{FileDiff, net, readable, stat};
 use crate::report::review::{Chapter, Review};
 use crate::report::terminal::{Tone, few, path_word, relative};
 use crate::report::turns::Turn;
+use crate::report::{git, page};
 use crate::store::history::History;
 use crate::undo::goal::{Claim, Goal};
 use crate::undo::scope::{Scope, Span};
@@ -223,7 +222,6 @@ fn remarks(selection: &Selection, goals: &[Goal], diffs: &[FileDiff], root: &Fil
 
 /// What the selection did to repositories, if anything.
 fn in_git(selection: &Selection) -> Option<String> {
-    let by_root = selection.git();
-    let steps = by_root.values().flat_map(|records| repository::net(records.iter().flat_map(|record| &record.steps)));
-    Some(few(steps.map(|step| step.describe()))).filter(|steps| !steps.is_empty())
+    let steps = git::steps(selection.git().into_values().flatten());
+    Some(few(steps.into_iter())).filter(|steps| !steps.is_empty())
 }

@@ -4,6 +4,7 @@ pub mod audit;
 pub mod blame;
 pub mod changes;
 pub mod faults;
+pub mod git;
 pub mod page;
 pub mod patch;
 pub mod review;

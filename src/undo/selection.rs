@@ -192,9 +192,9 @@ impl Selection {
     }
 }
 
-fn by_repository<'a>(
-    records: impl Iterator<Item = &'a Record<'static>>,
-) -> BTreeMap<FilePath, Vec<&'a Record<'static>>> {
+pub fn by_repository<'a, 'text>(
+    records: impl Iterator<Item = &'a Record<'text>>,
+) -> BTreeMap<FilePath, Vec<&'a Record<'text>>> {
     let mut by_root: BTreeMap<FilePath, Vec<&Record<'_>>> = BTreeMap::new();
     for record in records.filter(|record| record.kind == Kind::Git) {
         by_root.entry(record.file()).or_default().push(record);

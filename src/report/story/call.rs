@@ -9,6 +9,7 @@ use crate::model::file::size;
 use crate::model::hash::Hash;
 use crate::model::path::{FilePath, printable, shell_word, suggest};
 use crate::model::record::{Kind, Record, Verdict};
+use crate::report::git;
 use crate::report::patch::{FileDiff, Source, readable};
 use crate::report::terminal::Align::Left;
 use crate::report::terminal::{Table, Tone, count, duration, few, number, relative};
@@ -88,12 +89,12 @@ impl Story<'_> {
             fact("note", "It was not seen to end, so the changes that it did not name are unsure.");
         }
         for record in self.records.iter().filter(|record| record.kind == Kind::Git) {
-            match record.steps.as_slice() {
+            match git::steps([record]).as_slice() {
                 [] if record.files.is_empty() => fact("git", &git_move(record)),
                 steps => {
                     let (shown, rest) = steps.split_at(self.length.of(steps.len(), MOST_LISTED));
                     for step in shown {
-                        fact("git", &step.describe());
+                        fact("git", step);
                     }
                     if !rest.is_empty() {
                         fact("git", &format!("… and {}; add --all", count(rest.len() as u64, "more step")));

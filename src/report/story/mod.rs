@@ -5,11 +5,11 @@ pub mod history;
 pub mod listing;
 pub mod turn;
 
+use super::git;
 use super::terminal::{Tone, count, few, relative};
 use crate::model::actor::Actor;
 use crate::model::path::FilePath;
 use crate::model::record::{Kind, Record, Verdict, tool};
-use crate::model::repository::Step;
 use crate::undo::marks::is_partial_undo;
 
 /// Of more files than this, there is only a list.
@@ -143,7 +143,7 @@ fn git_move(record: &Record<'_>) -> String {
     let commit = |id: &str| if id.is_empty() { "no commit".to_owned() } else { format!("{id:.10}") };
     let branch = if record.branch.is_empty() { "no branch" } else { &record.branch };
     if !record.steps.is_empty() {
-        few(record.steps.iter().map(Step::describe))
+        few(git::steps([record]).into_iter())
     } else if record.from == record.to {
         format!("now on {branch}")
     } else {

@@ -11,8 +11,8 @@ use crate::model::path::FilePath;
 use crate::model::path::suggest;
 use crate::model::record::tool;
 use crate::model::record::{Kind, Record, Verdict};
-use crate::model::repository;
 use crate::report::faults::{self, Fault, Faulted, Replaced, Restores};
+use crate::report::git;
 use crate::report::patch::net;
 use crate::report::scope::Scope;
 use crate::undo::goal::{Claim, Goal};
@@ -187,7 +187,6 @@ fn turn(records: &[Marked], faults: Vec<Fault>) -> Turn {
     let unsure = count(|goal| goal.has(Claim::Unsure)) + u64::from(unsure_git);
     let data = count(Goal::has_new_data);
     let goals: Vec<Goal> = all_goals.into_iter().filter(net::is_shown).collect();
-    let steps = repository::net(changes().flat_map(|marked| &marked.record.steps));
     let last = &records[0].record;
     Turn {
         id: last.turn.to_string(),
@@ -197,7 +196,7 @@ fn turn(records: &[Marked], faults: Vec<Fault>) -> Turn {
         files: goals.len() as u64,
         lines: None,
         git_moves: records.iter().filter(|marked| is_git_move(&marked.record)).count() as u64,
-        git: steps.iter().map(|step| step.describe()).collect(),
+        git: git::steps(changes().map(|marked| &marked.record)),
         undone,
         interrupted: false,
         unsure,

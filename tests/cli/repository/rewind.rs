@@ -59,6 +59,20 @@ fn sessions_and_show_say_what_moved() {
 }
 
 #[test]
+fn the_steps_of_two_repositories_stay_apart_and_name_the_inner_one() {
+    let mut world = made_by("start; echo inner > .git/info/exclude; mkdir inner; (cd inner; start)");
+    turn(&mut world, "git commit -q --allow-empty -m two; git -C inner commit -q --allow-empty -m two");
+    let step = |folder: &str| {
+        let commits = world.by_hand(&format!("git -C {folder} log --reverse --format=%h"));
+        format!("main {}", commits.trim().replace('\n', " -> "))
+    };
+    for arguments in [&["sessions"][..], &["diff"], &["show", "toolu_0001"]] {
+        let said = exits(&world, 0, arguments);
+        assert!(said.contains(&step(".")) && said.contains(&format!("in inner: {}", step("inner"))), "{said}");
+    }
+}
+
+#[test]
 fn what_the_user_did_in_git_since_stays() {
     let mut world = made_by("start; work");
     turn(&mut world, "git stash drop -q; git branch agents; git branch -f idea; git add a.txt");
