@@ -3,12 +3,14 @@
 use std::collections::BTreeSet;
 
 use super::case::Case;
+use super::wording::list_at_most;
 use crate::model::coverage::{Gap, Unentered};
 use crate::model::decision::{Decision, Voice};
 use crate::model::file::{NoCopy, size};
 use crate::model::finding::{Finding, Rule};
 use crate::model::lines::plural;
-use crate::model::path::FilePath;
+
+const MOST_EVICTED_NAMED: usize = 3;
 
 pub fn own_up(case: &Case<'_>, decision: &mut Decision) {
     for gap in &case.gaps {
@@ -69,7 +71,7 @@ pub fn describe(gap: &Gap) -> Finding {
         Gap::Evicted(files) => format!(
             "the store is full, so lost work in {} can no longer be restored. A larger `copies.max_mb` would keep such \
              work for longer.",
-            some_of(files)
+            list_at_most(MOST_EVICTED_NAMED, BTreeSet::from_iter(files))
         ),
         Gap::Store(state, why) => format!(
             "nothing can be kept in {state} ({why}), so nothing can be restored. Edits are still checked. \
@@ -84,16 +86,5 @@ fn reason(why: Unentered) -> &'static str {
         Unentered::Slow => "it takes too long to read",
         Unentered::LargeOutput => "it is large, ignored, and named like a build's output",
         Unentered::Repository => "it is a repository's own store",
-    }
-}
-
-/// The first few of the paths, and how many more there are.
-fn some_of(paths: &[FilePath]) -> String {
-    const NAMED: usize = 3;
-    let distinct: BTreeSet<&FilePath> = paths.iter().collect();
-    let named: Vec<String> = distinct.iter().take(NAMED).map(ToString::to_string).collect();
-    match distinct.len() - named.len() {
-        0 => named.join(", "),
-        more => format!("{} and {more} more", named.join(", ")),
     }
 }

@@ -61,6 +61,13 @@ pub struct Facts<'a> {
     pub conflicted: Vec<(FilePath, String)>,
 }
 
+impl Facts<'_> {
+    /// Whether a sweep found more changes than it could log. The next look goes on with them.
+    pub fn is_unfinished(&self) -> bool {
+        self.gaps.iter().any(|gap| matches!(gap, Gap::Unfinished(_)))
+    }
+}
+
 /// A call whose closing event has not been served.
 pub struct Awaited {
     pub call: Pending,
@@ -93,6 +100,11 @@ pub struct Target<'a> {
 }
 
 impl Target<'_> {
+    /// Whether the call moves this file to the other target's path.
+    pub fn is_moved_to(&self, other: &Target<'_>) -> bool {
+        other.request.source.as_ref() == Some(&self.request.path)
+    }
+
     /// What the call, which has ended, did to the file.
     pub fn change(&self, call: &Pending, now: Timestamp) -> FileChange {
         let change = FileChange::new(self.path.clone(), self.before, self.after, now);

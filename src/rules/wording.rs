@@ -7,8 +7,12 @@ pub const MOST_NAMED: usize = 8;
 
 /// The first few paths, and how many more there are.
 pub fn list<'a>(paths: impl IntoIterator<Item = &'a FilePath>) -> String {
+    list_at_most(MOST_NAMED, paths)
+}
+
+pub fn list_at_most<'a>(most: usize, paths: impl IntoIterator<Item = &'a FilePath>) -> String {
     let mut paths = paths.into_iter();
-    let named: Vec<String> = paths.by_ref().take(MOST_NAMED).map(FilePath::to_string).collect();
+    let named: Vec<String> = paths.by_ref().take(most).map(FilePath::to_string).collect();
     match paths.count() {
         0 => named.join(", "),
         more => format!("{} and {more} more", named.join(", ")),

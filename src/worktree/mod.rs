@@ -5,7 +5,7 @@ mod index;
 mod known;
 pub mod locate;
 pub mod named;
-mod names;
+pub mod names;
 pub mod privacy;
 mod rebuildable;
 mod reflog;

@@ -4,7 +4,6 @@ use std::io;
 
 use crate::cmd::invocation::Invocation;
 use crate::model::call::{News, Pending};
-use crate::model::coverage::Gap;
 use crate::model::event::{Event, Moment};
 use crate::rules::facts::Facts;
 use crate::store::calls::{CallFile, Closing, Opening, Twin};
@@ -53,8 +52,7 @@ impl Ticket {
 }
 
 fn close(file: &CallFile, event: &Event<'_>, facts: &Facts<'_>) -> io::Result<()> {
-    // The next sweep goes on with what this one left.
-    if facts.gaps.iter().any(|gap| matches!(gap, Gap::Unfinished(_))) {
+    if facts.is_unfinished() {
         return Ok(());
     }
     if let (Some(call), Moment::After(_, ending)) = (&facts.call, &event.moment)

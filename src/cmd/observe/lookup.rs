@@ -23,6 +23,7 @@ use crate::store::log::Chain;
 use crate::store::session::Session;
 use crate::worktree::git::Git;
 use crate::worktree::locate::{self, Checkout};
+use crate::worktree::names;
 use crate::worktree::repository::CommitHistory;
 
 const MOST_REMEMBERED: usize = 4;
@@ -89,9 +90,7 @@ impl<'a> Disk<'a> {
     /// Asks the file's repository about its path in the tree.
     pub fn ask_git<T>(&self, path: &FilePath, ask: impl FnOnce(&Git, &[u8]) -> Option<T>) -> Option<T> {
         let tree = self.tree_of(path)?;
-        let location = path.to_path();
-        let inside = location.strip_prefix(tree.git.checkout().root.to_path()).ok()?;
-        ask(&tree.git, &inside.iter().map(|part| part.as_encoded_bytes()).collect::<Vec<_>>().join(&b'/'))
+        ask(&tree.git, &names::inside(&tree.git.checkout().root, path)?)
     }
 }
 

@@ -135,12 +135,11 @@ fn enter(
     change: &FileChange,
     mut record: Record<'static>,
 ) {
-    let is_move = |from: &Target<'_>, to: &Target<'_>| to.request.source.as_ref() == Some(&from.request.path);
-    if let Some(origin) = case.targets.iter().find(|origin| is_move(origin, target)) {
+    if let Some(origin) = case.targets.iter().find(|origin| origin.is_moved_to(target)) {
         record.moved_from = origin.path.as_str().to_owned().into();
         record.origin = origin.before.and_then(|state| state.hash());
     }
-    if let Some(arrival) = case.targets.iter().find(|arrival| is_move(target, arrival)) {
+    if let Some(arrival) = case.targets.iter().find(|arrival| target.is_moved_to(arrival)) {
         record.moved_to = arrival.path.as_str().to_owned().into();
     }
     book::enter(case, decision, change, record.clone());
@@ -270,8 +269,7 @@ fn side_effects(case: &Case<'_>, target: &Target<'_>, sides: &Sides<'_>) -> Vec<
     }
     let texts = [&*sides.before.body, &*sides.after.body];
     findings.extend(side_effects::indentation(path, &target.request.change, sides.expected.as_ref(), texts));
-    let is_source = |other: &&Target<'_>| target.request.source.as_ref() == Some(&other.request.path);
-    let origin = case.targets.iter().find(is_source).unwrap_or(target);
+    let origin = case.targets.iter().find(|origin| origin.is_moved_to(target)).unwrap_or(target);
     if let Some((before, after)) = origin.before.zip(target.after) {
         findings.extend(side_effects::on_inode(path, before, after));
     }

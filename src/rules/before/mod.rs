@@ -84,7 +84,7 @@ fn inspect(case: &Case<'_>, call: &Pending, target: &Target<'_>) -> Vec<Finding>
 
 /// Whether the call takes what the file holds to another path.
 fn is_moved_away(case: &Case<'_>, target: &Target<'_>) -> bool {
-    case.targets.iter().any(|other| other.request.source.as_ref() == Some(&target.request.path))
+    case.targets.iter().any(|other| target.is_moved_to(other))
 }
 
 /// The files that a file tool is to remove, and of which there is no copy.

@@ -18,10 +18,7 @@ const SHORT: u64 = 200;
 pub fn is_accident(case: &Case<'_>, item: &Item<'_>, ran: Option<&Ran<'_>>) -> bool {
     let Item { change, name, .. } = item;
     let (Some(before), Some(after)) = (change.before, change.after) else { return false };
-    let is_emptied = before.version.kind == FileType::File
-        && before.size > 0
-        && after.version.kind == FileType::File
-        && after.size == 0;
+    let is_emptied = before.version.kind == FileType::File && before.size > 0 && after.is_empty();
     if !is_emptied || change.git.is_committed {
         return false;
     }

@@ -2,8 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::model::file::FileChange;
-use crate::model::hash::Hash;
+use crate::model::file::{FileChange, FileState};
 use crate::model::path::file_name;
 use crate::model::record::Record;
 use crate::rules::before::guard::unread::{Mark, mark};
@@ -63,20 +62,20 @@ impl<'a> Moves<'a> {
     /// `likeness` gives what two paths must have in common as well. Empty files are all alike, and so need that.
     fn pair_by_content(&mut self, gone: &[&'a FileChange], came: &[&'a FileChange], likeness: fn(&str) -> &str) {
         // Files too large to hash are told apart by their size.
-        let mut unpaired: HashMap<(Option<Hash>, u64, &str), Vec<&FileChange>> = HashMap::default();
+        let content = |state: FileState| (state.hash(), if state.hash().is_some() { 0 } else { state.size });
+        let mut unpaired: HashMap<_, Vec<&FileChange>> = HashMap::default();
         for arrival in came.iter().rev().filter(|change| self.departure_of(change).is_none()) {
             if let Some(state) = arrival.after {
-                let size = if state.hash().is_some() { 0 } else { state.size };
-                unpaired.entry((state.hash(), size, likeness(&arrival.path))).or_default().push(arrival);
+                unpaired.entry((content(state), likeness(&arrival.path))).or_default().push(arrival);
             }
         }
         let (removals, others): (Vec<&FileChange>, Vec<&FileChange>) = gone.iter().partition(|it| it.is_removal());
         for departure in removals.into_iter().chain(others) {
             let Some(state) = departure.before.filter(|_| self.arrival_of(departure).is_none()) else { continue };
-            let size = if state.hash().is_some() { 0 } else { state.size };
+
             let likeness = likeness(&departure.path);
             let is_evident = !state.is_empty() || (departure.is_removal() && !likeness.is_empty());
-            if is_evident && let Some(arrival) = unpaired.get_mut(&(state.hash(), size, likeness)).and_then(Vec::pop) {
+            if is_evident && let Some(arrival) = unpaired.get_mut(&(content(state), likeness)).and_then(Vec::pop) {
                 self.pair(departure, arrival);
             }
         }

@@ -3,7 +3,6 @@
 
 use super::call::{self, Extent, Share};
 use crate::model::call::{Caller, News, Pending, Prediction, Reach, Snapshot, Stage};
-use crate::model::coverage::Gap;
 use crate::model::decision::{Decision, Voice, WriteFate};
 use crate::model::finding::Rule;
 use crate::model::record::{Kind, Record, Verdict, tool};
@@ -20,8 +19,7 @@ pub fn move_on(case: &Case<'_>, decision: &mut Decision, Awaited { call, next }:
         }
     }
     call::enter(case, decision, call, share, Extent::Unended);
-    // The next look goes on with what this one left.
-    if !case.gaps.iter().any(|gap| matches!(gap, Gap::Unfinished(_))) {
+    if !case.is_unfinished() {
         decision.news.push((call.caller.clone(), News::Became(*next)));
     }
 }
