@@ -172,9 +172,7 @@ pub trait Lookup {
     fn has_fixer(&self) -> bool;
     fn recall(&self, mark: &str) -> Recall;
     /// Whether a new mark could be stored.
-    fn can_mark(&self) -> bool {
-        self.recall("") != Recall::Impossible
-    }
+    fn can_mark(&self) -> bool;
     /// The marks of the lines of the file that the agent has seen through a tool.
     fn seen(&self, path: &FilePath) -> Vec<u32>;
     /// Visits each text that the agent's transcript shows to be in its context.

@@ -73,7 +73,8 @@ pub fn keep(watcher: &Watcher<'_>, sweeps: &Sweeps, names: &[Name]) -> Kept {
     let mut kept = Kept::default();
     let mut wanted = Vec::new();
     let mut allowances: HashMap<Worth, Allowance> = HashMap::default();
-    for (path, intent) in names.iter().filter_map(|name| unswept(sweeps, name)) {
+    for name in names.iter().filter(|name| !sweeps.covers(&name.path)) {
+        let (path, intent) = (name.path.clone(), name.intent);
         let stat = os::stat(&path.to_path()).ok();
         let is_folder = stat.is_some_and(|stat| stat.is_folder());
         let Some(worth) = worth(watcher, sweeps, &path, is_folder, intent) else { continue };
@@ -118,11 +119,6 @@ impl Kept {
             self.snapshots.push(snapshot);
         }
     }
-}
-
-/// `None` for a name that the sweeps cover.
-fn unswept(sweeps: &Sweeps, name: &Name) -> Option<(FilePath, Intent)> {
-    (!sweeps.covers(&name.path)).then(|| (name.path.clone(), name.intent))
 }
 
 /// `None` for what is not kept at all.

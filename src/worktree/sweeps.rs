@@ -178,13 +178,13 @@ impl Sweeps {
         if self.is_of_repository(path) {
             return true;
         }
-        let inside = self.root_of(path).and_then(|root| path.below(root));
+        let Some(root) = self.root_of(path) else { return false };
         let is_in_repository =
             |inside: &str| Path::new(inside).iter().any(|name| is_repository(name.as_encoded_bytes()));
-        let root = self.root_of(path);
-        let is_around = |folder: &FilePath| path.is_within(folder) && root.is_some_and(|root| !root.is_within(folder));
+        let is_around = |folder: &FilePath| path.is_within(folder) && !root.is_within(folder);
         let is_unentered = self.unentered.iter().any(is_around);
-        inside.is_some_and(|inside| !is_in_repository(inside)) && !is_unentered && self.left_out_around(path).is_none()
+        let is_of_tree = path.below(root).is_some_and(|inside| !is_in_repository(inside));
+        is_of_tree && !is_unentered && self.left_out_around(path).is_none()
     }
 
     /// Puts the new indexes in place. Until then, the next sweep would find the same changes.

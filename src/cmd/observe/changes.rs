@@ -165,7 +165,7 @@ impl Found<'_> {
 /// The trees to sweep, in the order in which all processes take their locks.
 fn roots(invocation: &Invocation, search: &Search<'_>, suspects: &[Suspect], others: &[Awaited]) -> Vec<FilePath> {
     // Only a sweep can tell a removal from a move.
-    let removed = suspects.iter().filter(|suspect| suspect.stamp.is_none()).take(MOST_LOCATED);
+    let removed = suspects.iter().filter(|suspect| suspect.is_gone).take(MOST_LOCATED);
     let of_removals = removed.filter_map(|suspect| locate::tree_of(&suspect.write.path, &invocation.project));
     let moving_on = others.iter().filter(|other| other.next != other.call.stage);
     let of_calls = moving_on.flat_map(|other| &other.call.trees).map(|tree| tree.root.clone());

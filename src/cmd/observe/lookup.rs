@@ -186,11 +186,15 @@ impl Lookup for Disk<'_> {
     fn recall(&self, mark: &str) -> Recall {
         if self.invocation.has_mark(mark) {
             Recall::Known
-        } else if self.invocation.session.can_mark() {
+        } else if self.can_mark() {
             Recall::New
         } else {
             Recall::Impossible
         }
+    }
+
+    fn can_mark(&self) -> bool {
+        self.invocation.session.can_mark()
     }
 
     fn seen(&self, path: &FilePath) -> Vec<u32> {

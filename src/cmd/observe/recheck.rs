@@ -7,7 +7,7 @@ use crate::cmd::invocation::Invocation;
 use crate::host::{os, parallel};
 use crate::model::call::Snapshot;
 use crate::model::decision::Written;
-use crate::model::file::{FileChange, Stamp};
+use crate::model::file::FileChange;
 use crate::model::latest::Latest;
 use crate::model::path::FilePath;
 use crate::store::latest;
@@ -25,15 +25,15 @@ pub fn just_edited(invocation: &Invocation) -> impl Iterator<Item = Suspect> {
     invocation.edited.iter().filter_map(|write| {
         let stamp = os::stat(&write.path.to_path()).ok().map(|stat| stat.stamp());
         let noted = write.stamp?;
-        stamp.is_none_or(|stamp| noted.differs_from(stamp)).then(|| Suspect { write: write.clone(), stamp })
+        let has_changed = stamp.is_none_or(|stamp| noted.differs_from(stamp));
+        has_changed.then(|| Suspect { write: write.clone(), is_gone: stamp.is_none() })
     })
 }
 
 /// A write whose stamp does not prove that the file is as it was left.
 pub struct Suspect {
     pub write: Written,
-    /// `None` if the file is gone.
-    pub stamp: Option<Stamp>,
+    pub is_gone: bool,
 }
 
 pub fn suspects(invocation: &Invocation, extent: Extent) -> Vec<Suspect> {
@@ -49,7 +49,7 @@ pub fn suspects(invocation: &Invocation, extent: Extent) -> Vec<Suspect> {
             return suspects(invocation, Extent::All);
         }
         if !stamp.is_some_and(|stamp| noted.proves(stamp)) {
-            found.push(Suspect { write, stamp });
+            found.push(Suspect { write, is_gone: stamp.is_none() });
         }
     }
     found

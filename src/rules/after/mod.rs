@@ -9,7 +9,6 @@ mod verdict;
 use super::before::guard::unread;
 use super::case::Case;
 use super::end;
-use super::facts::Target;
 use super::space;
 use crate::model::call::Pending;
 use crate::model::decision::{Decision, Voice};
@@ -51,7 +50,7 @@ pub fn decide(case: &Case<'_>, decision: &mut Decision, call: &Call<'_>, ending:
 
 /// Another hook may have sent the call to another file.
 fn note_redirected(case: &Case<'_>, decision: &mut Decision, call: &Pending) {
-    let was_passed_over = |path: &FilePath| !case.targets.iter().any(|target: &Target<'_>| target.path == *path);
+    let was_passed_over = |path: &FilePath| !case.targets.iter().any(|target| target.path == *path);
     for held in call.targets().filter(|held| was_passed_over(&held.path)) {
         decision.records.push(Record { verdict: Some(Verdict::Abandoned), ..call.caller.record(&held.path, case.now) });
     }

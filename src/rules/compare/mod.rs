@@ -61,12 +61,8 @@ pub fn lacks_change(before: &str, after: &str, disk: &str) -> bool {
     ThreeWay::new(before, after, disk).lacks_change()
 }
 
-/// The lines of `disk` that no longer read as in `expected`, layout aside. For lines that are gone, the next is named.
-pub fn changed_lines(expected: &str, disk: &str) -> Vec<usize> {
-    lines_of(&alignment::gaps(expected, disk), disk)
-}
-
-/// Those of the [changed lines](changed_lines) that belong to the change from `before` to `after`.
+/// The lines of `disk` on which the change from `before` to `after` no longer reads as it was made, layout aside.
+/// For lines that are gone, the next is named.
 pub fn rewritten_lines(before: &str, after: &str, disk: &str) -> Vec<usize> {
     ThreeWay::new(before, after, disk).rewritten_lines()
 }

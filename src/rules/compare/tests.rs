@@ -4,6 +4,11 @@ use proptest::test_runner::{Config, RngSeed};
 use super::*;
 use crate::model::change::Replacement;
 
+/// The lines of `disk` that no longer read as in `expected`, layout aside.
+fn changed_lines(expected: &str, disk: &str) -> Vec<usize> {
+    lines_of(&alignment::gaps(expected, disk), disk)
+}
+
 /// Two versions of a text.
 type Row = (&'static str, &'static str);
 

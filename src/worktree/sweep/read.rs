@@ -189,10 +189,7 @@ impl Reader<'_> {
         }
         self.watcher.copies.admit(entry.size)?;
         let is_in_advance = job.demand.is_none() && entry.place != Place::Git;
-        if !is_in_advance {
-            return Ok(());
-        }
-        self.budget.take(entry, &job.path)
+        if is_in_advance { self.budget.take(entry, &job.path) } else { Ok(()) }
     }
 }
 
