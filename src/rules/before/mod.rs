@@ -7,7 +7,7 @@ mod low_space;
 use foldhash::HashSet;
 
 use self::findings::Findings;
-use self::guard::unread;
+use self::guard::{unread, worktree};
 use super::case::Case;
 use super::facts::{Recall, Target};
 use super::wording::list;
@@ -58,7 +58,7 @@ fn inspect(case: &Case<'_>, call: &Pending, target: &Target<'_>) -> Vec<Finding>
     let Target { path, request, .. } = target;
     let mut findings = Vec::new();
     if let Some((own, other)) = case.lookup.other_checkout(&call.cwd, path) {
-        findings.extend(guard::wrong_worktree(path, &own, &other));
+        findings.extend(worktree::wrong_worktree(path, &own, &other));
     }
     if matches!(target.disk, OnDisk::Unreadable(_)) {
         return findings;

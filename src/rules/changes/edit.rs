@@ -11,7 +11,7 @@ use crate::model::file_types::is_lockfile;
 use crate::model::finding::Finding;
 use crate::model::hints::Intent;
 use crate::model::text::Text;
-use crate::rules::before::guard::{self, unread};
+use crate::rules::before::guard::{unread, worktree};
 use crate::rules::case::Case;
 use crate::rules::end::conflict;
 use crate::rules::work;
@@ -38,7 +38,7 @@ pub fn judge<'a>(
 
     let mut findings = Vec::new();
     if let Some((own, other)) = case.lookup.other_checkout(&item.call.cwd, &change.path) {
-        findings.extend(guard::changed_elsewhere(&change.path, &own, &other));
+        findings.extend(worktree::changed_elsewhere(&change.path, &own, &other));
     }
     if let Some(ran) = ran {
         findings.extend(inspect(case, decision, ran, item));

@@ -10,16 +10,16 @@ pub mod omission;
 mod quotes;
 mod tags;
 pub mod unread;
+pub mod worktree;
 
 use std::borrow::Cow;
-use std::path::Path;
 
 use self::cell::Cell;
 use crate::model::change::{Change, Expected};
 use crate::model::file_types::FileKind;
 use crate::model::finding::{Finding, Rule};
 use crate::model::lines::{self, Difference, Line};
-use crate::model::path::{FilePath, printable, shell_word};
+use crate::model::path::{printable, shell_word};
 use crate::model::text::{Encoding, Text};
 use crate::rules::syntax::{self, Dialect, Fences};
 
@@ -130,27 +130,4 @@ fn encoding(path: &str, before: &str) -> Finding {
          as bytes, as in: {change}. To convert it, which other programs may not expect, ask the user, {convert}, and read \
          it again."
     ))
-}
-
-/// The agent works in the worktree `own`, and `path` lies in `other`, another checkout of the same repository.
-pub fn wrong_worktree(path: &FilePath, own: &FilePath, other: &FilePath) -> Option<Finding> {
-    let meant = counterpart(path, own, other)?;
-    Some(Rule::WrongWorktree.says(format!(
-        "{path} is in the checkout {other}, but you are working in the worktree {own}. Read {meant} and make the same call on that file."
-    )))
-}
-
-/// The same, once a command has changed the file.
-pub fn changed_elsewhere(path: &FilePath, own: &FilePath, other: &FilePath) -> Option<Finding> {
-    let meant = counterpart(path, own, other)?;
-    Some(Rule::WrongWorktree.says(format!(
-        "this command changed {path}, which is in the checkout {other}, but you are working in the worktree {own}, where the file is {meant}."
-    )))
-}
-
-fn counterpart(path: &FilePath, own: &FilePath, other: &FilePath) -> Option<FilePath> {
-    let inside = Path::new(path.below(other)?);
-    // These are shared by design.
-    let is_shared = [".git", ".claude", ".codex"].iter().any(|folder| inside.starts_with(folder));
-    (!is_shared).then(|| FilePath::of(&own.to_path().join(inside)))
 }
