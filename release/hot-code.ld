@@ -1653,7 +1653,7 @@ SECTIONS { .text.hot : {
 *(.text._ZN9hookguard8worktree3git8ancestry60_$LT$impl$u20$hookguard..worktree..git..commits..Commits$GT$5range17h* .text.unlikely._ZN9hookguard8worktree3git8ancestry60_$LT$impl$u20$hookguard..worktree..git..commits..Commits$GT$5range17h*)
 *(.text._ZN9hookguard8worktree5names3top17h* .text.unlikely._ZN9hookguard8worktree5names3top17h*)
 *(.text._ZN9hookguard8worktree5names4text17h* .text.unlikely._ZN9hookguard8worktree5names4text17h*)
-*(.text._ZN9hookguard8worktree5sweep7rebased28_$u7b$$u7b$closure$u7d$$u7d$17h* .text.unlikely._ZN9hookguard8worktree5sweep7rebased28_$u7b$$u7b$closure$u7d$$u7d$17h*)
+*(.text._ZN9hookguard8worktree5sweep9head_diff28_$u7b$$u7b$closure$u7d$$u7d$17h* .text.unlikely._ZN9hookguard8worktree5sweep9head_diff28_$u7b$$u7b$closure$u7d$$u7d$17h*)
 *libc.a:linkat.o(.text .text.*)
 *libc.a:sched_getaffinity.o(.text .text.*)
 } } INSERT BEFORE .text;

@@ -15,7 +15,7 @@ use crate::store::copies::Needed;
 use crate::store::session::Session;
 use crate::store::state::{self, SESSIONS_KEPT};
 use crate::store::{calls, ended, latest};
-use crate::worktree::{repository, tidy};
+use crate::worktree::{self, repository};
 
 const CALLS_KEPT: Duration = Duration::from_secs(7 * 86_400);
 /// However large it is, what git has let go of stays this long, so that an offer to restore it can be taken up.
@@ -57,7 +57,7 @@ pub fn run(invocation: &Invocation, event: &Event<'_>) {
     if is_hourly {
         let _ = state::tag_as_cache(state);
         Session::remove_idle(state, SESSIONS_KEPT);
-        tidy::forget_idle(state, copies.keep_for());
+        worktree::tidy::forget_idle(state, copies.keep_for());
         state::forget_idle_files(state, copies.keep_for().max(SESSIONS_KEPT));
     }
     if is_hourly || (has_filled_store && copies.excess(0) > 0) {
@@ -86,7 +86,7 @@ fn prune(invocation: &Invocation, began: Instant) {
 }
 
 fn needed(invocation: &Invocation) -> Needed {
-    let mut needed = tidy::needed(&invocation.state);
+    let mut needed = worktree::tidy::needed(&invocation.state);
     let snapshots = calls::all(&invocation.state).into_iter().flat_map(|call| call.snapshots);
     needed.surely.extend(snapshots.filter_map(|snapshot| snapshot.state?.hash()));
     needed

@@ -8,7 +8,7 @@ use crate::model::call::Pending;
 use crate::model::event::Moment;
 use crate::model::record::Record;
 use crate::model::turn::SessionState;
-use crate::rules::changes::{Sight, next_stage};
+use crate::rules::changes::{Viewpoint, next_stage};
 use crate::rules::facts::Awaited;
 use crate::store::calls;
 use crate::store::history::History;
@@ -25,7 +25,7 @@ pub fn awaited(
     others.retain(|other| !other.caller.is_same_call(&invocation.caller));
     others.sort_by_key(|other| other.at);
 
-    let sight = Sight { observer: &invocation.caller, moment, own, now: invocation.began };
+    let viewpoint = Viewpoint { observer: &invocation.caller, moment, own, now: invocation.began };
     let mut sessions: HashMap<String, SessionState> = HashMap::default();
     if let Some(moment) = moment {
         let own_state = invocation.progress.state_after(moment, !invocation.caller.agent.is_empty());
@@ -34,7 +34,7 @@ pub fn awaited(
     let with_next_stage = |call: Pending| {
         let id = &call.caller.session;
         let session = sessions.entry(id.clone()).or_insert_with(|| session_state::of(&invocation.state, id, effort));
-        Awaited { next: next_stage(&call, session, &sight), call }
+        Awaited { next: next_stage(&call, session, &viewpoint), call }
     };
     others.into_iter().map(with_next_stage).collect()
 }

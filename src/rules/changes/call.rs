@@ -34,39 +34,39 @@ impl Share<'_> {
     }
 }
 
-/// Which of a call's changes are to be judged now.
+/// How far a call has come, which decides whether its changes are judged now.
 #[derive(Clone, Copy)]
-pub enum Extent<'a> {
-    /// None: it is still running, and a file that looks emptied may be in mid-write.
+pub enum Course<'a> {
+    /// It is still running. Nothing is judged, since a file that looks emptied may be in mid-write.
     Midway,
-    /// All so far, for a call that will not be seen to end.
+    /// It will not be seen to end, so its changes so far are judged.
     Unended,
-    /// All.
+    /// Its closing event has come.
     Ended(&'a Ran<'a>),
 }
 
-pub fn enter(case: &Case<'_>, decision: &mut Decision, call: &Pending, share: &Share<'_>, extent: Extent<'_>) {
+pub fn enter(case: &Case<'_>, decision: &mut Decision, call: &Pending, share: &Share<'_>, course: Course<'_>) {
     let names = Names::of(call);
     let fresh: Vec<_> = share.changes.iter().copied().filter(|(change, _)| !change.is_idle()).collect();
     let fresh_moves = Moves::find(case, fresh.iter().map(|(change, _)| *change));
     let mut records: HashMap<&FilePath, Record<'static>> = HashMap::default();
     for &found in &fresh {
         let item = Item::new(case, call, &names, found);
-        let mut record = item.link(case, matches!(extent, Extent::Ended(_)));
+        let mut record = item.link(case, matches!(course, Course::Ended(_)));
         fresh_moves.note(item.change, &mut record);
         records.insert(&item.change.path, record);
     }
 
-    let whole = match extent {
-        Extent::Midway => Vec::new(),
-        Extent::Ended(ran) => whole::changes(case, call, &fresh, ran.started(call, case.now).is_some()),
-        Extent::Unended => whole::changes(case, call, &fresh, !matches!(call.stage, Stage::Unfinished(_))),
+    let whole = match course {
+        Course::Midway => Vec::new(),
+        Course::Ended(ran) => whole::changes(case, call, &fresh, ran.started(call, case.now).is_some()),
+        Course::Unended => whole::changes(case, call, &fresh, !matches!(call.stage, Stage::Unfinished(_))),
     };
     let changes: Vec<&FileChange> = whole.iter().map(|(change, _)| change).collect();
     let moves = if call.links.is_empty() { fresh_moves } else { Moves::find(case, changes.iter().copied()) };
     let mut judge = Judge {
         case,
-        ran: if let Extent::Ended(ran) = extent { Some(ran) } else { None },
+        ran: if let Course::Ended(ran) = course { Some(ran) } else { None },
         surroundings: Surroundings::of(case, &changes, &moves),
         has_stashed: share.git.iter().flat_map(|(change, _)| &change.steps).any(may_stash),
         summary: Summary::default(),
@@ -103,7 +103,7 @@ pub fn enter(case: &Case<'_>, decision: &mut Decision, call: &Pending, share: &S
     for &(change, certainty) in &share.git {
         git::enter(case, decision, call, change, certainty, &mut judge.summary);
     }
-    if let Extent::Ended(ran) = extent
+    if let Course::Ended(ran) = course
         && !call.outlives
         && !call.has_links
     {

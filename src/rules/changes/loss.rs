@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::item::Item;
 use super::moves::Moves;
-use super::output::{self, Written};
+use super::output::{self, Outputs};
 use crate::model::file::FileChange;
 use crate::model::file_types::is_secret;
 use crate::model::hash::Hash;
@@ -28,14 +28,14 @@ pub struct Surroundings<'a> {
     pub moves: &'a Moves<'a>,
     /// The contents that the call put somewhere.
     contents: HashSet<Hash>,
-    written: Written,
+    outputs: Outputs,
 }
 
 impl<'a> Surroundings<'a> {
     pub fn of(case: &Case<'_>, changes: &[&FileChange], moves: &'a Moves<'a>) -> Self {
         let with_new_content = changes.iter().filter(|change| !change.has_same_content());
         let contents = with_new_content.filter_map(|change| change.after_hash()).collect();
-        Self { moves, contents, written: Written::among(case, changes) }
+        Self { moves, contents, outputs: Outputs::among(case, changes) }
     }
 }
 
@@ -46,9 +46,9 @@ pub fn find(case: &Case<'_>, item: &Item<'_>, surroundings: &Surroundings<'_>) -
     if !has_content || change.git.was_committed || change.has_same_content() || is_still_in_tree || item.is_junk {
         return None;
     }
-    let written = &surroundings.written;
-    let is_routine = change.git.is_ignored && !item.is_named() && output::is_routine(case, change, written);
-    if is_routine || output::is_sqlites_own_doing(change, written) {
+    let outputs = &surroundings.outputs;
+    let is_routine = change.git.is_ignored && !item.is_named() && output::is_routine(case, change, outputs);
+    if is_routine || output::is_sqlites_own_doing(change, outputs) {
         return None;
     }
     // What has become of the content: it was moved, perhaps with changes, or gave way to what is there now.

@@ -21,11 +21,11 @@ mod unanswered;
 mod whole;
 
 pub use self::call::judge_targets;
-use self::call::{Extent, Share};
+use self::call::{Course, Share};
 pub use self::git::enter_rewind;
 use self::maker::{Maker, Makers};
 use self::ran::Ran;
-pub use self::stage::{Sight, next_stage};
+pub use self::stage::{Viewpoint, next_stage};
 use super::book;
 use super::case::Case;
 use super::facts::Awaited;
@@ -73,16 +73,16 @@ pub fn judge(case: &Case<'_>, decision: &mut Decision, moment: Option<&Moment<'_
             unanswered::move_on(case, decision, other, &share);
         } else if other.is_running() && !share.is_empty() {
             decision.news.push((call.caller.clone(), News::Linked));
-            call::enter(case, decision, call, &share, Extent::Midway);
+            call::enter(case, decision, call, &share, Course::Midway);
         } else if !share.is_empty() {
-            call::enter(case, decision, call, &share, Extent::Unended);
+            call::enter(case, decision, call, &share, Course::Unended);
         }
     }
     if let Some((call, ran)) = &closing {
         if call.has_links && ran.started(call, case.now).is_some() {
             decision.records.push(unanswered::doubt(case, call, "waited for permission"));
         }
-        call::enter(case, decision, call, &own_share, Extent::Ended(ran));
+        call::enter(case, decision, call, &own_share, Course::Ended(ran));
     }
     let was_killed = |other: &&Awaited| other.call.stage == Stage::Open && other.next == Stage::Over;
     let of_other_sessions = case.others.iter().filter(was_killed).map(|other| &other.call.caller);

@@ -9,30 +9,30 @@ use crate::rules::case::Case;
 
 /// Where one call wrote files.
 #[derive(Default)]
-pub struct Written {
+pub struct Outputs {
     /// For each ignored folder, the extensions of the files that were written in it.
     kinds: HashMap<FilePath, HashSet<String>>,
     /// Of the databases whose log or journal changed, those that were written too.
     databases: HashSet<String>,
 }
 
-impl Written {
+impl Outputs {
     pub fn among(case: &Case<'_>, changes: &[&FileChange]) -> Self {
         let has_ignored_removal = changes.iter().any(|change| change.git.is_ignored && change.is_removal());
         let databases: HashSet<&str> = changes.iter().filter_map(|change| database_of(&change.path)).collect();
-        let mut written = Self::default();
+        let mut outputs = Self::default();
         for change in changes.iter().filter(|change| !change.is_removal() && !change.has_same_content()) {
             if databases.contains(change.path.as_str()) {
-                written.databases.insert(change.path.as_str().to_owned());
+                outputs.databases.insert(change.path.as_str().to_owned());
             }
             if has_ignored_removal
                 && change.git.is_ignored
                 && let Some(folder) = case.lookup.ignored_folder(&change.path)
             {
-                written.kinds.entry(folder).or_default().insert(extension(&change.path));
+                outputs.kinds.entry(folder).or_default().insert(extension(&change.path));
             }
         }
-        written
+        outputs
     }
 
     /// Whether the ignored folder of a removed file was filled again. A build may bring files of any kind.
@@ -48,20 +48,20 @@ impl Written {
 }
 
 /// For an ignored file. Programs rewrite their data and fill their folders afresh all day.
-pub fn is_routine(case: &Case<'_>, change: &FileChange, written: &Written) -> bool {
+pub fn is_routine(case: &Case<'_>, change: &FileChange, outputs: &Outputs) -> bool {
     if is_secret(&change.path) || change.is_ignored_file_overwritten() {
         false
     } else if change.is_removal() {
-        written.has_replaced(case, &change.path)
+        outputs.has_replaced(case, &change.path)
     } else {
         !change.is_emptied()
     }
 }
 
 /// SQLite moves what a log holds into the database before it drops the log. Its shared memory never holds data.
-pub fn is_sqlites_own_doing(change: &FileChange, written: &Written) -> bool {
+pub fn is_sqlites_own_doing(change: &FileChange, outputs: &Outputs) -> bool {
     database_of(&change.path)
-        .is_some_and(|database| change.path.ends_with("-shm") || written.databases.contains(database))
+        .is_some_and(|database| change.path.ends_with("-shm") || outputs.databases.contains(database))
 }
 
 /// Whether the earlier content shows itself to be a build's output, whoever ran the build.

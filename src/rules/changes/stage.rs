@@ -10,7 +10,7 @@ use crate::model::turn::SessionState;
 const SHORTEST_WAIT: SignedDuration = SignedDuration::from_millis(250);
 
 /// The event from which another call is looked at.
-pub struct Sight<'a> {
+pub struct Viewpoint<'a> {
     pub observer: &'a Caller,
     /// `None` for one of hookguard's own commands.
     pub moment: Option<&'a Moment<'a>>,
@@ -20,9 +20,9 @@ pub struct Sight<'a> {
 }
 
 /// The stage that the call is in after this look. `session` is where its own session stands.
-pub fn next_stage(call: &Pending, session: &SessionState, sight: &Sight<'_>) -> Stage {
-    let is_same_agent = call.caller.is_same_agent(sight.observer);
-    let closing = match sight.moment {
+pub fn next_stage(call: &Pending, session: &SessionState, viewpoint: &Viewpoint<'_>) -> Stage {
+    let is_same_agent = call.caller.is_same_agent(viewpoint.observer);
+    let closing = match viewpoint.moment {
         Some(Moment::Stop(closing)) if is_same_agent => Some(closing),
         _ => None,
     };
@@ -44,23 +44,23 @@ pub fn next_stage(call: &Pending, session: &SessionState, sight: &Sight<'_>) -> 
         Stage::Background if is_turn_over => Stage::Detached,
         Stage::Background | Stage::Detached => call.stage,
         Stage::Open | Stage::LeftBehind if is_turn_over || closing.is_some() => Stage::Over,
-        Stage::Open if is_same_agent => stage_beside(call, sight),
+        Stage::Open if is_same_agent => stage_beside(call, viewpoint),
         Stage::Open | Stage::LeftBehind => call.stage,
     }
 }
 
 /// What a later event of its own agent says of an open call.
-fn stage_beside(call: &Pending, sight: &Sight<'_>) -> Stage {
-    let has_agent_gone_on = match sight.moment {
+fn stage_beside(call: &Pending, viewpoint: &Viewpoint<'_>) -> Stage {
+    let has_agent_gone_on = match viewpoint.moment {
         Some(Moment::Before(next)) if next.replaces.as_deref() == Some(&call.caller.id) => return Stage::Over,
         _ if matches!(call.overlap, Overlap::WithinMessage(_)) => {
-            matches!(sight.moment, Some(Moment::Before(next)) if next.overlap != call.overlap)
+            matches!(viewpoint.moment, Some(Moment::Before(next)) if next.overlap != call.overlap)
         }
         _ if call.overlap == Overlap::AfterWaiting => {
-            sight.own.map_or(sight.now, |own| own.at).duration_since(call.at) >= SHORTEST_WAIT
+            viewpoint.own.map_or(viewpoint.now, |own| own.at).duration_since(call.at) >= SHORTEST_WAIT
         }
         // Other calls of an agent's come one after the other, or are all opened before any is closed.
-        Some(Moment::After(..)) => sight.own.is_some_and(|own| call.at < own.at && own.reach == Reach::Anything),
+        Some(Moment::After(..)) => viewpoint.own.is_some_and(|own| call.at < own.at && own.reach == Reach::Anything),
         _ => true,
     };
     match call.reach {

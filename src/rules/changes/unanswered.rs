@@ -1,7 +1,7 @@
 //! A call whose closing event has not come, and that moves on to another stage: it was refused or interrupted, failed
 //! without a word, outlived its turn, or its hook was killed.
 
-use super::call::{self, Extent, Share};
+use super::call::{self, Course, Share};
 use crate::model::call::{Caller, News, Pending, Prediction, Reach, Snapshot, Stage};
 use crate::model::decision::{Decision, Voice, WriteFate};
 use crate::model::finding::Rule;
@@ -18,7 +18,7 @@ pub fn move_on(case: &Case<'_>, decision: &mut Decision, Awaited { call, next }:
             decision.records.push(doubt(case, call, "not seen to end"));
         }
     }
-    call::enter(case, decision, call, share, Extent::Unended);
+    call::enter(case, decision, call, share, Course::Unended);
     if !case.is_unfinished() {
         decision.news.push((call.caller.clone(), News::Became(*next)));
     }

@@ -1,7 +1,7 @@
 //! The plain English ways to say that a file was created or changed.
 
 use super::sentences::{FILE, QUOTED, has};
-use super::statement::{Act, Reading, Voice};
+use super::statement::{Act, Phrasing, Reading};
 use crate::model::words::among;
 
 const CREATING: &str = "created generated saved wrote written";
@@ -62,7 +62,7 @@ pub fn read(before: &[String], after: &[String]) -> Option<Reading> {
         (DIRECT, ["to" | "in" | "as", ..]) if verb == "added" => Act::ChangedWithin,
         _ => act,
     };
-    Some(Reading { act, voice: voice(&before[..at], verb)? })
+    Some(Reading { act, phrasing: phrasing(&before[..at], verb)? })
 }
 
 /// The words between a verb and a name, as what was written and the link: "the report" and "to".
@@ -87,33 +87,35 @@ fn leads_away(words: &[&str]) -> bool {
 fn with_name_as_subject(after: &[&str]) -> Option<Reading> {
     let verb = match *after {
         [":" | "—" | "–" | "-", verb, ..] if among(CHANGING, verb) => {
-            return Some(Reading { act: Act::ChangedWithin, voice: Voice::NoSubject });
+            return Some(Reading { act: Act::ChangedWithin, phrasing: Phrasing::NoSubject });
         }
         // "Has been changed by the formatter", "has been added to the index".
         [_, _, _, "by", ..] | [_, _, "added", ..] => return None,
         ["has" | "have", "been", verb, ..] | [verb] | [verb, "."] => verb,
         _ => return None,
     };
-    Some(Reading { act: act_of(verb, DIRECT)?, voice: Voice::Passive })
+    Some(Reading { act: act_of(verb, DIRECT)?, phrasing: Phrasing::Passive })
 }
 
 /// `None` if the words before the verb give the deed to someone else, or leave it in doubt.
-fn voice(subject: &[&str], verb: &str) -> Option<Voice> {
+fn phrasing(subject: &[&str], verb: &str) -> Option<Phrasing> {
     if let Some(at) = subject.iter().rposition(|word| among("i i've", word)) {
         let opening = &subject[..at];
         let rest = &subject[at + 1..];
         let starts_clause = opening.last().is_none_or(|word| among(MARKS, word) || among("and so but", word));
         let is_own = matches!(rest, [] | ["have"]) || is_earlier_deed(rest);
-        return (starts_clause && is_own && !has(opening, "if example said")).then_some(Voice::FirstPerson);
+        return (starts_clause && is_own && !has(opening, "if example said")).then_some(Phrasing::FirstPerson);
     }
     match *subject {
-        [] | ["done", _] | ["files" | "file"] | ["new", "files"] => Some(Voice::NoSubject),
+        [] | ["done", _] | ["files" | "file"] | ["new", "files"] => Some(Phrasing::NoSubject),
         // "Checked the logs and".
-        [first, ..] if first.ends_with("ed") => is_earlier_deed(subject).then_some(Voice::NoSubject),
+        [first, ..] if first.ends_with("ed") => is_earlier_deed(subject).then_some(Phrasing::NoSubject),
         _ if has(subject, OTHER_CLAUSE) => None,
-        [.., "has" | "have", "been"] | ["backup"] => Some(Voice::Passive),
+        [.., "has" | "have", "been"] | ["backup"] => Some(Phrasing::Passive),
         // "Report saved to", but not "It saved to" or "The script saved to".
-        [first] | [first, _] if among("saved written backed", verb) && !among("it the", first) => Some(Voice::Passive),
+        [first] | [first, _] if among("saved written backed", verb) && !among("it the", first) => {
+            Some(Phrasing::Passive)
+        }
         _ => None,
     }
 }

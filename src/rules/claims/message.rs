@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::sentences::{self, Sentence};
-use super::statement::{Reading, Statement, Voice};
+use super::statement::{Phrasing, Reading, Statement};
 use super::{doubt, english, japanese};
 
 /// A longer message is not read at all, since its end may take back its start.
@@ -24,17 +24,17 @@ pub fn statements(message: &str) -> Vec<Statement> {
     let mut settled: HashSet<&str> = sentences.iter().flat_map(names_taken_back).collect();
     let mut statements = Vec::new();
     for (at, sentence) in sentences.iter().enumerate() {
-        for (name, Reading { act, voice }) in &readings[at] {
+        for (name, Reading { act, phrasing }) in &readings[at] {
             let follows_commentary = commentary.is_some_and(|commentary| commentary < at);
             // A list reads the same whoever did the work, and a passive in one is often a step that a program takes.
-            let is_own_work = match (voice, sentence.is_in_list) {
-                (Voice::FirstPerson, _) => true,
-                (Voice::NoSubject | Voice::Passive, false) => !follows_commentary,
-                (Voice::NoSubject, true) => commentary.is_none(),
-                (Voice::Passive, true) => false,
+            let is_own_work = match (phrasing, sentence.is_in_list) {
+                (Phrasing::FirstPerson, _) => true,
+                (Phrasing::NoSubject | Phrasing::Passive, false) => !follows_commentary,
+                (Phrasing::NoSubject, true) => commentary.is_none(),
+                (Phrasing::Passive, true) => false,
             };
             if is_own_work && settled.insert(name) {
-                let is_bare_item = sentence.is_in_list && matches!(voice, Voice::NoSubject);
+                let is_bare_item = sentence.is_in_list && matches!(phrasing, Phrasing::NoSubject);
                 statements.push(Statement { name: (*name).to_owned(), act: *act, is_bare_item });
             }
         }
@@ -48,8 +48,8 @@ fn read(sentence: &Sentence) -> Vec<(&str, Reading)> {
     for (at, names) in &sentence.names {
         let (before, after) = sentence.around(*at);
         let in_japanese = || japanese::read(&before.concat(), &after.concat());
-        let reading =
-            english::read(before, after).or_else(|| in_japanese().map(|act| Reading { act, voice: Voice::NoSubject }));
+        let reading = english::read(before, after)
+            .or_else(|| in_japanese().map(|act| Reading { act, phrasing: Phrasing::NoSubject }));
         if let Some(reading) = reading {
             readings.extend(names.iter().map(|name| (name.as_str(), reading)));
         }

@@ -22,11 +22,11 @@ pub enum Act {
 #[derive(Clone, Copy)]
 pub struct Reading {
     pub act: Act,
-    pub voice: Voice,
+    pub phrasing: Phrasing,
 }
 
 #[derive(Clone, Copy)]
-pub enum Voice {
+pub enum Phrasing {
     /// "I created a.md."
     FirstPerson,
     /// "Created a.md."

@@ -17,7 +17,7 @@ pub struct Context<'a> {
     pub git: Option<&'a Git>,
     pub look: &'a Look,
     /// The paths at which the checked-out commit differs from the one at the last sweep.
-    pub rebased: &'a HashMap<Vec<u8>, Changed>,
+    pub head_diff: &'a HashMap<Vec<u8>, Changed>,
     pub demands: &'a Demands,
     /// The header of the index that the sweep starts from.
     pub earlier: &'a Header,

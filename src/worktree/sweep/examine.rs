@@ -51,11 +51,12 @@ impl ListedFile<'_> {
 
 /// A file's entry, with a job if it has to be read. `None` if there is nothing to watch under that name.
 pub fn examine(context: &Context<'_>, file: &ListedFile<'_>) -> Option<(Entry, Option<Job>)> {
-    let is_rebased = !context.rebased.is_empty() && context.rebased.contains_key(&join(file.folder.inside, file.name));
+    let is_in_head_diff =
+        !context.head_diff.is_empty() && context.head_diff.contains_key(&join(file.folder.inside, file.name));
     if let Some(old) = file.old
         && file.has_same_stamp
         && !context.is_review
-        && !is_rebased
+        && !is_in_head_diff
         && !needs_copy(context, &old, file.demand)
     {
         return Some((old, None));
@@ -81,7 +82,7 @@ pub fn examine(context: &Context<'_>, file: &ListedFile<'_>) -> Option<(Entry, O
     };
     let inside = join(file.folder.inside, file.name);
     let mut is_in_doubt = false;
-    if context.is_review || is_rebased || file.old.is_none() {
+    if context.is_review || is_in_head_diff || file.old.is_none() {
         is_in_doubt = place_in_git(context, &inside, &stat, &mut entry);
     }
     if context.is_review && entry.copy().is_some_and(|hash| !context.watcher.copies.has(hash, entry.size)) {
@@ -136,8 +137,8 @@ fn place_in_git(context: &Context<'_>, inside: &[u8], stat: &Stat, entry: &mut E
     }
     let (Some(git), Some(blob)) = (context.git, committed) else { return false };
     // Loading git's index pays only for many files, or for one that a filter may have made of the blob.
-    let may_be_filtered = || context.rebased.contains_key(inside) && git.objects.size(blob) != Some(stat.size);
-    if !context.is_review && context.rebased.len() < MANY_FILES && !may_be_filtered() {
+    let may_be_filtered = || context.head_diff.contains_key(inside) && git.objects.size(blob) != Some(stat.size);
+    if !context.is_review && context.head_diff.len() < MANY_FILES && !may_be_filtered() {
         return true;
     }
     let Some(staged) = git.staged(inside, stat) else { return true };

@@ -129,20 +129,21 @@ pub fn sweep(
     };
 
     let demands = Demands::of(names);
-    let rebased = if occasion == Occasion::FirstSight { Some(HashMap::default()) } else { rebased(&earlier, &look) };
-    let rebased_folders = rebased.as_ref().and_then(|rebased| folders_with(rebased, &known));
+    let head_diff =
+        if occasion == Occasion::FirstSight { Some(HashMap::default()) } else { head_diff(&earlier, &look) };
+    let diff_folders = head_diff.as_ref().and_then(|head_diff| folders_with(head_diff, &known));
     let has_other_gitignore = || due.iter().any(|(&at, difference)| changes_gitignore(&root, &known[at], difference));
     let context = Context {
         watcher,
         root: &root,
         git: look.git.as_ref(),
         look: &look,
-        rebased: &rebased.unwrap_or_default(),
+        head_diff: &head_diff.unwrap_or_default(),
         demands: &demands,
         earlier: &earlier,
         header: &header,
         is_review: known.is_empty()
-            || rebased_folders.is_none()
+            || diff_folders.is_none()
             || needs_review(&earlier, &header, now)
             || has_other_gitignore(),
         has_other_globs: !known.is_empty() && header.ignore_digest != earlier.ignore_digest,
@@ -150,9 +151,9 @@ pub fn sweep(
         last_swept,
         now,
     };
-    let rebased_folders = rebased_folders.unwrap_or_default();
+    let diff_folders = diff_folders.unwrap_or_default();
     for (position, folder) in known.iter().enumerate() {
-        if context.is_review || rebased_folders.contains(&position) || has_files_to_copy(&context, folder) {
+        if context.is_review || diff_folders.contains(&position) || has_files_to_copy(&context, folder) {
             due.entry(position).or_default();
         }
     }
@@ -203,7 +204,7 @@ fn catch_up(context: &Context<'_>, mut survey: Survey<'_>, index_path: &Path) ->
 }
 
 /// The paths at which the checked-out commit has changed. `None` if that cannot be told.
-fn rebased(earlier: &Header, look: &Look) -> Option<HashMap<Vec<u8>, Changed>> {
+fn head_diff(earlier: &Header, look: &Look) -> Option<HashMap<Vec<u8>, Changed>> {
     let Some(git) = look.git.as_ref().filter(|git| git.head() != earlier.head()) else {
         return Some(HashMap::default());
     };
@@ -213,9 +214,9 @@ fn rebased(earlier: &Header, look: &Look) -> Option<HashMap<Vec<u8>, Changed>> {
 }
 
 /// The positions of the folders that hold these paths. `None` if one may be a reason to watch a folder that is not.
-fn folders_with(rebased: &HashMap<Vec<u8>, Changed>, known: &[Folder<'_>]) -> Option<HashSet<usize>> {
+fn folders_with(head_diff: &HashMap<Vec<u8>, Changed>, known: &[Folder<'_>]) -> Option<HashSet<usize>> {
     let mut positions = HashSet::default();
-    for path in rebased.keys() {
+    for path in head_diff.keys() {
         let folders =
             std::iter::successors(Some(split(path).0), |folder| (!folder.is_empty()).then(|| split(folder).0));
         let mut indexed = folders.filter_map(|folder| known.binary_search_by(|known| (*known.path).cmp(folder)).ok());

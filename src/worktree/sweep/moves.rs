@@ -24,7 +24,6 @@ pub fn explain(context: &Context<'_>, jobs: &mut [Job], latest: &HashMap<FilePat
     let origins = origins.map(|(change, commits)| Origins::new(change, commits));
     let of_other_store = context.move_of_other_store();
     for job in jobs.iter_mut().filter(|job| job.differs) {
-        let rebased = context.rebased.get(&job.inside);
         job.is_in_head = match context.git {
             Some(git) if context.has_head_moved() => git.committed(&job.inside).is_some(),
             Some(_) => job.old.is_some_and(|old| old.committed.is_some()),
@@ -37,7 +36,7 @@ pub fn explain(context: &Context<'_>, jobs: &mut [Job], latest: &HashMap<FilePat
             job.brought = is_checked_out.then_some(Brought::Commits);
         }
         let Some(origins) = &origins else { continue };
-        if let Some(changed) = rebased.filter(|_| !origins.is_in_own_commit(&job.inside)) {
+        if let Some(changed) = context.head_diff.get(&job.inside).filter(|_| !origins.is_in_own_commit(&job.inside)) {
             let side =
                 |node: Option<Node>| node.filter(|node| node.is_blob()).map(|node| (node.id, mode_of(node, mode)));
             job.git_move = Some(GitMove { from: side(changed.before), to: side(changed.after) });
@@ -50,7 +49,7 @@ pub fn explain(context: &Context<'_>, jobs: &mut [Job], latest: &HashMap<FilePat
 
 /// Git makes all files by one umask, but the user may have changed the mode of some.
 fn commonest_mode(context: &Context<'_>, jobs: &[Job]) -> u32 {
-    let moved = jobs.iter().filter(|job| job.differs && context.rebased.contains_key(&job.inside));
+    let moved = jobs.iter().filter(|job| job.differs && context.head_diff.contains_key(&job.inside));
     let files = moved.flat_map(|job| [job.old, job.new_entry()]).flatten();
     let mut counts: HashMap<u32, usize> = HashMap::default();
     for entry in files.filter(|entry| entry.version.kind == FileType::File) {

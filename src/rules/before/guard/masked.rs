@@ -19,7 +19,7 @@ const ABOUT_MASKS: [&str; 7] = ["mask", "redact", "censor", "placeholder", "repl
 
 /// A piece of a line, with the piece before it: in any syntax, that is the value's key.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Entry<'a> {
+struct Pair<'a> {
     key: &'a str,
     value: &'a str,
 }
@@ -29,19 +29,19 @@ pub fn masked_value(proposal: &Proposal<'_>) -> Option<Finding> {
     if dropped.is_empty() || !holds_settings(proposal) {
         return None;
     }
-    let entries_of = |line| entries(proposal, line);
+    let pairs_of = |line| pairs(proposal, line);
     let mut masks = Vec::new();
     for line in added {
-        masks.extend(entries_of(line).filter(|entry| entry.is_mask(line.text)).map(|entry| (entry.key, line.number)));
+        masks.extend(pairs_of(line).filter(|pair| pair.is_mask(line.text)).map(|pair| (pair.key, line.number)));
     }
     if masks.is_empty() {
         return None;
     }
-    let kept: HashSet<Entry<'_>> = added.iter().flat_map(entries_of).collect();
+    let kept: HashSet<Pair<'_>> = added.iter().flat_map(pairs_of).collect();
     let mut keys_of_lost_values = HashSet::default();
     for line in dropped {
-        let lost = entries_of(line).filter(|entry| entry.is_real(line.text) && !kept.contains(entry));
-        keys_of_lost_values.extend(lost.map(|entry| entry.key));
+        let lost = pairs_of(line).filter(|pair| pair.is_real(line.text) && !kept.contains(pair));
+        keys_of_lost_values.extend(lost.map(|pair| pair.key));
     }
     let (_, line) = masks.iter().find(|(key, _)| keys_of_lost_values.contains(key))?;
     Some(Rule::MaskedValue.says(format!(
@@ -66,15 +66,15 @@ fn holds_settings(proposal: &Proposal<'_>) -> bool {
     }
 }
 
-fn entries<'a>(proposal: &Proposal<'_>, line: &Line<'a>) -> impl Iterator<Item = Entry<'a>> + use<'a> {
+fn pairs<'a>(proposal: &Proposal<'_>, line: &Line<'a>) -> impl Iterator<Item = Pair<'a>> + use<'a> {
     let (code, _) = proposal.dialect.split_comment(line.text);
     let parts = |c: char| c.is_whitespace() || "\"'`=:,;(){}[]<>".contains(c);
     let pieces = code.split(parts).filter(|piece| !piece.is_empty());
     let keys = std::iter::once("").chain(pieces.clone());
-    keys.zip(pieces).map(|(key, value)| Entry { key, value })
+    keys.zip(pieces).map(|(key, value)| Pair { key, value })
 }
 
-impl Entry<'_> {
+impl Pair<'_> {
     fn is_mask(&self, line: &str) -> bool {
         let is_mask = is_blotted(self.value) || self.is_label(line);
         let is_banner = self.key.is_empty() && !self.value.contains(char::is_alphabetic);
