@@ -10,7 +10,7 @@ impl Budget {
         Self(Cell::new(amount))
     }
 
-    /// False once it has run out.
+    /// Returns whether any is left.
     pub fn spend(&self, amount: usize) -> bool {
         self.0.set(self.0.get().saturating_sub(amount));
         !self.is_spent()

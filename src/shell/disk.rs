@@ -19,7 +19,7 @@ const BULK_SAMPLE: usize = 1_000;
 
 pub struct Disk<'a> {
     world: &'a dyn World,
-    /// That of the script at hand.
+    /// The grammar of the script at hand.
     pub grammar: Cell<Grammar>,
     /// The command is being read for its hazards.
     pub is_wary: bool,
@@ -28,9 +28,9 @@ pub struct Disk<'a> {
     pub work: Budget,
     /// Folder entries that may be listed for what is written.
     pub entries: Budget,
-    /// The same for what is only read, which must stay quick.
+    /// Folder entries that may be listed for what is only read, which must stay quick.
     pub entries_to_read: Budget,
-    /// The same for `find` and for mirrors.
+    /// Folder entries that may be listed for `find` and for mirrors.
     pub entries_to_search: Budget,
     /// Lookups of words that may or may not be names of files.
     pub guesses: Budget,

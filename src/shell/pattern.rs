@@ -57,7 +57,7 @@ pub fn matches(part: &str, name: &str) -> bool {
     !is_hidden && fits(part, name)
 }
 
-/// The same, where a wildcard may stand for a leading dot.
+/// As [`matches()`], but a wildcard may stand for a leading dot.
 pub fn fits(part: &str, name: &str) -> bool {
     gix_glob::wildmatch(part.into(), name.into(), gix_glob::wildmatch::Mode::empty())
 }

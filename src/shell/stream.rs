@@ -74,7 +74,7 @@ impl Stream {
         Self { origin, heredoc: None, ..self }
     }
 
-    /// The same, where nothing tells which of the lines are left.
+    /// The output of a program that prints some lines of this input, where nothing tells which.
     pub fn sifted(self) -> Self {
         let listing = self.listing.clone().map(|listing| Listing { is_sifted: true, ..listing });
         Self { listing, ..self.filtered(Origin::Computed) }

@@ -51,7 +51,7 @@ impl LogEntry {
         action.starts_with(b"commit") || action.ends_with(b"(continue)")
     }
 
-    /// For an entry of a remote-tracking ref.
+    /// Whether a push wrote this entry of a remote-tracking ref.
     pub fn is_push(&self) -> bool {
         self.message.starts_with(b"update by push")
     }

@@ -27,7 +27,8 @@ use crate::store::{commit, config, installs};
 
 /// Room for a Write of the largest file that is checked.
 const MAX_PAYLOAD: usize = 160 << 20;
-/// Past this, the end of the input is awaited. Else a text full of braces would be parsed again after every read.
+/// Once so many bytes were parsed in vain, the end of the input is awaited. Else a text full of braces would be parsed
+/// again after every read.
 const MAX_PARSED_IN_VAIN: usize = 1 << 20;
 
 /// Returns the exit status.
@@ -129,7 +130,7 @@ fn store(
 ) -> io::Result<()> {
     let Observed { facts, sweeps, .. } = observed;
     if !decision.lost.is_empty() || !decision.shredded.is_empty() {
-        // Both wait for the disk.
+        // Syncing lost work and dropping what was shredded both wait for the disk.
         safety::allow_time();
     }
     let of_changes = commit::changes(&invocation.state, &invocation.copies, decision);

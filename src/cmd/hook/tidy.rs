@@ -20,8 +20,9 @@ use crate::worktree::{self, repository};
 const CALLS_KEPT: Duration = Duration::from_secs(7 * 86_400);
 /// However large it is, what git has let go of stays this long, so that an offer to restore it can be taken up.
 const REPOSITORY_GRACE: Duration = Duration::from_secs(86_400);
-/// No step of packing begins after this time, and none of merging or of removing what has expired after the next.
+/// No step of packing begins after this time.
 const TIME_TO_PACK: Duration = Duration::from_millis(500);
+/// No step of merging packs, or of removing what has expired, begins after this time.
 const TIME_TO_REWRITE: Duration = Duration::from_millis(250);
 const TIME_TO_MAKE_ROOM: Duration = Duration::from_secs(3);
 

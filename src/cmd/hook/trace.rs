@@ -10,7 +10,7 @@ use crate::model::decision::Decision;
 use crate::model::event::{Event, Moment};
 use crate::rules::facts::Facts;
 
-/// Of more changes or records than this, the trace gives only the number.
+/// Each list in the trace is cut to this length.
 const MOST: usize = 200;
 
 pub fn write(invocation: &Invocation, event: &Event<'_>, facts: &Facts<'_>, decision: &Decision) {

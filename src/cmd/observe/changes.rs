@@ -127,7 +127,7 @@ impl Found<'_> {
         self.latest.extend(latest);
     }
 
-    /// For a call that is about to be judged.
+    /// Loads the links of a call that is about to be judged, and the latest versions of their files.
     fn add_links(&mut self, invocation: &Invocation, call: &mut Pending) {
         if call.has_links {
             others::add_links(invocation, call);

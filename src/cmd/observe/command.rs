@@ -13,7 +13,7 @@ use crate::model::text::Text;
 use crate::shell::{self, Entry};
 use crate::worktree::locate::{self, Checkout};
 
-/// `None` for any other call.
+/// The hints on a command or an unknown tool. `None` for any other call.
 pub fn hints(action: &Action<'_>, cwd: &Path) -> Option<Hints> {
     match action {
         Action::Shell(command, dialect) => Some(shell::hints(command, *dialect, cwd, &Surroundings { trees: &[] })),
@@ -85,7 +85,7 @@ pub fn request(heredoc: &Heredoc) -> Request<'static> {
 }
 
 pub struct Surroundings<'a> {
-    /// Those that are swept for the call.
+    /// The roots of the trees that are swept for the call.
     pub trees: &'a [FilePath],
 }
 

@@ -34,7 +34,7 @@ pub struct Disk<'a> {
     event: Option<&'a Event<'a>>,
     /// The innermost work tree of each folder that was asked about.
     trees: RefCell<HashMap<FilePath, Option<Rc<Tree>>>>,
-    /// Those of the work trees whose checked-out commit has changed.
+    /// The history of each work tree whose checked-out commit has changed.
     histories: RefCell<HashMap<FilePath, CommitHistory>>,
     has_fixer: OnceCell<bool>,
     /// The latest small copies that were read. The rules ask for one change's versions again and again.

@@ -29,7 +29,7 @@ impl<'a> Observer<'a> {
         }
     }
 
-    /// One that looks nowhere yet.
+    /// A search that looks nowhere yet.
     pub fn blank_search(&self) -> Search<'a> {
         Search { moment: Some(&self.event.moment), ..Search::default() }
     }

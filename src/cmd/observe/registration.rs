@@ -27,7 +27,7 @@ fn files(observer: &Observer<'_>) -> Vec<PathBuf> {
     agent::registering_files(observer.event.client, &observer.invocation.project.to_path())
 }
 
-/// Of those that no sweep covers and that the call has no snapshot of yet.
+/// Takes snapshots of the registering files that no sweep covers, and that are not among those `taken`.
 pub fn snapshots(observer: &Observer<'_>, sweeps: &Sweeps, taken: &[Snapshot]) -> Vec<Snapshot> {
     let snapshot = |file: PathBuf| {
         if sweeps.covers(&FilePath::of(&file)) || observer.invocation.ignores(&file) {

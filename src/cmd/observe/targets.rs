@@ -124,7 +124,7 @@ fn former_spelling<'a>(call: &'a Pending, path: &FilePath) -> Option<&'a Snapsho
     call.snapshots.iter().find(|snapshot| snapshot.state.is_some() && folded(&snapshot.path) == folded(path))
 }
 
-/// Such a call has moved the file, so its earlier name is a target too.
+/// A call that changes the case of a name has moved the file, so the earlier name is a target too.
 pub fn vacated<'a>(watcher: &Watcher<'_>, call: &Pending, target: &Target<'a>) -> Option<Target<'a>> {
     let former = former_spelling(call, &target.path)?;
     let request =

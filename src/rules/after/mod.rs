@@ -48,7 +48,7 @@ pub fn decide(case: &Case<'_>, decision: &mut Decision, call: &Call<'_>, ending:
     }
 }
 
-/// Another hook may have sent the call to another file.
+/// Logs the targets that the call did not come to, since another hook sent it to another file.
 fn note_redirected(case: &Case<'_>, decision: &mut Decision, call: &Pending) {
     let was_passed_over = |path: &FilePath| !case.targets.iter().any(|target| target.path == *path);
     for held in call.targets().filter(|held| was_passed_over(&held.path)) {
@@ -81,7 +81,7 @@ fn after_command(case: &Case<'_>, decision: &mut Decision, call: Option<&Pending
     }
 }
 
-/// By the complaints of bash, dash and zsh.
+/// Whether bash, dash or zsh complains in the output that it could not run the program.
 fn was_not_found(program: &str, output: &str) -> bool {
     let complaints = [
         ": command not found",

@@ -12,7 +12,7 @@ use crate::rules::case::Case;
 use crate::rules::wording::{list, way_back};
 use crate::rules::work;
 
-/// All of a longer file is more likely a pattern that matched too much.
+/// An edit that deletes lines may mean to empty a file of so many bytes. In a longer one, it has matched too much.
 const SHORT: u64 = 200;
 
 pub fn is_accident(case: &Case<'_>, item: &Item<'_>, ran: Option<&Ran<'_>>) -> bool {
@@ -39,7 +39,7 @@ pub fn is_accident(case: &Case<'_>, item: &Item<'_>, ran: Option<&Ran<'_>>) -> b
     }
 }
 
-/// A failure can hide behind a pipe or a later command.
+/// Whether the output tells of a failure, which a pipe or a later command can keep out of the exit status.
 fn complains(output: &str) -> bool {
     let output = output.to_lowercase();
     ["not found", "no such file", "error:", "traceback", "fatal:", "permission denied"]

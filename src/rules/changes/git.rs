@@ -24,7 +24,7 @@ pub fn enter_outside(case: &Case<'_>, decision: &mut Decision, change: &GitChang
     enter_as(case, decision, change, &Record { changed_at, commits, ..record(case, &nobody, change) });
 }
 
-/// For what one of hookguard's own commands did. The files that it wrote have links of their own.
+/// Logs what one of hookguard's own commands did to a repository. The files that it wrote have links of their own.
 pub fn enter_rewind(case: &Case<'_>, decision: &mut Decision, caller: &Caller, change: GitChange) {
     let change = GitChange { files: Vec::new(), ..change };
     enter_as(case, decision, &change, &record(case, caller, &change));

@@ -25,7 +25,7 @@ impl<'a> Names<'a> {
         (name.path == change.path || fits_folder).then_some(name)
     }
 
-    /// The same, if the command says in so many words that it changes the file.
+    /// The [covering](Self::covering) name, if the command says in so many words that it changes the file.
     pub fn naming(&self, change: &FileChange) -> Option<&'a Name> {
         self.covering(change).filter(|name| name.intent.names_file())
     }

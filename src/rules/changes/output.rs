@@ -47,7 +47,7 @@ impl Outputs {
     }
 }
 
-/// For an ignored file. Programs rewrite their data and fill their folders afresh all day.
+/// Whether an ignored file's change is routine. Programs rewrite their data and fill their folders afresh all day.
 pub fn is_routine(case: &Case<'_>, change: &FileChange, outputs: &Outputs) -> bool {
     if is_secret(&change.path) || change.is_ignored_file_overwritten() {
         false

@@ -33,7 +33,7 @@ pub fn next_stage(call: &Pending, session: &SessionState, viewpoint: &Viewpoint<
         SessionState::Unknown => false,
     };
     let has_task_ended = closing.is_some_and(|closing| match call.task.as_str() {
-        // One that the shell sent off is not listed, and is given its turn and the pause after it.
+        // The client does not list a job that the shell sent off, so that job gets its turn and the pause after it.
         "" => call.stage == Stage::Detached,
         task => !closing.tasks.iter().any(|running| running == task),
     });

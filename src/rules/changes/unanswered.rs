@@ -24,7 +24,7 @@ pub fn move_on(case: &Case<'_>, decision: &mut Decision, Awaited { call, next }:
     }
 }
 
-/// The note that makes the links unsure which other looks gave the call while it seemed to run.
+/// Other looks gave the call links while it seemed to run. This note makes those links unsure.
 pub fn doubt(case: &Case<'_>, call: &Pending, reason: &'static str) -> Record<'static> {
     Record { kind: Kind::Unended, reason: reason.into(), ..call.caller.record("", case.now) }
 }

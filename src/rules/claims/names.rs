@@ -27,7 +27,7 @@ pub fn path_in(text: &str) -> Option<&str> {
     (among(WHOLE_NAMES, name) || (has_extension && !stem.is_empty())).then_some(path)
 }
 
-/// The same for a word with no quotes around it, which leaves more room for doubt.
+/// As [`path_in`], for a word with no quotes around it, which leaves more room for doubt.
 pub fn path_in_bare_word(word: &str) -> Option<&str> {
     let path = path_in(word)?;
     let is_library = path.starts_with(char::is_uppercase) && path.ends_with(".js");

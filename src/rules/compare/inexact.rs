@@ -45,7 +45,7 @@ pub fn with_inexact(
     }
 }
 
-/// Each leaves a blank line, so that the others keep their numbers.
+/// The text with each replaced line blanked, so that the others keep their numbers.
 fn without_replaced_lines(before: &str, is_away: impl Fn(&Line<'_>) -> bool) -> String {
     lines::all(before).flat_map(|line| [if is_away(&line) { line.text } else { "" }, "\n"]).collect()
 }

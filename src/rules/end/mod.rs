@@ -36,7 +36,7 @@ pub fn decide(case: &Case<'_>, decision: &mut Decision) {
     }
 }
 
-/// Sent back with no memory of it, the model could be sent back for ever.
+/// A block needs a mark that remembers it, or the model could be sent back for ever.
 fn sending_back(case: &Case<'_>) -> Voice {
     if case.lookup.can_mark() { Voice::Block } else { Voice::User }
 }

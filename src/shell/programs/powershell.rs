@@ -78,7 +78,7 @@ pub fn run(call: Call, site: &mut Site) -> Stream {
     Stream::default()
 }
 
-/// Such a filter lets nearly all through.
+/// Whether a filter only excludes, and so lets nearly all through.
 fn only_excludes(args: &[Arg]) -> bool {
     let operators: Vec<String> = args.iter().filter(|arg| arg.is_option()).map(|arg| arg.text.to_lowercase()).collect();
     !operators.is_empty() && operators.iter().all(|operator| among("-ne -notlike -notmatch -notin -and", operator))

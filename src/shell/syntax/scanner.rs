@@ -22,7 +22,7 @@ pub struct OpenHeredoc {
 
 pub struct Scanner<'a> {
     pub rest: &'a str,
-    /// Those whose bodies start after the next newline.
+    /// The heredocs whose bodies start after the next newline.
     pub heredocs: Vec<OpenHeredoc>,
     tokens: u32,
     depth: usize,

@@ -47,7 +47,7 @@ struct Walk<'a> {
     queue: BinaryHeap<(i64, Mark, ObjectId)>,
     /// The wanted commits in the queue.
     waiting: HashSet<ObjectId>,
-    /// Those that have been visited, and are still wanted.
+    /// The commits that have been visited, and are still wanted.
     found: HashSet<ObjectId>,
 }
 

@@ -19,9 +19,9 @@ pub const OPERATION_HEADS: [&str; 6] = [
     "rebase-merge/orig-head",
     "rebase-apply/orig-head",
 ];
-/// Those that name a stash entry which it will apply at its end.
+/// Git's files and refs that name a stash entry which an operation will apply at its end.
 pub const AUTOSTASHES: [&str; 3] = ["MERGE_AUTOSTASH", "rebase-merge/autostash", "rebase-apply/autostash"];
-/// Of more refs, branches come first.
+/// Only so many refs are read. They are sorted by name, which puts branches before remotes and tags.
 const MOST_REFS: usize = 2000;
 
 pub struct Refs {

@@ -44,11 +44,11 @@ pub struct Swept {
     pub found: TreeChanges,
     /// The roots of the trees in this one, those that have just gone included.
     pub nested: Vec<FilePath>,
-    /// Those of them that have come since the last sweep, so that all in them is a change.
+    /// The nested trees that have come since the last sweep, so that all in them is a change.
     pub arrived: Vec<FilePath>,
-    /// The folders that no sweep enters.
+    /// The folders that no sweep enters because they are rebuildable, unreadable or ignored by the config.
     pub left_out: Vec<FilePath>,
-    /// Those that no sweep enters either, but in which named files are worth as much as anywhere.
+    /// The folders that no sweep enters although they may hold work. Named files in them are kept as anywhere.
     pub unentered: Vec<FilePath>,
     pub gaps: Vec<Gap>,
     pub next: NextIndex,
@@ -248,7 +248,7 @@ fn changes_gitignore(root: &Path, folder: &Folder<'_>, difference: &Difference) 
     }
 }
 
-/// Such a folder needs a visit even if nothing in it has changed.
+/// A folder with files to copy needs a visit even if nothing in it has changed.
 fn has_files_to_copy(context: &Context<'_>, folder: &Folder<'_>) -> bool {
     let demands = context.demands;
     let is_named = || !demands.is_empty() && !demands.in_folder(&absolute(context.root, &folder.path)).is_empty();

@@ -171,7 +171,7 @@ impl Reader<'_> {
         entry
     }
 
-    /// A named file needs one, and so does what a change left, for its diff.
+    /// Whether a file that git holds is copied anyway: a named one is, and so is what a change left, for its diff.
     fn needs_copy_of_committed(&self, job: &Job, entry: &Entry) -> bool {
         let is_as_before = job.old.is_some_and(|old| old.is_clean && old.committed == entry.committed);
         let is_change = job.differs && !is_as_before && !job.is_git_move(Some(entry));

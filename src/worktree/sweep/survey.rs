@@ -36,7 +36,7 @@ pub struct Survey<'a> {
     pub folder_changes: Vec<FileChange>,
     /// The roots of nested trees that are gone.
     pub vanished: Vec<FilePath>,
-    /// Those that are new.
+    /// The roots of nested trees that are new.
     pub arrived: Vec<FilePath>,
     pub gaps: Vec<Gap>,
     /// Whether the index has to be saved even if there is no job.

@@ -25,7 +25,7 @@ pub fn inspect(path: &str, before: &[u8], after: &[u8]) -> Vec<Finding> {
     findings(path, before, after, &[garbling, mixed_endings, note])
 }
 
-/// The same after a file tool, whose text was searched for a note in place of code before the call.
+/// As [`inspect`], without the search for a note in place of code. A file tool's text has had that before the call.
 pub fn inspect_form(path: &str, before: &[u8], after: &[u8]) -> Vec<Finding> {
     findings(path, before, after, &[garbling, mixed_endings])
 }

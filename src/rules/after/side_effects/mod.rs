@@ -44,7 +44,8 @@ pub fn on_form(
     findings
 }
 
-/// Then no diff is spoilt. Under `core.autocrlf`, that is so after every Write. A batch file needs its CRLF all the same.
+/// Whether the text has the endings of the committed version, so that no diff is spoilt. Under `core.autocrlf`, it has
+/// after every Write. A batch file needs its CRLF all the same.
 fn has_committed_endings(case: &Case<'_>, path: &FilePath, text: &Text<'_>) -> bool {
     !is_batch(path)
         && case

@@ -13,9 +13,9 @@ const OPENERS: [&str; 12] =
     ["[", "(", "<", "...", "…", "--", "==", "Warning: ", "Output ", "Showing ", "File ", "Total output "];
 /// What a tool measures.
 const AMOUNTS: &str = "line lines character characters chars token tokens bytes output file content response results";
-/// That it was cut.
+/// Words that say that output was cut.
 const CUTS: &str = "truncated clipped";
-/// The same, but only beside a number.
+/// Words that say that output was cut only if there is a number too.
 const COUNTED_CUTS: &str = "showing omitted elided hidden skipped more remaining large exceeds expand total partial";
 
 /// The number of the first new line that is such a notice.
