@@ -210,7 +210,13 @@ fn a_thousand_kills_damage_nothing() {
             world.put(&name, &new);
             finished.extend(attempt(1, &["hook"], &payload("PostToolUse")).0.then(|| call.id.clone()));
             attempt(2, &["restore", &call.id], "");
-            assert!([old, new].contains(&world.text(&name)));
+            let left = world.text(&name);
+            assert!(
+                [old, new].contains(&left),
+                "{}: {left:.20}\n{}",
+                call.id,
+                world.run(&["log", "--json", &name]).out
+            );
             let (_, kills) = attempt(3, &[if round % 2 == 0 { "install" } else { "uninstall" }], "");
             assert_eq!(serde_json::from_slice::<Value>(&fs::read(&settings).unwrap()).unwrap()["model"], "x");
             if kills >= 250 / u64::from(SLOWNESS) && !finished.is_empty() {

@@ -11,14 +11,14 @@ use crate::cmd::invocation::Invocation;
 use crate::cmd::session_state::Effort;
 use crate::model::call::{Name, Pending, Reach};
 use crate::model::event::Moment;
-use crate::model::file::FileChange;
+use crate::model::file::{FileChange, is_same};
 use crate::model::latest::Latest;
 use crate::model::path::FilePath;
 use crate::model::record::Record;
 use crate::rules::facts::{Awaited, Facts};
 use crate::store::calls::CallFile;
 use crate::store::latest;
-use crate::worktree::{Sweeps, Watcher, locate, named};
+use crate::worktree::{Sweeps, Watcher, locate, named, single};
 
 /// Of many removed files, so many are enough to find their trees.
 const MOST_LOCATED: usize = 16;
@@ -91,6 +91,9 @@ pub fn gather(invocation: &Invocation, watcher: &Watcher<'_>, search: &Search<'_
     let moved: HashSet<&FilePath> = sweeps.git_changes.iter().flat_map(|change| &change.files).collect();
     let paths = suspects.iter().map(|suspect| &suspect.write.path).filter(|path| !moved.contains(path));
     recheck::add_changes(invocation, watcher, &paths.collect::<Vec<_>>(), &mut changes, &mut latest);
+    for change in &mut changes {
+        start_at_snapshot(watcher, &facts.others, latest.get(&change.path), change);
+    }
     facts.changes.extend(changes.into_iter().filter(|change| !targets.contains(&change.path)));
     facts.latest.extend(latest);
     facts.writes = suspects.into_iter().map(|suspect| suspect.write).collect();
@@ -184,6 +187,22 @@ fn are_snapshots_due(other: &Awaited, moment: Option<&Moment<'_>>, has_swept: bo
         moment.is_none() && other.call.reach == Reach::Anything
     } else {
         has_swept || !matches!(moment, Some(Moment::Before(_) | Moment::After(..)))
+    }
+}
+
+/// A file tool whose end was not seen may have found its target already changed. Its own change starts from what it
+/// found, and the step up to there is logged as nobody's.
+fn start_at_snapshot(watcher: &Watcher<'_>, others: &[Awaited], latest: Option<&Latest>, change: &mut FileChange) {
+    let Some(latest) = latest.filter(|latest| !latest.is_moved_by_git) else { return };
+    let calls = others.iter().map(|other| &other.call);
+    let later_edits = calls.filter(|call| call.reach == Reach::Targets && call.at >= latest.at);
+    let looks = later_edits.filter_map(|call| Some((call.at, call.snapshot(&change.path)?)));
+    let Some((looked_at, snapshot)) = looks.max_by_key(|(at, _)| *at) else { return };
+    if !is_same(snapshot.state, change.before) && !is_same(snapshot.state, change.after) {
+        change.before = snapshot.state;
+        change.since = looked_at;
+        change.no_copy = single::why_gone(watcher, snapshot);
+        change.git.was_committed = false;
     }
 }
 
