@@ -166,7 +166,8 @@ pub struct Restores(HashMap<String, Vec<Restored>>);
 struct Restored {
     at: Timestamp,
     id: String,
-    content: Option<Hash>,
+    /// The version that it gave the file. A mark for a repository has none.
+    version: Option<Replaced>,
     undoes: Vec<String>,
 }
 
@@ -180,7 +181,7 @@ impl Restores {
             let restored = Restored {
                 at: record.at,
                 id: record.id.to_string(),
-                content: record.after,
+                version: (!is_of_git).then_some(Replaced::Kept(record.after)),
                 // A file that it could not write is marked as dealt with too.
                 undoes: if (record.replaced_something() && !is_partial_undo(record)) || is_of_git {
                     record.undoes.clone()
@@ -197,7 +198,7 @@ impl Restores {
         let mut mender = None;
         for restored in self.0.get(change.path).into_iter().flatten().filter(|restored| restored.at >= change.at) {
             let undoes = |id: &str| restored.undoes.iter().any(|undone| undone == id);
-            if undoes(change.cause) || change.replaced == Replaced::Kept(restored.content) {
+            if undoes(change.cause) || restored.version == Some(change.replaced) {
                 mender = Some(restored.id.as_str());
             } else if mender.is_some_and(undoes) {
                 mender = None;

@@ -1,5 +1,7 @@
 //! Work that was only in commits.
 
+#[cfg(unix)]
+use super::{exits, turn};
 use super::{hidden, made_by};
 
 /// The branch `idea` and `main` have each changed one line of `a.txt`.
@@ -85,4 +87,18 @@ fn a_checkout_over_a_resolved_conflict_or_an_ignored_folder_is_a_loss() {
     ] {
         super::comes_back(&mut made_by(layout), script).alarm("discarded", 0);
     }
+}
+
+#[test]
+#[cfg(unix)]
+fn restoring_one_branch_leaves_the_offer_for_another() {
+    let mut world = made_by(
+        "start; for name in one two; do git switch -qc $name main; seq -f $name%g 5 > $name.txt; \
+         git add .; git commit -qm $name; done; git switch -q main",
+    );
+    turn(&mut world, "git branch -qD one");
+    turn(&mut world, "git branch -qD two");
+    exits(&world, 0, &["restore", "toolu_0002"]);
+    let said = exits(&world, 0, &["sessions"]);
+    assert!(said.contains("toolu_0001") && said.matches("already restored").count() == 1, "{said}");
 }
