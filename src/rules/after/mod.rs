@@ -16,7 +16,7 @@ use crate::model::event::{Action, Call, Ending};
 use crate::model::finding::Rule;
 use crate::model::hints::Backticks;
 use crate::model::lines;
-use crate::model::path::{FilePath, printable, show};
+use crate::model::path::{FilePath, file_name, printable, show};
 use crate::model::record::{Record, Verdict};
 
 pub fn decide(case: &Case<'_>, decision: &mut Decision, call: &Call<'_>, ending: &Ending<'_>) {
@@ -74,7 +74,7 @@ fn after_command(case: &Case<'_>, decision: &mut Decision, call: Option<&Pending
         ));
         let rule = case.say(decision, Voice::Warn, &finding);
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let is_of_file = |record: &&mut Record<'_>| record.id == case.caller.id && record.path.ends_with(&*name);
+        let is_of_file = |record: &&mut Record<'_>| record.id == case.caller.id && file_name(&record.path) == name;
         for record in decision.records.iter_mut().filter(is_of_file) {
             record.rules.extend(rule.clone());
         }

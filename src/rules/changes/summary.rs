@@ -189,7 +189,7 @@ impl<'a> Summary<'a> {
                 continue;
             }
             let lost = self.lost_files.iter().filter(|file| paths.contains(&&file.change.path));
-            let way_back = way_back(id, lost.map(|file| file.change.no_copy));
+            let way_back = way_back(id, lost.map(|file| file.no_copy));
             let files = list(paths.iter().copied());
             let finding = Rule::Reverted
                 .says(format!("a command of another session threw away your changes to {files}. {way_back}"));
