@@ -58,7 +58,6 @@ pub fn run(args: Args) -> Result<ExitCode> {
     args.html.as_deref().map_or(Ok(()), refuse_to_replace)?;
     let (cwd, invocation) = review::here()?;
     let paths = args.scope.paths(&cwd);
-    let is_narrowed = !paths.is_empty();
     review::catch_up(&invocation, &paths);
     let span = args.scope.span(&History::local(&invocation.state))?;
     let selection = scope::select(&invocation, &cwd, &Scope::new(&span, &paths))?;
@@ -67,7 +66,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let selection = match &selection {
         Some(selection) if has_files || (args.html.is_some() && selection.live().next().is_some()) => selection,
         _ => {
-            note(&format!("nothing to show: {}.", why_nothing(selection.as_ref(), &span, is_narrowed, &invocation)));
+            let why = why_nothing(selection.as_ref(), &span, &args.scope, &paths, &invocation);
+            note(&format!("nothing to show: {why}"));
             return Ok(ExitCode::SUCCESS);
         }
     };
@@ -175,7 +175,14 @@ fn write_patch(diffs: &[FileDiff], root: &FilePath, contents: &Contents<'_>) -> 
     Ok(ExitCode::SUCCESS)
 }
 
-fn why_nothing(selection: Option<&Selection>, span: &Span, is_narrowed: bool, invocation: &Invocation) -> String {
+fn why_nothing(
+    selection: Option<&Selection>,
+    span: &Span,
+    args: &ScopeArgs,
+    paths: &[FilePath],
+    invocation: &Invocation,
+) -> String {
+    let is_narrowed = !paths.is_empty();
     let Some(selection) = selection else {
         return format!("no turn in {} has changes that are not undone; see `hookguard sessions`", invocation.project);
     };
@@ -186,7 +193,7 @@ fn why_nothing(selection: Option<&Selection>, span: &Span, is_narrowed: bool, in
     } else if !is_narrowed {
         "no file was left changed in that time".to_owned()
     } else if *span == Span::LatestTurn {
-        "the latest turn changed nothing there; `hookguard log PATH` lists a file's changes".to_owned()
+        scope::not_in_latest_turn(invocation, args, paths, "diff")
     } else {
         "nothing there was left changed in that time".to_owned()
     }

@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::slice;
 
 use anyhow::{Context, Result, bail, ensure};
+use foldhash::HashSet;
 use indexmap::IndexMap;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -13,13 +15,16 @@ use super::take_back::{Flags, GitWish, Operation, Order, files_moved};
 use super::{catch_up, note, scope, when};
 use crate::host::{os, path};
 use crate::model::file_types::main_file;
-use crate::model::path::{FilePath, file_name, printable, show};
+use crate::model::lines::plural;
+use crate::model::path::{FilePath, file_name, printable, shell_word, show};
 use crate::model::record::{Kind, Record, tool};
 use crate::report::scope::{Edge, local};
+use crate::report::terminal::path_word;
 use crate::report::turns::short_id;
 use crate::store::history::History;
 use crate::undo::goal::Goal;
 use crate::undo::plan::{Breadth, Wishes};
+use crate::undo::scope::{Scope, Span};
 use crate::undo::selection::Selection;
 use crate::undo::subject;
 
@@ -52,12 +57,15 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let order = if let Some(at) = &args.at {
         as_of(invocation, &history, &paths, at, wishes)?
     } else {
-        let selection = match latest_change(&history, &paths)? {
-            Some(selection) => selection,
-            None => of_call(&history, &args.subject, &own)?,
+        let (selection, advice) = match latest_change(&history, &paths)? {
+            Some(selection) => {
+                let advice = rest_of_turn(invocation, &selection, &own, &cwd)?;
+                (selection, advice)
+            }
+            None => (of_call(&history, &args.subject, &own)?, None),
         };
         let what = selection.chosen.last().map(|last| describe(&last.record)).unwrap_or_default();
-        Order::new(invocation, &selection, wishes, GitWish::Rewind, what)
+        Order { advice, ..Order::new(invocation, &selection, wishes, GitWish::Rewind, what) }
     };
     let prepared = operation.prepare(order);
     operation.carry_out_and_exit(&prepared)
@@ -91,6 +99,25 @@ fn latest_change(history: &History, paths: &[FilePath]) -> Result<Option<Selecti
         }
     }
     Ok(None)
+}
+
+/// A turn may have emptied a folder in several calls, of which only the last is chosen.
+fn rest_of_turn(
+    invocation: &Invocation,
+    chosen: &Selection,
+    folder: &FilePath,
+    cwd: &FilePath,
+) -> Result<Option<String>> {
+    let records = || chosen.chosen.iter().map(|marked| &marked.record);
+    let Some(last) = records().rfind(|record| record.turn_at.is_some()) else { return Ok(None) };
+    let span = Span::Turn(last.turn.to_string());
+    let of_turn = scope::select(invocation, cwd, &Scope::new(&span, slice::from_ref(folder)))?.unwrap_or_default();
+    let taken: HashSet<FilePath> = records().map(Record::file).collect();
+    let is_left = |goal: &&Goal| !goal.is_of_folder() && goal.path.is_within(folder) && !taken.contains(&goal.path);
+    let left = of_turn.goals().iter().filter(is_left).count();
+    let command = format!("hookguard undo --turn {} {}", shell_word(short_id(&last.turn)), path_word(folder, cwd));
+    Ok((left > 0)
+        .then(|| format!("That turn changed {} there. For all of it: {command}\n", plural(left, "other file"))))
 }
 
 /// If the path is a repository's store: what last removed it, or lost work in it.

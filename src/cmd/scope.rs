@@ -15,8 +15,8 @@ use crate::model::record::Record;
 use crate::report::scope::{Edge, local};
 use crate::report::turns::short_id;
 use crate::store::history::History;
-use crate::undo::scope::{self, Scope, Span};
-use crate::undo::selection::Selection;
+use crate::undo::scope::{self, Scope, Span, is_of_turn};
+use crate::undo::selection::{Selection, is_named_by};
 
 #[derive(clap::Args, Debug)]
 pub struct ScopeArgs {
@@ -87,6 +87,24 @@ impl ScopeArgs {
             }
         })
     }
+}
+
+/// What to say if the latest turn changed nothing at the paths. `command` is the one that was run, without its scope.
+pub fn not_in_latest_turn(invocation: &Invocation, args: &ScopeArgs, paths: &[FilePath], command: &str) -> String {
+    let is_there = |record: &Record<'_>| {
+        record.turn_at.is_some()
+            && record.is_link()
+            && is_of_turn(record)
+            && paths.iter().any(|path| is_named_by(&record.file(), path))
+    };
+    let last = History::local(&invocation.state).backwards("", |mut records| (&mut records).find(is_there));
+    let advice = match last.ok().flatten() {
+        Some(last) => {
+            format!("for the last one that did: hookguard {command}{}", args.words(Some(short_id(&last.turn))))
+        }
+        None => "`hookguard log PATH` lists a file's changes".to_owned(),
+    };
+    format!("the latest turn changed nothing there; {advice}")
 }
 
 /// An id that another command has printed is easily given in place of a path.

@@ -150,14 +150,12 @@ fn prepare(args: &Args, cwd: &FilePath) -> Result<Ready> {
     };
     let is_asked_for = |record: &&Record<'_>| paths.is_empty() || record.kind != Kind::Git;
     let Some(last) = selection.chosen.iter().map(|marked| &marked.record).rfind(is_asked_for) else {
-        bail!(
-            "nothing to undo: {}; `hookguard log PATH` lists a file's changes",
-            match (&span, paths.is_empty()) {
-                (Span::LatestTurn, _) => "the latest turn changed nothing there",
-                (_, false) => "nothing there was changed in that time",
-                (_, true) => "no file was changed in that time",
-            }
-        );
+        if span == Span::LatestTurn {
+            let command = if args.interactive { "undo -i" } else { "undo" };
+            bail!("nothing to undo: {}", scope::not_in_latest_turn(invocation, &args.scope, &paths, command));
+        }
+        let nothing = if paths.is_empty() { "no file" } else { "nothing there" };
+        bail!("nothing to undo: {nothing} was changed in that time; `hookguard log PATH` lists a file's changes");
     };
     if !args.flags.force {
         refusal::if_running(invocation, &selection)?;

@@ -16,6 +16,11 @@ fn refused(ran: &Ran, why: &str) {
     assert!(ran.status == 1 && ran.err.contains(why), "{ran:?}");
 }
 
+/// The arguments of the command with which the text ends.
+fn last_command(text: &str) -> Vec<&str> {
+    text.rsplit_once("hookguard ").unwrap().1.split_whitespace().map(|word| word.trim_matches(['"', '\''])).collect()
+}
+
 fn end_turn(world: &mut World) {
     world.stop("");
     world.prompt += "+";
@@ -225,4 +230,60 @@ fn a_file_comes_back_as_a_call_left_it_or_after_it_has_gone_missing() {
             assert_eq!((world.run(args).status, &*world.text("a.txt")), (0, text));
         }
     }
+}
+
+#[test]
+fn what_the_user_wrote_just_before_an_edit_that_was_not_seen_to_end_stays() {
+    let mut world = at_work();
+    world.bash("touch made.txt").calm();
+    for name in ["b.py", "a.py"] {
+        world.edit(name, "value + 3", "other * 300").silent();
+    }
+    let mine = world.text("b.py").replace("value + 6", "mine");
+    world.put("b.py", &mine);
+    let call = world.edit_call("b.py", "value + 9", "other * 900");
+    call.before().silent();
+    world.put("b.py", mine.replace("value + 9", "other * 900"));
+    end_turn(&mut world);
+    assert_eq!(world.run(&["undo"]).status, 0);
+    assert_eq!(world.text("b.py"), mine.replace("other * 300", "value + 3"));
+}
+
+#[test]
+fn a_forced_redo_says_how_to_get_back_what_it_replaced() {
+    let mut world = at_work();
+    world.write("d.py", "pass\n").silent();
+    end_turn(&mut world);
+    assert_eq!(world.run(&["undo"]).status, 0);
+    world.put("d.py", "mine\n");
+    refused(&world.run(&["redo"]), "--force");
+    let said = world.run(&["redo", "--force"]).out;
+    assert_eq!(world.text("d.py"), "pass\n");
+    assert_eq!((world.run(&last_command(&said)).status, world.text("d.py")), (0, "mine\n".into()));
+}
+
+#[test]
+fn a_path_that_only_an_earlier_turn_changed_gets_the_command_for_that_turn() {
+    let mut world = at_work();
+    let original = world.text("b.py");
+    for name in ["b.py", "a.py"] {
+        world.edit(name, "value + 3", "other * 300").silent();
+        end_turn(&mut world);
+    }
+    assert!(world.run(&last_command(&world.run(&["diff", "b.py"]).err)).out.contains("other * 300"));
+    let said = world.run(&["undo", "b.py"]).err;
+    assert_eq!((world.run(&last_command(&said)).status, world.text("b.py")), (0, original));
+}
+
+#[test]
+fn a_folder_that_went_in_several_calls_gets_the_command_for_all_of_it() {
+    let mut world = at_work();
+    world.put("src/d.py", "pass\n");
+    let before = world.snapshot();
+    world.bash("rm src/c.py");
+    world.bash("rm src/d.py");
+    end_turn(&mut world);
+    let said = world.run(&["restore", "src"]).out;
+    let advice = said.lines().find(|line| line.contains("1 other file")).unwrap();
+    assert_eq!((world.run(&last_command(advice)).status, world.snapshot()), (0, before));
 }

@@ -37,7 +37,7 @@ pub struct Flags {
     /// Show what would be done, and change nothing
     #[arg(long)]
     pub dry_run: bool,
-    /// Where later changes conflict, give those lines their earlier text. What that replaces is kept for `hookguard redo`.
+    /// Where later changes conflict, give those lines their earlier text. What that replaces is kept.
     /// With `undo`, also take a turn that is still running, or was made on another branch or in another repository
     #[arg(long)]
     pub force: bool,
@@ -161,7 +161,7 @@ impl Operation {
         let results = write::all(&self.invocation, &intention.caller.id, plan, files);
         let logged = self.log(prepared, &intention, &results);
         let account = self.account(prepared);
-        let status = account.done(&results)?;
+        let status = account.done(&intention.caller.id, &results)?;
         logged.context("the files were written, but the log was not; run the same command again")?;
         account.tell_sessions(&results);
         if results.iter().all(Result::is_ok) {

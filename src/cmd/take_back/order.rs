@@ -31,6 +31,8 @@ pub struct Order {
     pub for_the_rest: Option<String>,
     /// The command that takes back the turn before, for when nothing of this one can go.
     pub for_the_turn_before: Option<String>,
+    /// A line on what else the user may have meant.
+    pub advice: Option<String>,
 }
 
 impl Order {
@@ -69,6 +71,7 @@ impl Order {
             is_begun: false,
             for_the_rest: None,
             for_the_turn_before: None,
+            advice: None,
         }
     }
 

@@ -14,7 +14,7 @@ use crate::cmd::secrecy::Secrecy;
 use crate::model::decision::{Message, Voice};
 use crate::model::file::Version;
 use crate::model::lines::plural;
-use crate::model::path::{FilePath, folded, printable};
+use crate::model::path::{FilePath, folded, printable, suggest};
 use crate::model::record::tool;
 use crate::report::patch::{FileDiff, readable};
 use crate::report::terminal::relative;
@@ -74,7 +74,7 @@ impl Account<'_> {
             let conflicts: Vec<String> = self.plan.iter().filter_map(|planned| self.conflict(planned)).collect();
             problems += &format!("hookguard: {outcome}, since something is in the way:\n{}", listed(conflicts));
             if self.plan.iter().filter_map(Planned::conflict).all(Conflict::yields_to_force) {
-                problems += "With --force, what conflicts gets its earlier text; `hookguard redo` takes that back.\n";
+                problems += "With --force, what conflicts gets its earlier text, and what that replaces is kept.\n";
             }
         } else if self.is_in_vain() {
             problems += &format!("hookguard: {outcome}, since no part of {} can go back by itself.\n", self.order.what);
@@ -93,6 +93,7 @@ impl Account<'_> {
             text += &self.changes(&self.puts(), lead);
         }
         text += &self.left();
+        text.extend(self.order.advice.as_deref());
         if self.flags.dry_run {
             text += &self.differences()?;
         }
@@ -105,7 +106,8 @@ impl Account<'_> {
         done.map(|(planned, _)| planned).collect()
     }
 
-    pub fn done(&self, results: &[io::Result<()>]) -> Result<ExitCode> {
+    /// `id` is the one under which the operation is logged.
+    pub fn done(&self, id: &str, results: &[io::Result<()>]) -> Result<ExitCode> {
         let failure = |(planned, result): (&Planned, &io::Result<()>)| {
             Some(format!("{}: {}", self.name(planned), result.as_ref().err()?))
         };
@@ -124,8 +126,11 @@ impl Account<'_> {
             text += &self.changes(&written, "Took back");
         }
         text += &self.left();
+        text.extend(self.order.advice.as_deref());
         if has_changed && self.verb != tool::REDO {
             text += "To have it all again as it just was: hookguard redo\n";
+        } else if !written.is_empty() {
+            text += &format!("To have these files again as they just were: {}\n", suggest("restore", id));
         }
         print(&text)?;
         fail_with(&problems)
