@@ -41,6 +41,35 @@ pub fn is_applied(base: Option<&[u8]>, changed: &[u8], content: &[u8]) -> bool {
     }
 }
 
+/// Each line that is not blank, with the one after it. An empty line stands for the file's start and its end.
+fn neighbours(content: &[u8]) -> HashSet<(&[u8], &[u8])> {
+    let lines = || content.lines().map(<[u8]>::trim_ascii).filter(|line| !line.is_empty());
+    let edge: [&[u8]; 1] = [b""];
+    edge.into_iter().chain(lines()).zip(lines().chain(edge)).collect()
+}
+
+/// A change that only removes, repeats or reorders lines. It is known by the lines that it made neighbours, or parted.
+pub struct Rearrangement<'a> {
+    joined: HashSet<(&'a [u8], &'a [u8])>,
+    parted: HashSet<(&'a [u8], &'a [u8])>,
+}
+
+impl<'a> Rearrangement<'a> {
+    pub fn between(base: &'a [u8], changed: &'a [u8]) -> Self {
+        let (before, after) = (neighbours(base), neighbours(changed));
+        Self { joined: &after - &before, parted: &before - &after }
+    }
+
+    pub fn shows_in(&self, content: &[u8]) -> bool {
+        !self.joined.is_disjoint(&neighbours(content))
+    }
+
+    /// Whether the content is still as it was before the change, in all those places.
+    pub fn is_absent_from(&self, content: &[u8]) -> bool {
+        !self.parted.is_empty() && self.parted.is_subset(&neighbours(content)) && !self.shows_in(content)
+    }
+}
+
 /// The share of the words of `lines` that `others` have too. It is 0 if there are none, as in a binary file.
 pub fn share_of_words(lines: &Lines<'_>, others: &Lines<'_>) -> f64 {
     let (wanted, found) = (words(lines), words(others));

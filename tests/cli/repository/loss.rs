@@ -102,3 +102,22 @@ fn restoring_one_branch_leaves_the_offer_for_another() {
     let said = exits(&world, 0, &["sessions"]);
     assert!(said.contains("toolu_0001") && said.matches("already restored").count() == 1, "{said}");
 }
+
+#[test]
+fn a_commit_that_adds_no_new_line_is_work_too() {
+    for edit in ["sed -i /a4/d a.txt", "sed -i s/a4/a8/ a.txt", "sort -ro a.txt a.txt"] {
+        let on_branch = "git switch -qc idea; git commit -qam idea; git switch -q main";
+        for (setup, script, is_lost) in [
+            ("git commit -qam fix", "git reset -q --hard HEAD~", true),
+            (on_branch, "git branch -qD idea", true),
+            ("git stash -q", "git stash drop -q", true),
+            ("git stash -q", "git stash pop -q", false),
+            ("git commit -qam fix", "git reset -q HEAD~", false),
+            ("echo b >> b.txt; git commit -qam fix", "git checkout -q HEAD~ a.txt; git commit -q --amend -m b", false),
+            (on_branch, "git merge -q --squash idea; git commit -qm squashed; git branch -qD idea", false),
+        ] {
+            let said = hidden(&made_by(&format!("start; {edit}; {setup}")), script).told();
+            assert_eq!(said.contains("threw away committed work"), is_lost, "{edit}; {script}: {said}");
+        }
+    }
+}

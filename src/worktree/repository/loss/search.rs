@@ -1,4 +1,4 @@
-//! Looking for the lines that a dropped commit added to a file.
+//! Looking for what a dropped commit did to a file.
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
@@ -14,7 +14,7 @@ use crate::worktree::git::{Bound, Changed, Commit, Commits, ObjectId};
 use crate::worktree::names;
 use crate::worktree::reflog::Deed;
 use crate::worktree::repository::change::Change;
-use crate::worktree::repository::lines::{self, Lines};
+use crate::worktree::repository::lines::{self, Lines, Rearrangement};
 use crate::worktree::repository::parts;
 
 /// How many tips are searched, and how many of the latest commits behind them.
@@ -25,7 +25,7 @@ const MOST_PLACES: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fate {
-    /// The change adds no line.
+    /// The change adds no line, and nothing shows it to be lost.
     Nothing,
     /// Its lines are at the same path, as they were or reworked.
     InPlace,
@@ -73,7 +73,8 @@ impl<'a> Search<'a> {
         let base = changed.before.and_then(|node| self.commits.objects.blob(node.id));
         let added = lines::added(base.as_deref(), &content);
         if added.is_empty() {
-            return Fate::Nothing;
+            let change = Rearrangement::between(base.as_deref().unwrap_or_default(), &content);
+            return if self.is_nowhere(dropped, &change, path) { Fate::Lost } else { Fate::Nothing };
         }
 
         let mut missing = added.clone();
@@ -100,6 +101,24 @@ impl<'a> Search<'a> {
         } else {
             Fate::Lost
         }
+    }
+
+    /// Whether the file lacks a change that adds no line, and no commit has it or was made out of the dropped ones.
+    fn is_nowhere(&self, dropped: &Dropped, change: &Rearrangement<'_>, path: &[u8]) -> bool {
+        let is_amended = |made: &Rc<Commit>| {
+            dropped.commits.iter().any(|old| old.authorship == made.authorship && old.parent() == made.parent())
+        };
+        let is_absent = self.on_disk(path).is_some_and(|content| change.is_absent_from(&content));
+        if !is_absent || (!dropped.is_stash_entry && self.made.iter().any(is_amended)) {
+            return false;
+        }
+        let mut known = HashSet::default();
+        let mut is_new_version =
+            |commit: &Commit| self.commits.blob(commit.id, path).is_some_and(|it| known.insert(it));
+        let has_it = |commit: &Commit| self.content(commit.id, path).is_some_and(|content| change.shows_in(&content));
+        !self.history().iter().any(|commit| {
+            self.bound.is_late() || is_rewritten_as(dropped, commit) || (is_new_version(commit) && has_it(commit))
+        })
     }
 
     /// Takes out the lines that the commits have at the path. True once none is missing.
