@@ -7,6 +7,8 @@ mod limits;
 mod owners;
 mod said;
 
+use serde_json::json;
+
 use crate::world::{Ran, World, code};
 
 /// A repository in which the user has changed `a.py`, and has an untracked and an ignored file.
@@ -49,4 +51,16 @@ fn history(world: &World, name: &str) -> Vec<String> {
         }
     };
     records.filter(|record| is_change(record) && record.get("by").is_none()).map(describe).collect()
+}
+
+#[test]
+fn one_new_file_does_not_make_up_for_an_ignored_folder() {
+    for (written, is_lost) in [(1, true), (15, false)] {
+        let world = at_work();
+        world.by_hand("mkdir data; for i in $(seq 20); do echo photo $i > data/old$i.jpg; done");
+        let call = world.call("Bash", json!({ "command": "make reset" }));
+        call.before().silent();
+        world.by_hand(&format!("rm data/*; for i in $(seq {written}); do echo sample $i > data/new$i.jpg; done"));
+        assert_eq!(call.after(json!({})).told().contains("hookguard discarded"), is_lost);
+    }
 }

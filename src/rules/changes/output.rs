@@ -7,11 +7,21 @@ use crate::model::file_types::{database_of, has_rebuildable_name, is_build_produ
 use crate::model::path::{FilePath, extension, file_name};
 use crate::rules::case::Case;
 
+/// A folder counts as filled again if it has a new file for every so many that went.
+const REMOVED_FOR_EACH_WRITTEN: usize = 4;
+
+/// How many files of one kind a call wrote in a folder, and how many it removed.
+#[derive(Default)]
+struct Turnover {
+    written: usize,
+    removed: usize,
+}
+
 /// Where one call wrote files.
 #[derive(Default)]
 pub struct Outputs {
-    /// For each ignored folder, the extensions of the files that were written in it.
-    kinds: HashMap<FilePath, HashSet<String>>,
+    /// For each ignored folder in which files were written, by the files' extensions.
+    kinds: HashMap<FilePath, HashMap<String, Turnover>>,
     /// Of the databases whose log or journal changed, those that were written too.
     databases: HashSet<String>,
 }
@@ -29,7 +39,16 @@ impl Outputs {
                 && change.git.is_ignored
                 && let Some(folder) = case.lookup.ignored_folder(&change.path)
             {
-                outputs.kinds.entry(folder).or_default().insert(extension(&change.path));
+                outputs.kinds.entry(folder).or_default().entry(extension(&change.path)).or_default().written += 1;
+            }
+        }
+        if outputs.kinds.is_empty() {
+            return outputs;
+        }
+        for change in changes.iter().filter(|change| change.git.is_ignored && change.is_removal()) {
+            let kinds = case.lookup.ignored_folder(&change.path).and_then(|folder| outputs.kinds.get_mut(&folder));
+            if let Some(turnover) = kinds.and_then(|kinds| kinds.get_mut(&extension(&change.path))) {
+                turnover.removed += 1;
             }
         }
         outputs
@@ -43,7 +62,8 @@ impl Outputs {
         }
         let Some(folder) = case.lookup.ignored_folder(path) else { return false };
         let Some(kinds) = self.kinds.get(&folder) else { return false };
-        has_rebuildable_name(file_name(&folder), true) || kinds.contains(&extension(path))
+        let is_made_up_for = |kind: &Turnover| kind.written * REMOVED_FOR_EACH_WRITTEN >= kind.removed;
+        has_rebuildable_name(file_name(&folder), true) || kinds.get(&extension(path)).is_some_and(is_made_up_for)
     }
 }
 
