@@ -287,3 +287,14 @@ fn a_folder_that_went_in_several_calls_gets_the_command_for_all_of_it() {
     let advice = said.lines().find(|line| line.contains("1 other file")).unwrap();
     assert_eq!((world.run(&last_command(advice)).status, world.snapshot()), (0, before));
 }
+
+#[test]
+fn a_removal_that_was_refused_does_not_own_the_users_next_edit() {
+    let mut world = at_work();
+    world.write("d.py", "pass\n").silent();
+    world.call("Bash", json!({ "command": "rm notes.md" })).before().silent();
+    world.put("notes.md", "my notes\nand more\n");
+    end_turn(&mut world);
+    assert_eq!(world.run(&["undo"]).status, 0);
+    assert!(world.text("notes.md") == "my notes\nand more\n" && !world.path("d.py").exists());
+}

@@ -5,9 +5,10 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::names::Names;
 use super::ran::Ran;
-use crate::model::call::{Pending, Prediction, Reach, Stage};
+use crate::model::call::{Name, Pending, Prediction, Reach, Stage};
 use crate::model::file::FileChange;
 use crate::model::hash::Hash;
+use crate::model::hints::Intent;
 use crate::model::path::FilePath;
 use crate::model::repository::GitChange;
 use crate::rules::case::Case;
@@ -93,7 +94,14 @@ impl<'a> Makers<'a> {
         if let Some(maker) = self.candidates.iter().rev().find_map(|candidate| self.as_file_tool(candidate, change)) {
             return maker;
         }
-        let names = |candidate: &Candidate<'_>| candidate.names.naming(change).is_some();
+        let names = |candidate: &Candidate<'_>| {
+            // A call that may never have run is not given a write that its text does not explain.
+            let explains = |name: &Name| change.is_removal() || !matches!(name.intent, Intent::Remove | Intent::Shred);
+            candidate
+                .names
+                .naming(change)
+                .is_some_and(|name| candidate.presence != Presence::Lingering || explains(name))
+        };
         let reaches = |candidate: &&Candidate<'_>| names(candidate) || self.reaches(candidate, change);
         let hints_at = |candidate: &Candidate<'_>| candidate.names.covering(change).is_some();
         choose(self.commands().filter(reaches).collect(), &change.path, change.at, names, hints_at)
