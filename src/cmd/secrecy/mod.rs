@@ -104,12 +104,14 @@ impl Secrecy {
         let has_private_mode = [diff.before, diff.after, now].into_iter().flatten().any(is_private);
         let is_in_private_folder = || projects.iter().all(|project| !privacy::may_copy(&diff.path, 0o644, project));
         let mut with_rules = projects.to_vec();
-        if !projects.iter().any(|project| diff.path.is_within(project)) {
+        let is_outside = !projects.iter().any(|project| diff.path.is_within(project));
+        if is_outside {
             with_rules.extend(Checkout::holding(&diff.path).map(|checkout| checkout.root));
         }
         let by_name = self.by_name(&diff.path, &with_rules);
         by_name
             .or_else(|| (has_private_mode || is_in_private_folder()).then_some(Secret::Private))
+            .or_else(|| (is_outside && is_users_setting(&diff.path)).then_some(Secret::Setting))
             .or_else(|| self.unshared.covers(&diff.path))
             .or_else(|| self.traces.covers(diff).then_some(Secret::Traced))
     }
@@ -153,6 +155,11 @@ impl Secrecy {
             }
         })
     }
+}
+
+/// Programs keep their credentials in the home folder's hidden files and folders, under any name and mode.
+fn is_users_setting(file: &FilePath) -> bool {
+    env::home().is_some_and(|home| file.below(&path::followed(&home)).is_some_and(|inside| inside.starts_with('.')))
 }
 
 /// `records` come latest first. Of a turn that the limit cuts, the rest is searched for its secrets and settings files.

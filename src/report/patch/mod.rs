@@ -41,6 +41,8 @@ pub enum Secret {
     Traced,
     #[strum(serialize = "it is a private file")]
     Private,
+    #[strum(serialize = "it is among the home folder's settings")]
+    Setting,
     #[strum(serialize = "git ignores it")]
     Ignored,
     #[strum(serialize = "it is a repository's own file")]

@@ -116,6 +116,16 @@ fn a_file_in_a_private_folder_is_not_read_from_the_disk_either() {
 }
 
 #[test]
+fn a_setting_in_the_home_folder_whatever_its_name_and_mode() {
+    let world = World::new();
+    world.put("../home/.m2/settings.xml", "<settings/>\n");
+    let id = run(&world, &format!("echo {SECRET} > ~/.m2/settings.xml"));
+    let text = printed(&world, &id, "../home/.m2/settings.xml");
+    has(&text, &["the home folder's settings"]);
+    lacks(&text, &[SECRET]);
+}
+
+#[test]
 fn a_command_or_a_prompt_that_wrote_a_secret() {
     let commands = [
         format!("cat > .env <<EOF\nKEY={SECRET}\nEOF\necho x > a.txt"),
