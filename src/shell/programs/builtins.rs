@@ -31,6 +31,8 @@ pub fn assign<'w>(words: &'w [Word], step: u32, scope: &mut Scope, disk: &Disk, 
             return command;
         }
     }
+    // As in `export $(cat .env)`.
+    scope.has_unseen_variables |= command.iter().any(|word| word.assigned_name().is_none() && word.bare().is_none());
     for word in words {
         if let Some(name) = word.assigned_name() {
             check_assignment(name, scope, disk, ledger);

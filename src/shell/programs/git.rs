@@ -79,7 +79,8 @@ fn change(command: &str, args: &[Arg], site: &mut Site) {
             site.ledger.may_undo_anything();
         }
     }
-    let cleans_all = command == "clean" && options.has("d") && options.operands.is_empty() && !spares_files;
+    let is_everywhere = options.operands.iter().all(|path| path.text.trim_end_matches('/') == ".");
+    let cleans_all = command == "clean" && options.has("d") && is_everywhere && !spares_files;
     if cleans_all && site.disk.is_wary {
         clean_home(site);
     }

@@ -20,8 +20,13 @@ pub fn run(call: &Call, site: &mut Site) -> bool {
         "robocopy" => robocopy(args, site),
         "install" => files::copy_or_move(args, Transfer::Copy, site),
         "rimraf" => site.change(&Options::parse(args, "").operands, Intent::Remove),
-        "npx" | "bunx" | "pnpm" if first == "rimraf" => {
-            site.change(&Options::parse(&args[1..], "").operands, Intent::Remove);
+        "npx" | "bunx" | "npm" | "pnpm" | "yarn" => {
+            let operands = Options::parse(args, "").operands;
+            let mut words = operands.into_iter().skip_while(|word| matches!(word.text.as_str(), "exec" | "dlx"));
+            if words.next().is_none_or(|program| program.text != "rimraf") {
+                return false;
+            }
+            site.change(&words.collect::<Vec<_>>(), Intent::Remove);
         }
         "format" if first.contains(':') => remove_drive(args.first(), site),
         "format-volume" => remove_drive(Parameters::parse(args).value("driveletter"), site),

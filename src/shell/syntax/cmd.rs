@@ -79,7 +79,8 @@ fn call(words: &[String]) -> Vec<Word> {
     if !among(FILE_COMMANDS, &name.to_lowercase()) {
         return words.iter().map(|word| expand(word)).collect();
     }
-    let operands = words[1..].iter().filter(|word| !is_switch(word)).map(|word| expand(word));
+    // In cmd, `*.*` matches names without a dot too.
+    let operands = words[1..].iter().filter(|word| !is_switch(word)).map(|word| expand(&word.replace("*.*", "*")));
     [Word::of(name)].into_iter().chain(operands).collect()
 }
 

@@ -74,8 +74,13 @@ fn assignment(scanner: &mut Scanner) -> Parsed<Option<Body>> {
     scanner.rest = rest.trim_start();
     let value = Piece::Array(vec![Word(vec![Piece::Commands(vec![scanner.nested(command)?.into()])])]);
     let words = match name.split_once(':') {
-        Some((_, name)) => vec![Word::of("export"), Word(vec![Piece::Bare(format!("{name}=")), value])],
-        None => vec![Word(vec![Piece::Bare(format!("{}=", own_variable(name))), value])],
+        Some((drive, name)) if drive.eq_ignore_ascii_case("env") => {
+            vec![Word::of("export"), Word(vec![Piece::Bare(format!("{name}=")), value])]
+        }
+        scoped => {
+            let name = scoped.map_or(name, |(_, name)| name);
+            vec![Word(vec![Piece::Bare(format!("{}=", own_variable(name))), value])]
+        }
     };
     Ok(Some(Body::Simple(words)))
 }

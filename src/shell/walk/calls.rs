@@ -43,6 +43,8 @@ impl Walker<'_> {
         if builtins::run(&call, &mut self.scope, self.disk, &mut self.ledger) {
             return Stream::default();
         }
+        self.scope.has_unseen_variables |=
+            among("import-module ipmo set-variable new-variable sv nv", &call.name.to_ascii_lowercase());
         if among("eval invoke-expression iex source .", &call.name.to_ascii_lowercase()) {
             return self.in_this_shell(call);
         }

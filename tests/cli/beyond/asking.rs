@@ -45,6 +45,9 @@ fn typed_commands() {
         su -c 'rm -rf ~'
         flock lock ionice -c 3 busybox rm -rf ~
         npx rimraf ~
+        npx -y rimraf ~
+        pnpm dlx rimraf ~
+        yarn rimraf ~
         cmd /c "rd/s/q .."
         cmd /c 'for /d %i in ("%USERPROFILE%\*") do rd /s /q "%i"'
         powershell -NoProfile -ExecutionPolicy Bypass 'Remove-Item ~ -Recurse'
@@ -82,7 +85,7 @@ fn the_store_links_and_drives() {
 fn git_cleans_a_home_folder_that_is_a_repository() {
     let world = lived_in();
     world.put("../home/.git/HEAD", "ref: refs/heads/main\n");
-    all_get(&world, "Bash", "ask", "git -C ~ clean -fdx\ncd; git clean -fd");
+    all_get(&world, "Bash", "ask", "git -C ~ clean -fdx\ncd; git clean -fd\ncd; git clean -fd .");
     all_get(&world, "Bash", "", "git -C ~ clean -nd\ngit -C ~ clean -fd Desktop\ngit clean -fdx");
 }
 
@@ -148,6 +151,7 @@ fn powershell_and_cmd() {
         <# tidy up #> Remove-Item '~' -Recurse
         cmd /c rd /s /q \
         cmd /c "cd /d .. && del /f /s /q *"
+        cmd /c "cd /d .. && del /f /s /q *.*"
         robocopy empty $HOME /MIR
         cmd /c "rmdir /s /q \"$HOME\a b\""
         Remove-Item -Recu -Path:${env:USERPROFILE}
@@ -171,6 +175,9 @@ fn powershell_and_cmd() {
         foreach ($name in 'a', 'b') { Remove-Item "$HOME\$name" }
         Get-ChildItem ~ | Where-Object Name -like '*.tmp' | Remove-Item
         cmd /c "rd /s /q build ~"
+        $script:d = 'build'; Remove-Item "$d\*" -Recurse
+        Import-Module ./x.psm1; Remove-Item "$Out\*" -Recurse
+        Set-Variable d build; Remove-Item "$d\*" -Recurse
         gci ~ | % { Remove-Item $_.Name }
         gci ~ | % { Remove-Item "$_\cache" -Recurse }
         gci ~ | ? { $_.Name -like '*.tmp' -and $_.Name -ne 'a.tmp' } | Remove-Item
@@ -202,6 +209,7 @@ fn look_alikes() {
         OUT=; [[ -d $OUT ]] && rm -rf "$OUT"/*
         OUT=; . ./missing; rm -rf "$OUT"/*
         eval "$(tool env)"; rm -rf "$OUT"/*
+        export $(grep -v '^#' .env); rm -rf "$OUT"/*
         read -r d; rm -rf ~/"$d" ~/$RANDOM ~/$$
         echo 'rm -rf ~' > note; git commit -m 'rm -rf /'
         ssh host 'rm -rf ~'; docker run x rm -rf /
