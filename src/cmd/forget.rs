@@ -109,8 +109,13 @@ fn tell_of_other_holders(invocation: &Invocation, file: &FilePath, cwd: &FilePat
              run `git gc --prune=now`. Then: {}",
             command(&root)
         )?;
-    } else if let Some(root) = roots.find(|root| repository::has_let_go(&invocation.state, root)) {
-        writeln!(out, "What git has let go of is still kept, and may hold {name}. To drop it: {}", command(&root))?;
+    } else if let Some(root) = roots.find(|root| repository::is_kept(&invocation.state, root)) {
+        writeln!(
+            out,
+            "If git ever had {name}, even staged or stashed, the kept repository may too. \
+             Run `git gc --prune=now`, then: {}",
+            command(&root)
+        )?;
     }
     Ok(())
 }

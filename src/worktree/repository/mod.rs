@@ -23,7 +23,7 @@ pub(super) use self::capture::Occasion;
 pub(super) use self::foreign::{ForeignMove, ForeignStore};
 pub use self::history::{CommitHistory, holder, shares_root, versions};
 pub(super) use self::history::{has_all_of_gone, mode_of};
-pub use self::kept::{forget, has_let_go, let_go_bytes, make_room, tidy};
+pub use self::kept::{forget, has_let_go, is_kept, let_go_bytes, make_room, tidy};
 pub(super) use self::kept::{is_intact, sync_copies};
 pub(super) use self::look::{Look, look};
 pub(super) use self::origin::Origins;

@@ -21,4 +21,4 @@ pub use self::notes::Notes;
 pub use self::objects::{KeptObjects, ObjectFolder};
 pub use self::room::let_go_bytes;
 pub use self::shelf::Shelf;
-pub use self::tidy::{forget, has_let_go, make_room, tidy};
+pub use self::tidy::{forget, has_let_go, is_kept, make_room, tidy};

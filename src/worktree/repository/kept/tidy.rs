@@ -58,6 +58,11 @@ pub fn forget(state: &Path, root: &FilePath) -> io::Result<()> {
     shelf.notes().forget(part::OPERATION)
 }
 
+/// Whether a repository of this work tree is kept.
+pub fn is_kept(state: &Path, root: &FilePath) -> bool {
+    Shelf::of(state, root).exists()
+}
+
 /// Whether objects are kept that the repository of this work tree no longer has.
 pub fn has_let_go(state: &Path, root: &FilePath) -> bool {
     !let_go(&Shelf::of(state, root)).is_empty()
