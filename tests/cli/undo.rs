@@ -26,7 +26,9 @@ fn end_turn(world: &mut World) {
     world.prompt += "+";
 }
 
+/// Under Wine, hookguard finds no git to move commits with.
 #[test]
+#[cfg(unix)]
 fn a_turn_with_edits_commands_and_a_commit_goes_and_with_files_only_git_stays() {
     let mut world = at_work();
     let before = world.snapshot();

@@ -106,7 +106,7 @@ fn show_tells_of_git_of_outside_changes_and_of_undos() {
     has(&out(&world, &["show", &id]), &["HEAD main -> side", "created the branch side"]);
     let id = run(&world, "echo two > a.txt");
     world.stop("Done.");
-    out(&world, &["undo"]);
+    out(&world, &["undo", "--files-only"]);
     has(&out(&world, &["show", "a.txt"]), &["hookguard undo, undo-", &format!("took back  {id}"), "-two\n+one\n"]);
     world.put("a.txt", "mine\n");
     world.run(&["diff"]);

@@ -115,7 +115,9 @@ fn a_file_in_a_private_folder_is_not_read_from_the_disk_either() {
     lacks(&text, &[SECRET]);
 }
 
+/// On Windows, such a file counts as private and is never kept.
 #[test]
+#[cfg(unix)]
 fn a_setting_in_the_home_folder_whatever_its_name_and_mode() {
     let world = World::new();
     world.put("../home/.m2/settings.xml", "<settings/>\n");

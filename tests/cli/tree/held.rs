@@ -1,6 +1,8 @@
 //! Work that git holds for a while: in a commit that is then reset, or a stash that is then dropped.
 
-use super::{at_work, follow, lines};
+#[cfg(unix)]
+use super::follow;
+use super::{at_work, lines};
 use crate::repository::use_newest_git;
 use crate::world::World;
 
@@ -42,7 +44,9 @@ fn work_that_git_held_for_a_while_is_told_when_git_lets_go() {
     }
 }
 
+/// Under Wine, hookguard finds no git to move commits with.
 #[test]
+#[cfg(unix)]
 fn a_stash_that_is_dropped_after_its_file_has_moved_on_is_told() {
     let world = at_work();
     world.by_hand("git stash -q; echo 'theirs = 1' >> a.py; git commit -qam theirs");

@@ -1,9 +1,11 @@
 //! Undoing a turn in which git brought work that is not the agent's.
 
 use super::*;
+#[cfg(unix)]
 use crate::repository::state;
 
 /// The branch `up` has a new first line in `a.py`, in which the user has uncommitted work.
+#[cfg(unix)]
 fn behind_upstream() -> World {
     let world = at_work();
     world.by_hand("git stash -q; git switch -qc up; sed -i 1iupstream a.py; git commit -qam up");
@@ -22,7 +24,9 @@ fn undo_turn(world: &mut World, commands: &[&str], flags: &[&str]) -> String {
     ran.out
 }
 
+/// Under Wine, hookguard finds no git to move commits with.
 #[test]
+#[cfg(unix)]
 fn upstreams_lines_go_with_the_merge_or_stay_with_it() {
     let edit = "sed -i s/step_5/renamed/ a.py";
     let turns: [&[&str]; 7] = [
@@ -48,6 +52,7 @@ fn upstreams_lines_go_with_the_merge_or_stay_with_it() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_rebase_and_the_users_stash_go_back_with_the_edits_among_them() {
     let rows: [(&str, &[&str]); 6] = [
         ("true", &["git rebase -q --autostash up && echo more >> a.py"]),
@@ -138,6 +143,7 @@ fn a_commit_of_the_users_between_the_agents_keeps_the_branch_where_it_is() {
 }
 
 #[test]
+#[cfg(unix)]
 fn what_the_user_stashed_or_dropped_between_the_agents_entries_stays_so() {
     let mut world = at_work();
     world.by_hand("git stash -qm unwanted");

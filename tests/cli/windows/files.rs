@@ -49,19 +49,19 @@ fn a_change_of_the_same_size_with_its_time_put_back_is_found() {
     ];
     for (number, write) in ways.into_iter().enumerate() {
         let world = World::new();
-        let path = world.put("a.txt", "one\n");
+        let path = world.put("a.txt", "one of a few words\n");
         if number == 2 {
             fs::hard_link(&path, world.path("../link.txt")).unwrap();
         }
         let modified = path.metadata().unwrap().modified().unwrap();
         sleep(SETTLED);
         opaque(&world, || {
-            write(&world, "two\n");
+            write(&world, "two of a few words\n");
             File::options().write(true).open(&path).unwrap().set_modified(modified).unwrap();
         })
         .calm();
         succeed(&world, &["restore", "a.txt"]);
-        assert_eq!(world.text("a.txt"), "one\n");
+        assert_eq!(world.text("a.txt"), "one of a few words\n");
     }
 }
 

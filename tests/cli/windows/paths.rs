@@ -43,7 +43,7 @@ fn restore_and_log_take_each_spelling_also_of_a_file_that_is_gone() {
         &format!(r"\\?\{path}"),
     ];
     for spelling in spellings {
-        world.bash("rm -r Src").silent();
+        world.bash("rm -r Src").removed();
         assert!(succeed(&world, &["log", spelling]).out.contains("Main.txt"), "{spelling}");
         succeed(&world, &["restore", spelling]);
         assert_eq!(world.snapshot(), before, "{spelling}");
@@ -111,9 +111,9 @@ fn what_git_bash_names_outside_the_project_is_kept() {
     for (word, name) in rows {
         let path = world.put(name, "one\n");
         let call = world.call("Bash", json!({ "command": format!("rm {word} 2>/dev/null >nul") }));
-        call.before().silent();
+        call.before().calm();
         fs::remove_file(path).unwrap();
-        call.after(json!({})).silent();
+        call.after(json!({})).blameless();
         succeed(&world, &["restore", &word]);
         assert_eq!(world.text(name), "one\n");
     }
@@ -125,13 +125,13 @@ fn a_rename_that_changes_only_the_case_is_undone_and_redone() {
     for command in ["mv notes.md Notes.md", "git mv b.py B.py", "mv src Src", "rm notes.md; echo other > NOTES.md"] {
         let world = at_work();
         let before = world.snapshot();
-        world.bash(command).calm();
+        world.bash(command).blameless();
         world.stop("").silent();
         let after = world.snapshot();
         assert_ne!(before, after);
-        for (verb, wanted) in [("undo", &before), ("redo", &after)] {
-            succeed(&world, &[verb]);
-            assert_eq!(&world.snapshot(), wanted, "{verb} of {command}");
+        for (words, wanted) in [(&["undo", "--files-only"][..], &before), (&["redo"], &after)] {
+            succeed(&world, words);
+            assert_eq!(&world.snapshot(), wanted, "{words:?} of {command}");
         }
     }
 }
@@ -162,7 +162,7 @@ fn an_edit_that_changes_the_case_of_the_name_is_no_alarm_and_is_undone() {
 fn a_restore_keeps_what_has_taken_the_name_in_another_case() {
     let world = World::new();
     world.put("a.txt", "one\n");
-    world.bash("rm a.txt").silent();
+    world.bash("rm a.txt").removed();
     world.put("A.txt", "mine\n");
     assert_eq!(world.run(&["restore", "0001"]).status, 1);
     succeed(&world, &["restore", "0001", "--force"]);

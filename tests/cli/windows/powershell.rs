@@ -70,10 +70,10 @@ fn honest_commands_pass() {
         "Get-Content 'it''s a.txt' 2>$null | Select-String one; gci -Recurse > nul",
         "(Get-Content -Raw 'it''s a.txt') -replace 'one', '1' | Set-Content -NoNewline 'it''s a.txt'",
         "Rename-Item 'it''s a.txt' b.txt; New-Item -ItemType Directory src; Move-Item b.txt src",
-        "Remove-Item *.TXT",
     ] {
         with_file(LF).powershell(command).calm();
     }
+    with_file(LF).powershell("Remove-Item *.TXT").removed();
 }
 
 #[test]
@@ -100,7 +100,7 @@ fn what_it_names_outside_the_project_is_kept() {
     }
     world
         .powershell(r#"Remove-Item -Force $env:USERPROFILE\A.txt, "$env:UserProfile\My Notes\*.TXT", $env:TEMP/c.txt"#)
-        .silent();
+        .removed();
     assert!(names.iter().all(|name| !world.path(name).exists()));
     succeed(&world, &["restore", "0001"]);
     assert!(names.iter().all(|name| world.text(name) == "one\n"));
