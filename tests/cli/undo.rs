@@ -249,6 +249,7 @@ fn what_the_user_wrote_just_before_an_edit_that_was_not_seen_to_end_stays() {
     end_turn(&mut world);
     assert_eq!(world.run(&["undo"]).status, 0);
     assert_eq!(world.text("b.py"), mine.replace("other * 300", "value + 3"));
+    assert!(world.run(&["log", "b.py"]).out.contains("outside"));
 }
 
 #[test]
