@@ -24,6 +24,7 @@ use crate::report::terminal::{Tone, few, path_word, relative};
 use crate::report::turns::Turn;
 use crate::report::{git, page};
 use crate::store::history::History;
+use crate::undo::checkouts::net_checkouts;
 use crate::undo::goal::{Claim, Goal};
 use crate::undo::scope::{Scope, Span};
 use crate::undo::selection::Selection;
@@ -190,6 +191,9 @@ fn why_nothing(
         "those changes are undone; `hookguard redo` takes back the latest undo".to_owned()
     } else if let Some(steps) = in_git(selection).filter(|_| !is_narrowed) {
         format!("{} changed only git: {steps}", scope::describe(span, selection))
+    } else if !is_narrowed && !net_checkouts(selection.live()).is_empty() {
+        let what = scope::describe(span, selection);
+        format!("{what} changed files only through git; `hookguard undo --dry-run` with the same scope lists them")
     } else if !is_narrowed {
         "no file was left changed in that time".to_owned()
     } else if *span == Span::LatestTurn {

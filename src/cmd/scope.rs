@@ -15,8 +15,10 @@ use crate::model::record::Record;
 use crate::report::scope::{Edge, local};
 use crate::report::turns::short_id;
 use crate::store::history::History;
+use crate::undo::checkouts::NetCheckout;
 use crate::undo::scope::{self, Scope, Span, is_of_turn};
 use crate::undo::selection::{Selection, is_named_by};
+use crate::worktree::repository::CommitHistory;
 
 #[derive(clap::Args, Debug)]
 pub struct ScopeArgs {
@@ -144,9 +146,13 @@ pub fn select(invocation: &Invocation, cwd: &FilePath, scope: &Scope<'_>) -> Res
         _ => Timestamp::MIN,
     };
 
+    let differs = |NetCheckout { root, from, to, files }: &NetCheckout<'_>| {
+        let history = CommitHistory::of(&invocation.state, root);
+        files.iter().any(|file| history.node(from, file) != history.node(to, file))
+    };
     let select = |records: &mut _| {
         let recent = Iterator::take_while(records, |record: &Record<'_>| record.at >= oldest);
-        scope::select(recent, scope, &|record| here.holds(record))
+        scope::select(recent, scope, &|record| here.holds(record), &differs)
     };
     History::local(&invocation.state).backwards("", select).context("cannot find the changes")
 }

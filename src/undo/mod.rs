@@ -1,6 +1,7 @@
 //! History in, a plan out. `undo`, `redo`, `restore` and `diff` differ only in which links they choose.
 
 pub mod bisect;
+pub mod checkouts;
 pub mod goal;
 pub mod marks;
 pub mod merge;

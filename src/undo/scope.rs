@@ -6,6 +6,7 @@ use std::collections::VecDeque;
 use foldhash::HashMap;
 use jiff::Timestamp;
 
+use super::checkouts::{NetCheckout, net_checkouts};
 use super::goal::{Claim, Goals};
 use super::marks::{Marked, Reading, Undone, mark};
 use super::selection::{Selection, is_named_by, may_bear};
@@ -38,6 +39,9 @@ pub struct Scope<'a> {
 
 /// Whether a record's file belongs to the work tree in which the command was run.
 type IsHere<'a> = &'a dyn Fn(&Record<'_>) -> bool;
+
+/// Whether the two commits differ in any of the files.
+type Differs<'a> = &'a dyn Fn(&NetCheckout<'_>) -> bool;
 
 impl<'a> Scope<'a> {
     pub fn new(span: &'a Span, paths: &'a [FilePath]) -> Self {
@@ -80,6 +84,7 @@ pub fn select(
     records: impl Iterator<Item = Record<'static>>,
     scope: &Scope<'_>,
     is_here: IsHere<'_>,
+    differs: Differs<'_>,
 ) -> Option<Selection> {
     let mut context = Vec::new();
     let places = Places { paths: scope.paths, earlier: RefCell::default() };
@@ -90,7 +95,7 @@ pub fn select(
     let mut has_passed = scope.before.is_none();
     let chosen = match scope.span {
         Span::LatestTurn => first_turn(marked, |turn| {
-            let is_wanted = has_passed && is_due(turn, scope, &places, is_here);
+            let is_wanted = has_passed && is_due(turn, scope, &places, is_here, differs);
             has_passed |= scope.before == Some(&turn[0].record.turn);
             is_wanted
         })?,
@@ -106,21 +111,24 @@ pub fn select(
 }
 
 /// `turn` has its records latest first.
-fn is_due(turn: &[Marked], scope: &Scope<'_>, places: &Places<'_>, is_here: IsHere<'_>) -> bool {
+fn is_due(turn: &[Marked], scope: &Scope<'_>, places: &Places<'_>, is_here: IsHere<'_>, differs: Differs<'_>) -> bool {
     let here = || turn.iter().rev().filter(|marked| is_here(&marked.record));
     let is_open = |marked: &&Marked| match marked.undone {
         Undone::No | Undone::InPart => true,
         Undone::Left => scope.takes_all || places.have_file_of(marked),
         Undone::ByPath | Undone::Yes => false,
     };
+    let open = || here().filter(is_open).map(|marked| &marked.record);
     // Running the same command again finds it done, and does not go on to an earlier turn.
     let was_asked_before = |marked: &Marked| marked.undone == Undone::ByPath && places.have_file_of(marked);
     scope.unfinished == Some(&turn[0].record.turn)
-        || has_effect(here().filter(is_open).map(|marked| &marked.record))
+        || has_effect(open())
+        || net_checkouts(open()).iter().any(differs)
         || here().any(was_asked_before)
 }
 
-/// Whether the records, which come oldest first, left anything otherwise than they found it.
+/// Whether the records, which come oldest first, left anything otherwise than they found it. Files that git moved
+/// do not count.
 pub fn has_effect<'a>(records: impl Iterator<Item = &'a Record<'static>>) -> bool {
     let mut goals = Goals::default();
     let mut steps = Vec::new();

@@ -69,14 +69,20 @@ impl CommitHistory {
     }
 
     /// `None` if the commit has no file there.
-    pub fn content(&self, commit: &str, path: &FilePath) -> Result<Option<(Vec<u8>, Node)>, NoCopy> {
+    pub fn node(&self, commit: &str, path: &FilePath) -> Result<Option<Node>, NoCopy> {
         if commit.is_empty() {
             return Ok(None);
         }
         let commits = self.commits.as_ref().ok_or(NoCopy::GoneFromGit)?;
         let inside = names::inside(&self.root, path).ok_or(NoCopy::Unknown)?;
-        let Some(node) = find(commits, commit, &inside).ok_or(NoCopy::GoneFromGit)? else { return Ok(None) };
-        let bytes = commits.objects.blob(node.id).ok_or(NoCopy::GoneFromGit)?;
+        find(commits, commit, &inside).ok_or(NoCopy::GoneFromGit)
+    }
+
+    /// `None` if the commit has no file there.
+    pub fn content(&self, commit: &str, path: &FilePath) -> Result<Option<(Vec<u8>, Node)>, NoCopy> {
+        let Some(node) = self.node(commit, path)? else { return Ok(None) };
+        let bytes = self.commits.as_ref().and_then(|commits| commits.objects.blob(node.id));
+        let bytes = bytes.ok_or(NoCopy::GoneFromGit)?;
         if node.id.names(&bytes) { Ok(Some((bytes, node))) } else { Err(NoCopy::Damaged) }
     }
 }

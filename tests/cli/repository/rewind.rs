@@ -1,6 +1,6 @@
 //! Moving refs, the stash list and staging through git.
 
-use super::{comes_back, exits, made_by, state, turn};
+use super::{comes_back, exits, hidden, made_by, state, turn};
 use crate::world::{BINARY, Ran};
 
 const BUSY: &str =
@@ -44,6 +44,34 @@ fn without_git_or_with_a_lock_nothing_is_half_done() {
         std::fs::remove_file(path).unwrap();
     }
     assert_eq!(state(&world), after);
+    exits(&world, 0, &["undo"]);
+    assert_eq!(state(&world), before);
+}
+
+#[test]
+fn a_turn_that_commits_the_users_work_and_resets_it_away_is_the_latest() {
+    let mut world = made_by("start");
+    turn(&mut world, "echo earlier > earlier.txt; git add .; git commit -qm earlier");
+    world.by_hand("echo unsaved >> a.txt; echo notes > notes.md");
+    let before = state(&world);
+    hidden(&world, "git add -A; git commit -qm all");
+    turn(&mut world, "git reset -q --hard HEAD~1");
+    let after = state(&world);
+    assert!(exits(&world, 0, &["diff"]).contains("changed files only through git"));
+    for (verb, wanted) in [("undo", before), ("redo", after)] {
+        exits(&world, 0, &[verb]);
+        assert_eq!(state(&world), wanted, "{verb}");
+    }
+}
+
+#[test]
+fn a_turn_that_only_visits_other_commits_is_not_the_latest() {
+    let mut world = made_by("start; for name in a b; do echo more >> $name.txt; git commit -qam $name; done");
+    let before = state(&world);
+    turn(&mut world, "echo new > new.txt");
+    hidden(&world, "git switch -qd main~2");
+    hidden(&world, "git switch -qd main~1");
+    turn(&mut world, "git switch -q main");
     exits(&world, 0, &["undo"]);
     assert_eq!(state(&world), before);
 }
